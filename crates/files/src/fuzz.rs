@@ -16,7 +16,8 @@ fn is_read(bytes: &[u8]) -> bool {
     let file = [InputFile { name: FILE, bytes }];
     let long = placed(ratings::read(&file, &RatingsOptions::default()));
     if let Some(ratings) = long.as_ref().map(|read| &read.value) {
-        assert!(ratings.item.len() == ratings.rater.len() && ratings.item.len() == ratings.label.len());
+        assert!(ratings.item.len() == ratings.rater.len());
+        assert!(ratings.item.len() == ratings.label.len());
     }
     for (at, layout) in RatingsLayout::ALL.into_iter().enumerate() {
         let dialect = Dialect { no_header: (bytes.len() + at).is_multiple_of(3), no_quotes: false };
@@ -96,8 +97,8 @@ fn packed(sheet: &[u8]) -> Vec<u8> {
         let kind = format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
         format!(r#"<Relationships><Relationship Id="r1" Type="{kind}" Target="{target}"/></Relationships>"#)
     };
-    let (to_book, to_sheet) =
-        (relation("officeDocument", "xl/workbook.xml"), relation("worksheet", "worksheets/1.xml"));
+    let to_book = relation("officeDocument", "xl/workbook.xml");
+    let to_sheet = relation("worksheet", "worksheets/1.xml");
     let parts: &[(&str, &[u8])] = match sheet.starts_with(b"<o") {
         true => &[
             ("mimetype", b"application/vnd.oasis.opendocument.spreadsheet"),

@@ -95,6 +95,7 @@ pub fn import(files: &[RuleFile]) -> Result<RuleImport> {
             (RuleFileKind::Conflict | RuleFileKind::Antisymmetric, Some(file)) => reader.clashes(file)?,
         }
     }
+
     let RuleFileReader { mut listing, sexes, mut faults, notes, .. } = reader;
     let rules = Rules::from_listing(&listing).map_err(Error::invalid)?;
     faults.extend(rules.check().into_iter().map(|found| RuleFault {
@@ -105,6 +106,7 @@ pub fn import(files: &[RuleFile]) -> Result<RuleImport> {
     faults.extend(doubts::disputed(&listing));
     faults.extend(doubts::of_sex(&listing, &sexes));
     faults.sort_by_key(|fault| fault.kind);
+
     listing.notes = json!({
         "source": "Imported from files in the layout released with SymbolicThought (Zhao et al.). No rule was corrected.",
         "faults": faults,

@@ -99,6 +99,7 @@ pub fn read(file_name: &str, bytes: &[u8], zone: Option<&TimeZone>) -> Result<Wi
     } else {
         forms::read(&file, zone).ok_or_else(|| file.is_unknown())?
     };
+
     if survey.responses.is_empty() {
         return Err(file.table.header_error("there are no responses under the header."));
     }
@@ -111,6 +112,7 @@ pub fn read(file_name: &str, bytes: &[u8], zone: Option<&TimeZone>) -> Result<Wi
             .with_remedy(Remedy::NameTimeZone));
         }
     }
+
     let undated =
         survey.responses.iter().filter(|one| one.ended.as_ref().is_none_or(|time| time.at.is_none()));
     if let undated @ 1.. = undated.count() {
@@ -120,6 +122,7 @@ pub fn read(file_name: &str, bytes: &[u8], zone: Option<&TimeZone>) -> Result<Wi
             counted(undated, "response")
         ).into());
     }
+
     Ok(WithNotes { value: survey, notes })
 }
 
@@ -149,7 +152,8 @@ struct SurveyFile<'a> {
 
 impl<'a> SurveyFile<'a> {
     fn from_table(table: Table<'a>) -> Result<Self> {
-        let (mut rows, width) = (Vec::new(), table.header.width());
+        let mut rows = Vec::new();
+        let width = table.header.width();
         table.for_each_row(|row| {
             rows.push(row.clone());
             check_size(table.sheet.file_name(), width, rows.len())
@@ -206,6 +210,7 @@ impl<'a> SurveyFile<'a> {
 pub fn holds_responses(file_name: &str, bytes: &[u8]) -> bool {
     let Ok(WithNotes { value: document, .. }) = TabularFile::open(file_name, bytes) else { return false };
     let Ok(table) = Table::find(&document, &HEADER_SIGNATURES.map(ColumnSpec::named)) else { return false };
+
     let is_long = tabular::ratings::names_long_table(table.header.cells());
     let is_telling = table
         .header
@@ -227,7 +232,8 @@ fn seconds(cell: &str) -> Option<u32> {
     let cell: String = cell.nfkc().collect();
     let groups: Vec<&str> = cell.split([',', '.', ' ', '\'']).collect();
     let is_grouped = groups[1..].iter().all(|group| group.len() == 3);
-    let seconds: f64 = if is_grouped { groups.concat() } else { cell.replace(',', ".") }.parse().ok()?;
+    let number = if is_grouped { groups.concat() } else { cell.replace(',', ".") };
+    let seconds: f64 = number.parse().ok()?;
     (0.0..=f64::from(u32::MAX)).contains(&seconds).then_some(seconds.round() as u32)
 }
 

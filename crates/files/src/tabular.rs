@@ -38,7 +38,8 @@ pub struct InputFile<'a> {
 /// The first line of `text`, and what follows its line end.
 fn split_line(text: &str) -> (&str, &str) {
     match text.bytes().position(|byte| matches!(byte, b'\n' | b'\r')) {
-        Some(end) => (&text[..end], &text[end + if text[end..].starts_with("\r\n") { 2 } else { 1 }..]),
+        Some(end) if text[end..].starts_with("\r\n") => (&text[..end], &text[end + 2..]),
+        Some(end) => (&text[..end], &text[end + 1..]),
         None => (text, ""),
     }
 }

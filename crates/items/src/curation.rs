@@ -93,8 +93,15 @@ pub enum LogAction {
 
 impl Curation {
     pub fn new(document: Arc<CurationDocument>, mode: CurationMode, rules: Option<RuleVersionId>) -> Self {
-        let (log, done, undone) = Default::default();
-        Self { document, mode, first_rules: rules, log, done, undone, state: CurationState::default() }
+        Self {
+            document,
+            mode,
+            first_rules: rules,
+            log: Vec::new(),
+            done: Vec::new(),
+            undone: Vec::new(),
+            state: CurationState::default(),
+        }
     }
 
     /// How many entries the log has.
@@ -142,6 +149,7 @@ impl Curation {
             }
             self.push(entry);
         }
+
         if is_stale {
             let mut state = CurationState::default();
             for (_, entry, _) in self.log().filter(|(_, _, is_undone)| !is_undone) {
@@ -162,12 +170,14 @@ impl Curation {
         if self.log.len() >= MAX_ENTRIES {
             return Err("this workbench's log is full. Export the graph, and open that in a new one.".into());
         }
+
         let action = match action {
             LogAction::Decide(decision) => {
                 LogAction::Decide(decision.completed(&self.state, &self.document, rules)?)
             }
             other => other,
         };
+
         let summary = match &action {
             LogAction::Read(reading) => reading.summary(),
             LogAction::Decide(decision) => decision.summary(&self.document, rules),
@@ -178,6 +188,7 @@ impl Curation {
                 format!("Redid: {}", self.summary_of_next(&self.undone, *number, "redone")?)
             }
         };
+
         let entry = LogEntry { at, author: author.map(str::to_owned), summary, action };
         if let LogAction::Decide(decision) = &entry.action {
             self.state.decide(decision, &self.document)?;

@@ -23,7 +23,9 @@ pub fn excerpts<'a>(text: &'a str, spans: &[Span]) -> Vec<&'a str> {
     let mut points: Vec<usize> = spans.iter().flat_map(|span| [span.start, span.end]).collect();
     points.sort_unstable();
     points.dedup();
-    let (mut rest, mut passed) = (text.chars(), 0);
+
+    let mut rest = text.chars();
+    let mut passed = 0;
     let mut byte_of = |point: usize| {
         if point > passed {
             rest.nth(point - passed - 1);
@@ -31,6 +33,7 @@ pub fn excerpts<'a>(text: &'a str, spans: &[Span]) -> Vec<&'a str> {
         passed = point;
         text.len() - rest.as_str().len()
     };
+
     let bytes: Vec<usize> = points.iter().map(|&point| byte_of(point)).collect();
     let byte = |point| bytes[points.partition_point(|&other| other < point)];
     spans.iter().map(|span| &text[byte(span.start.min(span.end))..byte(span.end)]).collect()

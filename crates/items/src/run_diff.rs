@@ -97,11 +97,13 @@ impl RunDiff {
         let mut changes = Self::between([&first.name, &second.name], first.example || second.example);
         changes.note_setting("model", first.model.as_str().into(), second.model.as_str().into());
         changes.note_setting("method", first.method.as_str().into(), second.method.as_str().into());
+
         let [ours, theirs] = [first, second].map(|run| serde_json::json!(run.settings));
         let names = [&ours, &theirs].into_iter().filter_map(Value::as_object).flat_map(|all| all.keys());
         for name in names.collect::<BTreeSet<_>>() {
             changes.note_setting(name, ours[name].clone(), theirs[name].clone());
         }
+
         changes.note_prompts([&first.prompts, &second.prompts], sources);
         changes.note_contexts(&first.documents, &second.documents);
         changes
@@ -145,16 +147,19 @@ impl RunDiff {
         // Ids are often row numbers, so they stand in only where a file came without its texts.
         let by_id = first.iter().chain(second).any(|read| read.context().text.is_empty());
         let key = |context: &Context| if by_id { context.id.clone() } else { context.text.clone() };
+
         let mut waiting: HashMap<String, VecDeque<usize>> = HashMap::new();
         for (position, read) in second.iter().enumerate() {
             waiting.entry(key(read.context())).or_default().push_back(position);
         }
+
         for ours in first {
             match waiting.get_mut(&key(ours.context())).and_then(VecDeque::pop_front) {
                 Some(position) => self.note_context(ours, &second[position]),
                 None => self.only_in_first.push(ours.context().id.clone()),
             }
         }
+
         let unpaired: BTreeSet<usize> = waiting.into_values().flatten().collect();
         self.only_in_second = unpaired.into_iter().map(|at| second[at].context().id.clone()).collect();
     }
@@ -167,6 +172,7 @@ impl RunDiff {
                 vec![FindingChange { kind: FindingKind::Failure, what: String::new(), first, second }]
             }
         };
+
         self.summary.shared_contexts += 1;
         if !changes.is_empty() {
             let Context { id, text, .. } = ours.context();
@@ -186,10 +192,14 @@ impl RunDiff {
                 [false, true] => self.summary.held_by_second_only += 1,
                 [false, false] => {}
             }
+
             let [first, second] = pair.map(|finding| finding.map(|finding| finding.state.clone()));
             // An order comes and goes with its events, which are listed themselves.
             let is_implied = key.0 == FindingKind::Order && pair.iter().any(Option::is_none);
-            if let Some(finding) = pair[0].or(pair[1]).filter(|_| first != second && !is_implied) {
+            if first != second
+                && !is_implied
+                && let Some(finding) = pair[0].or(pair[1])
+            {
                 changes.push(FindingChange { kind: key.0, what: finding.what.clone(), first, second });
             }
         }

@@ -6,7 +6,7 @@ use tacit_base::text::words::{counted, first_few, grouped, quoted};
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct TableInterpretation {
     pub file: String,
-    /// As `--layout` takes it. Empty for a table with one label for each item.
+    /// The name of its layout. Empty for a table with one label for each item.
     #[serde(skip_serializing_if = "str::is_empty")]
     pub layout: &'static str,
     /// The names of the columns in each role.

@@ -47,6 +47,7 @@ pub fn in_words(relation: &str) -> String {
     if relation.contains(' ') {
         return relation.to_owned();
     }
+
     let letters: Vec<char> = relation.nfc().collect();
     let mut words = String::new();
     for (place, &letter) in letters.iter().enumerate() {
@@ -54,7 +55,9 @@ pub fn in_words(relation: &str) -> String {
         let leads_small = letters.get(place + 1).is_some_and(|next| next.is_lowercase());
         let starts_word =
             letter.is_uppercase() && place > 0 && letters[place - 1] != '_' && (follows_small || leads_small);
-        words.extend(starts_word.then_some(' '));
+        if starts_word {
+            words.push(' ');
+        }
         match letter {
             '_' => words.push(' '),
             _ if starts_word && (leads_small || letter == 'A') => words.extend(letter.to_lowercase()),
@@ -71,11 +74,13 @@ fn predicate(triplet: &Triplet, verb: String) -> String {
         Object::Entity(object) => format!("{verb} {}", name(object)),
         Object::Nested(inner) => {
             let is_shared = same_words(&triplet.subject, &inner.subject);
-            is_shared.then(|| without_subject(&verb, inner)).flatten().unwrap_or_else(|| {
-                let is_joined = verb.rsplit(' ').next().is_some_and(|last| is_among(last, CONJUNCTIONS));
-                let connector = if is_joined { "" } else { "that" };
-                format!("{verb} {connector} {} {}", name(&inner.subject), predicate(inner, relation(inner)))
-            })
+            if is_shared && let Some(shorter) = without_subject(&verb, inner) {
+                return shorter;
+            }
+
+            let is_joined = verb.rsplit(' ').next().is_some_and(|last| is_among(last, CONJUNCTIONS));
+            let connector = if is_joined { "" } else { "that" };
+            format!("{verb} {connector} {} {}", name(&inner.subject), predicate(inner, relation(inner)))
         }
     }
 }
@@ -90,8 +95,11 @@ fn without_subject(verb: &str, inner: &Triplet) -> Option<String> {
     let inner_verb = relation(inner);
     let (first, rest) = inner_verb.split_at(inner_verb.find(' ').unwrap_or(inner_verb.len()));
     // "Wants to does not go" would be worse than repeating the subject.
-    let is_negated = rest.split(' ').any(|word| word == "not");
-    let inner_verb = inflect(first).filter(|_| !is_negated)? + rest;
+    if rest.split(' ').any(|word| word == "not") {
+        return None;
+    }
+
+    let inner_verb = inflect(first)? + rest;
     Some(format!("{verb} {connector} {}", predicate(inner, inner_verb)))
 }
 
@@ -114,7 +122,8 @@ fn relation(triplet: &Triplet) -> String {
 fn name(entity: &str) -> String {
     let entity: String = entity.trim().nfc().collect();
     let is_camel_case = entity.chars().take(2).all(char::is_lowercase);
-    if is_camel_case { in_words(&entity) } else { entity }.replace('_', " ")
+    let words = if is_camel_case { in_words(&entity) } else { entity };
+    words.replace('_', " ")
 }
 
 fn is_among(word: &str, list: &str) -> bool {

@@ -25,12 +25,16 @@ impl Rules {
         let mut note = |rule: String, problem: Option<String>| {
             found.extend(problem.map(|problem| Contradiction { rule, problem }));
         };
+
         let mut unusable = Vec::new();
         for relation in self.relations() {
             let problem = self.trouble(&[fact(0, relation, 1)]);
-            unusable.extend(problem.as_ref().map(|_| relation));
+            if problem.is_some() {
+                unusable.push(relation);
+            }
             note(self.name(relation).to_owned(), problem);
         }
+
         // A rule is not blamed for the faults of its relations.
         let all_usable =
             |relations: &[Relation]| !relations.iter().any(|relation| unusable.contains(relation));
@@ -46,6 +50,7 @@ impl Rules {
                     note(rule, self.trouble(&[given, link.from(given)]));
                 }
             }
+
             for &rule in set.as_first.iter().flatten() {
                 let CompositionRule { first, second, result } = rule;
                 if all_usable(&[first, second, result]) {
@@ -58,6 +63,7 @@ impl Rules {
                 }
             }
         }
+
         found
     }
 
@@ -71,6 +77,7 @@ impl Rules {
             Ok(closure) => closure,
             Err(error) => return Some(error.to_string()),
         };
+
         let dispute =
             closure.disputes().into_iter().next().or_else(|| closure.doubts().into_iter().next())?;
         let given: Vec<String> = facts.iter().map(|&fact| self.describe_fact(fact, &name)).collect();
@@ -82,6 +89,7 @@ impl Rules {
             let mut own = self.entry(relation).implied.iter().filter(|link| !link.back);
             own.find_map(|link| self.entry(link.relation).generation).map(i32::from)
         };
+
         if let (Some(first), Some(second), Some(result)) =
             (generation(first), generation(second), generation(result))
             && first + second != result
@@ -90,12 +98,14 @@ impl Rules {
                 "the generations do not add up: {first} and {second} do not make {result}."
             ));
         }
+
         let shows = |&(side, sex): &(FactSide, _)| {
             let premise = if side == FactSide::Subject { first } else { second };
             self.entry(premise).implied_sexes.contains(&(side, sex))
         };
-        let guesses = !self.entry(result).implied_sexes.iter().all(shows);
-        guesses
-            .then(|| format!("`{}` needs a sex that the other two relations do not show.", self.name(result)))
+        if self.entry(result).implied_sexes.iter().all(shows) {
+            return None;
+        }
+        Some(format!("`{}` needs a sex that the other two relations do not show.", self.name(result)))
     }
 }

@@ -37,6 +37,7 @@ impl Dispute {
         if self.asserted.iter().all(|fact| [conflict.a, conflict.b].contains(fact)) {
             return outcome;
         }
+
         let said: Vec<String> =
             self.asserted.iter().take(MAX_SHOWN).map(|&it| rules.describe_fact(it, &name)).collect();
         let said = said.join(", and ");
@@ -59,11 +60,13 @@ impl<'r> Closure<'r> {
         if premises.assume_usual {
             usual::assume(&mut table)?;
         }
+
         let closed = table.rows.len();
         let [conflicts, warnings] = conflicts::find(&table)?;
         if !premises.assume_usual {
             usual::suggest(&mut table)?;
         }
+
         let mut suggestions: Vec<Fact> = table.rows[closed..].iter().map(|row| row.fact).collect();
         suggestions.sort_unstable();
         Ok(Self { table, closed, suggestions, conflicts, warnings })
@@ -152,6 +155,7 @@ impl<'r> Closure<'r> {
         let rules = self.table.rules;
         let mut rows: Vec<&DerivedFact> = rows.iter().collect();
         rows.sort_unstable_by_key(|row| (row.fact.subject, row.fact.object, row.length, row.fact.relation));
+
         let mut kept = Vec::new();
         for pair in rows.chunk_by(|a, b| (a.fact.subject, a.fact.object) == (b.fact.subject, b.fact.object)) {
             for (place, row) in pair.iter().enumerate() {
@@ -165,6 +169,7 @@ impl<'r> Closure<'r> {
                 }
             }
         }
+
         kept.sort_unstable();
         kept
     }
@@ -173,6 +178,7 @@ impl<'r> Closure<'r> {
         if conflicts.is_empty() {
             return Vec::new();
         }
+
         let ids = |conflict: &Conflict| {
             [conflict.a, conflict.b].map(|fact| self.table.id(fact).unwrap_or_default())
         };
@@ -180,6 +186,7 @@ impl<'r> Closure<'r> {
         shortest_first.sort_by_cached_key(|conflict| {
             ids(conflict).map(|id| u64::from(self.table.row(id).length)).iter().sum::<u64>()
         });
+
         // A loop of a thousand parents has half a million conflicts with one support. Sums of hashes find
         // that out without walking every proof.
         let prints = self.fingerprints();
@@ -197,6 +204,7 @@ impl<'r> Closure<'r> {
                 });
             disputes[place].conflicts.push(conflict);
         }
+
         disputes.sort_by_key(|dispute| dispute.asserted.len());
         disputes
     }

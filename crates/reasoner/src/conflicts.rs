@@ -49,6 +49,7 @@ pub(super) fn find(table: &FactTable) -> Result<[Vec<Conflict>; 2], TooLarge> {
                 found[clash.severity as usize].push(Conflict { kind, a, b });
             }
         }
+
         for limit in &entry.limits {
             let later = rivals(table, limit, a)
                 .into_iter()
@@ -57,10 +58,12 @@ pub(super) fn find(table: &FactTable) -> Result<[Vec<Conflict>; 2], TooLarge> {
             let pair = |b: Fact| Conflict { kind: ConflictKind::Exclusive, a: a.min(b), b: a.max(b) };
             found[limit.severity as usize].extend(later.map(pair));
         }
+
         if found.iter().any(|pairs| pairs.len() > table.most_facts) {
             return Err(TooLarge::Conflicts);
         }
     }
+
     for pairs in &mut found {
         pairs.sort_unstable();
         pairs.dedup();
@@ -85,6 +88,7 @@ fn rivals(table: &FactTable, limit: &CardinalityLimit, fact: Fact) -> Vec<FactId
     if sharing.len() <= limit.most || !counts(fact) {
         return Vec::new();
     }
+
     let subject = limit.per.other().person_in(fact);
     let is_another = |other: Fact| {
         let object = limit.per.other().person_in(other);
@@ -108,6 +112,7 @@ fn sex_conflicts(table: &FactTable) -> Vec<Conflict> {
             roles.entry(row.fact.subject).or_default()[sex as usize].push(row.fact);
         }
     }
+
     let mut found = Vec::new();
     let mut report =
         |a: Fact, b: Fact| found.push(Conflict { kind: ConflictKind::Sex, a: a.min(b), b: a.max(b) });
@@ -122,6 +127,7 @@ fn sex_conflicts(table: &FactTable) -> Vec<Conflict> {
             (None, None) => {}
         }
     }
+
     found
 }
 

@@ -49,6 +49,7 @@ impl<'r> FactTable<'r> {
         // So that the order of the input decides no proof.
         asserted.sort_unstable();
         asserted.dedup();
+
         let mut table = Self {
             rules,
             rows: Vec::new(),
@@ -60,6 +61,7 @@ impl<'r> FactTable<'r> {
             joins: 0,
             most_facts,
         };
+
         for fact in asserted {
             table.insert_or_improve(DerivedFact {
                 fact,
@@ -69,6 +71,7 @@ impl<'r> FactTable<'r> {
                 settled: false,
             })?;
         }
+
         table.blocked = rejected.iter().flat_map(|&fact| table.impliers(fact)).collect();
         Ok(table)
     }
@@ -113,6 +116,7 @@ impl<'r> FactTable<'r> {
         if self.is_blocked(fact) {
             return Ok(None);
         }
+
         let id = self.index.id_or_insert(fact, self.rows.len() as FactId);
         let is_new = match self.rows.get_mut(id as usize) {
             Some(kept) if kept.settled || kept.length <= length => return Ok(None),
@@ -126,6 +130,7 @@ impl<'r> FactTable<'r> {
                 true
             }
         };
+
         self.waiting.entry(length).or_default().push(id);
         Ok(is_new.then_some(id))
     }
@@ -141,6 +146,7 @@ impl<'r> FactTable<'r> {
             };
             derived.push(self.step(link.from(fact), reason, id, None));
         }
+
         let forms = self.rules.entry(fact.relation).forms;
         if forms != [None; 2]
             && let Some((sex, role)) = self.sexes.shown(fact.subject)
@@ -160,6 +166,7 @@ impl<'r> FactTable<'r> {
                 derived.push(self.step(Fact { subject, relation, object }, reason, first, Some(second)));
             }
         };
+
         let by_hops = |rule: &CompositionRule| reason == Reason::Composition && self.goes_by_hops(rule);
         for rule in &set.as_first[fact.relation.index()] {
             if !by_hops(rule) || self.is_hop(id) {
@@ -167,10 +174,12 @@ impl<'r> FactTable<'r> {
                 seconds.iter().for_each(|&second| compose(rule.result, id, second));
             }
         }
+
         for rule in &set.as_second[fact.relation.index()] {
-            let firsts = match by_hops(rule) {
-                true => self.hops.get(&(fact.subject, rule.first)).map_or(&[][..], Vec::as_slice),
-                false => self.with(FactSide::Object, fact.subject, rule.first),
+            let firsts = if by_hops(rule) {
+                self.hops.get(&(fact.subject, rule.first)).map_or(&[][..], Vec::as_slice)
+            } else {
+                self.with(FactSide::Object, fact.subject, rule.first)
             };
             firsts.iter().for_each(|&first| compose(rule.result, first, id));
         }
@@ -214,6 +223,7 @@ impl<'r> FactTable<'r> {
         let sex = self.sexes.sex_of(fact.subject);
         let is_form_of =
             |plain| sex.is_some_and(|sex| self.rules.entry(plain).forms[sex as usize] == Some(fact.relation));
+
         let mut found = Vec::new();
         for relation in self.rules.relations() {
             for link in &self.rules.entry(relation).implied {

@@ -41,7 +41,8 @@ pub enum Reason {
 
 /// The rows of the proofs of `goals`, each once, and after its premises.
 pub(super) fn lines(table: &FactTable, goals: &[FactId]) -> Vec<FactId> {
-    let (mut ordered, mut seen) = (Vec::new(), HashSet::default());
+    let mut ordered = Vec::new();
+    let mut seen = HashSet::default();
     // A proof can be as deep as a family is long, so this does not recurse.
     let mut stack: Vec<(FactId, bool)> = goals.iter().rev().map(|&id| (id, false)).collect();
     while let Some((id, premises_done)) = stack.pop() {

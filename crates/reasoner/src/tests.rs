@@ -56,9 +56,9 @@ fn in_laws_follow_in_both_directions() {
 #[test]
 fn sex_comes_from_roles_or_statements_and_is_never_guessed() {
     let mut story = Story::new("Ann, wife, Bo; Cy, child, Bo");
-    assert!(
-        story.holds("Bo, parent, Cy") && !story.holds("Bo, father, Cy") && !story.holds("Bo, husband, Ann")
-    );
+    assert!(story.holds("Bo, parent, Cy"));
+    assert!(!story.holds("Bo, father, Cy"));
+    assert!(!story.holds("Bo, husband, Ann"));
     story.premises.sexes.push((story.people.id("Bo"), Sex::Male));
     assert!(story.holds("Bo, father, Cy"));
 }
@@ -66,17 +66,20 @@ fn sex_comes_from_roles_or_statements_and_is_never_guessed() {
 #[test]
 fn a_usual_rule_only_suggests_until_it_is_assumed() {
     let mut story = Story::new("Ann, sister, Bo; Bo, brother, Cy; Cy, mother, Di");
-    assert!(story.suggests("Ann, sister, Cy") && !story.holds("Ann, sister, Cy"));
+    assert!(story.suggests("Ann, sister, Cy"));
+    assert!(!story.holds("Ann, sister, Cy"));
     assert!(!story.holds("Ann, aunt, Di"));
     story.premises.assume_usual = true;
-    assert!(story.holds("Ann, aunt, Di") && story.closure().suggestions().is_empty());
+    assert!(story.holds("Ann, aunt, Di"));
+    assert!(story.closure().suggestions().is_empty());
 }
 
 #[test]
 fn a_known_mother_makes_the_fathers_wife_a_step_mother() {
     let mut story = Story::new("Ann, mother, Cy; Bo, father, Cy; Di, wife, Bo");
     story.premises.assume_usual = true;
-    assert!(story.holds("Di, step-mother, Cy") && !story.holds("Di, mother, Cy"));
+    assert!(story.holds("Di, step-mother, Cy"));
+    assert!(!story.holds("Di, mother, Cy"));
     assert_eq!(story.closure().conflicts(), []);
 }
 
@@ -86,7 +89,8 @@ fn a_rejection_blocks_the_fact_its_inverse_and_what_would_rest_on_it() {
     assert!(Story::new(facts).holds("Cy, uncle or aunt, Di"));
     let mut story = Story::new(facts).rejecting("Bo, sibling, Cy");
     for fact in ["Bo, sibling, Cy", "Cy, sibling, Bo", "Cy, uncle or aunt, Di"] {
-        assert!(!story.holds(fact) && !story.suggests(fact), "{fact}");
+        assert!(!story.holds(fact), "{fact}");
+        assert!(!story.suggests(fact), "{fact}");
     }
     assert!(story.holds("Ann, grandparent, Di"));
 }
@@ -119,7 +123,8 @@ fn what_is_rare_is_only_a_warning() {
         "Al, father, Bo; Bo, older than, Al",
     ] {
         let closure = Story::new(facts).closure();
-        assert!(closure.conflicts().is_empty() && !closure.warnings().is_empty(), "{facts}");
+        assert!(closure.conflicts().is_empty(), "{facts}");
+        assert!(!closure.warnings().is_empty(), "{facts}");
     }
 }
 

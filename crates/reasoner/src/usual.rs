@@ -45,22 +45,26 @@ fn candidates(
     let mut families = Families::new(table, set);
     let mut shortest: HashMap<Fact, DerivedFact> = HashMap::default();
     let mut derived = Vec::new();
+
     for id in range.map(|id| id as FactId) {
         let fact = table.row(id).fact;
         let links = set.links[fact.relation.index()].iter();
         derived.extend(links.map(|link| table.step(link.from(fact), Reason::Usual, id, None)));
         table.join(set, Reason::Usual, id, &mut derived);
         table.count_joins(derived.len())?;
+
         for row in derived.drain(..) {
             if table.id(row.fact).is_none() && !families.are_one(row.fact.subject, row.fact.object) {
                 let kept = shortest.entry(row.fact).or_insert(row);
                 *kept = std::cmp::min_by_key(*kept, row, |row| row.length);
             }
         }
+
         if shortest.len() > table.most_facts {
             return Err(TooLarge::Facts);
         }
     }
+
     let mut rows: Vec<DerivedFact> = shortest.into_values().collect();
     rows.sort_unstable_by_key(|row| (row.length, row.fact));
     Ok(rows)

@@ -1,7 +1,8 @@
 //! From observations to results.
 //!
 //! A study, or anyone's table of ratings, becomes one [`panel::Panel`] for each source and closed
-//! measure, and every agreement figure is computed from a panel. The [`Plan`] says which.
+//! measure, and every agreement figure is computed from a panel. The
+//! [`AnalysisPlan`](tacit_forms::plan::AnalysisPlan) says which.
 
 mod assessment;
 mod clusters;

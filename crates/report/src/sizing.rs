@@ -115,10 +115,12 @@ pub fn size(request: &SizingRequest, basis: &SizingBasis) -> Result<Sizing> {
     let mut raters: Vec<usize> = RATERS.into_iter().chain(request.raters).collect();
     raters.sort_unstable();
     raters.dedup();
+
     let (assumptions, pilot, by_raters) = match basis {
         SizingBasis::Assumed(assumed) => (Some(*assumed), None, assumed.moments(goal, &raters)?),
         SizingBasis::Piloted(pilot) => (None, Some(pilot), pilot.moments(goal, &raters)?),
     };
+
     let budget =
         StudyBudget::new(request.effort, pilot.map(|pilot| pilot.effort).unwrap_or_default(), request.pay)?;
     let candidates = raters.iter().zip(&by_raters).filter_map(|(&raters, contexts)| {
@@ -130,6 +132,7 @@ pub fn size(request: &SizingRequest, basis: &SizingBasis) -> Result<Sizing> {
         ))
     });
     let candidates: Vec<_> = candidates.collect();
+
     let is_wanted =
         |design: &SampleDesign| request.raters.map_or(design.flaw.is_none(), |it| it == design.raters);
     let wanted = candidates.iter().filter(|(design, ..)| is_wanted(design));
@@ -140,6 +143,7 @@ pub fn size(request: &SizingRequest, basis: &SizingBasis) -> Result<Sizing> {
             "the pilot shows no variation to plan from. Add contexts to it, or plan from assumptions.",
         )
     })?;
+
     let range = pilot.and_then(|_| deviation_range(goal, contexts, chosen.deviation));
     let mut sizing = Sizing {
         format: FORMAT,
@@ -158,8 +162,10 @@ pub fn size(request: &SizingRequest, basis: &SizingBasis) -> Result<Sizing> {
         warnings: Vec::new(),
         methods: String::new(),
     };
-    (sizing.findings, sizing.warnings, sizing.methods) =
-        (prose::findings(&sizing, request), prose::warnings(&sizing), prose::methods(&sizing));
+
+    sizing.findings = prose::findings(&sizing, request);
+    sizing.warnings = prose::warnings(&sizing);
+    sizing.methods = prose::methods(&sizing);
     Ok(sizing)
 }
 
@@ -173,6 +179,7 @@ fn deviation_range(goal: Goal, contexts: &[Moments], deviation: f64) -> Option<[
     };
     let mut deviations: Vec<f64> = (0..RESAMPLES).filter_map(resample).collect();
     deviations.sort_by(f64::total_cmp);
+
     let freedom = contexts.len() as f64 - 1.0;
     let chi_squared = ChiSquared::new(freedom).ok()?;
     let if_normal = |probability| deviation * (freedom / chi_squared.inverse_cdf(probability)).sqrt();
@@ -237,7 +244,9 @@ impl SampleDesign {
     fn new(goal: Goal, raters: usize, moments: &Moments, deviation: f64, budget: &StudyBudget) -> Self {
         let contexts = ((deviation / goal.standard_error()).powi(2).ceil() as usize).max(ENOUGH_CLUSTERS);
         let items = (contexts as f64 * moments.items_per_context()).round() as usize;
-        let (mha, ties) = (moments.mha(), moments.ties());
+        let mha = moments.mha();
+        let ties = moments.ties();
+
         // What noise does to a difference is paid for in contexts.
         let shifts =
             matches!(goal, Goal::Width { width } if (mha - moments.crowd_mha()).abs() > MAX_SHIFT * width);
@@ -246,6 +255,7 @@ impl SampleDesign {
             (ties > MAX_TIES, DesignFlaw::ManyTies),
             (shifts, DesignFlaw::ShiftsMha),
         ];
+
         Self {
             raters,
             contexts,
@@ -271,12 +281,16 @@ pub fn in_percent(share: f64) -> f64 {
 }
 
 fn check_share(what: &str, value: f64, range: RangeInclusive<f64>) -> Result<()> {
+    if range.contains(&value) {
+        return Ok(());
+    }
     let [low, high] = [range.start(), range.end()].map(|&share| in_percent(share));
-    let fault = || Error::invalid(format!("{what} must be from {low}% to {high}%."));
-    range.contains(&value).then_some(()).ok_or_else(fault)
+    Err(Error::invalid(format!("{what} must be from {low}% to {high}%.")))
 }
 
 fn check_number(what: &str, value: f64, range: RangeInclusive<f64>) -> Result<()> {
-    let fault = || Error::invalid(format!("{what} must be from {} to {}.", range.start(), range.end()));
-    range.contains(&value).then_some(()).ok_or_else(fault)
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("{what} must be from {} to {}.", range.start(), range.end())))
 }

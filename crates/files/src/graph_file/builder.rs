@@ -71,7 +71,8 @@ impl GraphBuilder {
         origin: EdgeOrigin,
     ) -> Result<&mut Edge, String> {
         check_name(relation)?;
-        let (subject, object) = (self.character(subject)?.name.clone(), self.character(object)?.name.clone());
+        let subject = self.character(subject)?.name.clone();
+        let object = self.character(object)?.name.clone();
         let claim = Claim { subject, relation: relation.to_owned(), object };
         let relations = &mut self.graph.relations;
         let index = *self.edges.entry((claim.clone(), origin)).or_insert(relations.len());

@@ -32,6 +32,7 @@ pub fn for_each_fact(
 ) -> Result<Vec<Message>> {
     let WithNotes { value: document, mut notes } = TabularFile::open(file_name, bytes)?;
     let facts = Facts::find(&document, &mut notes)?;
+
     let mut lone = Vec::new();
     facts.for_each(|row, fact| {
         if fact.is_lone() {
@@ -40,6 +41,7 @@ pub fn for_each_fact(
         }
         visit(fact)
     })?;
+
     if !lone.is_empty() {
         let lines = first_few(lone.iter().map(usize::to_string));
         notes.push(format!("{file_name}: these lines name a subject but state no fact: {lines}.").into());

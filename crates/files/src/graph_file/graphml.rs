@@ -47,10 +47,12 @@ pub fn write(graph: &Graph, is_edge: impl Fn(EdgeOrigin) -> bool) -> String {
             "  <key id=\"{owner}_{name}\" for=\"{owner}\" attr.name=\"{name}\" attr.type=\"{kind}\"/>\n"
         );
     }
+
     let count = |votes: Option<u32>| votes.map(|votes| votes.to_string()).unwrap_or_default();
     let genre = graph.context.tags.get("genre").cloned().unwrap_or_default();
     let about = data("graph", &[FORMAT.to_string(), graph.context.id.clone(), genre]);
     xml += &format!("  <graph edgedefault=\"directed\">\n    {about}\n");
+
     let mut numbers = HashMap::new();
     for (number, character) in graph.characters.iter().enumerate() {
         numbers.insert(&character.name, number);
@@ -58,11 +60,13 @@ pub fn write(graph: &Graph, is_edge: impl Fn(EdgeOrigin) -> bool) -> String {
             [character.name.clone(), join_aliases(character), code(character.sex), count(character.votes)];
         xml += &format!("    <node id=\"n{number}\">{}</node>\n", data("node", &values));
     }
+
     for (number, edge) in graph.relations.iter().filter(|edge| is_edge(edge.origin)).enumerate() {
         let Some((from, to)) = numbers.get(&edge.claim.subject).zip(numbers.get(&edge.claim.object)) else {
             continue;
         };
-        let (relation, in_conflict) = (&edge.claim.relation, !edge.conflicts_with.is_empty());
+        let relation = &edge.claim.relation;
+        let in_conflict = !edge.conflicts_with.is_empty();
         let values = [
             relation.clone(),
             relation.clone(),
@@ -73,6 +77,7 @@ pub fn write(graph: &Graph, is_edge: impl Fn(EdgeOrigin) -> bool) -> String {
         let values = data("edge", &values);
         xml += &format!("    <edge id=\"e{number}\" source=\"n{from}\" target=\"n{to}\">{values}</edge>\n");
     }
+
     xml + "  </graph>\n</graphml>\n"
 }
 
@@ -88,9 +93,11 @@ pub fn read(text: &str, id: &str) -> Result<WithNotes<Graphs>, String> {
     check_shape(text)?;
     let document =
         Document::parse(text.trim_start()).map_err(|error| format!("this is not valid XML: {error}."))?;
+
     let root = document.root_element();
     let names = children(root, "key").filter_map(|key| key.attribute("id").zip(key.attribute("attr.name")));
     let keys = Keys(names.map(|(id, name)| (id, name.to_lowercase())).collect());
+
     check_documents(children(root, "graph").count())?;
     let mut notes = Vec::new();
     let graphs = children(root, "graph").map(|graph| keys.graph(graph, id, &mut notes));
@@ -107,14 +114,14 @@ impl Keys<'_> {
     fn graph(&self, element: Node, id: &str, notes: &mut Vec<Message>) -> Result<Graph, String> {
         let mut builder =
             GraphBuilder::new(&self.value(element, &["document"]).unwrap_or_else(|| id.to_owned()));
-        builder
-            .graph
-            .context
-            .tags
-            .extend(self.value(element, &["genre"]).map(|genre| ("genre".to_owned(), genre)));
+        if let Some(genre) = self.value(element, &["genre"]) {
+            builder.graph.context.tags.insert("genre".to_owned(), genre);
+        }
+
         if element.attribute("edgedefault") == Some("undirected") {
             notes.push("the graph is undirected, so each edge's source was taken for its subject.".into());
         }
+
         let at = |part: Node, problem| {
             format!("line {}: {problem}", part.document().text_pos_at(part.range().start).row)
         };
@@ -125,9 +132,11 @@ impl Keys<'_> {
             self.add_node(node, &name, &mut builder).map_err(|problem| at(node, problem))?;
             names.insert(id, name);
         }
+
         for edge in children(element, "edge") {
             self.add_edge(edge, &names, &mut builder).map_err(|problem| at(edge, problem))?;
         }
+
         Ok(builder.graph)
     }
 
@@ -182,12 +191,14 @@ fn check_shape(mut text: &str) -> Result<(), String> {
     if text.matches('<').count() + text.matches('=').count() > MAX_MARKS {
         return Err(format!("it has more than {} tags and attributes. Split it.", grouped(MAX_MARKS)));
     }
+
     let mut depth = 0usize;
     while let Some((_, tag)) = text.split_once('<') {
         let skipped = [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>")]
             .into_iter()
             .find(|(start, _)| tag.starts_with(start));
-        let (mut quote, mut attributes) = (None, 0);
+        let mut quote = None;
+        let mut attributes = 0;
         let closes = |letter| {
             match quote {
                 None if matches!(letter, '"' | '\'') => quote = Some(letter),
@@ -198,10 +209,12 @@ fn check_shape(mut text: &str) -> Result<(), String> {
             quote.is_none() && letter == '>'
         };
         let split = skipped.map_or_else(|| tag.split_once(closes), |(_, end)| tag.split_once(end));
+
         if attributes > MAX_ATTRIBUTES {
             return Err(format!("an element has over {MAX_ATTRIBUTES} attributes. {EXPORT_AGAIN}"));
         }
         let Some((inside, rest)) = split else { break };
+
         if inside.starts_with('/') {
             depth = depth.saturating_sub(1);
         } else if skipped.is_none() && !inside.ends_with('/') {

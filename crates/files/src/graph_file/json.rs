@@ -27,7 +27,9 @@ pub fn write(graph: &Graph, attached: &WorkbenchAttachment) -> Result<Vec<u8>> {
         #[serde(skip_serializing_if = "Option::is_none")]
         rules: Option<&'a str>,
     }
-    let (workbench, rules) = (attached.workbench.as_ref(), attached.rules.as_deref());
+
+    let workbench = attached.workbench.as_ref();
+    let rules = attached.rules.as_deref();
     let json = serde_json::to_string_pretty(&GraphFileVersion { format: FORMAT, graph, workbench, rules })
         .map_err(Error::internal)?;
     Ok(format!("{json}\n").into_bytes())
@@ -38,6 +40,7 @@ pub fn read(text: &str, id: &str) -> Result<Option<WithNotes<Graphs>>, String> {
     json_text::check(text)?;
     let not_json = |error| format!("this is not valid JSON: {}.", json_text::explained(&error));
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<Map<String, Value>>();
+
     let is_graph = |object: &Map<_, Value>| {
         ["characters", "relations"].iter().any(|&key| object.get(key).is_some_and(Value::is_array))
     };
@@ -46,10 +49,13 @@ pub fn read(text: &str, id: &str) -> Result<Option<WithNotes<Graphs>>, String> {
         Some(Err(error)) => return Err(not_json(error)),
         None => return Ok(None),
     };
+
     let said =
         |key| object.get(key).and_then(Value::as_str).filter(|said| !said.is_empty()).map(str::to_owned);
-    let (model, method, example) =
-        (said("model"), said("method"), object.get("example") == Some(&Value::Bool(true)));
+    let model = said("model");
+    let method = said("method");
+    let example = object.get("example") == Some(&Value::Bool(true));
+
     let mut rules_of_run = None;
     let documents = match object.get_mut("documents").and_then(Value::as_array_mut).map(std::mem::take) {
         Some(documents) => {
@@ -72,7 +78,10 @@ pub fn read(text: &str, id: &str) -> Result<Option<WithNotes<Graphs>>, String> {
         }
         None => return Ok(None),
     };
-    let (mut graphs, mut notes, count) = (Vec::new(), Vec::new(), documents.len());
+
+    let mut graphs = Vec::new();
+    let mut notes = Vec::new();
+    let count = documents.len();
     check_documents(count)?;
     let mut attached = Vec::new();
     for (document, number) in documents.into_iter().zip(1..) {
@@ -82,6 +91,7 @@ pub fn read(text: &str, id: &str) -> Result<Option<WithNotes<Graphs>>, String> {
         attached.push(attached_to(&document, rules_of_run.as_ref()).map_err(placed)?);
         graphs.push(ours(document, &id, &mut notes).map_err(placed)?);
     }
+
     Ok(Some(WithNotes { value: Graphs { graphs, model, method, example, attached }, notes }))
 }
 
@@ -118,11 +128,13 @@ fn ours(document: Value, id: &str, notes: &mut Vec<Message>) -> Result<Graph, St
         }
         other => other,
     })?;
+
     let id = object.entry("id").or_insert(id.into());
     if id.is_number() {
         *id = id.to_string().into();
     }
     object.entry("text").or_insert("".into());
+
     let genre = object.get("genre").and_then(Value::as_str).map(str::to_owned);
     let mut builder = GraphBuilder::new("");
     builder.graph = Graph::deserialize(Value::Object(object)).map_err(|error| format!("{error}."))?;
@@ -135,10 +147,12 @@ fn ours(document: Value, id: &str, notes: &mut Vec<Message>) -> Result<Graph, St
                 quoted(&character.name)
             ));
         }
-        let (name, aliases) = (character.name.clone(), std::mem::take(&mut character.aliases));
+        let name = character.name.clone();
+        let aliases = std::mem::take(&mut character.aliases);
         *builder.character(&name)? = character;
         builder.add_aliases(&name, aliases)?;
     }
+
     let declared = builder.graph.characters.len();
     let mut owners = std::collections::HashMap::new();
     for character in &builder.graph.characters {
@@ -149,12 +163,14 @@ fn ours(document: Value, id: &str, notes: &mut Vec<Message>) -> Result<Graph, St
                 .or_insert(Some(character.name.clone()));
         }
     }
+
     let named = |name: &str| owners.get(name).cloned().flatten().unwrap_or_else(|| name.to_owned());
     for edge in edges {
         let (subject, object) = (named(&edge.claim.subject), named(&edge.claim.object));
         let stored = builder.edge([&subject, &edge.claim.relation, &object], edge.origin)?;
         *stored = Edge { claim: stored.claim.clone(), ..edge };
     }
+
     if declared > 0 && builder.graph.characters.len() > declared {
         let added =
             first_few(builder.graph.characters[declared..].iter().map(|character| quoted(&character.name)));
@@ -162,6 +178,7 @@ fn ours(document: Value, id: &str, notes: &mut Vec<Message>) -> Result<Graph, St
             format!("these are in a relation but not among the characters, and were added: {added}.").into(),
         );
     }
+
     builder.graph.check().map_err(|problem| format!("{problem}."))?;
     Ok(builder.graph)
 }

@@ -37,11 +37,14 @@ const HEADER: [&str; 12] = [
 pub fn read(file_name: &str, bytes: &[u8], id: &str) -> Result<WithNotes<Graphs>> {
     let WithNotes { value: document, mut notes } = TabularFile::open(file_name, bytes)?;
     let facts = Facts::find(&document, &mut notes)?;
+
     let mut columns = [None; OPTIONAL.len()];
     for (column, names) in columns.iter_mut().zip(OPTIONAL) {
         *column = facts.table.column(&ColumnSpec::named(names), &mut notes)?;
     }
-    let (mut builders, mut positions) = (Vec::new(), HashMap::new());
+
+    let mut builders = Vec::new();
+    let mut positions = HashMap::new();
     facts.for_each(|row, fact| {
         let [genre, subject_aliases, object_aliases, votes] =
             columns.map(|column| tidy(column.map_or("", |column| row.cell(column))));
@@ -52,6 +55,7 @@ pub fn read(file_name: &str, bytes: &[u8], id: &str) -> Result<WithNotes<Graphs>
             builders.push(GraphBuilder::new(if named.is_empty() { id } else { named }));
         }
         let builder = &mut builders[position];
+
         if !genre.is_empty() {
             let known =
                 builder.graph.context.tags.entry("genre".to_owned()).or_insert_with(|| genre.to_string());
@@ -59,6 +63,7 @@ pub fn read(file_name: &str, bytes: &[u8], id: &str) -> Result<WithNotes<Graphs>
                 return Err(format!("the document's genre was {known} above. Give a document one genre."));
             }
         }
+
         builder.add_aliases(fact.subject, split_aliases(&subject_aliases))?;
         if !fact.is_lone() {
             builder.add_aliases(fact.object, split_aliases(&object_aliases))?;
@@ -66,10 +71,12 @@ pub fn read(file_name: &str, bytes: &[u8], id: &str) -> Result<WithNotes<Graphs>
         }
         Ok(())
     })?;
+
     if builders.is_empty() {
         notes.push(format!("{file_name} has a header but no rows, so its graph is empty.").into());
         builders.push(GraphBuilder::new(id));
     }
+
     Ok(WithNotes {
         value: builders.into_iter().map(|builder| builder.graph).collect::<Vec<_>>().into(),
         notes,
@@ -86,12 +93,15 @@ pub fn csv<'a>(graphs: impl IntoIterator<Item = &'a Graph>) -> Result<Vec<u8>> {
         let aliases = |name: &str| OutputCell::from(aliases.get(name).map(String::as_str));
         let document =
             [OutputCell::Text(&graph.context.id), graph.context.tags.get("genre").map(String::as_str).into()];
+
         let mut related = HashSet::new();
         for Edge { claim, origin, votes, evidence, because, conflicts_with, .. } in &graph.relations {
             related.extend([&claim.subject, &claim.object]);
             let best = evidence.first().and_then(|&Span { start, end }| text.get(start..end));
             let best: String = best.unwrap_or_default().iter().collect();
-            let (origin, because, conflicts) = (code(origin), sentences(because), sentences(conflicts_with));
+            let origin = code(origin);
+            let because = sentences(because);
+            let conflicts = sentences(conflicts_with);
             let mut cells = [&claim.subject, &claim.relation, &claim.object, &origin]
                 .map(|text| OutputCell::Text(text))
                 .to_vec();
@@ -100,6 +110,7 @@ pub fn csv<'a>(graphs: impl IntoIterator<Item = &'a Graph>) -> Result<Vec<u8>> {
             cells.extend([aliases(&claim.subject), aliases(&claim.object)].into_iter().chain(document));
             writer.row(&cells)?;
         }
+
         for character in graph.characters.iter().filter(|character| !related.contains(&character.name)) {
             let mut cells = vec![OutputCell::Text(&character.name)];
             cells.extend([OutputCell::Empty; 7]);

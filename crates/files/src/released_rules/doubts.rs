@@ -39,7 +39,10 @@ pub fn disputed(listing: &Listing) -> Vec<RuleFault> {
     let dispute = |Derivation { name, facts }| {
         let fact = |(subject, name, object)| Some(Fact { subject, relation: *known.get(name)?, object });
         let facts: Vec<Fact> = facts.into_iter().map(fact).collect::<Option<_>>()?;
-        let found = conflict(&facts).filter(|_| conflict(&facts[..facts.len() - 1]).is_none())?;
+        let found = conflict(&facts)?;
+        if conflict(&facts[..facts.len() - 1]).is_some() {
+            return None;
+        }
         Some(RuleFault {
             kind: RuleFaultKind::Disputed,
             place: name,
@@ -52,7 +55,8 @@ pub fn disputed(listing: &Listing) -> Vec<RuleFault> {
 /// Rules whose first premise and conclusion, by the files' own list, give one person two sexes.
 pub fn of_sex(listing: &Listing, sexes: &HashMap<String, Sex>) -> Vec<RuleFault> {
     let fault = |Derivation { name, facts }| {
-        let (&(one, premise, _), &(other, conclusion, _)) = (facts.first()?, facts.last()?);
+        let &(one, premise, _) = facts.first()?;
+        let &(other, conclusion, _) = facts.last()?;
         let differ = one == other && sexes.get(premise)? != sexes.get(conclusion)?;
         let problem = format!("nobody is both \"{premise}\" and \"{conclusion}\".");
         differ.then_some(RuleFault { kind: RuleFaultKind::Sex, place: name, problem })

@@ -45,12 +45,15 @@ impl RuleFileReader {
             }
         }
         self.listing.relations.sort_unstable();
+
         if !(1..=MAX_RELATIONS).contains(&self.names.len()) {
-            let (name, count) = (&file.name, self.names.len());
+            let name = &file.name;
+            let count = self.names.len();
             return Err(Error::invalid(format!(
                 "{name}: \"gender\" must name 1 to {MAX_RELATIONS} relations, and names {count}."
             )));
         }
+
         let place = |section| format!("{}, \"{section}\"", file.name);
         for (relation, letter) in self.letters(gender, &place("gender"), ["F", "M", "U"]) {
             self.sexes.extend([Sex::Female, Sex::Male].get(letter).map(|&sex| (relation, sex)));
@@ -58,6 +61,7 @@ impl RuleFileReader {
         let exclusive = self.letters(exclusive, &place("exclusive"), ["Y", "N"]);
         self.listing.exclusive =
             exclusive.into_iter().filter(|(_, letter)| *letter == 0).map(|(name, _)| name).collect();
+
         if !antisymmetric.0.is_empty() {
             self.fault(
                 RuleFaultKind::Unreadable,
@@ -65,6 +69,7 @@ impl RuleFileReader {
                 "these rules belong in their own table.".to_owned(),
             );
         }
+
         self.inverses(inversion, &place("inversion"));
         Ok(())
     }
@@ -87,7 +92,8 @@ impl RuleFileReader {
             lists.iter().filter(|(own, _)| own == relation).flat_map(|(_, inverses)| inverses).collect()
         };
         for relation in self.listing.relations.clone() {
-            let (inverses, name) = (Vec::from_iter(of(&relation)), quoted(&relation));
+            let inverses = Vec::from_iter(of(&relation));
+            let name = quoted(&relation);
             match inverses[..] {
                 [] => self.fault(RuleFaultKind::Missing, place, format!("{name} has no inverse.")),
                 [inverse] if *inverse == relation => self.listing.symmetric.push(relation),
@@ -122,7 +128,8 @@ impl RuleFileReader {
 
     /// The entries whose keys are relations.
     fn known(&mut self, entries: Entries, place: &str) -> Vec<(String, Value)> {
-        let (mut known, mut seen) = (Vec::new(), HashSet::new());
+        let mut known = Vec::new();
+        let mut seen = HashSet::new();
         for (written, value) in entries.0 {
             let Some(relation) = self.relation(&written, place) else { continue };
             if !seen.insert(relation.clone()) {

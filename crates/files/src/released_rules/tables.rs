@@ -35,7 +35,9 @@ impl RuleFileReader {
                 );
             } else if let Some(result) = self.relation(&text, &place) {
                 let rule = [row, column, result];
-                self.listing.compose.extend(seen.insert(rule.clone()).then_some(rule));
+                if seen.insert(rule.clone()) {
+                    self.listing.compose.push(rule);
+                }
             }
         }
         Ok(())
@@ -57,14 +59,16 @@ impl RuleFileReader {
                     format!("{} under {} is neither Y nor N.", quoted(&text), quoted(&column)),
                 );
             }
-            answers
-                .entry(if row < column { [row, column] } else { [column, row] })
-                .or_default()
-                .extend(conflicts);
+
+            let pair = if row < column { [row, column] } else { [column, row] };
+            answers.entry(pair).or_default().extend(conflicts);
         }
-        let (is_one_way, count) = (file.part == RuleFileKind::Antisymmetric, self.listing.relations.len());
+
+        let is_one_way = file.part == RuleFileKind::Antisymmetric;
+        let count = self.listing.relations.len();
         answers.retain(|[one, other], _| is_one_way || one != other);
-        let unanswered = count * (if is_one_way { count + 1 } else { count - 1 }) / 2 - answers.len();
+        let pairs = if is_one_way { count * (count + 1) / 2 } else { count * (count - 1) / 2 };
+        let unanswered = pairs - answers.len();
         if unanswered > 0 {
             self.fault(
                 RuleFaultKind::Missing,
@@ -72,6 +76,7 @@ impl RuleFileReader {
                 format!("there is no answer for {}.", counted(unanswered, "pair")),
             );
         }
+
         for (pair, said) in answers.into_iter().filter(|(_, said)| said.contains(&true)) {
             match (said.len(), is_one_way) {
                 (1, true) => self.listing.asymmetric.push(pair),
@@ -97,6 +102,7 @@ impl RuleFileReader {
                 file.name
             )));
         };
+
         let place = |row: &Row| format!("{}, {}", file.name, sheet.line_name(row.line()));
         // The corner above the rows' names may have a title.
         let is_heading = |&(column, text): &(usize, &str)| column > 0 || self.names.contains_key(&key(text));
@@ -105,11 +111,15 @@ impl RuleFileReader {
         for (column, text) in headings {
             columns.extend(self.relation(text, &place(&header)).map(|relation| (column, relation)));
         }
-        let (mut cells, mut rows) = (Vec::new(), Vec::new());
+
+        let mut cells = Vec::new();
+        let mut rows = Vec::new();
         for row in sheet.rows() {
             let row = row?;
-            let label = row.filled().find(|(column, _)| !columns.contains_key(column));
-            let Some((label, text)) = label.filter(|_| row.line() > header.line()) else {
+            if row.line() <= header.line() {
+                continue;
+            }
+            let Some((label, text)) = row.filled().find(|(column, _)| !columns.contains_key(column)) else {
                 continue;
             };
             let Some(relation) = self.relation(text, &place(&row)) else { continue };
@@ -133,12 +143,14 @@ impl RuleFileReader {
             }
             rows.push(relation);
         }
+
         if rows.is_empty() {
             return Err(sheet.error(
                 header.line(),
                 "no row below this header is named after a relation. Add a column of their names.",
             ));
         }
+
         self.each_once(&rows, "row", file);
         self.each_once(&Vec::from_iter(columns.into_values()), "column", file);
         Ok(cells)

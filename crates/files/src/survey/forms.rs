@@ -22,6 +22,7 @@ pub(super) fn read(file: &SurveyFile, zone: Option<&TimeZone>) -> Option<Survey>
     let mut columns = file.used_columns();
     let MetadataColumns { tool, id, start, end } = by_titles(file).or_else(|| by_values(file, &columns))?;
     columns.retain(|&column| ![id, start, Some(end)].contains(&Some(column)) && is_question(file, column));
+
     let cells = file.rows.iter().flat_map(|row| [super::cell(row, start), row.cell(end)]);
     let mut times = time::read(cells, &Zone::Unstated, zone).into_iter();
     let responses = file.rows.iter().map(|row| {
@@ -30,6 +31,7 @@ pub(super) fn read(file: &SurveyFile, zone: Option<&TimeZone>) -> Option<Survey>
         SurveyResponse { ended, seconds, ..file.response(row, id, &columns) }
     });
     let responses = responses.collect();
+
     let columns = columns.into_iter().map(|column| file.column(column)).collect();
     Some(Survey { tool, columns, responses, may_count_choices: false })
 }

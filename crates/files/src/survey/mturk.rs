@@ -27,6 +27,7 @@ pub(super) fn read(file: &SurveyFile, zone: Option<&TimeZone>, notes: &mut Vec<M
     let [id, worker, status, submitted, seconds, json] =
         ["assignmentid", "workerid", "assignmentstatus", "submittime", "worktimeinseconds", JSON]
             .map(|name| file.find(&[name]));
+
     let mut fields = TaskFields::of_columns(file, worker, json);
     let mut responses = Vec::new();
     let times = time::read(file.rows.iter().map(|row| cell(row, submitted)), &Zone::Unstated, zone);
@@ -41,9 +42,11 @@ pub(super) fn read(file: &SurveyFile, zone: Option<&TimeZone>, notes: &mut Vec<M
         let seconds = super::seconds(cell(row, seconds));
         responses.push(SurveyResponse { state, ended, seconds, cells, ..file.response(row, id, &[]) });
     }
+
     for response in &mut responses {
         response.cells.resize(fields.columns.len(), String::new());
     }
+
     notes.extend(note_on_inputs(file));
     Ok(Survey {
         tool: SurveyTool::MechanicalTurk,
@@ -122,6 +125,7 @@ impl TaskFields {
                 object => vec![object],
             },
         };
+
         for object in &objects {
             for (name, value) in object.as_object().ok_or_else(damaged)? {
                 let last =
@@ -182,12 +186,14 @@ pub(super) fn varied_inputs(file: &SurveyFile) -> Vec<String> {
 /// In a batch of several HITs, one field can stand for another question in each.
 fn note_on_inputs(file: &SurveyFile) -> Option<Message> {
     let inputs = varied_inputs(file);
-    (!inputs.is_empty()).then(|| {
-        let note = format!(
-            "{}: the rows differ in {}, but each answer column is read as one question.",
-            file.table.sheet.file_name(),
-            first_few(inputs)
-        );
-        Message::from(note).with_remedy(Remedy::ImportAsRatings)
-    })
+    if inputs.is_empty() {
+        return None;
+    }
+
+    let note = format!(
+        "{}: the rows differ in {}, but each answer column is read as one question.",
+        file.table.sheet.file_name(),
+        first_few(inputs)
+    );
+    Some(Message::from(note).with_remedy(Remedy::ImportAsRatings))
 }

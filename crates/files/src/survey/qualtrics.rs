@@ -54,7 +54,9 @@ pub(super) fn fits(file: &SurveyFile) -> bool {
 }
 
 pub(super) fn read(file: &SurveyFile, given_zone: Option<&TimeZone>) -> Survey {
-    let (id, end) = (file.find(&["responseid"]), file.find(&["enddate"]).or(file.find(&["recordeddate"])));
+    let id = file.find(&["responseid"]);
+    let end = file.find(&["enddate"]).or(file.find(&["recordeddate"]));
+
     let is_json = |row: &Row| row.cells().any(|cell| cell.starts_with('{') && cell.contains("ImportId"));
     let is_titles = |row: &Row| match plain_name(cell(row, id)).as_str() {
         "responseid" => true,
@@ -71,6 +73,7 @@ pub(super) fn read(file: &SurveyFile, given_zone: Option<&TimeZone>) -> Survey {
     let start = file.find(&["startdate"]);
     let cells = rows.iter().flat_map(|row| [cell(row, start), cell(row, end)]);
     let mut times = time::read(cells, &zone, given_zone).into_iter();
+
     let states = StatusColumns::find(file);
     let responses = rows.iter().map(|row| {
         let (started, ended) = (times.next().flatten(), times.next().flatten());
@@ -82,6 +85,7 @@ pub(super) fn read(file: &SurveyFile, given_zone: Option<&TimeZone>) -> Survey {
         response
     });
     let responses = responses.collect();
+
     let column = |column: usize| match titles.map(|titles| titles.cell(column)) {
         Some("") | None => file.column(column),
         Some(title) => {

@@ -48,10 +48,12 @@ pub(super) fn read<'a>(
     let all: Vec<Option<RawTime>> = cells.map(RawTime::parse).collect();
     let is_day = |part: usize| all.iter().flatten().any(|one| !one.is_ordered && one.parts[part] > 12);
     let day_first = (is_day(0) != is_day(1)).then(|| is_day(0));
+
     let time = |written: RawTime| {
         let is_plain = written.is_ordered || written.parts[0] == written.parts[1];
-        let local = if is_plain { Some(false) } else { day_first }.and_then(|order| written.local(order));
-        let local = local.filter(|_| !written.is_clock_unsure);
+        let order = if is_plain { Some(false) } else { day_first };
+        let local = if written.is_clock_unsure { None } else { order.and_then(|order| written.local(order)) };
+
         let stated = if written.zone == Zone::Unstated { of_file } else { &written.zone };
         let (zone, unknown_zone) = match (stated, given) {
             (Zone::Known(zone), _) | (_, Some(zone)) => (Some(zone.clone()), None),
@@ -110,11 +112,14 @@ impl RawTime {
         if cell.len() > 64 {
             return None;
         }
-        let (as_written, cell) = (cell, cell.to_ascii_lowercase());
+        let as_written = cell;
+        let cell = cell.to_ascii_lowercase();
         let Some((before, after)) = cell.split_once(':') else { return Self::of_serial(&cell) };
+
         let date = before.trim_end_matches(|c: char| c.is_ascii_digit());
         let rest = after.trim_start_matches(|c: char| c.is_ascii_digit() || c == ':' || c == '.');
         let clock = clock(&cell[date.len()..cell.len() - rest.len()], date, rest)?;
+
         let month = words(date).find_map(|word| MONTHS.iter().position(|month| word.starts_with(month)));
         let (year, parts, is_ordered) = match (month, numbers(date).as_slice()) {
             (Some(month), &[day]) => (*numbers(rest).last()?, [month as i32 + 1, day], true),
@@ -124,8 +129,10 @@ impl RawTime {
             (None, &[one, other, year]) => (year, [one, other], false),
             _ => return None,
         };
-        let year = if year < 100 { year + 2000 } else { year }.try_into().ok()?;
+        let year = if year < 100 { year + 2000 } else { year };
+        let year = year.try_into().ok()?;
         let parts = [parts[0].try_into().ok()?, parts[1].try_into().ok()?];
+
         let is_clock_word =
             |word: &str| [&BEFORE_NOON[..], &AFTER_NOON, &AFTER_CLOCK].concat().contains(&word);
         let after_clock = &as_written[cell.len() - rest.len()..];
@@ -135,6 +142,7 @@ impl RawTime {
             && after_clock.split_whitespace().count() > 1
             && after_clock.split_whitespace().next().is_some_and(|first| words(first).any(is_unknown))
             && words(after_clock).last().is_some_and(zone::is_abbreviation);
+
         Some(Self { year, parts, is_ordered, clock, is_clock_unsure, zone })
     }
 
@@ -163,7 +171,10 @@ impl RawTime {
 
 fn clock(digits: &str, before: &str, after: &str) -> Option<civil::Time> {
     let mut parts = digits.split([':', '.']).map(|part| part.parse::<i8>().ok());
-    let (hour, minute, second) = (parts.next()??, parts.next()??, parts.next().flatten().unwrap_or(0));
+    let hour = parts.next()??;
+    let minute = parts.next()??;
+    let second = parts.next().flatten().unwrap_or(0);
+
     // Only East Asian marks stand before the clock. There, "Sa" is a weekday.
     let beside = || words(before).filter(|word| !word.is_ascii()).chain(words(after));
     let says = |marks: &[&str]| beside().any(|word| marks.contains(&word.to_lowercase().as_str()));

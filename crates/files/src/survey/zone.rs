@@ -57,12 +57,14 @@ impl Zone {
         let text = text.replace(['−', '–'], "-");
         let unknown = || Self::Unknown(text.trim().to_owned());
         let fixed = |minutes: i32| Offset::from_seconds(minutes * 60).ok().map(TimeZone::fixed);
+
         if let Some(name) = text.split([' ', '[', ']', '(', ')']).find(|part| part.contains('/')) {
             return Self::named(name);
         }
         if let Some(sign) = text.find(['+', '-']) {
             return offset_minutes(&text[sign..]).and_then(fixed).map_or_else(unknown, Self::Known);
         }
+
         let names: Vec<&str> = words(&text).filter(|word| !is_clock_word(&word.to_lowercase())).collect();
         // Among other words, only capitals make an abbreviation: "West Africa Time" is not WEST.
         let mut abbreviations = names.iter().filter(|name| names.len() == 1 || **name == name.to_uppercase());

@@ -11,12 +11,15 @@ pub fn read(file_name: &str, bytes: &[u8], synonyms: &[&str]) -> Result<WithNote
     let WithNotes { value: document, mut notes } = TabularFile::open(file_name, bytes)?;
     let wanted = ColumnSpec::named(synonyms);
     let table = Table::find(&document, &[wanted])?;
+
     let Some(column) = table.column(&wanted, &mut notes)? else {
         let values = only_column(&table)?.ok_or_else(|| table.lacks(&wanted))?;
         notes.push(no_header_note(&table).into());
         return Ok(WithNotes { value: values, notes });
     };
-    let (mut values, mut gaps) = (Vec::new(), Vec::new());
+
+    let mut values = Vec::new();
+    let mut gaps = Vec::new();
     table.for_each_row(|row| {
         match row.cell(column) {
             "" => gaps.push(row.line().to_string()),
@@ -24,6 +27,7 @@ pub fn read(file_name: &str, bytes: &[u8], synonyms: &[&str]) -> Result<WithNote
         }
         Ok(())
     })?;
+
     let title = quoted(table.header.cell(column));
     if table.header.filled().count() > 1 {
         notes.push(format!("{file_name}: the column {title} was read.").into());
@@ -37,6 +41,7 @@ pub fn read(file_name: &str, bytes: &[u8], synonyms: &[&str]) -> Result<WithNote
             .into(),
         );
     }
+
     if values.is_empty() {
         return Err(table.header_error(format!("the column {title} is empty.")));
     }
@@ -92,7 +97,8 @@ mod tests {
             .map(ToString::to_string)
             .collect::<Vec<_>>()
             .join(" ");
-        assert!(notes.contains("the column \"id\" was read") && notes.ends_with("left out: 3."), "{notes}");
+        assert!(notes.contains("the column \"id\" was read"), "{notes}");
+        assert!(notes.ends_with("left out: 3."), "{notes}");
     }
 
     #[test]

@@ -34,10 +34,12 @@ pub fn read(file_name: &str, bytes: &[u8], column: Option<&str>) -> Result<WithN
     let names = &["context", "premise", "sentence", "text", "contexts", "premises", "sentences", "texts"];
     let wanted = ColumnSpec { names, last_resorts: &["passage"], chosen: column, can_be_chosen: true };
     let mut found = ContextCollector::new(file_name, notes, TextUnit::Passage);
+
     let table = Table::find(&document, &[wanted]);
     let is_table = column.is_some()
         || has_extension(file_name, &["csv", "tsv"])
         || table.as_ref().is_ok_and(Table::is_unmistakable);
+
     match document.text() {
         Some(text) if !is_table => found.add_lines(text)?,
         Some(text)
@@ -62,11 +64,13 @@ pub fn read_documents(
     let last_resorts = &["content", "body", "context", "passage"];
     let wanted = ColumnSpec { names, last_resorts, chosen: column, can_be_chosen: true };
     let mut found = ContextCollector::new(file_name, notes, TextUnit::Document);
+
     let table = Table::find(&document, &[wanted]);
     // A story may well be headed "Story", so one column is not enough.
     let is_table = column.is_some()
         || has_extension(file_name, &["csv", "tsv", "json", "jsonl"])
         || table.as_ref().is_ok_and(|table| table.is_unmistakable() && table.header.len() > 1);
+
     match document.text() {
         Some(text) if !is_table => found.add(1, text, &id_of_file(file_name), BTreeMap::new())?,
         _ => found.add_table(&table?, &wanted)?,
@@ -117,6 +121,7 @@ impl<'a> ContextCollector<'a> {
                 self.add(number, line, "", BTreeMap::new())?;
             }
         }
+
         let runs_on = |pair: &&[Context]| {
             pair[0].text.ends_with(char::is_alphabetic) && pair[1].text.starts_with(char::is_lowercase)
         };
@@ -136,6 +141,7 @@ impl<'a> ContextCollector<'a> {
             self.notes.push(no_header_note(table).into());
             return values.iter().try_for_each(|(line, text)| self.add(*line, text, "", BTreeMap::new()));
         };
+
         let first_named = |name| columns_named(&table.header, &[name]).first().copied();
         let id = first_named("id");
         let tags: &[_] = if self.unit == TextUnit::Document {
@@ -144,12 +150,15 @@ impl<'a> ContextCollector<'a> {
             &["dataset", "genre"]
         };
         let tags: Vec<_> = tags.iter().filter_map(|&tag| Some((tag, first_named(tag)?))).collect();
-        let (mut empty, mut spanning) = (Vec::new(), Vec::new());
+
+        let mut empty = Vec::new();
+        let mut spanning = Vec::new();
         // `Social` and `social` must be one group in a report.
         let mut spellings = HashMap::new();
         let mut as_first_spelled = |tag, value: &str| {
             spellings.entry((tag, spelling::key(value))).or_insert_with(|| tidy(value)).clone()
         };
+
         table.for_each_row(|row| {
             if row.cell(text).is_empty() {
                 empty.push(row.line());
@@ -164,6 +173,7 @@ impl<'a> ContextCollector<'a> {
             let tags = tags.filter(|(_, value)| !value.is_empty()).collect();
             self.add(row.line(), row.cell(text), id.map_or("", |id| row.cell(id)), tags)
         })?;
+
         self.note_lines(&empty, "left out", "empty text");
         self.note_lines(&spanning, "quotation marks join several lines in", "text");
         if id.is_some() && !self.has_usable_ids() {
@@ -189,6 +199,7 @@ impl<'a> ContextCollector<'a> {
                 "a list or an object stands where a text should. For a run's file, use `tacit run import`.";
             return refuse(problem.to_owned());
         }
+
         let (most, parts) = match self.unit {
             TextUnit::Passage => (MAX_CHARACTERS, "passages"),
             TextUnit::Document => (MAX_DOCUMENT_CHARS, "volumes"),
@@ -196,12 +207,14 @@ impl<'a> ContextCollector<'a> {
         if text.trim().chars().nth(most).is_some() {
             return refuse(format!("the text is longer than {most} characters. Split it into {parts}."));
         }
+
         let mut text = tidy(text);
         if self.unit == TextUnit::Document {
             text = text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
         }
         if let Some((at, control)) = text.char_indices().find(|&(_, c)| c.is_control() && c != '\n') {
-            let (code, start) = (control as u32, text[..at].rfind('\n').map_or(0, |end| end + 1));
+            let code = control as u32;
+            let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
             let place = if self.unit == TextUnit::Document {
                 format!(" in the line that begins {}", quoted(&text[start..]))
             } else {
@@ -209,6 +222,7 @@ impl<'a> ContextCollector<'a> {
             };
             return refuse(format!("the text holds the control character U+{code:04X}{place}. Remove it."));
         }
+
         if text.is_empty() {
             return Ok(());
         }
@@ -240,7 +254,8 @@ impl<'a> ContextCollector<'a> {
 
     fn note_lines(&mut self, lines: &[usize], action: &str, noun: &str) {
         if !lines.is_empty() {
-            let (count, lines) = (counted(lines.len(), noun), first_few(lines.iter().map(usize::to_string)));
+            let count = counted(lines.len(), noun);
+            let lines = first_few(lines.iter().map(usize::to_string));
             self.notes.push(format!("{}: {action} {count} (line {lines}).", self.file_name).into());
         }
     }
@@ -251,6 +266,7 @@ impl<'a> ContextCollector<'a> {
                 if self.unit == TextUnit::Document { "no text." } else { "no texts. Put one on each line." };
             return Err(Error::invalid(format!("{} has {problem}", self.file_name)));
         }
+
         let repeats = std::mem::take(&mut self.repeats);
         self.note_lines(&repeats, "left out", "repeated text");
         if !self.has_usable_ids() {

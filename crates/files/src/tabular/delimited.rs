@@ -186,7 +186,8 @@ pub fn likely_separators(text: &str, has_quotes: bool) -> Vec<u8> {
 
 /// How many of the first rows share the commonest width above one, and that width.
 fn regularity(mut splitter: Splitter) -> Option<(usize, usize)> {
-    let (mut row, mut widths) = (Row::default(), Vec::new());
+    let mut row = Row::default();
+    let mut widths = Vec::new();
     for _ in 0..200 {
         match splitter.read(&mut row) {
             Ok(true) if row.len() > 1 => widths.push(row.len()),

@@ -55,7 +55,7 @@ impl<'a> TabularFile<'a> {
         Self::open_as(file_name, bytes, None)
     }
 
-    /// A `dialect` is given where the user has those settings, so that a doubt can name them.
+    /// A `dialect` is given where the user has those settings, so that an error can name them.
     pub(super) fn open_as(
         file_name: &'a str,
         bytes: &'a [u8],
@@ -69,6 +69,7 @@ impl<'a> TabularFile<'a> {
                 notes: Vec::new(),
             });
         }
+
         let WithNotes { value: text, notes } = decode(file_name, bytes)?;
         let content = if json::looks_like(&text) || has_extension(file_name, &["json", "jsonl", "ndjson"]) {
             let (keys, records) = json::read(&text, dialect.is_some())
@@ -194,6 +195,7 @@ impl<'a> TabularSheet<'a> {
                  the table as xlsx"
             ),
         };
+
         let error = self.error(line, format!("a quotation mark (\") opens a cell and {problem}."));
         match self.dialect {
             Some(_) => Ambiguity::new(error)

@@ -55,18 +55,24 @@ impl DataFrame {
     ) -> Result<WithNotes<Vec<NamedFrame>>> {
         let WithNotes { value: document, mut notes } = TabularFile::open_as(file_name, bytes, Some(dialect))?;
         let mut tables = Table::find_all(&document, wanted)?;
+
         // A codebook may have as many of the names, but not the first, which is the item's.
         let has_first =
             |table: &Table| wanted.first().is_some_and(|it| !it.candidates(&table.header).is_empty());
         if tables.iter().any(has_first) {
             tables.retain(has_first);
         }
+
         let is_unread = |name: &&str| tables.iter().all(|table| table.sheet.name() != Some(name));
         let unread: Vec<&str> = document.sheet_names().filter(is_unread).collect();
-        if let (Some(first), false) = (tables[0].sheet.name(), unread.is_empty()) {
-            let (first, unread) = (quoted(first), first_few(unread.into_iter().map(quoted)));
+        if let Some(first) = tables[0].sheet.name()
+            && !unread.is_empty()
+        {
+            let first = quoted(first);
+            let unread = first_few(unread.into_iter().map(quoted));
             notes.push(format!("{file_name}: the sheet {first} was read, and not {unread}.").into());
         }
+
         let sheet = |table: &Table| Ok((table.sheet.name().map(str::to_owned), Self::from_table(table)?));
         Ok(WithNotes { value: tables.iter().map(sheet).collect::<Result<_>>()?, notes })
     }
@@ -78,9 +84,12 @@ impl DataFrame {
         files.dedup();
         let mut whole = Self { file_name: first_few(files), ..Self::default() };
         let mut origin = FrameColumn::named(heading);
+
         for (name, part) in parts {
-            let (names, start) = (part.plain_names(), whole.rows());
-            let (known, width) = (whole.plain_names(), whole.columns.len());
+            let names = part.plain_names();
+            let start = whole.rows();
+            let known = whole.plain_names();
+            let width = whole.columns.len();
             for (at, column) in part.columns.iter().enumerate() {
                 let is_open = |place: &usize| whole.columns[*place].codes.len() == start;
                 let by_name = (0..width).filter(is_open).find(|&place| known[place] == names[at]);
@@ -92,12 +101,14 @@ impl DataFrame {
                 }
                 column.cells().for_each(|cell| whole.columns[place].push(cell));
             }
+
             let first_source = whole.sources.len() as u32;
             whole.places.extend(part.places.iter().map(|&(source, line)| (first_source + source, line)));
             whole.sources.extend(part.sources);
             whole.columns.iter_mut().for_each(|column| column.codes.resize(whole.places.len(), 0));
             (start..whole.rows()).for_each(|_| origin.push(&name));
         }
+
         whole.columns.push(origin);
         Ok(whole)
     }
@@ -119,7 +130,9 @@ impl DataFrame {
 
     /// The same rows with this column alone.
     pub fn only(&self, at: usize) -> Self {
-        let (column, sources, places) = (&self.columns[at], self.sources.clone(), self.places.clone());
+        let column = &self.columns[at];
+        let sources = self.sources.clone();
+        let places = self.places.clone();
         let columns = vec![column.mapped(&column.name, 0..self.rows(), |code| column.value(code))];
         Self { file_name: self.file_name.clone(), columns, sources, places }
     }
@@ -150,7 +163,8 @@ impl DataFrame {
 
     pub fn require(&self, name: &str) -> Result<usize> {
         self.find(name).ok_or_else(|| {
-            let (name, all) = (quoted(name), self.names(0..self.columns.len()));
+            let name = quoted(name);
+            let all = self.names(0..self.columns.len());
             self.error(format!("there is no column {name} among {all}. Choose one of those."))
         })
     }
@@ -177,6 +191,11 @@ impl DataFrame {
 
     pub fn row_error(&self, row: usize, problem: impl Display) -> Error {
         Error::invalid(format!("{}: {problem}", self.place(row)))
+    }
+
+    /// The same error, with the place of `row` before its problem.
+    pub(super) fn at_row(&self, row: usize, error: Error) -> Error {
+        error.map_problem(|problem| format!("{}: {problem}", self.place(row)))
     }
 
     pub fn doubt(&self, problem: impl Display) -> Ambiguity {
@@ -256,7 +275,8 @@ impl FrameColumn {
         rows: impl Iterator<Item = usize>,
         text: impl Fn(u32) -> &'a str,
     ) -> Self {
-        let (mut column, mut codes) = (Self::named(name), vec![None; self.values.len()]);
+        let mut column = Self::named(name);
+        let mut codes = vec![None; self.values.len()];
         for code in rows.map(|row| self.codes[row]) {
             let new = codes[code as usize].get_or_insert_with(|| column.values.intern(text(code)));
             column.codes.push(*new);

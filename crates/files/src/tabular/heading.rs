@@ -47,11 +47,12 @@ impl<'a> ColumnSpec<'a> {
         }
         let own = [self.name()];
         let tiers = [&own[..], self.names, self.last_resorts];
-        let mut found = tiers
+        let tiers = if self.chosen.is_some() { &tiers[..1] } else { &tiers[..] };
+        tiers
             .iter()
-            .take(if self.chosen.is_some() { 1 } else { 3 })
-            .map(|names| columns_named(header, names));
-        found.find(|columns| !columns.is_empty()).unwrap_or_default()
+            .map(|names| columns_named(header, names))
+            .find(|columns| !columns.is_empty())
+            .unwrap_or_default()
     }
 }
 

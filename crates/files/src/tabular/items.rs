@@ -34,9 +34,11 @@ pub fn read(file_name: &str, bytes: &[u8], dialect: Dialect) -> Result<WithNotes
             "{file_name} is larger than {MAX_MEBIBYTES} MiB. Take a sample of its rows, or remove columns."
         )));
     }
+
     let WithNotes { value: document, notes } = TabularFile::open_as(file_name, bytes, Some(dialect))?;
     let table = Table::find(&document, &[ColumnSpec::named(&HEADINGS)])?;
     let mut frame = DataFrame::from_table(&table)?;
+
     if frame.rows() == 0 {
         return Err(table.header_error("there is no row under this header. Add one for each item."));
     }
@@ -46,6 +48,7 @@ pub fn read(file_name: &str, bytes: &[u8], dialect: Dialect) -> Result<WithNotes
             format!("a study takes at most {} rows. Take a sample.", grouped(MAX_ROWS)),
         ));
     }
+
     // A column with no name, such as the index that pandas writes, could not be chosen.
     frame.columns.retain(|column| !column.name.is_empty());
     if frame.columns.len() > MAX_COLUMNS {
@@ -65,7 +68,8 @@ pub fn read(file_name: &str, bytes: &[u8], dialect: Dialect) -> Result<WithNotes
 fn check_cells(frame: &DataFrame, column: &FrameColumn) -> Result<()> {
     let is_long = |cell: &str| cell.len() > MAX_CELL_CHARS && cell.chars().nth(MAX_CELL_CHARS).is_some();
     let Some(row) = column.cells().position(is_long) else { return Ok(()) };
-    let (cell, most) = (quoted(column.cell(row)), grouped(MAX_CELL_CHARS));
+    let cell = quoted(column.cell(row));
+    let most = grouped(MAX_CELL_CHARS);
     let problem = format!(
         "the cell {cell} has over {most} characters. Shorten it, or look for a stray quotation mark."
     );

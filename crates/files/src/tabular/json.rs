@@ -19,11 +19,15 @@ type Record = Map<String, Value>;
 /// The keys, and a row for each object. With `unpack`, a lone object may hold a whole table.
 pub fn read(text: &str, unpack: bool) -> Result<(Row, Grid), JsonLineError> {
     json_text::check(text).map_err(|problem| (1, problem))?;
-    let (mut keys, mut grid) = (Keys::default(), Grid::default());
+
+    let mut keys = Keys::default();
+    let mut grid = Grid::default();
     let mut rest = skip_filler(text);
     let in_array = rest.starts_with('[');
     rest = skip_filler(&rest[usize::from(in_array)..]);
-    let (mut line, mut counted) = (1, 0);
+
+    let mut line = 1;
+    let mut counted = 0;
     loop {
         let offset = text.len() - rest.len();
         line += line_ends(&text.as_bytes()[counted..offset]);

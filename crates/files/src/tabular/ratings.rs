@@ -1,7 +1,8 @@
 //! Who gave which label to which item, from anyone's table.
 //!
-//! Where a table has one plain reading, that is taken. Where it has two, the error is a
-//! [`Doubt`](tacit_base::error::ambiguity::Doubt) that names the setting for each. `docs/tables.md` gives the rules.
+//! Where a table has one plain reading, that is taken. Where it has two, the error is an
+//! [`Ambiguity`](tacit_base::error::ambiguity::Ambiguity) that names the setting for each. `docs/tables.md` gives the
+//! rules.
 
 mod columns;
 mod ids;
@@ -92,7 +93,8 @@ pub fn names_long_table<'a>(header: impl Iterator<Item = &'a str> + Clone) -> bo
 
 /// As [`read`], for a table that is already in memory.
 pub fn of_frame(frame: DataFrame, options: &RatingsOptions) -> Result<WithNotes<ParsedRatings>> {
-    let (mut options, mut notes) = (options.clone(), Vec::new());
+    let mut options = options.clone();
+    let mut notes = Vec::new();
     let prepared = tools::prepare(frame, &mut options, &mut notes)?;
     let roles = layout::roles(&RatingColumns::new(&prepared.frame, &options)?)?;
     let mut ratings = votes::gather(prepared.frame, roles, &options, &mut notes)?;

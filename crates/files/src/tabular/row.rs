@@ -97,12 +97,14 @@ impl Grid {
         if column >= Self::MAX_COLUMNS || self.cells() >= Self::MAX_CELLS || self.bytes() > Self::MAX_BYTES {
             return None;
         }
+
         let on_same_line = self.starts.last().is_some_and(|&(last, _)| last == line);
         let width = self.columns.last().map(|&last| usize::from(last) + 1);
         let width = width.filter(|&width| on_same_line && width <= column);
         if width.is_none() {
             self.starts.push((line, self.cells.len()));
         }
+
         self.spanned += column + 1 - width.unwrap_or(0);
         self.columns.push(column as u16);
         self.cells.push(cell);

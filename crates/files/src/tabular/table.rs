@@ -81,6 +81,7 @@ impl<'a> Table<'a> {
         let matches: Vec<usize> = head.iter().enumerate().map(count_matches).collect();
         let most = *matches.iter().max()?;
         let best = || (0..head.len()).filter(|&index| matches[index] == most);
+
         // A title or a line of export details may hold a wanted name too, but is narrower.
         let titles = best().find(|&index| head[index].width() >= usual_width).or(best().next())?;
         let is_regular =
@@ -114,7 +115,8 @@ impl<'a> Table<'a> {
                 let mut others = columns_named(&self.header, wanted.names);
                 others.retain(|&other| other != column && wanted.chosen.is_none());
                 if !others.is_empty() {
-                    let (file, others) = (self.sheet.file_name(), first_few(others.into_iter().map(name)));
+                    let file = self.sheet.file_name();
+                    let others = first_few(others.into_iter().map(name));
                     notes.push(
                         format!("{file}: the column {} was read, and not {others}.", name(column)).into(),
                     );
@@ -137,8 +139,8 @@ impl<'a> Table<'a> {
 
     /// The error for a column that is not there.
     pub fn lacks(&self, wanted: &ColumnSpec) -> Error {
-        let (name, found) =
-            (quoted(wanted.name()), first_few(self.header.filled().map(|(_, cell)| quoted(cell))));
+        let name = quoted(wanted.name());
+        let found = first_few(self.header.filled().map(|(_, cell)| quoted(cell)));
         let problem = format!("there is no column {name} among {found}.");
         if wanted.chosen.is_some() {
             return self.header_error(format!("{problem} Choose one of those."));
@@ -175,8 +177,13 @@ impl<'a> Table<'a> {
 
     /// In text, an extra cell means that a value was split and the rest have shifted.
     fn refuse_extra_cells(&self, row: &Row) -> Result<()> {
-        let (cells, columns) = (row.width(), self.header.width());
-        let Some(separator) = self.sheet.separator().filter(|_| cells > columns) else { return Ok(()) };
+        let cells = row.width();
+        let columns = self.header.width();
+        let Some(separator) = self.sheet.separator() else { return Ok(()) };
+        if cells <= columns {
+            return Ok(());
+        }
+
         let problem = format!(
             "there are {cells} cells, but the header has {columns}. Put double quotes around any value that \
              contains {separator:?}, or name the extra column."

@@ -37,6 +37,7 @@ pub fn read(bytes: &[u8]) -> Result<Vec<(String, Grid)>, WorkbookError> {
                 .into(),
         );
     }
+
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
     // Survey tools hand out their CSV in one.
     if archive.index_for_name("[Content_Types].xml").or(archive.index_for_name("content.xml")).is_none() {
@@ -44,6 +45,7 @@ pub fn read(bytes: &[u8]) -> Result<Vec<(String, Grid)>, WorkbookError> {
             "this is a zip archive, and not a readable workbook. Unpack it, and name the file inside.".into(),
         );
     }
+
     check_unpacked_size(&mut archive, MAX_UNPACKED_BYTES)?;
     if let Ok(mut part) = archive.by_name("content.xml") {
         let mut content = String::new();
@@ -89,16 +91,20 @@ fn read_sheets<'a, Book: Reader<WorkbookCursor<'a>, Error: std::fmt::Display>>(
     let mut book = Book::new(Cursor::new(bytes)).map_err(unreadable)?;
     let mut sheets = book.sheets_metadata().to_vec();
     sheets.retain(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
+
     if sheets.len() > MAX_SHEETS {
         return Err(format!(
             "it shows more than {MAX_SHEETS} sheets. Hide some, or save the right one by itself."
         ));
     }
-    let (mut cells, mut bytes) = (0, 0);
+
+    let mut cells = 0;
+    let mut bytes = 0;
     let mut grids = Vec::new();
     for sheet in sheets {
         let grid = read_sheet(&mut book, &sheet.name)?;
-        (cells, bytes) = (cells + grid.cells(), bytes + grid.bytes());
+        cells += grid.cells();
+        bytes += grid.bytes();
         if cells > Grid::MAX_CELLS || bytes > Grid::MAX_BYTES {
             return Err(Grid::too_large());
         }

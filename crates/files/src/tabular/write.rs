@@ -103,6 +103,7 @@ impl<W: Write> TableWriter<W> {
             }
             TableFormat::Xlsx => Sink::Xlsx { out, sheet: Box::new(Spreadsheet::new(header.len())?) },
         };
+
         let mut writer = Self { header: header.iter().map(|name| name.as_ref().to_owned()).collect(), sink };
         if matches!(format, TableFormat::Csv | TableFormat::Xlsx) {
             writer.row(&header.iter().map(|name| OutputCell::Text(name.as_ref())).collect::<Vec<_>>())?;
@@ -119,6 +120,7 @@ impl<W: Write> TableWriter<W> {
                 self.header.len()
             )));
         }
+
         let cells = cells.iter().map(|&cell| match cell {
             OutputCell::Number(number) if !number.is_finite() => OutputCell::Empty,
             cell => cell,
@@ -155,6 +157,7 @@ impl<W: Write> TableWriter<W> {
                 out
             }
         };
+
         out.flush().map_err(failed)?;
         Ok(out)
     }

@@ -56,17 +56,18 @@ impl Pool<'_> {
     pub fn mention_coincidences(&self, among: &[usize], document: &str, letters: usize) -> Coincidences {
         let mut marked: BTreeMap<usize, Vec<String>> = BTreeMap::new();
         for role in &self.roles {
-            for (member, character) in &role.members {
+            for (member, annotated) in &role.members {
                 let is_theirs = |&work: &usize| Some(self.works[work].annotator) == member.annotator;
-                let (Some(place), Some(character)) = (among.iter().position(is_theirs), character) else {
+                let (Some(place), Some(annotated)) = (among.iter().position(is_theirs), annotated) else {
                     continue;
                 };
-                for letter in character.mentions.iter().flat_map(|span| span.start..span.end) {
+                for letter in annotated.mentions.iter().flat_map(|span| span.start..span.end) {
                     let labels = marked.entry(letter).or_insert_with(|| vec![String::new(); among.len()]);
                     labels[place] = format!("{document} {}", role.id);
                 }
             }
         }
+
         let mut sums = Coincidences::default();
         sums.add_blanks(letters.saturating_sub(marked.len()), among.len());
         marked.into_values().for_each(|labels| sums.add(labels));
@@ -81,9 +82,11 @@ impl Pool<'_> {
         {
             by_pair.entry(tie.pair()).or_default().push(tie);
         }
+
         let works: Vec<&AnnotatorGraph> = among.iter().map(|&work| &self.works[work]).collect();
         let has: Vec<Vec<bool>> =
             self.roles.iter().map(|role| works.iter().map(|it| role.is_in(it)).collect()).collect();
+
         let mut sums = Coincidences::default();
         for (a, b) in (0..has.len()).flat_map(|a| (a + 1..has.len()).map(move |b| (a, b))) {
             let raters = (0..among.len()).filter(|&place| has[a][place] && has[b][place]);
@@ -115,12 +118,15 @@ impl Pool<'_> {
         for PooledRelation { fact, .. } in ties.iter().filter(|tie| tie.stances[work].holds()) {
             let is_forward = (fact.subject < fact.object) != is_turned;
             for relation in self.rules.relations() {
-                held.extend(self.rules.implies(fact.relation, relation).then_some((relation, is_forward)));
-                held.extend(
-                    self.rules.implies_back(fact.relation, relation).then_some((relation, !is_forward)),
-                );
+                if self.rules.implies(fact.relation, relation) {
+                    held.insert((relation, is_forward));
+                }
+                if self.rules.implies_back(fact.relation, relation) {
+                    held.insert((relation, !is_forward));
+                }
             }
         }
+
         let parts = held
             .into_iter()
             .map(|(it, is_forward)| [self.rules.name(it), if is_forward { ">" } else { "<" }]);
@@ -209,10 +215,12 @@ impl Statistic for Alpha<'_> {
     fn value(&self, sums: &[f64]) -> Estimate {
         let votes: f64 = sums[1..].iter().sum();
         let expected: f64 = sums[1..].iter().map(|total| total * (votes - total)).sum();
-        match () {
-            _ if votes == 0.0 => Err(Undefined::NoItemRatedTwice),
-            _ if expected == 0.0 => Err(Undefined::OneLabel),
-            _ => Ok(1.0 - (votes - 1.0) * sums[0] / expected),
+        if votes == 0.0 {
+            return Err(Undefined::NoItemRatedTwice);
         }
+        if expected == 0.0 {
+            return Err(Undefined::OneLabel);
+        }
+        Ok(1.0 - (votes - 1.0) * sums[0] / expected)
     }
 }

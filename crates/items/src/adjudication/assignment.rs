@@ -65,16 +65,20 @@ impl AssignmentDesign {
         let mut random = Seeded::new(self.seed, &format!("assignment after {}", existing.len()));
         let mut workloads = Workloads::new(genres, available.len());
         existing.iter().for_each(|&slot| workloads.add(slot));
+
         let mut documents: Vec<usize> = (0..genres.len()).collect();
         random.shuffle(&mut documents);
         documents.sort_by_key(|&document| genres[document]);
+
         let mut slots = Vec::new();
         for document in documents {
             let mut free: Vec<usize> = (0..available.len()).filter(|&it| available[it]).collect();
             free.retain(|annotator| !workloads.teams[document].contains(annotator));
             random.shuffle(&mut free);
+
             let mut team = workloads.teams[document].clone();
-            let (first, mut modes) = (team.len(), Vec::new());
+            let first = team.len();
+            let mut modes = Vec::new();
             while team.len() < self.per_document {
                 let mode = self.next_mode(workloads.leans(document), &modes, &mut random);
                 let Some(place) =
@@ -85,6 +89,7 @@ impl AssignmentDesign {
                 team.push(free.remove(place));
                 modes.push(mode);
             }
+
             // Within the team, those who have been assisted least are assisted now.
             team[first..].sort_by_key(|&annotator| workloads.loads[annotator].lean);
             modes.sort_by_key(|&mode| mode == CurationMode::Manual);
@@ -94,6 +99,7 @@ impl AssignmentDesign {
                 slots.push(slot);
             }
         }
+
         random.shuffle(&mut slots);
         slots
     }

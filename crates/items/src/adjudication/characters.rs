@@ -32,6 +32,7 @@ type MemberWithCharacter<'a> = (AnnotatedCharacter, Option<&'a Character>);
 pub(super) fn gather<'a>(works: &'a [AnnotatorGraph], rulings: &[Ruling]) -> Vec<PooledCharacter<'a>> {
     let entries = entries(works, rulings);
     let mut groups = matched(&entries);
+
     let places: BTreeMap<&AnnotatedCharacter, usize> =
         entries.iter().map(|(member, _)| member).zip(0..).collect();
     for (fresh, ruling) in (entries.len()..).zip(rulings) {
@@ -42,6 +43,7 @@ pub(super) fn gather<'a>(works: &'a [AnnotatorGraph], rulings: &[Ruling]) -> Vec
                 to.iter().find_map(|other| places.get(other)).map_or(fresh, |&other| groups[other]);
         }
     }
+
     let mut grouped: BTreeMap<usize, Vec<MemberWithCharacter>> = BTreeMap::new();
     for (entry, group) in entries.iter().zip(groups) {
         grouped.entry(group).or_default().push(entry.clone());
@@ -51,12 +53,14 @@ pub(super) fn gather<'a>(works: &'a [AnnotatorGraph], rulings: &[Ruling]) -> Vec
     roles.sort_by_cached_key(|role| {
         (role.mentions().first().map_or(usize::MAX, |span| span.start), role.name.clone())
     });
+
     let mut taken = BTreeSet::new();
     for role in &mut roles {
         let numbered = (2..).map(|number| format!("{} ({number})", role.name));
         let mut choices = std::iter::once(role.name.clone()).chain(numbered);
         role.name = choices.find(|name| taken.insert(name.clone())).unwrap_or_default();
     }
+
     let index = MemberIndex::new(&roles);
     for ruling in rulings {
         if let Ruling::Character { who, accept } = ruling
@@ -65,6 +69,7 @@ pub(super) fn gather<'a>(works: &'a [AnnotatorGraph], rulings: &[Ruling]) -> Vec
             roles[role as usize].verdict = PoolVerdict::ruled(*accept);
         }
     }
+
     roles
 }
 
@@ -94,6 +99,7 @@ impl<'a> PooledCharacter<'a> {
         let name =
             names.max_by_key(|&name| (uses(name), name.len(), Reverse(name))).unwrap_or_default().to_owned();
         let id = item_id('c', &[&members.first().map(|(member, _)| member.to_string()).unwrap_or_default()]);
+
         let mut role = Self { id, name, members, verdict: PoolVerdict::Open };
         let holders = works.iter().filter(|work| role.is_in(work)).count();
         role.verdict = PoolVerdict::before_ruling(holders, works.len());
@@ -134,11 +140,13 @@ fn entries<'a>(works: &'a [AnnotatorGraph], rulings: &[Ruling]) -> Vec<MemberWit
             );
         }
     }
+
     for ruling in rulings {
         if let Ruling::Character { who, .. } = ruling {
             entries.extend(who.iter().filter(|it| it.annotator.is_none()).map(|added| (added.clone(), None)));
         }
     }
+
     entries.into_iter().collect()
 }
 
@@ -147,7 +155,8 @@ fn matched(entries: &[MemberWithCharacter]) -> Vec<usize> {
     let mut groups: Vec<usize> = (0..entries.len()).collect();
     let mut members: Vec<Vec<usize>> = groups.iter().map(|&entry| vec![entry]).collect();
     for (a, b) in candidates(entries) {
-        let (kept, joined) = (groups[a], groups[b]);
+        let kept = groups[a];
+        let joined = groups[b];
         let annotator = |entry: usize| entries[entry].0.annotator;
         if members[kept].iter().all(|&own| members[joined].iter().all(|&it| annotator(it) != annotator(own)))
         {
@@ -167,6 +176,7 @@ fn candidates(entries: &[MemberWithCharacter]) -> Vec<(usize, usize)> {
         mentions: usize,
         names: usize,
     }
+
     let mut shared: BTreeMap<(usize, usize), CharacterOverlap> = BTreeMap::new();
     let mut marks: Vec<(Span, usize)> = Vec::new();
     let mut bearers: BTreeMap<String, BTreeSet<usize>> = BTreeMap::new();
@@ -176,17 +186,20 @@ fn candidates(entries: &[MemberWithCharacter]) -> Vec<(usize, usize)> {
             bearers.entry(plain(name)).or_default().insert(entry);
         }
     }
+
     marks.sort_unstable();
     for (place, &(span, a)) in marks.iter().enumerate() {
         for &(_, b) in marks[place + 1..].iter().take_while(|(later, _)| later.start < span.end) {
             shared.entry((a.min(b), a.max(b))).or_default().mentions += 1;
         }
     }
+
     for bearers in bearers.values() {
         for (&a, &b) in bearers.iter().flat_map(|a| bearers.range(a + 1..).map(move |b| (a, b))) {
             shared.entry((a, b)).or_default().names += 1;
         }
     }
+
     let mentions = |entry: usize| entries[entry].1.map_or(0, |character| character.mentions.len());
     let mut pairs: Vec<_> = shared.into_iter().collect();
     pairs.retain(|&((a, b), ref it)| it.names > 0 || 2 * it.mentions >= mentions(a).min(mentions(b)));

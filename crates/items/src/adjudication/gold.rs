@@ -15,17 +15,20 @@ impl<'a> Pool<'a> {
         let mut graph = Graph::empty(context);
         let roles = || self.roles.iter().zip(0..).filter(|(role, _)| role.verdict.is_gold());
         graph.characters = roles().map(|(role, person)| self.character(role, closure.sex(person))).collect();
+
         let stated = |tie: &PooledRelation| Edge {
             evidence: tie.evidence.clone(),
             ..Edge::new(self.claim(tie.fact), EdgeOrigin::Annotated)
         };
         graph.relations = self.gold_ties().map(stated).collect();
+
         let given: BTreeSet<Fact> = self.gold_ties().map(|tie| tie.fact).collect();
         for fact in closure.principal().into_iter().filter(|fact| !given.contains(fact)) {
             let support = closure.support(fact).into_iter().map(|premise| self.commonest_wording(premise));
             let because = support.map(|premise| self.claim(premise)).collect();
             graph.relations.push(Edge { because, ..Edge::new(self.claim(fact), EdgeOrigin::Inferred) });
         }
+
         graph.warnings = self.conflicts()?;
         Ok(graph)
     }
@@ -35,7 +38,7 @@ impl<'a> Pool<'a> {
         let disputes = self.gold_closure()?.disputes();
         let explained = disputes.iter().filter_map(|dispute| dispute.conflicts.first());
         let distinct: BTreeSet<String> =
-            explained.map(|it| it.explain(self.rules, |role| self.name(role))).collect();
+            explained.map(|it| it.explain(self.rules, |person| self.name(person))).collect();
         Ok(distinct.into_iter().collect())
     }
 
@@ -44,7 +47,7 @@ impl<'a> Pool<'a> {
     }
 
     pub(super) fn gold_ties(&self) -> impl Iterator<Item = &PooledRelation> {
-        let is_in = |role: Person| self.roles[role as usize].verdict.is_gold();
+        let is_in = |person: Person| self.roles[person as usize].verdict.is_gold();
         self.ties
             .iter()
             .filter(move |tie| tie.verdict.is_gold() && is_in(tie.fact.subject) && is_in(tie.fact.object))
@@ -55,11 +58,13 @@ impl<'a> Pool<'a> {
         let rejected =
             self.ties.iter().filter(|tie| tie.verdict == PoolVerdict::Rejected).map(|tie| tie.fact).collect();
         let mut premises = Premises::new(facts).rejecting(rejected);
+
         // An annotator's graph also gives the sex that a role implies, and that role may have been rejected.
         let unanimous = |(role, person): (&PooledCharacter, Person)| {
             let sex = role.characters().next()?.sex?;
-            (role.characters().count() >= 2 && role.characters().all(|it| it.sex == Some(sex)))
-                .then_some((person, sex))
+            let is_unanimous =
+                role.characters().count() >= 2 && role.characters().all(|it| it.sex == Some(sex));
+            is_unanimous.then_some((person, sex))
         };
         premises.sexes = self.roles.iter().zip(0..).filter_map(unanimous).collect();
         reason(self.rules, &premises)
@@ -74,6 +79,7 @@ impl<'a> Pool<'a> {
         let is_own = |name: &&str| {
             rivals().all(|other| other.name != *name && bearers(other, name) < bearers(role, name))
         };
+
         let names: BTreeSet<&str> = role.characters().flat_map(Character::names).filter(is_own).collect();
         let aliases = names.into_iter().filter(|&name| name != role.name).map(str::to_owned).collect();
         Character { name: role.name.clone(), aliases, sex, votes: None, mentions: majority_mentions(role) }
@@ -84,22 +90,24 @@ impl<'a> Pool<'a> {
     }
 
     fn claim(&self, fact: Fact) -> Claim {
-        let (subject, object) = (self.name(fact.subject).to_owned(), self.name(fact.object).to_owned());
+        let subject = self.name(fact.subject).to_owned();
+        let object = self.name(fact.object).to_owned();
         Claim { subject, relation: self.rules.name(fact.relation).to_owned(), object }
     }
 
-    fn name(&self, role: Person) -> &str {
-        &self.roles[role as usize].name
+    fn name(&self, person: Person) -> &str {
+        &self.roles[person as usize].name
     }
 }
 
 /// Where more than half of those who have the character marked them. Marks that overlap are one, the longest.
 fn majority_mentions(role: &PooledCharacter) -> Vec<Span> {
     let mut marks: Vec<(Span, Option<u32>)> = Vec::new();
-    for (member, character) in &role.members {
-        marks.extend(character.iter().flat_map(|it| &it.mentions).map(|&span| (span, member.annotator)));
+    for (member, annotated) in &role.members {
+        marks.extend(annotated.iter().flat_map(|it| &it.mentions).map(|&span| (span, member.annotator)));
     }
     marks.sort_unstable();
+
     let count =
         |annotators: Vec<Option<u32>>| annotators.into_iter().flatten().collect::<BTreeSet<_>>().len();
     let all = count(role.members.iter().map(|(member, _)| member.annotator).collect());

@@ -51,27 +51,35 @@ pub(super) fn gather(
     let index = MemberIndex::new(roles);
     let mut said: Vec<AnnotatorFacts> =
         works.iter().map(|work| AnnotatorFacts::new(rules, work, &index)).collect();
+
     let sexes = undisputed_sexes(rules, roles, &said)?;
     let ruled: Vec<(Fact, bool)> = rulings.iter().filter_map(|ruling| ruled(rules, &index, ruling)).collect();
     let mut uses: BTreeMap<Fact, usize> = ruled.iter().map(|&(it, _)| (it, 0)).collect();
     for &fact in said.iter().flat_map(|said| said.stated.keys()) {
         *uses.entry(fact).or_default() += 1;
     }
+
     let mut ties: Vec<PooledRelation> = equivalents(rules, &uses, &sexes)?
         .into_iter()
         .map(|wordings| PooledRelation::new(rules, roles, wordings))
         .collect();
+
     for said in &mut said {
         said.premises.sexes = sexes.iter().map(|(&person, &sex)| (person, sex)).collect();
         let closure = reason(rules, &said.premises)?;
         for tie in &mut ties {
             let has = |test: &dyn Fn(&Fact) -> bool| tie.wordings.iter().any(test);
-            tie.stances.push(match () {
-                _ if has(&|fact| said.stated.contains_key(fact)) => Stance::Stated,
-                _ if has(&|&fact| closure.contains(fact)) => Stance::Implied,
-                _ if has(&|fact| said.premises.rejected.contains(fact)) => Stance::Rejected,
-                _ => Stance::Silent,
-            });
+            let stance = if has(&|fact| said.stated.contains_key(fact)) {
+                Stance::Stated
+            } else if has(&|&fact| closure.contains(fact)) {
+                Stance::Implied
+            } else if has(&|fact| said.premises.rejected.contains(fact)) {
+                Stance::Rejected
+            } else {
+                Stance::Silent
+            };
+            tie.stances.push(stance);
+
             for &span in tie.wordings.iter().filter_map(|fact| said.stated.get(fact)).copied().flatten() {
                 if !tie.evidence.contains(&span) {
                     tie.evidence.push(span);
@@ -79,15 +87,17 @@ pub(super) fn gather(
             }
         }
     }
+
     for tie in &mut ties {
         let latest = ruled.iter().rev().find(|(fact, _)| tie.wordings.contains(fact));
-        let is_out = |role: Person| roles[role as usize].verdict == PoolVerdict::Rejected;
+        let is_out = |person: Person| roles[person as usize].verdict == PoolVerdict::Rejected;
         tie.verdict = match latest {
             _ if is_out(tie.fact.subject) || is_out(tie.fact.object) => PoolVerdict::Moot,
             Some(&(_, accept)) => PoolVerdict::ruled(accept),
             None => PoolVerdict::before_ruling(tie.holders(), works.len()),
         };
     }
+
     // A rejection finds its item in any wording, but is no item by itself.
     let was_accepted =
         |tie: &PooledRelation| ruled.iter().any(|(fact, accept)| *accept && tie.wordings.contains(fact));
@@ -98,7 +108,7 @@ pub(super) fn gather(
 impl PooledRelation {
     fn new(rules: &Rules, roles: &[PooledCharacter], wordings: Vec<Fact>) -> Self {
         let fact = wordings[0];
-        let id = |role: Person| roles[role as usize].id.as_str();
+        let id = |person: Person| roles[person as usize].id.as_str();
         let id = item_id('r', &[id(fact.subject), rules.name(fact.relation), id(fact.object)]);
         Self { id, fact, wordings, stances: Vec::new(), evidence: Vec::new(), verdict: PoolVerdict::Open }
     }
@@ -122,10 +132,14 @@ impl Stance {
 impl<'a> AnnotatorFacts<'a> {
     fn new(rules: &Rules, work: &'a AnnotatorGraph, index: &MemberIndex) -> Self {
         let fact = |Edge { claim, .. }: &Edge| {
-            let (subject, object) = (index.named(work, &claim.subject)?, index.named(work, &claim.object)?);
+            let subject = index.named(work, &claim.subject)?;
+            let object = index.named(work, &claim.object)?;
+            if subject == object {
+                return None;
+            }
             Some(Fact { subject, relation: rules.find(&claim.relation).ok()?, object })
-                .filter(|_| subject != object)
         };
+
         let edges = |origin| work.graph.relations.iter().filter(move |edge| edge.origin == origin);
         let stated: BTreeMap<Fact, &[Span]> =
             edges(EdgeOrigin::Annotated).filter_map(|edge| Some((fact(edge)?, &*edge.evidence))).collect();
@@ -139,7 +153,10 @@ impl<'a> AnnotatorFacts<'a> {
 fn ruled(rules: &Rules, index: &MemberIndex, ruling: &Ruling) -> Option<(Fact, bool)> {
     let Ruling::Relation { subject, relation, object, accept } = ruling else { return None };
     let (subject, object) = (index.anchored(subject)?, index.anchored(object)?);
-    (subject != object).then_some((Fact { subject, relation: rules.find(relation).ok()?, object }, *accept))
+    if subject == object {
+        return None;
+    }
+    Some((Fact { subject, relation: rules.find(relation).ok()?, object }, *accept))
 }
 
 /// Shared among the annotators, because "mother" and "son" are one relation only if both sexes are known.
@@ -172,6 +189,7 @@ fn equivalents(
             reason(rules, &Premises::new(vec![fact]).with_sexes(known.collect()))
         };
         let closures: Vec<_> = of_pair.iter().map(alone).collect::<Result<_, _>>()?;
+
         let mut left: Vec<usize> = (0..of_pair.len()).collect();
         while let Some(&first) = left.first() {
             let is_same = |&other: &usize| {

@@ -133,7 +133,8 @@ impl DocumentMeasures {
         works: &[AnnotatorGraph],
         rulings: &[Ruling],
     ) -> Result<Self, TooLarge> {
-        let (raw, ruled) = (Pool::new(rules, works, &[])?, Pool::new(rules, works, rulings)?);
+        let raw = Pool::new(rules, works, &[])?;
+        let ruled = Pool::new(rules, works, rulings)?;
         let overlaps = |[a, b]: [usize; 2]| [raw.shared_characters(a, b), raw.shared_relations(a, b)];
         let groups = GROUPS.map(|mode| {
             let among: Vec<usize> =
@@ -142,8 +143,10 @@ impl DocumentMeasures {
             let mentions = raw.mention_coincidences(&among, subject.document, subject.letters);
             Some(AgreementSums { overlaps, coincidences: [mentions, raw.relation_coincidences(&among)] })
         });
+
         let all: Vec<usize> = (0..works.len()).collect();
         let pairs = pairs(&all).map(|pair| (pair.map(|it| works[it].annotator), overlaps(pair))).collect();
+
         let f1 = |of: usize| groups[0].as_ref().and_then(|sums| sums.overlaps[of].f1().ok());
         let summary = DocumentRow {
             document: subject.document.to_owned(),
@@ -154,6 +157,7 @@ impl DocumentMeasures {
             open: ruled.open(),
             gold_relations: (ruled.open() == 0).then(|| ruled.gold_ties().count()),
         };
+
         let tasks = all.iter().map(|&work| TaskRow::new(subject, &ruled, work)).collect();
         Ok(Self { summary, groups, pairs, tasks })
     }
@@ -188,6 +192,7 @@ impl AnnotationResults {
         let conditions =
             [AnnotationCondition::Manual, AnnotationCondition::Assisted, AnnotationCondition::Difference];
         let cells = groups.flat_map(|genre| conditions.map(|condition| (genre, condition)));
+
         Self {
             format: FORMAT,
             example,
@@ -221,6 +226,10 @@ impl ConditionRow {
                 && modes.iter().all(|&mode| document.tasks.iter().any(|task| task.condition == mode))
         };
         let documents: Vec<&DocumentMeasures> = documents.iter().filter(fits).collect();
+        if documents.is_empty() {
+            return None;
+        }
+
         // A document's tasks are averaged first, so that an uneven split cannot pass for an effect.
         let figure = |value: fn(&TaskRow) -> Option<f64>| {
             let mean = |document: &DocumentMeasures, mode| {
@@ -236,9 +245,10 @@ impl ConditionRow {
                 _ => FigureWithInterval::from_statistic(&means(modes[0]), seed),
             }
         };
+
         let tasks =
             |it: &&DocumentMeasures| it.tasks.iter().filter(|task| modes.contains(&task.condition)).count();
-        (!documents.is_empty()).then(|| Self {
+        Some(Self {
             genre: genre.map(str::to_owned),
             condition,
             documents: documents.len(),
@@ -255,6 +265,10 @@ impl ConditionRow {
 impl AgreementRow {
     fn compute(documents: &[DocumentMeasures], group: usize, seed: u64) -> Option<Self> {
         let sums: Vec<&AgreementSums> = documents.iter().filter_map(|it| it.groups[group].as_ref()).collect();
+        if sums.is_empty() {
+            return None;
+        }
+
         let f1 = |of: usize| {
             FigureWithInterval::from_statistic(&F1(sums.iter().map(|it| it.overlaps[of]).collect()), seed)
         };
@@ -262,7 +276,7 @@ impl AgreementRow {
             let documents: Vec<Coincidences> = sums.iter().map(|it| it.coincidences[of].clone()).collect();
             FigureWithInterval::from_statistic(&Alpha::new(&documents), seed)
         };
-        (!sums.is_empty()).then(|| Self {
+        Some(Self {
             condition: GROUPS[group],
             documents: sums.len(),
             character_f1: f1(0),
@@ -306,11 +320,11 @@ impl FigureWithInterval {
 
 impl Serialize for FigureWithInterval {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.value {
+        let json = match self.value {
             Ok(value) => serde_json::json!({ "value": value, "interval": self.interval }),
             Err(reason) => serde_json::json!({ "value": null, "undefined": reason.to_string() }),
-        }
-        .serialize(serializer)
+        };
+        json.serialize(serializer)
     }
 }
 

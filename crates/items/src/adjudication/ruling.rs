@@ -60,7 +60,8 @@ impl Pool<'_> {
         }
         let tie = self.ties.iter().find(|tie| tie.id == id);
         let fact = tie.ok_or_else(|| format!("the document has no item `{id:.40}`."))?.fact;
-        let [subject, object] = [fact.subject, fact.object].map(|role| self.roles[role as usize].anchor());
+        let [subject, object] =
+            [fact.subject, fact.object].map(|person| self.roles[person as usize].anchor());
         Ok(Ruling::Relation { subject, relation: self.rules.name(fact.relation).to_owned(), object, accept })
     }
 
@@ -80,6 +81,7 @@ impl Pool<'_> {
         if subject.id == object.id {
             return Err("a relation joins two characters. Choose another.".to_owned());
         }
+
         let relation = self.rules.name(self.rules.find(relation).map_err(|unknown| unknown.to_string())?);
         let (subject, object) = (subject.anchor(), object.anchor());
         Ok(Ruling::Relation { subject, relation: relation.to_owned(), object, accept: true })

@@ -28,8 +28,8 @@ fn work(annotator: u32, characters: &[&str], relations: &[&str]) -> AnnotatorGra
         let origin = if given.starts_with('-') { EdgeOrigin::Rejected } else { EdgeOrigin::Annotated };
         Edge::new(Claim { subject, relation, object }, origin)
     };
-    let (characters, relations) =
-        (characters.iter().map(character).collect(), relations.iter().map(edge).collect());
+    let characters = characters.iter().map(character).collect();
+    let relations = relations.iter().map(edge).collect();
     let (mode, minutes) =
         if annotator % 2 == 1 { (CurationMode::Assisted, 10.0) } else { (CurationMode::Manual, 25.0) };
     AnnotatorGraph {
@@ -112,11 +112,10 @@ fn what_follows_need_not_be_stated_and_a_disputed_sex_is_a_disagreement() {
     let lines = ties(&pool);
     let has =
         |relation: &str, rest: &str| lines.iter().any(|line| line.contains(relation) && line.ends_with(rest));
-    assert!(
-        has("grandmother", "Agreed [Implied, Stated]") && has("friend", "Open [Rejected, Stated]"),
-        "{lines:#?}"
-    );
-    assert!(has("sister", "Open [Stated, Silent]") && has("brother", "Open [Silent, Stated]"), "{lines:#?}");
+    assert!(has("grandmother", "Agreed [Implied, Stated]"), "{lines:#?}");
+    assert!(has("friend", "Open [Rejected, Stated]"), "{lines:#?}");
+    assert!(has("sister", "Open [Stated, Silent]"), "{lines:#?}");
+    assert!(has("brother", "Open [Silent, Stated]"), "{lines:#?}");
     assert_eq!(pool.shared_relations(0, 1).f1(), Ok(5.0 / 8.0));
 }
 
@@ -240,11 +239,12 @@ fn five_documents_give_an_interval_and_four_do_not() {
     };
     let documents: Vec<DocumentMeasures> = (0..5).map(document).collect();
     let f1 = |documents| AnnotationResults::compute(documents, 1, false).agreement[0].relation_f1;
-    let (four, five) = (f1(&documents[..4]), f1(&documents));
+    let four = f1(&documents[..4]);
+    let five = f1(&documents);
     let interval = five.interval.unwrap();
-    assert!(
-        four.interval.is_none() && interval.low < interval.high && interval.contains(five.value.unwrap())
-    );
+    assert!(four.interval.is_none());
+    assert!(interval.low < interval.high);
+    assert!(interval.contains(five.value.unwrap()));
 }
 
 fn any_work(annotator: u32) -> impl Strategy<Value = AnnotatorGraph> {

@@ -46,12 +46,14 @@ fn names(text: &str) -> Vec<String> {
         *capital += usize::from(is_capitalised(token.word) && !token.opens_sentence);
         *small += usize::from(token.word.starts_with(char::is_lowercase));
     }
+
     let not_names: BTreeSet<&str> = NOT_NAMES.split(' ').collect();
     let is_name = |token: &Token| {
         let (capital, small) = scores[&token.word.to_lowercase()];
         let is_likely = !token.opens_sentence || capital > small || is_title_word(token.word);
         is_capitalised(token.word) && is_likely && !not_names.contains(token.word)
     };
+
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();
     let mut rest = &tokens[..];
     while let Some(start) = rest.iter().position(is_name) {
@@ -63,6 +65,7 @@ fn names(text: &str) -> Vec<String> {
         let length = 1 + rest[start + 1..].iter().take_while(goes_on).count();
         let run = &rest[start..start + length];
         let run = &run[..run.iter().rposition(is_name).map_or(1, |last| last + 1)];
+
         let is_common =
             |word: &str| scores.get(&word.to_lowercase()).is_some_and(|(capital, small)| small > capital);
         let is_noise =
@@ -73,16 +76,19 @@ fn names(text: &str) -> Vec<String> {
         }
         rest = &rest[start + length..];
     }
+
     let mut names: Vec<(String, usize)> = counts.into_iter().filter(|(name, _)| name.len() < 100).collect();
     names.sort_by_key(|&(_, count)| Reverse(count));
     names.into_iter().take(MAX_PROPOSED).map(|(name, _)| name).collect()
 }
 
 fn tokens(text: &str) -> Vec<Token<'_>> {
-    let (mut tokens, mut rest) = (Vec::<Token>::new(), text);
+    let mut tokens = Vec::<Token>::new();
+    let mut rest = text;
     while let Some(start) = rest.find(char::is_alphabetic) {
         let (gap, after) = rest.split_at(start);
         let (word, after) = after.split_at(word_length(after));
+
         let is_abbreviation = |last: &Token| {
             SHORT_TITLES.contains(&last.word)
                 || last.word.len() == 1 && last.word != "I" && is_capitalised(last.word)
@@ -94,6 +100,7 @@ fn tokens(text: &str) -> Vec<Token<'_>> {
                 gap.contains(['.', '!', '?', ':', '“', '"', '‘', '«']) || gap.matches('\n').count() > 1
             }
         };
+
         tokens.push(Token { word, gap, opens_sentence });
         rest = after;
     }

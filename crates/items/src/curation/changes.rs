@@ -29,6 +29,7 @@ impl<'a> ViewDiff<'a> {
             new.characters.values().filter(|it| old.and_then(|old| old.characters.get(&it.id)) != Some(it));
         let old_characters = old.iter().flat_map(|old| old.characters.keys().copied());
         let old_links = old.iter().flat_map(|old| &old.ties).map(|tie| &tie.link);
+
         Self {
             since: old.map(|old| old.outline.revision),
             outline: &new.outline,

@@ -126,6 +126,7 @@ impl CharacterRegistry {
                 }
                 marks.pop();
             }
+
             let name = &self.names[mention.name];
             let is_confirmed = mention.verdict.is_some() || name.accepted >= Some(mention.reading);
             marks.push(MentionHighlight { span, person: name.person, is_confirmed });
@@ -183,6 +184,7 @@ impl CharacterRegistry {
             }
             _ => self.add_name(name, person),
         };
+
         self.names[id] =
             NameRecord { text: name.into(), person, is_retired: false, accepted: Some(self.readings) };
         for &span in mentions {
@@ -222,8 +224,10 @@ impl CharacterRegistry {
 
     /// Makes a person of `alias`.
     pub fn detach(&mut self, alias: &str) -> Result<Person, DecisionError> {
-        let (name, person) = (self.alias_id(alias)?, self.members.len() as Person);
-        (self.names[name].person, self.names[name].is_retired) = (person, false);
+        let name = self.alias_id(alias)?;
+        let person = self.members.len() as Person;
+        self.names[name].person = person;
+        self.names[name].is_retired = false;
         self.members.push(Some(CharacterRecord {
             name,
             verdict: None,
@@ -235,11 +239,11 @@ impl CharacterRegistry {
     }
 
     pub fn merge(&mut self, character: &str, into: &str) -> Result<(), DecisionError> {
-        let (from, CharacterRecord { sex, votes, .. }) =
-            self.decide_on(character).map(|(from, it)| (from, it.clone()))?;
+        let (from, &mut CharacterRecord { sex, votes, .. }) = self.decide_on(character)?;
         let (into, member) = self.decide_on(into)?;
         if from != into {
-            (member.sex, member.votes) = (member.sex.or(sex), member.votes.max(votes));
+            member.sex = member.sex.or(sex);
+            member.votes = member.votes.max(votes);
             self.members[from as usize] = None;
             self.names.iter_mut().filter(|name| name.person == from).for_each(|name| name.person = into);
         }

@@ -121,13 +121,19 @@ impl CurationDecision {
             Self::Add { name, character: Some(character), .. }
                 if let Some(owner) = cast.find(name).filter(|&owner| Some(owner) != cast.find(character)) =>
             {
-                let (name, into) = (tidy(name), character.clone());
-                return Ok(if cast.is_alias(&name) {
-                    let (character, aliases) = (cast.name(owner).to_owned(), vec![name]);
-                    let (mentions, relations, rest, backing) = Default::default();
-                    Self::Split { character, into, mentions, aliases, relations, rest, backing }
-                } else {
-                    Self::Merge { characters: vec![name], into }
+                let name = tidy(name);
+                let into = character.clone();
+                if !cast.is_alias(&name) {
+                    return Ok(Self::Merge { characters: vec![name], into });
+                }
+                return Ok(Self::Split {
+                    character: cast.name(owner).to_owned(),
+                    into,
+                    mentions: Vec::new(),
+                    aliases: vec![name],
+                    relations: Vec::new(),
+                    rest: None,
+                    backing: Vec::new(),
                 });
             }
             Self::Add { name, mentions, .. } | Self::Rename { name, mentions, .. } => {
@@ -166,6 +172,7 @@ impl CurationDecision {
                 if retract.is_empty() && reject.is_empty() && confirm.is_empty() {
                     return Err("choose a relation first.".into());
                 }
+
                 let named = confirm.iter().flat_map(|claim| [&claim.subject, &claim.object]);
                 if let Some(out) = named.filter_map(|name| cast.find(name)).find(|&it| !cast.is_present(it)) {
                     return Err(format!(
@@ -173,6 +180,7 @@ impl CurationDecision {
                         cast.name(out)
                     ));
                 }
+
                 let mut vocabulary = CurationVocabulary::new(rules);
                 let mut link = |claim: &Claim| {
                     let (subject, object) = (cast.require(&claim.subject)?, cast.require(&claim.object)?);
@@ -197,8 +205,10 @@ impl CurationDecision {
                     let subject = reject[0].subject.clone();
                     reject.retain(|claim| claim.subject == subject);
                 }
+
                 *backing = ClaimWithEvidence::as_proposed(&[&confirm[..], reject].concat(), state, rules);
                 backing.extend(inherited);
+
                 // A relation that the rules lack can still be turned down, if a reading proposed it.
                 for (claims, may_be_stated) in [(confirm, false), (reject, true), (retract, true)] {
                     for claim in claims {
@@ -264,6 +274,7 @@ fn judged(verb: &str, claims: &[Claim], rules: &Rules) -> String {
         .iter()
         .filter(|it| pairs.insert([(&it.subject).min(&it.object), (&it.subject).max(&it.object)]))
         .collect();
+
     if claims.len() > RELATIONS_SPELLED {
         return format!("{verb} relations of {}", counted(claims.len(), "pair"));
     }

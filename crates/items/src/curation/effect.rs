@@ -32,14 +32,16 @@ impl Curation {
     pub fn effect(&self, before: &Rules, after: &Rules) -> RuleEffect {
         let [mut old, mut new] =
             [before, after].map(|rules| ReasonedGraph::compute(self, rules, RelationScope::Everything));
+
         let mut derived = |standing| GainsAndLosses {
             gained: only_in(&mut new, &old, standing),
             lost: only_in(&mut old, &new, standing),
         };
-        let (facts, mut suggestions) =
-            (derived(RelationStanding::Inferred), derived(RelationStanding::Likely));
+        let facts = derived(RelationStanding::Inferred);
+        let mut suggestions = derived(RelationStanding::Likely);
         suggestions.gained.extend(proposed_only_in(&new, &mut old));
         suggestions.lost.extend(proposed_only_in(&old, &mut new));
+
         let [conflicts, warnings] = [true, false].map(|is_impossible| {
             let [old, new] = [&old, &new].map(|grounds| troubles(grounds, is_impossible));
             let only = |own: &ConflictExplanations, other: &ConflictExplanations| -> Vec<String> {
@@ -47,6 +49,7 @@ impl Curation {
             };
             GainsAndLosses { gained: only(&new, &old), lost: only(&old, &new) }
         });
+
         let used = new.stated.keys().map(|link| &link.relation);
         let unknown = used.filter(|word| word.known.is_none() && before.find(&word.name).is_ok());
         let unknown = unknown.map(|word| word.name.to_string()).collect();
@@ -84,7 +87,9 @@ fn only_in(own: &mut ReasonedGraph, other: &ReasonedGraph, standing: RelationSta
             _ => closure.contains(fact),
         }
     };
-    let (mut said, mut sentences) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+
+    let mut said = BTreeMap::<_, Vec<_>>::new();
+    let mut sentences = Vec::new();
     for (link, _) in own.derived().into_iter().filter(|&(_, it)| it == standing) {
         let Some(fact) = link.fact().filter(|&fact| !is_in_other(fact, &link.relation.name)) else {
             continue;

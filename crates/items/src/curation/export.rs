@@ -17,16 +17,19 @@ impl Curation {
         let mut graph = Graph::empty(self.document.context.clone());
         graph.relations = edges(&mut grounds, scope);
         graph.characters = characters(grounds.cast, grounds.closure.as_ref(), scope);
+
         if scope == RelationScope::Everything {
             let names =
                 |group: Vec<_>| group.into_iter().map(|it| grounds.cast.name(it).to_owned()).collect();
             graph.alias_groups = self.state.alias_groups().into_iter().map(names).collect();
         }
+
         let is_listed = |name: &String| graph.characters.iter().any(|character| character.name == *name);
         graph.relations.retain(|edge| {
             edge.origin != EdgeOrigin::Rejected
                 || is_listed(&edge.claim.subject) && is_listed(&edge.claim.object)
         });
+
         graph.warnings.extend(grounds.problem);
         graph
     }
@@ -35,6 +38,7 @@ impl Curation {
     pub fn decisions(&self, graph: &Graph) -> GraphDecisions {
         let mut decisions = GraphDecisions { apart: self.state.kept_apart(), ..GraphDecisions::default() };
         let mut stated_sexes = foldhash::HashSet::default();
+
         for character in view::characters(&self.state.cast, None).into_values() {
             let view::CharacterView { name, aliases, standing, stated_sex, votes, mentions, .. } = character;
             let confirmed = mentions.into_iter().filter(|&(.., is_confirmed)| is_confirmed);
@@ -89,14 +93,16 @@ fn edges(grounds: &mut ReasonedGraph, scope: RelationScope) -> Vec<Edge> {
     let mut edges: BTreeMap<RelationLink, Edge> = BTreeMap::new();
     for (link, stated) in &grounds.stated {
         let edge = Edge::new(grounds.claim(link), origin(stated.standing));
-        let (by_person, ClaimEvidence { votes, evidence }) =
-            (stated.standing == RelationStanding::Rejected, stated.whole_backing());
+        let by_person = stated.standing == RelationStanding::Rejected;
+        let ClaimEvidence { votes, evidence } = stated.whole_backing();
         edges.insert(link.clone(), Edge { by_person, votes, evidence, ..edge });
     }
+
     let mut derived = grounds.derived();
     derived.retain(|&(_, standing)| {
         scope == RelationScope::Everything || standing == RelationStanding::Inferred
     });
+
     if let Some(closure) = grounds.closure.take() {
         let mut claim = |fact| {
             let link = grounds.vocabulary.link(fact);
@@ -109,6 +115,7 @@ fn edges(grounds: &mut ReasonedGraph, scope: RelationScope) -> Vec<Edge> {
             let (claim, link) = claim(fact);
             edges.insert(link, Edge { because, ..Edge::new(claim, origin(standing)) });
         }
+
         for dispute in closure.disputes() {
             let sides: Vec<_> = dispute.asserted.into_iter().map(&mut claim).collect();
             for (_, link) in &sides {
@@ -121,6 +128,7 @@ fn edges(grounds: &mut ReasonedGraph, scope: RelationScope) -> Vec<Edge> {
         }
         grounds.closure = Some(closure);
     }
+
     let mut edges: Vec<Edge> = edges.into_values().collect();
     edges.sort_by_key(|edge| edge.origin);
     edges

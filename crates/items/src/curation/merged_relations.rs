@@ -41,34 +41,47 @@ pub fn gather(grounds: &mut ReasonedGraph) -> (Vec<MergedRelation>, foldhash::Ha
     let mut links = grounds.derived();
     links.extend(grounds.stated.iter().map(|(link, stated)| (link.clone(), stated.standing)));
     links.sort_by_key(|(link, standing)| (link.pair(), *standing, link.relation.known, link.subject));
-    let (mut ties, mut places) = (Vec::<MergedRelation>::new(), foldhash::HashMap::default());
+
+    let mut ties = Vec::<MergedRelation>::new();
+    let mut places = foldhash::HashMap::default();
     for of_pair in links.chunk_by(|a, b| a.0.pair() == b.0.pair()) {
         let first = ties.len();
         for (link, standing) in of_pair {
             if places.contains_key(link) {
                 continue;
             }
+
             let home =
                 ties[first..].iter_mut().position(|tie| tie.take(link, *standing, &mut grounds.vocabulary));
             let place = home.map(|home| first + home).unwrap_or_else(|| {
                 ties.push(MergedRelation::new(link.clone(), *standing));
                 ties.len() - 1
             });
+
             if let Some(stated) = grounds.stated.get(link).filter(|stated| stated.standing == *standing) {
                 let tie = &mut ties[place];
-                (tie.votes, tie.proposed) =
-                    (tie.votes.max(stated.backing.votes), tie.proposed || stated.is_proposed);
+                tie.votes = tie.votes.max(stated.backing.votes);
+                tie.proposed |= stated.is_proposed;
             }
             places.insert(link.clone(), place);
         }
     }
+
     (ties, places)
 }
 
 impl MergedRelation {
     fn new(link: RelationLink, standing: RelationStanding) -> Self {
-        let (exact, back, also, votes, proposed, trouble) = Default::default();
-        Self { link, standing, exact, back, also, votes, proposed, trouble }
+        Self {
+            link,
+            standing,
+            exact: None,
+            back: None,
+            also: Vec::new(),
+            votes: None,
+            proposed: false,
+            trouble: None,
+        }
     }
 
     /// Takes `link` in if it tells of the same bond, or is a proposal that a confirmation has settled.
@@ -84,10 +97,12 @@ impl MergedRelation {
         if !fits {
             return false;
         }
+
         if !vocabulary.is_same_relationship(&self.link, link) {
             return (self.standing, standing) == (Confirmed, Proposed)
                 && vocabulary.entails(&self.link, link);
         }
+
         let is_forward = link.subject == self.link.subject;
         let word = if is_forward { &mut self.exact } else { &mut self.back };
         let so_far = word.as_ref().or(is_forward.then_some(&self.link.relation));
@@ -97,6 +112,7 @@ impl MergedRelation {
             Some(so_far) if !vocabulary.entails(link, &so_far) => return false,
             _ => *word = Some(link.relation.clone()),
         }
+
         if standing != Inferred || self.standing == Inferred {
             self.also.push(link.clone());
         }

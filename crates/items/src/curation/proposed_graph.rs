@@ -33,6 +33,7 @@ impl ProposedGraph {
         let Graph { mut characters, alias_groups, mut relations, .. } = graph;
         relations.retain(|edge| !matches!(edge.origin, EdgeOrigin::Inferred | EdgeOrigin::Suggested));
         within(relations.len(), MAX_RELATIONS, "relations")?;
+
         let mut known: foldhash::HashSet<String> =
             characters.iter().flat_map(|it| it.aliases.iter().chain([&it.name])).cloned().collect();
         for name in relations.iter().flat_map(|edge| [&edge.claim.subject, &edge.claim.object]) {
@@ -40,6 +41,7 @@ impl ProposedGraph {
                 characters.push(Character { name: name.clone(), ..Character::default() });
             }
         }
+
         if let Some(GraphDecisions { rejected, .. }) = &mut decisions {
             // Whoever has been put back into the graph is rejected no longer.
             let listed: foldhash::HashSet<String> = known.iter().map(|name| characters::key(name)).collect();
@@ -47,16 +49,21 @@ impl ProposedGraph {
             known.extend(rejected.iter().flat_map(Character::names).map(str::to_owned));
             characters.extend(rejected.iter().cloned());
         }
+
         within(characters.len(), MAX_CHARACTERS, "characters")?;
         within(known.len(), 10 * MAX_CHARACTERS, "names")?;
+
         // A model's graph gives the sex that a role implies, which must not outlive a wrong role.
         let states_sexes = relations.iter().all(|edge| edge.origin != EdgeOrigin::Extracted);
         let is_free = |span: &Span| decisions.as_ref().is_none_or(|it| !it.overlaps_a_mention(*span));
         for character in &mut characters {
             let is_stated =
                 decisions.as_ref().map_or(states_sexes, |it| !it.implied_sexes.contains(&character.name));
-            character.sex = character.sex.filter(|_| is_stated);
+            if !is_stated {
+                character.sex = None;
+            }
             character.mentions.retain(|&span| document.contains(span));
+
             let is_accepted = decisions.as_ref().is_some_and(|it| it.accepted.contains(&character.name));
             let is_unmarked = character.mentions.is_empty() && !is_accepted;
             for name in character.aliases.iter_mut().chain([&mut character.name]) {
@@ -71,17 +78,20 @@ impl ProposedGraph {
                 }
             }
         }
+
         for edge in &mut relations {
             edge.evidence.retain(|&span| document.contains(span));
-            (edge.because, edge.conflicts_with) = Default::default();
+            edge.because.clear();
+            edge.conflicts_with.clear();
         }
+
         Ok(Self { source: source.to_owned(), characters, alias_groups, relations, decisions })
     }
 
     pub(super) fn summary(&self) -> String {
         let held = self.relations.iter().filter(|edge| edge.origin.is_held()).count();
-        let (characters, relations) =
-            (counted(self.characters.len(), "character"), counted(held, "relation"));
+        let characters = counted(self.characters.len(), "character");
+        let relations = counted(held, "relation");
         format!("Took {characters} and {relations} from {}", self.source)
     }
 }
@@ -90,6 +100,7 @@ fn within(count: usize, limit: usize, things: &str) -> Result<(), DecisionError>
     if count <= limit {
         return Ok(());
     }
-    let (count, limit) = (grouped(count), grouped(limit));
+    let count = grouped(count);
+    let limit = grouped(limit);
     Err(format!("the graph has {count} {things}, and a workbench holds {limit}. Work on a part of the text."))
 }

@@ -77,6 +77,7 @@ impl<'a> ReasonedGraph<'a> {
                 matches!(it.standing, RelationStanding::Confirmed | RelationStanding::Rejected)
             });
         }
+
         if curation.mode == CurationMode::Assisted {
             match tacit_reasoner::reason(rules, &grounds.premises()) {
                 Ok(closure) => grounds.closure = Some(closure),
@@ -94,7 +95,8 @@ impl<'a> ReasonedGraph<'a> {
     }
 
     fn stated(state: &'a CurationState, rules: &'a Rules, pairs: Option<BTreeSet<(Person, Person)>>) -> Self {
-        let (cast, vocabulary) = (&state.cast, CurationVocabulary::new(rules));
+        let cast = &state.cast;
+        let vocabulary = CurationVocabulary::new(rules);
         let mut grounds =
             Self { cast, vocabulary, stated: BTreeMap::new(), closure: None, problem: None, pairs };
 
@@ -113,11 +115,13 @@ impl<'a> ReasonedGraph<'a> {
             };
             grounds.stated.insert(link.clone(), stated);
         }
+
         for (saying, backing) in &state.backings {
             if let Some(stated) = grounds.resolve(saying).and_then(|link| grounds.stated.get_mut(&link)) {
                 stated.backing.absorb(backing);
             }
         }
+
         grounds.add_proposals(state, &assertions);
         grounds
     }
@@ -132,7 +136,8 @@ impl<'a> ReasonedGraph<'a> {
     }
 
     pub fn find(&mut self, claim: &Claim) -> Option<RelationLink> {
-        let (subject, object) = (self.cast.find(&claim.subject)?, self.cast.find(&claim.object)?);
+        let subject = self.cast.find(&claim.subject)?;
+        let object = self.cast.find(&claim.object)?;
         Some(RelationLink {
             subject,
             object,
@@ -146,12 +151,14 @@ impl<'a> ReasonedGraph<'a> {
         let Some(closure) = &self.closure else { return Vec::new() };
         let inferred = closure.principal().into_iter().map(|fact| (fact, RelationStanding::Inferred));
         let likely = closure.principal_suggestions().into_iter().map(|fact| (fact, RelationStanding::Likely));
+
         let mut rejected: BTreeMap<_, Vec<&RelationLink>> = BTreeMap::new();
         for (link, _) in
             self.stated.iter().filter(|(_, stated)| stated.standing == RelationStanding::Rejected)
         {
             rejected.entry(link.pair()).or_default().push(link);
         }
+
         let mut derived = Vec::new();
         for (fact, standing) in inferred.chain(likely) {
             let link = self.vocabulary.link(fact);
@@ -166,6 +173,7 @@ impl<'a> ReasonedGraph<'a> {
                 derived.push((link, standing));
             }
         }
+
         derived
     }
 
@@ -201,11 +209,14 @@ impl<'a> ReasonedGraph<'a> {
                 assertions.get(&link.pair()).into_iter().flatten().any(|(other, verdict, _)| {
                     *verdict == CuratorVerdict::Rejected && self.vocabulary.entails(&link, other)
                 });
-            let standing = match () {
-                _ if is_rejected => RelationStanding::Rejected,
-                _ if proposal.is_dropped => RelationStanding::Dropped,
-                _ => RelationStanding::Proposed,
+            let standing = if is_rejected {
+                RelationStanding::Rejected
+            } else if proposal.is_dropped {
+                RelationStanding::Dropped
+            } else {
+                RelationStanding::Proposed
             };
+
             let unseen = StatedRelation {
                 standing,
                 is_proposed: true,
@@ -223,12 +234,15 @@ impl<'a> ReasonedGraph<'a> {
 
     /// `None` if either character was rejected, or the two have been merged.
     fn resolve(&mut self, saying: &NamedClaim) -> Option<RelationLink> {
-        let (subject, object) = (self.cast.owner(saying.subject), self.cast.owner(saying.object));
+        let subject = self.cast.owner(saying.subject);
+        let object = self.cast.owner(saying.object);
         if self.pairs.as_ref().is_some_and(|pairs| !pairs.contains(&(subject, object))) {
             return None;
         }
-        (subject != object && self.cast.is_present(subject) && self.cast.is_present(object))
-            .then(|| RelationLink { subject, object, relation: self.vocabulary.word(&saying.relation) })
+        if subject == object || !self.cast.is_present(subject) || !self.cast.is_present(object) {
+            return None;
+        }
+        Some(RelationLink { subject, object, relation: self.vocabulary.word(&saying.relation) })
     }
 
     fn premises(&self) -> Premises {

@@ -35,46 +35,54 @@ impl Curation {
         let mut grounds = ReasonedGraph::compute(self, rules, RelationScope::Everything);
         let mut links: Vec<_> = claims.iter().filter_map(|claim| grounds.find(claim)).collect();
         let facts: Vec<_> = links.iter().filter_map(|link| link.fact()).collect();
+
         let is_stated =
             |link| grounds.stated.get(link).is_some_and(|it| it.standing != RelationStanding::Dropped);
-        let derived = facts.first().filter(|_| !links.iter().any(is_stated));
-        let (mut about, mut rivals, own) = (RelationDetails::default(), Vec::new(), links.len());
-        about.standing = links.iter().find_map(|link| grounds.stated.get(link)).map(|it| it.standing);
+        let derived = if links.iter().any(is_stated) { None } else { facts.first() };
+
+        let mut details = RelationDetails::default();
+        let mut rivals = Vec::new();
+        let own = links.len();
+        details.standing = links.iter().find_map(|link| grounds.stated.get(link)).map(|it| it.standing);
         if let Some(closure) = &grounds.closure {
             let name = |person| grounds.cast.name(person);
             if let Some((&fact, steps)) = derived.and_then(|fact| Some((fact, closure.proof(*fact)?))) {
-                about.proof = steps.iter().map(|step| step.explain(rules, name)).collect();
+                details.proof = steps.iter().map(|step| step.explain(rules, name)).collect();
                 links.extend(closure.support(fact).into_iter().map(|fact| grounds.vocabulary.link(fact)));
             }
+
             let disputes = closure.disputes().into_iter().chain(closure.doubts());
             for dispute in disputes
                 .filter(|it| facts.iter().any(|fact| it.asserted.contains(fact)))
                 .take(CONFLICTS_SHOWN)
             {
-                about
+                details
                     .conflicts
                     .extend(dispute.conflicts.first().map(|conflict| conflict.explain(rules, name)));
                 rivals.extend(dispute.asserted.into_iter().filter(|fact| !facts.contains(fact)));
             }
         }
+
         rivals.sort();
         rivals.dedup();
         for fact in rivals {
             let link = grounds.vocabulary.link(fact);
-            about.rivals.push(grounds.claim(&link));
+            details.rivals.push(grounds.claim(&link));
         }
-        about.because = links[own..].iter().map(|link| grounds.claim(link)).collect();
+
+        details.because = links[own..].iter().map(|link| grounds.claim(link)).collect();
         let mut behind = ClaimEvidence::default();
         for backing in
             links.iter().filter_map(|link| grounds.stated.get(link)).map(StatedRelation::whole_backing)
         {
             behind.absorb(&backing);
         }
-        about.evidence = behind.evidence;
-        if about.evidence.is_empty() && self.mode == CurationMode::Assisted {
-            about.found = self.search(claims);
+        details.evidence = behind.evidence;
+
+        if details.evidence.is_empty() && self.mode == CurationMode::Assisted {
+            details.found = self.search(claims);
         }
-        about
+        details
     }
 
     /// Why some of `claims` cannot all be true, and the claims at stake, the least trusted first. A conflict
@@ -82,10 +90,12 @@ impl Curation {
     pub fn dispute(&self, claims: &[Claim], rules: &Rules) -> Option<(String, Vec<Claim>)> {
         let mut grounds = ReasonedGraph::compute(self, rules, RelationScope::Everything);
         let facts: Vec<_> = claims.iter().filter_map(|claim| grounds.find(claim)?.fact()).collect();
+
         let closure = grounds.closure.as_ref()?;
         let disputes = closure.disputes().into_iter().chain(closure.doubts());
         let touched = disputes.filter(|it| it.asserted.iter().any(|fact| facts.contains(fact)));
         let dispute = touched.min_by_key(|it| it.asserted.iter().any(|fact| !facts.contains(fact)))?;
+
         let why = dispute.explain(rules, |person| grounds.cast.name(person));
         let mut links: Vec<_> =
             dispute.asserted.into_iter().map(|fact| grounds.vocabulary.link(fact)).collect();
@@ -109,6 +119,7 @@ impl Curation {
             let aliases = aliases.map(|(_, alias)| alias.to_owned()).collect();
             Character { name: name.clone(), aliases, ..Character::default() }
         };
+
         let Some(Claim { subject, object, .. }) = claims.first() else { return Vec::new() };
         let words: Vec<&str> = claims.iter().map(|claim| claim.relation.as_str()).collect();
         let query = PassageQuery::about(&[&character(subject), &character(object)], &words.join(" "));

@@ -195,32 +195,41 @@ impl CurationState {
         let is_new = self.cast.find(into).is_none_or(|person| person == from);
         let earlier: Vec<Assertion> = if is_new { self.rejections_of(from) } else { Vec::new() };
         let owners: Vec<_> = earlier.iter().map(|it| self.cast.owner(it.saying.subject) == from).collect();
+
         if self.cast.find(into) == Some(from) {
             self.cast
                 .detach(into)
                 .map_err(|_| format!("give the other person a name that is not {into}."))?;
         }
+
         let to = self.find_or_add(into)?;
         for alias in aliases {
             if self.cast.find(alias) == Some(from) {
                 self.cast.reassign_alias(alias, to)?;
             }
         }
+
         self.keep_apart(&[self.cast.name(from).to_owned(), into.to_owned()])?;
         for (assertion, is_subject) in earlier.into_iter().zip(owners) {
             for name in [from, to].into_iter().filter_map(|person| Some(self.cast.member(person)?.name)) {
                 let mut copy = assertion.clone();
-                *(if is_subject { &mut copy.saying.subject } else { &mut copy.saying.object }) = name;
+                if is_subject {
+                    copy.saying.subject = name;
+                } else {
+                    copy.saying.object = name;
+                }
                 self.assertions.push(copy);
             }
         }
+
         Ok((from, to))
     }
 
     fn rejections_of(&self, person: Person) -> Vec<Assertion> {
         let mut seen = BTreeSet::new();
         let latest = self.assertions.iter().rev().filter(|Assertion { saying, .. }| {
-            let (subject, object) = (self.cast.owner(saying.subject), self.cast.owner(saying.object));
+            let subject = self.cast.owner(saying.subject);
+            let object = self.cast.owner(saying.object);
             (subject == person) != (object == person)
                 && seen.insert((subject, saying.relation.clone(), object))
         });
@@ -259,14 +268,16 @@ impl CurationState {
         let is_confirmed = verdict == Some(CuratorVerdict::Confirmed);
         for name in [&claim.subject, &claim.object] {
             if is_confirmed {
-                self.vouch_for(name)?
+                self.vouch_for(name)?;
             } else {
-                self.cast.decide_on(name)?.0
-            };
+                self.cast.decide_on(name)?;
+            }
         }
+
         if is_confirmed && self.cast.find(&claim.subject) == self.cast.find(&claim.object) {
             return Err(format!("{} and {} are one character. Choose two.", claim.subject, claim.object));
         }
+
         let assertion =
             self.saying(claim).map(|saying| Assertion { saying, verdict, evidence: evidence.to_vec() });
         self.assertions.extend(assertion);
@@ -274,7 +285,8 @@ impl CurationState {
     }
 
     fn saying(&self, claim: &Claim) -> Option<NamedClaim> {
-        let (subject, object) = (self.cast.name_id(&claim.subject)?, self.cast.name_id(&claim.object)?);
+        let subject = self.cast.name_id(&claim.subject)?;
+        let object = self.cast.name_id(&claim.object)?;
         Some(NamedClaim { subject, relation: claim.relation.as_str().into(), object })
     }
 }

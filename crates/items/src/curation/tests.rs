@@ -82,7 +82,8 @@ impl CurationFixture {
 
     /// A new workbench, from this one's export.
     fn reopened(&self) -> Self {
-        let (graph, mut again) = (self.graph(), Self::new(CurationMode::Assisted));
+        let graph = self.graph();
+        let mut again = Self::new(CurationMode::Assisted);
         let decisions = Some(self.0.decisions(&graph));
         again
             .act(LogAction::Read(
@@ -141,7 +142,8 @@ fn a_name_that_is_merged_and_split_off_again_takes_its_relations_along() {
 fn a_split_moves_the_chosen_mentions_and_relations_and_copies_rejections() {
     let mut bench = CurationFixture::proposing(&["Bo/father/Cy", "Bo/enemy/Ed", "Bo/husband/Dee"]);
     bench.judge("reject", "Bo/husband/Dee");
-    let (mentions, relations) = ([bench.span("Bo", 2)], [claim("Bo/enemy/Ed")]);
+    let mentions = [bench.span("Bo", 2)];
+    let relations = [claim("Bo/enemy/Ed")];
     bench.decide(json!({ "kind": "split", "character": "Bo", "into": "Bo Jr.", "rest": "Bo Sr.",
         "mentions": mentions, "relations": relations }));
     assert_eq!([bench.mentions("Bo Sr.").len(), bench.mentions("Bo Jr.").len()], [2, 1]);
@@ -273,7 +275,8 @@ fn the_manual_mode_infers_and_finds_nothing() {
     bench.judge("confirm", "Cy/father/Bo");
     assert_eq!((bench.graph().relations.len(), bench.view().outline.tasks), (2, 0));
     let about = bench.0.about(&[claim("Bo/father/Cy")], Rules::built_in());
-    assert!(about.conflicts.is_empty() && about.found.is_empty());
+    assert!(about.conflicts.is_empty());
+    assert!(about.found.is_empty());
 }
 
 #[test]

@@ -76,15 +76,18 @@ impl EditorView {
     pub fn new(curation: &Curation, rules: &Rules) -> Self {
         let mut grounds = ReasonedGraph::compute(curation, rules, RelationScope::Everything);
         let (mut ties, places) = merged_relations::gather(&mut grounds);
+
         let mut queue = troubles(&mut grounds, &mut ties, &places);
         let conflicts = queue.iter().filter(|task| task.trouble == Some(ConflictLevel::Conflict)).count();
         queue.extend(suggestions(&mut grounds, &ties, &places));
         let tasks = queue.len();
         queue.truncate(QUEUE_LENGTH);
         ties.sort_by(|a, b| a.link.cmp(&b.link));
+
         let step = |stack: &[usize]| {
             stack.last().map(|&number| LogStep { number, summary: curation.log[number - 1].summary.clone() })
         };
+
         let outline = ViewOutline {
             revision: curation.revision(),
             source: curation.source().map(str::to_owned),
@@ -116,22 +119,19 @@ pub fn characters(cast: &CharacterRegistry, closure: Option<&Closure>) -> BTreeM
             Some(CuratorVerdict::Rejected) => RelationStanding::Rejected,
             None => RelationStanding::Proposed,
         };
-        let (name, stated_sex, votes) = (cast.name(id).to_owned(), member.sex, member.votes);
-        let sex = stated_sex.or_else(|| closure?.sex(id));
-        (
+        let character = CharacterView {
             id,
-            CharacterView {
-                id,
-                name,
-                aliases: Vec::new(),
-                standing,
-                stated_sex,
-                sex,
-                votes,
-                mentions: Vec::new(),
-            },
-        )
+            name: cast.name(id).to_owned(),
+            aliases: Vec::new(),
+            standing,
+            stated_sex: member.sex,
+            sex: member.sex.or_else(|| closure?.sex(id)),
+            votes: member.votes,
+            mentions: Vec::new(),
+        };
+        (id, character)
     });
+
     let mut characters: BTreeMap<Person, CharacterView> = characters.collect();
     for (person, alias) in cast.aliases() {
         characters.entry(person).and_modify(|character| character.aliases.push(alias.to_owned()));
@@ -140,6 +140,7 @@ pub fn characters(cast: &CharacterRegistry, closure: Option<&Closure>) -> BTreeM
         let mention = (mark.span.start, mark.span.end, mark.is_confirmed);
         characters.entry(mark.person).and_modify(|character| character.mentions.push(mention));
     }
+
     characters
 }
 
@@ -170,6 +171,7 @@ fn troubles(grounds: &mut ReasonedGraph, ties: &mut [MergedRelation], places: &L
             }
         }
     }
+
     tasks.sort_by_key(|task| Reverse((task.trouble, task.settles)));
     tasks
 }
@@ -177,9 +179,8 @@ fn troubles(grounds: &mut ReasonedGraph, ties: &mut [MergedRelation], places: &L
 /// A reading's proposals come before what is likely, which may rest on them.
 fn suggestions(grounds: &mut ReasonedGraph, ties: &[MergedRelation], places: &LinkIndex) -> Vec<ReviewTask> {
     let mut dependants = vec![0; ties.len()];
-    if let Some(closure) =
-        grounds.closure.as_ref().filter(|_| ties.iter().any(|tie| tie.standing == RelationStanding::Proposed))
-    {
+    let has_proposals = ties.iter().any(|tie| tie.standing == RelationStanding::Proposed);
+    if has_proposals && let Some(closure) = &grounds.closure {
         let derived = ties
             .iter()
             .filter(|tie| matches!(tie.standing, RelationStanding::Inferred | RelationStanding::Likely));
@@ -189,20 +190,25 @@ fn suggestions(grounds: &mut ReasonedGraph, ties: &[MergedRelation], places: &Li
             }
         }
     }
+
     let is_open = |tie: &MergedRelation| {
         matches!(tie.standing, RelationStanding::Proposed | RelationStanding::Likely) && tie.trouble.is_none()
     };
     let mut open: Vec<(&MergedRelation, usize)> =
         ties.iter().zip(dependants).filter(|(tie, _)| is_open(tie)).collect();
+
     // What a likely tie would settle is not known until it is accepted. It is most among the best connected.
     let mut degrees = foldhash::HashMap::<Person, usize>::default();
     for (tie, _) in open.iter().filter(|(tie, _)| tie.standing == RelationStanding::Likely) {
-        [tie.link.subject, tie.link.object].into_iter().for_each(|it| *degrees.entry(it).or_default() += 1);
+        for person in [tie.link.subject, tie.link.object] {
+            *degrees.entry(person).or_default() += 1;
+        }
     }
     let degree = |person| degrees.get(&person).copied().unwrap_or_default();
     open.sort_by_cached_key(|&(tie, settles)| {
         (tie.standing, Reverse((settles, tie.votes, degree(tie.link.subject) + degree(tie.link.object))))
     });
+
     let task = |(tie, settles): (&MergedRelation, usize)| ReviewTask {
         trouble: None,
         ties: vec![tie.link.clone()],

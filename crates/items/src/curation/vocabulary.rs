@@ -31,8 +31,7 @@ pub struct CurationVocabulary<'a> {
 
 impl<'a> CurationVocabulary<'a> {
     pub fn new(rules: &'a Rules) -> Self {
-        let (spellings, words, inverses) = Default::default();
-        Self { rules, spellings, words, inverses }
+        Self { rules, spellings: HashMap::default(), words: HashMap::default(), inverses: HashMap::default() }
     }
 
     pub fn word(&mut self, spelling: &Arc<str>) -> RelationTerm {
@@ -68,7 +67,9 @@ impl<'a> CurationVocabulary<'a> {
             let inverses = || rules.relations().filter(|&back| rules.implies_back(relation, back)).collect();
             self.inverses.entry(relation).or_insert_with(inverses);
         }
-        let (of_one, of_other) = (&self.inverses[&one], &self.inverses[&other]);
+
+        let of_one = &self.inverses[&one];
+        let of_other = &self.inverses[&other];
         let covers =
             |relation, inverses: &[Relation]| inverses.iter().all(|&back| rules.implies(relation, back));
         match first.subject == second.subject {

@@ -29,6 +29,7 @@ pub fn check_contexts<'a>(contexts: impl ExactSizeIterator<Item = &'a Context>) 
     require(count <= MAX_CONTEXTS, || {
         format!("there are {count} contexts; a run holds at most {MAX_CONTEXTS}")
     })?;
+
     let mut ids = BTreeSet::new();
     for (number, Context { id, text, .. }) in (1..).zip(contexts) {
         check_label(&format!("the id of context number {number}"), id)?;
@@ -45,12 +46,14 @@ impl Extraction {
         require(count <= MAX_STATEMENTS, || {
             format!("it has {count} triplets; the limit is {MAX_STATEMENTS}")
         })?;
+
         let mut ids = BTreeSet::new();
         for statement in &self.triplets {
             let id = statement.id;
             require(ids.insert(id), || format!("two triplets have the id {id}; give each its own"))?;
             self.check_statement(statement).map_err(|problem| format!("triplet {id}: {problem}"))?;
         }
+
         self.check_pairs().map_err(|problem| format!("\"temporal\": {problem}"))?;
         for (number, fabricated) in (1..).zip(&self.fabricated) {
             fabricated.check().map_err(|problem| format!("fabricated triplet {number}: {problem}"))?;
@@ -69,12 +72,14 @@ impl Extraction {
             require(id != statement.id, || format!("\"{key}\" names the triplet itself"))?;
             self.referent(id).map_err(|problem| format!("\"{key}\": {problem}"))
         };
+
         if let Some(id) = statement.corrects {
             let is_discarded = matches!(other("corrects", id)?.status, StatementStatus::Discarded { .. });
             require(is_discarded, || format!("it corrects triplet {id}, which is not discarded"))?;
             let mut lineage = std::iter::successors(Some(id), |&id| self.statement(id)?.corrects);
             require(lineage.nth(self.triplets.len()).is_none(), || "its corrections form a loop".to_owned())?;
         }
+
         match &statement.status {
             StatementStatus::Explicit { snippet } => check_length("the snippet", snippet),
             StatementStatus::Validated { premises, .. } => {

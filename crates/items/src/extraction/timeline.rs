@@ -27,7 +27,8 @@ impl Extraction {
 }
 
 fn reached(edges: &[(StatementId, StatementId)], start: StatementId) -> BTreeSet<StatementId> {
-    let (mut seen, mut open) = (BTreeSet::new(), vec![start]);
+    let mut seen = BTreeSet::new();
+    let mut open = vec![start];
     while let Some(event) = open.pop() {
         open.extend(edges.iter().filter(|&&(from, to)| from == event && seen.insert(to)).map(|&(_, to)| to));
     }

@@ -25,11 +25,13 @@ impl GraphRun {
         if self.format != FORMAT {
             return Err(format!("\"format\" is {}, and must be {FORMAT}", self.format));
         }
+
         tacit_base::text::names::check("run", &self.name)?;
         check_label("\"model\"", &self.model)?;
         if !self.method.is_empty() {
             check_label("\"method\"", &self.method)?;
         }
+
         check_contexts(self.documents.iter().map(|graph| &graph.context))?;
         self.documents.iter().try_for_each(|graph| {
             graph.check().map_err(|problem| format!("document \"{}\": {problem}", graph.context.id))
@@ -47,6 +49,7 @@ impl Graph {
                 return Err(format!("two characters are named \"{}\"; give each its own", character.name));
             }
         }
+
         for (number, edge) in (1..).zip(&self.relations) {
             let Claim { subject, relation, object } = &edge.claim;
             check_label(&format!("the name of relation number {number}"), relation)?;
@@ -56,6 +59,7 @@ impl Graph {
                 ));
             }
         }
+
         let length = self.context.text.chars().count();
         let mentions = self.characters.iter().flat_map(|character| &character.mentions);
         let evidence = self.relations.iter().flat_map(|edge| &edge.evidence);
@@ -74,6 +78,7 @@ fn check_contexts<'a>(contexts: impl ExactSizeIterator<Item = &'a Context>) -> G
     if !(1..=MAX_DOCUMENTS).contains(&contexts.len()) {
         return Err(format!("there are {} documents; a run holds 1 to {MAX_DOCUMENTS}", contexts.len()));
     }
+
     let mut ids = BTreeSet::new();
     for (number, Context { id, text, .. }) in (1..).zip(contexts) {
         check_label(&format!("the id of document number {number}"), id)?;

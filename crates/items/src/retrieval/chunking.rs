@@ -29,7 +29,8 @@ pub fn pieces(text: &str, tokens: usize) -> Vec<Span> {
 /// The sentences of `text`, with very short ones joined and very long ones cut.
 pub fn passages(text: &str) -> Vec<Span> {
     let letters: Vec<char> = text.chars().collect();
-    let (mut passages, mut start) = (Vec::new(), 0);
+    let mut passages = Vec::new();
+    let mut start = 0;
     for end in 1..=letters.len() {
         let needed = if end - start < SHORTEST_PASSAGE_CHARS {
             BreakStrength::Paragraph
@@ -48,9 +49,12 @@ fn cut(letters: &[char], Span { mut start, mut end }: Span, tokens: usize) -> Ve
     while end > start && letters[end - 1].is_whitespace() {
         end -= 1;
     }
+
     let most = tokens.max(1).saturating_mul(QUARTERS);
     let weigh = |letters: &[char]| letters.iter().copied().map(quarter_tokens).sum::<usize>();
-    let (mut pieces, mut left) = (Vec::new(), weigh(&letters[start..end]));
+    let mut pieces = Vec::new();
+    let mut left = weigh(&letters[start..end]);
+
     while start < end {
         let stop = match letters[start].is_whitespace() {
             true => start + 1,
@@ -90,10 +94,12 @@ fn pause(letters: &[char], at: usize) -> BreakStrength {
             BreakStrength::None
         };
     }
+
     let (space, following) = after.split_at(after.iter().take_while(|c| c.is_whitespace()).count());
     if space.iter().filter(|&&c| c == '\n').count() > 1 {
         return BreakStrength::Paragraph;
     }
+
     let Some(mark) = before.iter().rposition(|&c| !CLOSERS.contains(c)) else { return BreakStrength::Word };
     let word = || {
         let length = before[..mark].iter().rev().take_while(|c| c.is_alphabetic()).count();

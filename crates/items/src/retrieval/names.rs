@@ -117,6 +117,7 @@ pub fn alias_groups(people: &[Vec<NormalisedName>]) -> Vec<Vec<usize>> {
     let any_pair = |a: usize, b: usize, test: fn(&NormalisedName, &NormalisedName) -> bool| {
         people[a].iter().any(|ours| people[b].iter().any(|theirs| test(ours, theirs)))
     };
+
     let everyone = 0..people.len();
     let fuller_than = |short| {
         everyone
@@ -124,6 +125,7 @@ pub fn alias_groups(people: &[Vec<NormalisedName>]) -> Vec<Vec<usize>> {
             .filter(move |&other| other != short && any_pair(short, other, NormalisedName::is_short_for))
     };
     let fuller: Vec<Vec<usize>> = everyone.clone().map(|short| fuller_than(short).collect()).collect();
+
     let mut groups: Vec<Vec<usize>> = everyone.clone().map(|person| vec![person]).collect();
     for short in everyone.clone() {
         let fullest: Vec<usize> =
@@ -134,6 +136,7 @@ pub fn alias_groups(people: &[Vec<NormalisedName>]) -> Vec<Vec<usize>> {
             groups[only].push(short);
         }
     }
+
     groups.retain(|group| group.len() > 1);
     groups
 }
@@ -143,7 +146,9 @@ pub fn alias_groups(people: &[Vec<NormalisedName>]) -> Vec<Vec<usize>> {
 pub fn candidates(text: &str) -> BTreeSet<String> {
     const LONGEST: usize = 4;
     let lower: BTreeSet<&str> = text.split(|c: char| !c.is_alphabetic()).collect();
-    let (mut runs, mut is_open) = (Vec::<Vec<&str>>::new(), false);
+
+    let mut runs = Vec::<Vec<&str>>::new();
+    let mut is_open = false;
     for written in
         text.split_whitespace().flat_map(|it| it.split_inclusive('—')).flat_map(|it| it.split_inclusive("--"))
     {
@@ -160,6 +165,7 @@ pub fn candidates(text: &str) -> BTreeSet<String> {
         }
         is_open = is_capital && word == rest;
     }
+
     let is_common = |word: &str| {
         let small = word.to_lowercase();
         !is_title(small.trim_end_matches('.')) && (OPENERS.contains(&&*small) || lower.contains(&*small))

@@ -70,7 +70,9 @@ impl PassageIndex {
             let spans = character.names().flat_map(|name| self.mentions(name));
             found.extend(spans.map(|span| (span.start, Reverse(span.end), index)));
         }
-        let (mut mentions, mut reached) = (vec![Vec::new(); cast.len()], 0);
+
+        let mut mentions = vec![Vec::new(); cast.len()];
+        let mut reached = 0;
         for (start, Reverse(end), index) in found {
             if end > reached {
                 mentions[index].push(Span { start, end });
@@ -87,6 +89,7 @@ impl PassageIndex {
             let plural = format!("{word}s");
             self.counts(self.words.starts(word).chain(self.words.starts(&plural)))
         });
+
         // For each passage: its score, how many of the people it names, and whether it has any of the words.
         let mut found = BTreeMap::<usize, (f64, f64, f64)>::new();
         for (term, counts) in people.chain(words).enumerate() {
@@ -95,9 +98,14 @@ impl PassageIndex {
             for (passage, count) in counts {
                 let (score, named, worded) = found.entry(passage).or_default();
                 *score += rarity * self.saturated(count, passage);
-                if term < query.people.len() { *named += count.min(1.0) } else { *worded = 1.0 }
+                if term < query.people.len() {
+                    *named += count.min(1.0);
+                } else {
+                    *worded = 1.0;
+                }
             }
         }
+
         // A rare word alone, about other people, is worth less than a passage with all parts of the claim.
         let scores = found
             .into_iter()

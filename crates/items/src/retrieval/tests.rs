@@ -82,7 +82,8 @@ fn the_passage_with_both_people_and_the_relation_ranks_first() {
     let text = "The miller's sister kept the bees. Ada walked to town with Ida that day. The rain did not stop \
         for a week. Nothing else happened in March. Addie and Ida were sisters, people said. The end came quickly \
         after that.";
-    let (ada, ida) = (person(&["Ada", "Addie"]), person(&["Ida"]));
+    let ada = person(&["Ada", "Addie"]);
+    let ida = person(&["Ida"]);
     let passages = PassageIndex::new(text);
     let ranked = passages.rank(&PassageQuery::about(&[&ada, &ida], "sister"), 2);
     assert_eq!(

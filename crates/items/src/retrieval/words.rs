@@ -33,14 +33,16 @@ enum WordSeparator {
 impl WordIndex {
     pub fn new(text: &str) -> Self {
         let mut all = Self { words: Vec::new(), terms: HashMap::default() };
-        let (mut previous, mut previous_end) = ("", 0);
+        let mut previous = "";
+        let mut previous_end = 0;
         for (byte, word, span) in split(text) {
             let count = all.terms.len();
             let (term, places) = all.terms.entry(fold(word)).or_insert((count, Vec::new()));
             places.push(all.words.len());
             let joint = WordSeparator::classify(previous, &text[previous_end..byte]);
             all.words.push(Word { term: *term, span, is_lower: word.starts_with(char::is_lowercase), joint });
-            (previous, previous_end) = (word, byte + word.len());
+            previous = word;
+            previous_end = byte + word.len();
         }
         all
     }
@@ -51,6 +53,7 @@ impl WordIndex {
         let terms: Option<Vec<_>> = folded(name).map(|word| self.terms.get(&word)).collect();
         let Some(terms @ [(_, starts), ..]) = terms.as_deref() else { return Vec::new() };
         let needs_capital = wanted.words.iter().all(|word| !word.is_lower);
+
         let found_at = |&start: &usize| {
             let found = self.words.get(start..start + terms.len())?;
             let last = found.last()?;
@@ -102,9 +105,11 @@ fn split(text: &str) -> impl Iterator<Item = (usize, &str, Span)> {
             (c.is_alphanumeric() && !is_unspaced(first) && !is_unspaced(c))
                 || (!c.is_ascii() && is_combining_mark(c))
         };
-        let (mut end, mut end_byte) = (start + 1, byte + first.len_utf8());
+        let mut end = start + 1;
+        let mut end_byte = byte + first.len_utf8();
         while let Some((_, (_, c))) = letters.next_if(|&(_, (_, c))| continues(c)) {
-            (end, end_byte) = (end + 1, end_byte + c.len_utf8());
+            end += 1;
+            end_byte += c.len_utf8();
         }
         Some((byte, &text[byte..end_byte], Span { start, end }))
     })

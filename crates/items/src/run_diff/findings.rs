@@ -56,6 +56,7 @@ impl ToFindings for Extraction {
                 false,
             );
         }
+
         for (statement, state) in self.triplets.iter().filter_map(|it| Some((it, fate(it)?))) {
             add(
                 &mut findings,
@@ -65,6 +66,7 @@ impl ToFindings for Extraction {
                 statement.is_asserted(),
             );
         }
+
         for (events, order) in self.temporal.iter().filter_map(|pair| order(self, pair)) {
             add(&mut findings, FindingKind::Order, events, order.to_owned(), false);
         }
@@ -82,7 +84,8 @@ impl ToFindings for Graph {
     }
 
     fn findings(&self, reference: &Self) -> Findings {
-        let (mut findings, renamed) = (Findings::new(), renamed(&self.characters, &reference.characters));
+        let mut findings = Findings::new();
+        let renamed = renamed(&self.characters, &reference.characters);
         let name = |own: &String| renamed.get(own).copied().unwrap_or(own).clone();
         for character in &self.characters {
             let mut names: Vec<&str> = character.names().collect();
@@ -91,6 +94,7 @@ impl ToFindings for Graph {
                 if names.len() > 1 { format!("called {}", names.join(", ")) } else { String::new() };
             add(&mut findings, FindingKind::Character, name(&character.name), aliases, false);
         }
+
         for edge in &self.relations {
             let Claim { subject, relation, object } = &edge.claim;
             let what = format!("({}, {relation}, {})", name(subject), name(object));
@@ -132,7 +136,9 @@ fn fate(statement: &Statement) -> Option<String> {
 fn order(extraction: &Extraction, pair: &EventPair) -> Option<(String, &'static str)> {
     let [first, second] =
         [pair.first, pair.second].map(|id| Some(extraction.statement(id)?.triplet.to_string()));
-    let (mut first, mut second, mut relation) = (first?, second?, pair.relation());
+    let mut first = first?;
+    let mut second = second?;
+    let mut relation = pair.relation();
     if folded(&second) < folded(&first) {
         (first, second, relation) = (second, first, relation.map(Temporal::reversed));
     }
@@ -145,6 +151,7 @@ fn renamed<'a>(own: &'a [Character], reference: &'a [Character]) -> HashMap<&'a 
     for character in reference {
         character.names().for_each(|name| bearers.entry(folded(name)).or_default().push(&character.name));
     }
+
     let mut claimants: HashMap<&String, Vec<Option<&String>>> = HashMap::new();
     for character in own {
         let named = character.names().filter_map(|name| bearers.get(&folded(name)));
@@ -154,6 +161,7 @@ fn renamed<'a>(own: &'a [Character], reference: &'a [Character]) -> HashMap<&'a 
             claimants.entry(other).or_default().push(is_sure.then_some(&character.name));
         }
     }
+
     let sole = |(theirs, ours): (&'a String, Vec<Option<&'a String>>)| {
         Some((ours[0].filter(|_| ours.iter().all(|other| *other == ours[0]))?, theirs))
     };

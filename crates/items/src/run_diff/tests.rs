@@ -120,7 +120,8 @@ proptest! {
             let triplets: Vec<Value> = (1..).zip(&triplets).map(statement).collect();
             run("r", json!([{ "id": "1", "text": "Bo.", "triplets": triplets }]))
         });
-        let (there, back) = (between(&first, &second), between(&second, &first));
+        let there = between(&first, &second);
+        let back = between(&second, &first);
         let mirrored: Vec<_> = listed(&back).into_iter().map(|(what, ours, theirs)| (what, theirs, ours)).collect();
         prop_assert_eq!(listed(&there), mirrored);
         prop_assert_eq!(there.summary.held_by_first_only, back.summary.held_by_second_only);

@@ -62,6 +62,7 @@ impl NotationParser<'_, '_> {
         if depth > MAX_DEPTH + 1 {
             return Err(TripletError::TooDeep);
         }
+
         let mut parts = vec![self.part(depth, "subject")?];
         while let Some(rest) = self.rest.strip_prefix(self.separators) {
             self.rest = rest;
@@ -119,7 +120,8 @@ impl NotationParser<'_, '_> {
 
     /// `None` as soon as it is too long.
     fn bare(&mut self) -> Option<String> {
-        let (mut open, mut letters) = (0, 0);
+        let mut open = 0;
+        let mut letters = 0;
         let ends = |&(index, c): &(usize, char)| {
             letters += usize::from(!c.is_whitespace());
             if (CLOSING.contains(&c) && open == 0) || letters > MAX_PART_CHARS + 1 {
@@ -158,7 +160,8 @@ fn assemble(parts: Vec<NotationPart>) -> Result<Triplet, TripletError> {
         Some(NotationPart::Group(_)) => Err(TripletError::MisplacedNesting),
         None => Err(TripletError::TooFewParts),
     };
-    let (subject, relation) = (name()?, name()?);
+    let subject = name()?;
+    let relation = name()?;
     let object = match (parts.next(), parts.as_slice()) {
         (None, _) => Object::None,
         (Some(NotationPart::Bare(text)), []) if means_none(&text) => Object::None,

@@ -28,6 +28,7 @@ pub fn read_lines(text: &str) -> Vec<Entry> {
             rest = after.trim_start_matches(|c: char| c.is_whitespace() || ",，;.".contains(c));
         }
     }
+
     if !unread.trim().is_empty() {
         entries.push(Entry { raw: unread.trim().to_owned(), triplet: None });
     }
@@ -54,8 +55,12 @@ fn entry_length(text: &str) -> usize {
     if let Ok((_, rest)) = Triplet::parse_prefix(text) {
         return text.len() - rest.len();
     }
+
     let bracketed = text.starts_with(OPENING) || text.starts_with('[');
-    let (mut open, mut commas, mut is_parted) = (0, 0, false);
+    let mut open = 0;
+    let mut commas = 0;
+    let mut is_parted = false;
+
     for (index, c) in text.char_indices() {
         if OPENING.contains(&c) || c == '[' {
             // A triplet after a remark, as in `also (a, b, c)`, and not the object of a bare one.
@@ -72,6 +77,7 @@ fn entry_length(text: &str) -> usize {
         } else if open == 0 && c == ';' && commas >= 2 {
             return index;
         }
+
         commas += usize::from(open == 0 && COMMAS.contains(&c));
         is_parted |= matches!(c, ';' | '\t' | '|');
     }
@@ -82,6 +88,7 @@ fn understand(raw: &str) -> Option<Triplet> {
     if let Ok(triplet) = raw.parse() {
         return Some(triplet);
     }
+
     let opened = raw.strip_prefix(OPENING).or_else(|| raw.strip_prefix('['));
     let inside = opened.map_or(raw, |inside| inside.strip_suffix(']').unwrap_or(inside));
     let inside = inside.trim_end_matches(['.', ',', ';']);

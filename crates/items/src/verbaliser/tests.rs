@@ -94,7 +94,9 @@ proptest! {
     #[test]
     fn any_triplet_gives_words_with_single_spaces(triplet in triplets("[\\PC_ \t]{0,8}(s|ies|ed|e)?")) {
         let said = sentence(&triplet);
-        prop_assert!(!said.contains('_') && !said.contains("  ") && said.trim() == said, "{said:?}");
+        prop_assert!(!said.contains('_'), "{said:?}");
+        prop_assert!(!said.contains("  "), "{said:?}");
+        prop_assert!(said.trim() == said, "{said:?}");
     }
 
     #[test]

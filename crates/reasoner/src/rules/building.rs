@@ -65,6 +65,7 @@ impl Rules {
             set.links.iter_mut().for_each(tidy);
             set.as_first.iter_mut().chain(&mut set.as_second).for_each(tidy);
         }
+
         for relation in self.relations() {
             let (implied, implied_sexes) = self.implications(relation);
             let sought_by = self.sought_by(relation);
@@ -73,7 +74,9 @@ impl Rules {
             // What is impossible need not be called unusual as well.
             entry.clashes.dedup_by_key(|clash| clash.with);
             entry.limits.dedup();
-            (entry.implied, entry.implied_sexes, entry.sought_by) = (implied, implied_sexes, sought_by);
+            entry.implied = implied;
+            entry.implied_sexes = implied_sexes;
+            entry.sought_by = sought_by;
         }
         self
     }
@@ -95,6 +98,7 @@ impl Rules {
         let role = |fact: Fact| Some((side(fact.subject), self.entry(fact.relation).sex?));
         let mut sexes: Vec<_> = self.consequences(fact, |_| None).into_iter().filter_map(role).collect();
         tidy(&mut sexes);
+
         let sex_of = |person| sexes.iter().find(|(own, _)| *own == side(person)).map(|&(_, sex)| sex);
         let link = |fact: Fact| ImpliedRelation {
             relation: fact.relation,

@@ -42,6 +42,7 @@ pub(super) fn parse(file_name: &str, text: &str) -> Result<Rules, RulesError> {
             Rules::MAX_MEBIBYTES
         )));
     }
+
     let placed = |problem: String| RulesError(format!("{file_name}: {problem}"));
     let listing =
         serde_json::from_str(text).map_err(|error| placed(tacit_base::text::json_text::explained(&error)))?;
@@ -63,17 +64,22 @@ impl Rules {
                     .map_err(RulesError)?;
             }
         }
+
         let mut strict = rules.new_set();
         for [relation] in rules.resolve("symmetric", listing.symmetric.iter().map(std::array::from_ref))? {
             strict.add_link(relation, relation, true);
         }
+
         for (kind, pairs, back) in [("inverse", &listing.inverse, true), ("subtype", &listing.subtype, false)]
         {
             for [given, implied] in rules.resolve(kind, pairs)? {
                 strict.add_link(given, implied, back);
             }
         }
-        rules.resolve("compose", &listing.compose)?.into_iter().for_each(|rule| strict.add_composition(rule));
+
+        for rule in rules.resolve("compose", &listing.compose)? {
+            strict.add_composition(rule);
+        }
         for (kind, pairs, back) in
             [("incompatible", &listing.incompatible, false), ("asymmetric", &listing.asymmetric, true)]
         {
@@ -81,6 +87,7 @@ impl Rules {
                 rules.add_clash(one, other, back, Severity::Impossible);
             }
         }
+
         for [relation] in rules.resolve("exclusive", listing.exclusive.iter().map(std::array::from_ref))? {
             let limit = CardinalityLimit {
                 per: FactSide::Subject,
@@ -90,6 +97,7 @@ impl Rules {
             };
             rules.entry_mut(relation).limits.push(limit);
         }
+
         Ok(Self { strict, ..rules }.finish())
     }
 

@@ -92,11 +92,13 @@ pub(super) fn parse(file_name: &str, text: &str) -> Result<Rules> {
         .flat_map(|(group, members)| members.iter().map(move |(name, properties)| (group, name, properties)))
         .collect();
     declared.sort_by_key(|(_, name, _)| name.span().start);
+
     let mut compiler = Compiler { file, rules: Rules::default() };
     let mut relations = Vec::new();
     for (group, name, properties) in declared {
         relations.push((compiler.declare(group, name, properties)?, properties));
     }
+
     compiler.add_compositions(&source)?;
     for (relation, properties) in relations {
         compiler.add_properties(relation, properties)?;
@@ -116,6 +118,7 @@ impl Compiler<'_> {
         let at = |name: &SpannedName, problem: String| self.file.error(name.span(), &problem);
         let own = RelationInfo { sex: *sex, generation: *generation, says: says.clone(), ..entry(name) };
         let relation = self.rules.add_relation(own).map_err(|problem| at(name, problem))?;
+
         for (sex, form) in Sex::BOTH.into_iter().zip([&properties.female, &properties.male]) {
             if let Some(form) = form {
                 let added = self.rules.add_relation(RelationInfo { sex: Some(sex), ..entry(form) });
@@ -123,6 +126,7 @@ impl Compiler<'_> {
                     Some(added.map_err(|problem| at(form, problem))?);
             }
         }
+
         for spelling in &properties.spelled {
             self.rules.add_spelling(spelling.get_ref(), relation).map_err(|problem| at(spelling, problem))?;
         }
@@ -135,11 +139,13 @@ impl Compiler<'_> {
                 .file
                 .error(extra.span(), &format!("at most {MAX_USUAL_SETS} [[usual]] sets are read.")));
         }
+
         self.rules.strict = self.compositions(&source.strict)?;
         for usual in source.usual.iter().map(Spanned::get_ref) {
             let unless_linked_by = self.find_all(&usual.unless_linked_by)?;
             self.rules.usual.push(RuleSet { unless_linked_by, ..self.compositions(&usual.rules)? });
         }
+
         // The properties `usually` and `usually_back` join the first set.
         if self.rules.usual.is_empty() {
             self.rules.usual.push(self.rules.new_set());
@@ -167,11 +173,13 @@ impl Compiler<'_> {
         for form in self.rules.entry(relation).forms.into_iter().flatten() {
             self.rules.strict.add_link(form, relation, false);
         }
+
         let inverse = properties.inverse.as_ref().map(|name| self.find(name)).transpose()?;
         for inverse in inverse.into_iter().chain(properties.symmetric.then_some(relation)) {
             self.rules.strict.add_link(relation, inverse, true);
             self.rules.strict.add_link(inverse, relation, true);
         }
+
         for (strict, usual, back) in
             [(&properties.is, &properties.usually, false), (&properties.back, &properties.usually_back, true)]
         {
@@ -182,6 +190,7 @@ impl Compiler<'_> {
                 self.rules.usual[0].add_link(relation, implied, back);
             }
         }
+
         match properties.one_way {
             Some(Certainty::Always) => self.rules.add_clash(relation, relation, true, Severity::Impossible),
             Some(Certainty::Usually) => self.rules.add_clash(relation, relation, true, Severity::Unusual),
@@ -201,13 +210,15 @@ impl Compiler<'_> {
                 self.rules.add_clash(one, other, false, severity);
             }
         }
+
         let is_kinship = |&relation: &Relation| self.rules.entry(relation).generation.is_some();
         let kinships: Vec<Relation> = self.rules.relations().filter(is_kinship).collect();
         for (index, &one) in kinships.iter().enumerate() {
-            kinships[..index]
-                .iter()
-                .for_each(|&other| self.rules.add_clash(one, other, false, Severity::Unusual));
+            for &other in &kinships[..index] {
+                self.rules.add_clash(one, other, false, Severity::Unusual);
+            }
         }
+
         for RawLimits { relations, per, most, unless, usually } in &source.limit {
             let severity = if *usually { Severity::Unusual } else { Severity::Impossible };
             let limit =
@@ -216,6 +227,7 @@ impl Compiler<'_> {
                 self.rules.entry_mut(relation).limits.push(limit.clone());
             }
         }
+
         self.rules.same_person = source.same_person.as_ref().map(|name| self.find(name)).transpose()?;
         Ok(())
     }

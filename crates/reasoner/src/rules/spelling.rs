@@ -10,13 +10,17 @@ impl Rules {
     /// and a trailing "of", "of x" or "x" make no difference. In one from JSON, names are exact.
     pub fn find(&self, spelling: &str) -> Result<Relation, UnknownRelation> {
         let found = self.spellings.get(&self.key(spelling)).or_else(|| {
-            let words = (!self.exact_names).then(|| words(spelling))?;
+            if self.exact_names {
+                return None;
+            }
+            let words = words(spelling);
             let start =
                 words.iter().take_while(|word| ["is", "the", "a", "an"].contains(&word.as_str())).count();
             let words = &words[start..];
             let without_x = words.split_last().filter(|(last, _)| *last == "x").map(|(_, rest)| rest);
             [words].into_iter().chain(without_x).find_map(|words| self.spellings.get(&key(words)))
         });
+
         found.copied().ok_or_else(|| {
             let wanted =
                 if self.exact_names { spelling.to_owned() } else { stem(&words(spelling)).join(" ") };
@@ -31,6 +35,7 @@ impl Rules {
         if let Some(says) = &entry.says {
             return format!("{subject} {says} {object}");
         }
+
         let name = entry.name.replace('_', " ");
         let words: Vec<&str> = name.split(' ').collect();
         if let Some(place) = words.iter().position(|word| ["x", "x's"].contains(word)) {
@@ -43,16 +48,19 @@ impl Rules {
         if words.last().is_some_and(|last| ["of", "by", "to", "with", "for", "from"].contains(last)) {
             return format!("{subject} is {name} {object}");
         }
-        let is_sole = entry.implied.iter().filter(|link| !link.back).any(|link| {
-            self.entry(link.relation).limits.iter().any(|limit| limit.most == 1 && limit.unless.is_empty())
-        }) || entry
-            .limits
-            .iter()
-            .any(|limit| limit.most == 1 && limit.severity == Severity::Impossible);
-        let article = match name.starts_with(['a', 'e', 'i', 'o', 'u']) {
-            _ if is_sole => "the",
-            true => "an",
-            false => "a",
+
+        let has_one_holder = |relation| {
+            self.entry(relation).limits.iter().any(|limit| limit.most == 1 && limit.unless.is_empty())
+        };
+        let implies_sole = entry.implied.iter().any(|link| !link.back && has_one_holder(link.relation));
+        let is_sole =
+            entry.limits.iter().any(|limit| limit.most == 1 && limit.severity == Severity::Impossible);
+        let article = if implies_sole || is_sole {
+            "the"
+        } else if name.starts_with(['a', 'e', 'i', 'o', 'u']) {
+            "an"
+        } else {
+            "a"
         };
         format!("{subject} is {article} {name} of {object}")
     }

@@ -109,12 +109,14 @@ proptest! {
 
     #[test]
     fn a_chain_of_up_to_ten_steps_names_the_true_relation_and_no_other(seed: u64) {
-        let (rules, mut random) = (Rules::built_in(), Seeded::new(seed, "chain"));
+        let rules = Rules::built_in();
+        let mut random = Seeded::new(seed, "chain");
         let family = Family::grow(&mut random, true);
         let start = random.below(family.sexes.len());
         let truth = family.kin_of(start, KIN.len());
         let named: Vec<_> = KIN.iter().flat_map(|(_, names)| names).map(|name| rules.find(name).unwrap()).collect();
-        let (mut chain, mut end) = (Vec::<Fact>::new(), start);
+        let mut chain = Vec::<Fact>::new();
+        let mut end = start;
         while chain.len() < 10 {
             let mut steps = family.kin_of(end, 4);
             steps.retain(|step| chain.iter().all(|taken| taken.object != step.subject));
@@ -126,7 +128,8 @@ proptest! {
             let joins_the_ends = |fact: &Fact| (fact.subject, fact.object) == (end as u32, start as u32);
             let found: Vec<_> = closure.facts().filter(joins_the_ends).filter(|fact| named.contains(&fact.relation)).collect();
             prop_assert_eq!(found, truth.iter().copied().filter(joins_the_ends).collect::<Vec<_>>(), "{:?}", chain);
-            prop_assert!(closure.conflicts().is_empty() && closure.warnings().is_empty());
+            prop_assert!(closure.conflicts().is_empty());
+            prop_assert!(closure.warnings().is_empty());
         }
     }
 }
@@ -142,7 +145,8 @@ proptest! {
 
     #[test]
     fn a_reversed_parent_or_a_second_father_always_does(seed: u64) {
-        let (rules, mut random) = (Rules::built_in(), Seeded::new(seed, "fault"));
+        let rules = Rules::built_in();
+        let mut random = Seeded::new(seed, "fault");
         let facts = Family::grow(&mut random, false).facts();
         let fathers: Vec<_> = facts.iter().filter(|fact| rules.name(fact.relation) == "father").collect();
         let &father = fathers[random.below(fathers.len())];

@@ -54,7 +54,8 @@ fn a_faulty_file_is_refused_with_its_place() {
         (toml("", "parent = { invers = \"child\" }"), "invers"),
     ] {
         let error = read.unwrap_err();
-        assert!(error.contains("rules.toml") && error.contains(expected), "{error}");
+        assert!(error.contains("rules.toml"), "{error}");
+        assert!(error.contains(expected), "{error}");
     }
     let json = |text| Rules::parse("r.json", text).unwrap_err().to_string();
     assert!(json(r#"{"relations": ["a"], "subtype": [["a", "b"]]}"#).contains("rule 1 of `subtype`"));

@@ -43,9 +43,11 @@ impl Assessment {
         let measure = &panel.scale.measure;
         let rates_raters =
             measure.has(ExtraStatistic::RaterReliability) && panel.group.is_none() && !panel.is_anonymous;
+
         let wants_fit = measure.consensus == Consensus::DawidSkene || rates_raters;
         let dawid_skene = wants_fit.then(|| DawidSkene::fit(&panel.ratings));
         let consensus = consensus_of(&panel, dawid_skene.as_ref());
+
         let rated = || (0..consensus.len()).filter(|&item| panel.is_rated(item));
         let scores = panel.scale.scores();
         let is_even = |&item: &usize| panel.ratings.tally(item).mean_score(&scores).abs() <= consensus::EVEN;
@@ -64,6 +66,7 @@ impl Assessment {
             let models = panel.items.models.iter().map(compare).collect();
             (people.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), models)
         });
+
         Self { panel, counts, consensus, dawid_skene, people, models }
     }
 
@@ -89,7 +92,8 @@ pub fn consensus_of(panel: &Panel, fitted: Option<&Result<DawidSkene, Undefined>
 }
 
 fn among_people(panel: &Panel, consensus: &[Option<Label>], settings: AnalysisSettings) -> Estimates {
-    let (ratings, measure) = (&*panel.first_votes(), &panel.scale.measure);
+    let ratings = &*panel.first_votes();
+    let measure = &panel.scale.measure;
     let mut batch = BootstrapBatch::default();
     batch.add(Metric::MajorityAgreement, ratings.mean_over_items(|tally| tally.top_share()));
     batch.add(Metric::FleissKappa, FleissKappa(ratings));
@@ -97,10 +101,12 @@ fn among_people(panel: &Panel, consensus: &[Option<Label>], settings: AnalysisSe
     if measure.ordered {
         batch.add(Metric::OrdinalAlpha, OrdinalAlpha(ratings));
     }
+
     batch.add(Metric::GwetAc1, GwetAc1::new(ratings));
     if measure.has(ExtraStatistic::Ceiling) {
         batch.add(Metric::HumanCeiling, HeldOut::people(ratings, |_| true));
     }
+
     add_review(&mut batch, panel, ratings, consensus);
     let mut estimates = batch.estimate(settings.bootstrap(&panel.items.clusters));
 
@@ -114,7 +120,8 @@ fn among_people(panel: &Panel, consensus: &[Option<Label>], settings: AnalysisSe
 
 /// The figures of a measure on which people rate the model's decision.
 fn add_review(batch: &mut BootstrapBatch, panel: &Panel, ratings: &Ratings, consensus: &[Option<Label>]) {
-    let (measure, scores) = (&panel.scale.measure, panel.scale.scores());
+    let measure = &panel.scale.measure;
+    let scores = panel.scale.scores();
     let Some((against, in_favour)) = consensus::poles(&scores) else { return };
     let share_of = |label| ratings.mean_over_items(|tally| tally.share(label));
     if measure.has(ExtraStatistic::Polarity) {

@@ -78,11 +78,13 @@ pub fn find(
 ) -> Option<RespondentClusters> {
     let chosen = assessments.iter().filter(|assessment| plan.measures.contains(&assessment.measure().name));
     let (wordings, mut people, models) = gather(chosen, observations.raters.len());
+
     let text = asked.iter().find(|asked| Some(&asked.scale.measure.name) == plan.text.as_ref());
     for rating in text.into_iter().flat_map(|text| text.counted(observations)) {
         people[rating.rater as usize].texts += 1.0;
         people[rating.rater as usize].characters += rating.value.trim().chars().count() as f64;
     }
+
     let profile = |answers: &RespondentAnswers| answers.profile(wordings.len(), text.is_some());
     let profiles: Vec<Vec<f64>> = people.iter().filter_map(profile).collect();
 
@@ -90,6 +92,7 @@ pub fn find(
     let scores: Vec<Vec<f64>> = profiles.iter().map(|profile| standardiser.apply(profile)).collect();
     let clustering = Clustering::best(&scores, MAX_CLUSTERS.min(scores.len() / MEMBERS_EACH), seed)?;
     let plane = Plane::fit(&scores);
+
     let cluster = |number: usize| {
         let members: Vec<usize> =
             (0..scores.len()).filter(|&person| clustering.members[person] == number).collect();
@@ -102,9 +105,11 @@ pub fn find(
     let placed = models.iter().filter(|_| plan.place_models).filter_map(|(source, answers)| {
         let profile = profile(answers)?;
         let score = standardiser.apply(&profile);
-        let (point, nearest_cluster) = (plane.project(&score), clustering.nearest(&score) + 1);
+        let point = plane.project(&score);
+        let nearest_cluster = clustering.nearest(&score) + 1;
         Some(PlacedModel { source: source.to_string(), profile, point, nearest_cluster })
     });
+
     Some(RespondentClusters {
         name: plan.name.clone(),
         title: plan.title.clone(),
@@ -123,8 +128,9 @@ fn gather<'a>(
     assessments: impl Iterator<Item = &'a Assessment>,
     raters: usize,
 ) -> (Vec<&'a str>, Vec<RespondentAnswers>, BTreeMap<&'a str, RespondentAnswers>) {
-    let (mut wordings, mut people, mut models) =
-        (Vec::new(), vec![RespondentAnswers::default(); raters], BTreeMap::new());
+    let mut wordings = Vec::new();
+    let mut people = vec![RespondentAnswers::default(); raters];
+    let mut models = BTreeMap::new();
     for Assessment { panel, .. } in assessments {
         let place = |wording| {
             wordings.iter().position(|known| *known == wording).unwrap_or_else(|| {
@@ -134,6 +140,7 @@ fn gather<'a>(
         };
         let places: Vec<usize> =
             panel.scale.labels().map(|label| panel.scale.wording(label)).map(place).collect();
+
         for (item, majority) in consensus::plurality(&panel.ratings).into_iter().enumerate() {
             let count = |answers: &mut RespondentAnswers, label: Label| {
                 *answers.by_wording.entry(places[usize::from(label)]).or_default() += 1.0;

@@ -41,6 +41,7 @@ impl CodedResults {
         let sheets: Vec<(usize, Worksheet)> = (passages.iter())
             .flat_map(|it| it.worksheets(&observations.codes).into_iter().map(|sheet| (it.context, sheet)))
             .collect();
+
         let mut parts = Vec::new();
         for run in &observations.runs {
             for group in std::iter::once(None).chain(groups.iter().map(Some)) {
@@ -52,11 +53,12 @@ impl CodedResults {
                     sheets: inside.map(|(context, sheet)| (*context as u32, sheet)).collect(),
                     settings,
                 };
-                parts.extend(
-                    (!part.sheets.is_empty()).then(|| part.summary(&run.name, group, observations, plan)),
-                );
+                if !part.sheets.is_empty() {
+                    parts.push(part.summary(&run.name, group, observations, plan));
+                }
             }
         }
+
         let tasks = passages.iter().flat_map(|passage| passage.tasks(&observations.codes));
         let suggested_by =
             tasks.filter(|task| task.counts).filter_map(|task| task.suggester().map(str::to_owned));
@@ -65,13 +67,15 @@ impl CodedResults {
 
     /// For the methods paragraph.
     pub(super) fn method(&self) -> Option<String> {
-        let (count, names) = (self.suggested_by.len(), listed(&self.suggested_by));
-        let models = counted(count, "model");
-        (count > 0).then(|| {
-            format!(
-                "Codes called model-labelled were given by {models} ({names}), and no person confirmed them."
-            )
-        })
+        if self.suggested_by.is_empty() {
+            return None;
+        }
+
+        let models = counted(self.suggested_by.len(), "model");
+        let names = listed(&self.suggested_by);
+        Some(format!(
+            "Codes called model-labelled were given by {models} ({names}), and no person confirmed them."
+        ))
     }
 }
 
@@ -114,17 +118,20 @@ impl CodedPartInput<'_> {
             let things = usable.iter().map(|(context, value)| (*context, value.is_some_and(is)));
             self.share(things, is_complete)
         };
+
         let seen = self.sheets.iter().filter(|(_, sheet)| sheet.reading.seen);
         let counts =
             seen.map(|(seen, _)| usable.iter().filter(|(context, _)| context == seen).count() as f64);
-        let median = median(counts).ok().filter(|_| is_complete);
+        let median = if is_complete { median(counts).ok() } else { None };
         let unusable = Some(relations().count() - usable.len()).filter(|&count| is_complete || count > 0);
+
         let new = share(|value| value == CodeValue::New).filter(Share::says_something);
         let modifying = share(|value| matches!(value, CodeValue::Modifies(_))).filter(Share::says_something);
         // Wording finds these without any code, so even a bound of 0 is a finding.
         let matching_discarded = share(|value| matches!(value, CodeValue::Discarded(_)));
         let no_share = if usable.is_empty() { "there are no usable additions" } else { NONE_YET };
         let lacks_only_type = |group: &AddedGroup| group.relation.value().is_some() && !is_coded(group);
+
         Additions {
             coverage: self.groups().map(|(_, group)| (is_coded(group), is_suggested(group))).collect(),
             only_type_uncoded: self.groups().filter(|(_, group)| lacks_only_type(group)).count(),
@@ -156,12 +163,14 @@ impl CodedPartInput<'_> {
         let kind = Some(CodeValue::Type(inference));
         let groups = || self.groups().map(|(_, group)| group);
         let typed = || groups().filter(|it| is_coded(it) && it.kind.counts && it.kind.value() == kind);
+
         let modifying =
             typed().filter(|it| matches!(it.relation.value(), Some(CodeValue::Modifies(_)))).count();
         let is_begun = groups().any(|it| is_coded(it) && it.kind.counts) || groups().all(is_coded);
         let is_known = is_begun && self.sheets.iter().any(|(_, sheet)| sheet.reading.seen);
         let own = || self.final_types().filter(|(value, _)| *value == kind);
         let why = if is_begun { UNSEEN } else { "no addition has a type yet" };
+
         TypeCounts {
             inference,
             undefined: UndefinedReasons::from_figures(
@@ -183,10 +192,11 @@ impl CodedPartInput<'_> {
                 triplets.map(|it| (*context, &it.hallucinated))
             })
         };
+
         let coded = tasks()
             .filter_map(|(context, task)| Some((context, task.value()? == CodeValue::Hallucinated(true))));
-        let (coverage, hallucinated) =
-            (Coverage::from_tasks(tasks().map(|(_, task)| task)), self.share(coded, true));
+        let coverage = Coverage::from_tasks(tasks().map(|(_, task)| task));
+        let hallucinated = self.share(coded, true);
         let why = if coverage.total == 0 { "there are no triplets" } else { "no triplet is coded" };
         Hallucinations {
             coverage,
@@ -206,6 +216,7 @@ impl CodedPartInput<'_> {
             });
             by_answer.entry(placed.unwrap_or((usize::MAX, "No answer".to_owned()))).or_default().push(task);
         }
+
         let rows = by_answer.into_iter().map(|((_, answer), tasks)| {
             let coverage = Coverage::from_tasks(tasks.iter().copied());
             let [positive, neutral, negative] =
@@ -234,6 +245,10 @@ impl CodedPartInput<'_> {
                 Some((*context, sheet.overlaps.iter().find(|it| it.other.source == other)?))
             })
             .collect();
+        if shared.is_empty() {
+            return None;
+        }
+
         // An exact match has no task.
         let tasks = || {
             shared
@@ -244,17 +259,19 @@ impl CodedPartInput<'_> {
             task.map_or((true, false), |it| (it.value().is_some(), it.is_suggested()))
         };
         let coverage: Coverage = tasks().map(|(_, task)| standing(task)).collect();
+
         let coded_as = |is: fn(CodeValue) -> bool| {
             let things =
                 tasks().map(|(context, task)| (context, task.and_then(CodingTask::value).is_some_and(is)));
             self.share(things, coverage.uncoded == 0).filter(Share::says_something)
         };
+
         let exact = self.share(tasks().map(|(context, task)| (context, task.is_none())), true);
         let semantic = coded_as(|value| matches!(value, CodeValue::Matches(_)));
         let none = coded_as(|value| value == CodeValue::NoMatch);
         let why = if coverage.total == 0 { "there are no final triplets" } else { NONE_YET };
         let shares = [("exact", exact), ("semantic", semantic), ("none", none)];
-        (!shared.is_empty()).then(|| SourceOverlap {
+        Some(SourceOverlap {
             other: other.to_owned(),
             contexts: shared.len(),
             coverage,
@@ -274,7 +291,7 @@ impl CodedPartInput<'_> {
         let count = are.iter().filter(|&&is| is).count();
         let mean = ItemMean::new(are.iter().map(|&is| Some(f64::from(is))).collect());
         let varies = is_final && 0 < count && count < are.len();
-        let interval = varies.then(|| self.settings.bootstrap(&contexts).intervals(&[&mean])[0]).flatten();
+        let interval = if varies { self.settings.bootstrap(&contexts).intervals(&[&mean])[0] } else { None };
         Some(Share { count, share: mean.estimate().ok()?, lower_bound: !is_final, interval })
     }
 }

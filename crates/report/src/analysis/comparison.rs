@@ -45,6 +45,7 @@ impl Comparison {
         let measure = &panel.scale.measure;
         let pairs = Pairs::new(panel.ratings.labels(), &model.labels, consensus);
         let confusion = pairs.confusion();
+
         let mut estimates =
             resampled(panel, &model.labels, &pairs).estimate(settings.bootstrap(&panel.items.clusters));
         if measure.is_review() {
@@ -52,6 +53,7 @@ impl Comparison {
         } else {
             estimates.set(Metric::KappaSe, tacit_stats::kappa_standard_error(&confusion));
         }
+
         if measure.has(ExtraStatistic::Marginals) {
             let paired = [Metric::StuartMaxwell, Metric::StuartMaxwellDf, Metric::StuartMaxwellP];
             set_test(&mut estimates, paired, tacit_stats::stuart_maxwell(&confusion));
@@ -61,8 +63,16 @@ impl Comparison {
                 tacit_stats::goodness_of_fit(&confusion),
             );
         }
+
         set_strictness(&mut estimates, panel, &pairs);
-        let alt_test = measure.has(ExtraStatistic::AlternativeAnnotator);
+
+        let alt_test = if !measure.has(ExtraStatistic::AlternativeAnnotator) {
+            None
+        } else if panel.is_anonymous {
+            Some(Err(Undefined::NoRaters).into())
+        } else {
+            Some(AltTest::new(&panel.first_votes(), &model.labels, settings.epsilon).into())
+        };
         Self {
             model: model.name.clone(),
             compared: pairs.compared(),
@@ -71,10 +81,7 @@ impl Comparison {
             kappa_band: estimates.value(Metric::CohenKappa).map(tacit_stats::kappa_band),
             estimates,
             confusion,
-            alt_test: alt_test.then(|| match panel.is_anonymous {
-                true => Err(Undefined::NoRaters).into(),
-                false => AltTest::new(&panel.first_votes(), &model.labels, settings.epsilon).into(),
-            }),
+            alt_test,
         }
     }
 }
@@ -84,6 +91,7 @@ fn resampled<'a>(panel: &Panel, model: &[Option<Label>], pairs: &'a Pairs) -> Bo
     let mut batch = BootstrapBatch::default();
     batch.add(Metric::Mha, pairs.agreement());
     batch.add(Metric::ConstantBaseline, pairs.constant_baseline());
+
     if !measure.is_review() {
         batch.add(Metric::MhaOverBaseline, Difference(pairs.agreement(), pairs.constant_baseline()));
         batch.add(Metric::CohenKappa, CohenKappa(pairs));
@@ -91,6 +99,7 @@ fn resampled<'a>(panel: &Panel, model: &[Option<Label>], pairs: &'a Pairs) -> Bo
             batch.add(Metric::WeightedKappa, WeightedKappa(pairs));
         }
     }
+
     if measure.has(ExtraStatistic::Ceiling) {
         let ratings = panel.first_votes();
         let people = HeldOut::people(&ratings, |item| model[item].is_some());

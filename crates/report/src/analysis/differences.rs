@@ -55,7 +55,9 @@ pub fn between_models(assessments: &[Assessment], settings: AnalysisSettings) ->
 fn difference(first: AssessedModel, second: AssessedModel, settings: AnalysisSettings) -> ModelDifference {
     let (own, other) = (first.0, second.0);
     let (mut ours, mut theirs) = (labels(first).to_vec(), labels(second).to_vec());
-    let (mut consensus, mut clusters) = (own.consensus.clone(), own.panel.items.clusters.clone());
+    let mut consensus = own.consensus.clone();
+    let mut clusters = own.panel.items.clusters.clone();
+
     let in_both = |item: usize| ours[item].and(theirs[item]).and(consensus[item]).is_some();
     let same_panel = std::ptr::eq(own, other);
     let common = if same_panel { (0..ours.len()).filter(|&item| in_both(item)).count() } else { 0 };
@@ -64,6 +66,7 @@ fn difference(first: AssessedModel, second: AssessedModel, settings: AnalysisSet
         (0, contexts) => (Pairing::Contexts, contexts),
         (items, _) => (Pairing::Items, items),
     };
+
     if paired_by == Pairing::Items {
         consensus = (0..ours.len()).map(|item| consensus[item].filter(|_| in_both(item))).collect();
     } else if !same_panel {
@@ -73,6 +76,7 @@ fn difference(first: AssessedModel, second: AssessedModel, settings: AnalysisSet
         consensus.extend(&other.consensus);
         clusters.extend(&other.panel.items.clusters);
     }
+
     let [ours, theirs] =
         [ours, theirs].map(|model| Pairs::new(own.panel.ratings.labels(), &model, &consensus));
     let mut batch = BootstrapBatch::default();
@@ -80,6 +84,7 @@ fn difference(first: AssessedModel, second: AssessedModel, settings: AnalysisSet
     if !own.measure().is_review() {
         batch.add(Metric::KappaDifference, Difference(CohenKappa(&ours), CohenKappa(&theirs)));
     }
+
     ModelDifference {
         measure: own.measure().name.clone(),
         title: own.measure().title.clone(),

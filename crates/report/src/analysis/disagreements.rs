@@ -35,10 +35,12 @@ pub fn sharpest(assessments: &[Assessment]) -> Vec<Disagreement> {
             }
         }
     }
+
     // Equal leads go by item, or the first model would fill the list.
     found.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.3.cmp(&b.3)));
     let described = found.into_iter().take(LISTED).map(|(_, assessment, model, item, own, consensus)| {
-        let (panel, tally) = (&assessment.panel, assessment.panel.ratings.tally(item));
+        let panel = &assessment.panel;
+        let tally = assessment.panel.ratings.tally(item);
         Disagreement {
             source: model.name.clone(),
             measure: assessment.measure().name.clone(),

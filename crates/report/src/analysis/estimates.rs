@@ -72,7 +72,9 @@ impl<'a> BootstrapBatch<'a> {
 impl Serialize for Estimates {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
-        let (mut intervals, mut undefined) = (Vec::new(), Vec::new());
+
+        let mut intervals = Vec::new();
+        let mut undefined = Vec::new();
         for MetricEstimate { metric, value, interval } in &self.0 {
             match value {
                 Ok(count) if metric.format() == super::NumberFormat::Whole => {
@@ -83,6 +85,7 @@ impl Serialize for Estimates {
             intervals.extend(interval.map(|interval| (metric.key(), interval)));
             undefined.extend(value.err().map(|reason| (metric.key(), reason.to_string())));
         }
+
         map.serialize_entry("intervals", &OrderedMap(intervals))?;
         map.serialize_entry("undefined", &OrderedMap(undefined))?;
         map.end()

@@ -61,6 +61,7 @@ impl Leaderboard {
         if observations.model_cohorts.is_empty() {
             return Self::default();
         }
+
         let by_measure = assessments.chunk_by(|a, b| a.measure().name == b.measure().name);
         let boards = by_measure
             .filter(|same| same[0].measure().name != ATTENTION)
@@ -81,6 +82,7 @@ impl Leaderboard {
             let first = board.ranking.first()?;
             Some((board, first, first.estimates.value(Metric::Mha)?))
         })?;
+
         let opening = format!(
             "As a participant, {} gave the consensus answer {} of the time on “{}” ({})",
             first.cohort,
@@ -88,20 +90,20 @@ impl Leaderboard {
             board.title,
             counted(first.compared, "item")
         );
+
         let lead = board.differences.first().filter(|lead| lead.first == first.cohort);
-        Some(
-            match lead.and_then(|lead| Some((&lead.second, lead.estimates.interval(Metric::MhaDifference)?)))
-            {
-                Some((second, interval)) if interval.low > 0.0 => {
-                    format!("{opening}, and more often than {second} on the items that both answered.")
-                }
-                Some((second, interval)) if interval.high < 0.0 => {
-                    format!("{opening}, but less often than {second} on the items that both answered.")
-                }
-                Some((second, _)) => format!("{opening}; the data do not tell it from {second}."),
-                None => format!("{opening}."),
-            },
-        )
+        let against_second =
+            lead.and_then(|lead| Some((&lead.second, lead.estimates.interval(Metric::MhaDifference)?)));
+        Some(match against_second {
+            Some((second, interval)) if interval.low > 0.0 => {
+                format!("{opening}, and more often than {second} on the items that both answered.")
+            }
+            Some((second, interval)) if interval.high < 0.0 => {
+                format!("{opening}, but less often than {second} on the items that both answered.")
+            }
+            Some((second, _)) => format!("{opening}; the data do not tell it from {second}."),
+            None => format!("{opening}."),
+        })
     }
 
     pub(super) fn warnings(&self) -> Vec<String> {
@@ -113,6 +115,7 @@ impl Leaderboard {
             it.estimates.value(Metric::UnparseableShare).is_some_and(|it| it > MAX_UNPARSEABLE)
         };
         let uneven = self.measures.first().filter(|board| !board.same_items);
+
         let warnings = [
             those(|it| it.unfinished > 0)
                 .map(|names| format!("Unfinished sittings of {names} are left out of the leaderboard.")),
@@ -156,18 +159,19 @@ impl LeaderboardModel {
         let passed = checks.iter().filter(|(answer, item)| {
             answer.code.is_some() && answer.code.as_deref() == item.model_answer.as_deref()
         });
-        let (asked, checks_passed) = (cohort.answers.len(), passed.count());
+        let asked = cohort.answers.len();
+        let checks_passed = passed.count();
         let unparseable = cohort.answers.iter().filter(|answer| answer.code.is_none()).count();
+
         let mut estimates = Estimates::default();
         estimates.set(Metric::ChecksPassedShare, share(checks_passed, checks.len()));
         estimates.set(Metric::UnparseableShare, share(unparseable, asked));
-        estimates.set(
-            Metric::Cost,
-            match cohort.cost {
-                Some(_) if cohort.effort.unmetered_calls > 0 => Err(Undefined::NoUsage),
-                cost => cost.ok_or(Undefined::NoPrices),
-            },
-        );
+        let cost = match cohort.cost {
+            Some(_) if cohort.effort.unmetered_calls > 0 => Err(Undefined::NoUsage),
+            cost => cost.ok_or(Undefined::NoPrices),
+        };
+        estimates.set(Metric::Cost, cost);
+
         Self {
             cohort: cohort.name.clone(),
             model: cohort.model.clone(),

@@ -24,13 +24,11 @@ pub fn all(observations: &Observations, asked: &[MeasureData]) -> Vec<ListedLine
     {
         let lines = rating.value.lines().map(|line| line.trim().trim_matches(['-', '*', '•', '.']).trim());
         for line in lines.filter(|line| !line.is_empty()) {
-            found
-                .entry((rating.item, folded(line)))
-                .or_insert((line, BTreeSet::new()))
-                .1
-                .insert(rating.rater);
+            let (_, people) = found.entry((rating.item, folded(line))).or_insert((line, BTreeSet::new()));
+            people.insert(rating.rater);
         }
     }
+
     let listed = found.into_iter().map(|((item, _), (text, people))| {
         let item = &observations.items[item as usize];
         ListedLine {

@@ -47,6 +47,7 @@ impl Opinion {
             score: measure.scores.get(code).copied(),
             count: asked.counted(observations).filter(|rating| *rating.value == **code).count(),
         });
+
         let mut opinion = Self {
             measure: measure.name.clone(),
             title: measure.title.clone(),
@@ -58,8 +59,10 @@ impl Opinion {
             answers: answers.collect(),
             estimates: Estimates::default(),
         };
+
         if !measure.scores.is_empty() {
-            let (favourable, views) = (opinion.scored(|score| score > 0.0), opinion.views());
+            let favourable = opinion.scored(|score| score > 0.0);
+            let views = opinion.views();
             opinion.estimates.set(Metric::Favourable, share(favourable, views));
             opinion.estimates.set(Metric::Unfavourable, share(opinion.scored(|score| score < 0.0), views));
         }
@@ -93,12 +96,14 @@ pub(super) fn findings(opinions: &[Opinion]) -> Vec<String> {
     else {
         return Vec::new();
     };
+
     let mut findings = vec![format!(
         "Of the {} answers that give a view, {} are favourable and {} unfavourable.",
         grouped(views),
         NumberFormat::Percent.show(favourable),
         NumberFormat::Percent.show(unfavourable)
     )];
+
     let rated = opinions.iter().filter_map(|it| Some((it.estimates.value(Metric::Favourable)?, it)));
     let (lowest, highest) =
         rated.clone().fold((1.0, 0.0), |(low, high): (f64, f64), (rate, _)| (low.min(rate), high.max(rate)));
@@ -107,8 +112,12 @@ pub(super) fn findings(opinions: &[Opinion]) -> Vec<String> {
             rated.clone().filter(|(rate, _)| *rate == wanted).map(|(_, it)| it.in_words()),
         )
     };
-    findings.extend((lowest < highest).then(|| {
-        format!("The share in favour is highest for {}, and lowest for {}.", at(highest), at(lowest))
-    }));
+    if lowest < highest {
+        findings.push(format!(
+            "The share in favour is highest for {}, and lowest for {}.",
+            at(highest),
+            at(lowest)
+        ));
+    }
     findings
 }

@@ -80,6 +80,7 @@ impl Acceptance {
             Some((item.id.as_str(), (origin, item.tags.get(CHANGE_TAG).unwrap_or(&item.id).as_str())))
         });
         let tagged: HashMap<&str, (EdgeOrigin, &str)> = tagged.collect();
+
         let wanted = assessments
             .iter()
             .filter(|it| it.measure().has(ExtraStatistic::Origins) && it.counts.ratings > 0);
@@ -117,6 +118,7 @@ impl Acceptance {
             rates if rates.is_empty() => String::new(),
             rates => format!("In {}, people accept {rates} relations. ", self.source),
         };
+
         let LogicEffect { changes, left_out, verdict, estimates, .. } = &self.logic;
         let Some(upheld) = with_interval(estimates, Metric::Upheld) else {
             return format!(
@@ -124,6 +126,7 @@ impl Acceptance {
                  whether it helped."
             );
         };
+
         let verdict = match verdict {
             LogicEffectVerdict::Helped => "The logic helped",
             LogicEffectVerdict::Harmed => "The logic did harm",
@@ -161,6 +164,7 @@ impl JudgedRelations<'_> {
             items.clone().map(|item| self.accepted[item].filter(|_| counts(item))).collect();
         let votes = panel.first_votes();
         let in_favour = |item| 1.0 - panel.scale.strict().map_or(0.0, |it| votes.tally(item).share(it));
+
         let mut batch = BootstrapBatch::default();
         batch.add(Metric::Acceptance, rate_of(&accepted));
         batch.add(
@@ -169,6 +173,7 @@ impl JudgedRelations<'_> {
         );
         let mut estimates = batch.estimate(self.settings.bootstrap(&panel.items.clusters));
         self.fall_back(&mut estimates, Metric::Acceptance, &accepted);
+
         OriginRate {
             origin,
             items: accepted.iter().flatten().count(),
@@ -181,7 +186,10 @@ impl JudgedRelations<'_> {
     /// Resampling says nothing of one passage, or of a rate of 0 or 1, and both are common here.
     fn fall_back(&self, estimates: &mut Estimates, metric: Metric, outcomes: &[Option<bool>]) {
         let is_unknown = estimates.interval(metric).is_none_or(|interval| interval.low == interval.high);
-        if let Some(rate) = estimates.value(metric).filter(|_| is_unknown && self.settings.resamples > 0) {
+        if is_unknown
+            && self.settings.resamples > 0
+            && let Some(rate) = estimates.value(metric)
+        {
             estimates.set_interval(metric, wilson(rate, outcomes.iter().flatten().count() as f64));
         }
     }
@@ -197,14 +205,18 @@ impl JudgedRelations<'_> {
         let changes = sides.iter().flatten().count();
         let left_out = wordings.iter().flatten().count() - changes;
         let upheld = sides.iter().flatten().filter(|&&upheld| upheld).count();
+
         let mut batch = BootstrapBatch::default();
         batch.add(Metric::Upheld, rate_of(&sides));
         let mut estimates = batch.estimate(self.settings.bootstrap(&self.assessment.panel.items.clusters));
         self.fall_back(&mut estimates, Metric::Upheld, &sides);
+
         // The graphs with and without the logic differ on just these items, so the test is McNemar's.
-        let (model_only, consensus_only) = (upheld as u64, (changes - upheld) as u64);
+        let model_only = upheld as u64;
+        let consensus_only = (changes - upheld) as u64;
         let p = Strictness { compared: changes as u64, both: 0, model_only, consensus_only }.mcnemar_p();
         estimates.set(Metric::SignP, p);
+
         // The test guards against too few changes, and the interval against changes that go together.
         let verdict = match estimates.interval(Metric::Upheld).filter(|_| p.is_ok_and(|p| p < 0.05)) {
             Some(interval) if interval.low > 0.5 => LogicEffectVerdict::Helped,
@@ -216,7 +228,8 @@ impl JudgedRelations<'_> {
 
     /// Keeps the outcome of each change's first wording. Wordings that people judge differently are a tie.
     fn once_each(&self, wordings: &[Option<bool>]) -> Vec<Option<bool>> {
-        let (mut firsts, mut sides) = (HashMap::new(), vec![None; wordings.len()]);
+        let mut firsts = HashMap::new();
+        let mut sides = vec![None; wordings.len()];
         for (item, (&side, &change)) in wordings.iter().zip(self.changes).enumerate() {
             if side.is_some() && change != Some(NO_CHANGE) {
                 let first = *firsts.entry(change).or_insert(item);

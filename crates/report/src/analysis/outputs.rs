@@ -68,6 +68,7 @@ pub fn additions(observations: &Observations, asked: &[MeasureData]) -> Vec<Addi
             found.entry(key).or_insert((entry, BTreeSet::new())).1.insert(rating.rater);
         }
     }
+
     let additions = found.into_iter().filter_map(|((item, _), (entry, people))| {
         let item = &observations.items[item as usize];
         let context_text = observations.context_text(item);
@@ -85,6 +86,7 @@ pub fn additions(observations: &Observations, asked: &[MeasureData]) -> Vec<Addi
             people: people.len(),
         })
     });
+
     let mut additions: Vec<Addition> = additions.collect();
     additions.sort_by_key(|addition| std::cmp::Reverse(addition.people));
     additions
@@ -143,9 +145,11 @@ fn summary(
             contexts.values().map(|extraction| extraction.triplets.iter().filter(|s| test(s)).count() as f64),
         )
     };
+
     let own =
         additions.iter().filter(|added| added.source == run.name && contexts.contains_key(&added.context));
     let (read, unreadable): (Vec<&Addition>, Vec<_>) = own.partition(|added| added.triplet.is_some());
+
     // A context that nobody has seen has no count of additions, rather than a count of 0.
     let seen = assessments.iter().flat_map(|a| a.panel.items.clusters_of(|item| a.panel.is_rated(item)));
     let mut added: BTreeMap<usize, f64> = seen.map(|context| (context as usize, 0.0)).collect();
@@ -164,6 +168,7 @@ fn summary(
     {
         estimates.set(Metric::RemovalRate, removal.value);
     }
+
     let inferences: Vec<_> = INFERENCES.iter().map(|&(kind, name)| (name, validated_as(kind))).collect();
     OutputSummary {
         source: run.name.clone(),

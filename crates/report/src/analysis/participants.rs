@@ -65,6 +65,7 @@ impl Participants {
             standing: rater.standing.clone(),
             failed_checks: rater.failed_checks,
         });
+
         let cohorts = 0..observations.cohorts.len();
         let questions = MeasureData::of_kind(asked, MeasureKind::Background);
         Self {
@@ -88,6 +89,7 @@ fn count(observations: &Observations, cohort: usize, straight_liners: &[bool]) -
     let with =
         |test: fn(&Standing) -> bool| members.iter().filter(|(rater, _)| test(&rater.standing)).count();
     let included = || members.iter().filter(|(rater, _)| rater.standing.is_included());
+
     let mut estimates = Estimates::default();
     estimates
         .set(Metric::MedianMinutes, median(included().filter_map(|(rater, _)| Some(rater.seconds? / 60.0))));

@@ -44,7 +44,9 @@ impl PositionBias {
         assessment: &Assessment,
         settings: AnalysisSettings,
     ) -> Option<Self> {
-        let (panel, measure) = (&assessment.panel, assessment.measure());
+        let panel = &assessment.panel;
+        let measure = assessment.measure();
+
         let firsts = observations.shown_first.iter().filter_map(|shown| {
             let item =
                 observations.items.get(shown.item as usize).filter(|item| item.measure == measure.name)?;
@@ -52,7 +54,9 @@ impl PositionBias {
         });
         let firsts: HashMap<_, _> = firsts.collect();
         let sides = Vec::from_iter(firsts.values().copied().collect::<BTreeSet<_>>());
-        let (mut shares, mut votes) = (Vec::new(), 0);
+
+        let mut shares = Vec::new();
+        let mut votes = 0;
         for (item, id) in panel.items.ids.iter().enumerate() {
             let decisive = || panel.ratings.votes(item).iter().filter(|vote| sides.contains(&vote.label));
             // Weighed by their votes, the orders would pass a better answer off as a better place.
@@ -63,10 +67,13 @@ impl PositionBias {
             shares.push(mean(by_order).ok());
             votes += decisive().count();
         }
+
         if sides.len() != 2 || votes == 0 {
             return None;
         }
-        let (items, mut batch) = (shares.iter().flatten().count(), BootstrapBatch::default());
+
+        let items = shares.iter().flatten().count();
+        let mut batch = BootstrapBatch::default();
         batch.add(Metric::FirstShare, ItemMean::new(shares));
         let estimates = batch.estimate(settings.bootstrap(&panel.items.clusters));
         Some(Self { measure: measure.name.clone(), title: measure.title.clone(), votes, items, estimates })

@@ -111,21 +111,26 @@ pub(super) fn all(
 pub(super) fn method(probes: &[Probe]) -> Option<String> {
     let mut models: Vec<&str> = probes.iter().map(|probe| &*probe.nli_model).collect();
     models.dedup();
-    (!models.is_empty()).then(|| {
-        format!(
-            "Each triplet was put into words by fixed rules and scored as a hypothesis, with its context as the \
+    if models.is_empty() {
+        return None;
+    }
+
+    Some(format!(
+        "Each triplet was put into words by fixed rules and scored as a hypothesis, with its context as the \
              premise, by natural language inference with {}.",
-            listed(models)
-        )
-    })
+        listed(models)
+    ))
 }
 
 /// The items that have a score, and the number of triplets that have none.
 fn scored(assessment: &Assessment, scores: &HashMap<Pair, Score>) -> (Vec<ScoredItem>, usize) {
-    let (items, scale) = (&assessment.panel.items, &assessment.panel.scale);
+    let items = &assessment.panel.items;
+    let scale = &assessment.panel.scale;
     let code = |label: Option<Label>| label.map(|label| scale.code(label).to_owned());
     let pairs = (0..items.ids.len()).filter_map(|i| Some((i, Pair::new(items.context(i), items.text(i))?)));
-    let (mut scored, mut unscored) = (Vec::new(), 0);
+
+    let mut scored = Vec::new();
+    let mut unscored = 0;
     for (place, pair) in pairs {
         match scores.get(&pair) {
             None => unscored += 1,
@@ -150,7 +155,9 @@ fn checks(
     tags: &[ItemGroup],
     settings: AnalysisSettings,
 ) -> Vec<MeanScores> {
-    let (classes, clusters) = (classes(assessment), &assessment.panel.items.clusters);
+    let classes = classes(assessment);
+    let clusters = &assessment.panel.items.clusters;
+
     let mut rows = Vec::new();
     for group in std::iter::once(None).chain(tags.iter().map(Some)) {
         let context = |item: &ScoredItem| &observations.contexts[clusters[item.place] as usize];
@@ -173,13 +180,15 @@ fn checks(
             });
         }
     }
+
     rows.retain(|row| row.items > 0);
     rows
 }
 
 fn classes(assessment: &Assessment) -> Vec<ProbeClass> {
     let scale = &assessment.panel.scale;
-    let (people, model) = (&assessment.consensus, &assessment.panel.items.models[0].labels);
+    let people = &assessment.consensus;
+    let model = &assessment.panel.items.models[0].labels;
     let mut classes = Vec::new();
     for (check, labels) in [(ProbeCheck::ByConsensus, people), (ProbeCheck::ByModel, model)] {
         classes.extend(scale.labels().map(|label| ProbeClass {
@@ -189,6 +198,7 @@ fn classes(assessment: &Assessment) -> Vec<ProbeClass> {
             members: labels.iter().map(|&given| given == Some(label)).collect(),
         }));
     }
+
     let Some(strict) = scale.strict() else { return classes };
     for (label, who, strict_side, other_side) in
         [("A", "the model", model, people), ("B", "people", people, model)]

@@ -59,7 +59,8 @@ fn acceptance_is_by_origin_and_leaves_out_ties() {
     let expected = [("extracted", Some(0.6), 0), ("inferred", Some(0.9), 1), ("rejected", Some(0.1), 0)];
     assert_eq!(rates.collect::<Vec<_>>(), expected);
     let interval = acceptance.origins[0].estimates.interval(Metric::Acceptance).unwrap();
-    assert!(interval.low < 0.5 && interval.high > 0.7);
+    assert!(interval.low < 0.5);
+    assert!(interval.high > 0.7);
     let logic = &acceptance.logic;
     assert_eq!((logic.changes, logic.upheld, logic.verdict), (30, 27, LogicEffectVerdict::Helped));
     // Twice the chance of at most 3 heads in 30 tosses.

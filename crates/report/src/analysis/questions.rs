@@ -61,10 +61,12 @@ impl<'a> MeasureData<'a> {
         for (index, item) in observations.items.iter().enumerate() {
             items.entry(&item.measure).or_default().push(index);
         }
+
         let mut measures: Vec<_> = items.into_iter().collect();
         measures.sort_by_key(|(name, _)| {
             plan.measures.iter().position(|m| m.name == *name).unwrap_or(usize::MAX)
         });
+
         let mut measure_of_item = vec![0; observations.items.len()];
         for (position, (_, items)) in measures.iter().enumerate() {
             items.iter().for_each(|&item| measure_of_item[item] = position);
@@ -73,6 +75,7 @@ impl<'a> MeasureData<'a> {
         for rating in &observations.ratings {
             ratings[measure_of_item[rating.item as usize]].push(rating);
         }
+
         let asked = measures.into_iter().zip(ratings).map(|((name, items), ratings)| {
             let own = || items.iter().map(|&item| &observations.items[item]);
             let measure = plan.measure(name).cloned().unwrap_or_else(|| unplanned(observations, name, own()));
@@ -98,6 +101,7 @@ impl<'a> MeasureData<'a> {
         let Scale { measure, codes, .. } = &*self.scale;
         let mut answers = vec![0; observations.items.len()];
         self.counted(observations).for_each(|rating| answers[rating.item as usize] += 1);
+
         let named = measure.scores.keys().chain(&measure.strict_label).filter(|code| !codes.contains(code));
         let unscored = codes.iter().filter(|code| measure.is_review() && !measure.scores.contains_key(*code));
         MeasureSummary {
@@ -124,7 +128,8 @@ fn unplanned<'a>(observations: &Observations, name: &str, items: impl Iterator<I
     };
     let mut measure = Measure::standard(name, kind);
     // "Yes" means little under a measure's name, and much under its question.
-    if let ([only], true) = (&items[..], about_participant)
+    if about_participant
+        && let [only] = items[..]
         && !only.text.is_empty()
     {
         measure.title.clone_from(&only.text);
@@ -165,6 +170,7 @@ pub fn checks(observations: &Observations, asked: &[MeasureData]) -> Vec<CheckSu
             *failed += usize::from(key.is_some_and(|key| key != &*rating.value));
         }
     }
+
     let checks = counts.into_iter().map(|(item, (answered, failed))| {
         let Item { source, id, text, .. } = observations.items[item].clone();
         CheckSummary { source, item: id, text, answered, failed }

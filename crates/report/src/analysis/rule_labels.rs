@@ -83,16 +83,20 @@ impl RuleLabels {
     ) -> Option<Self> {
         let proposed: Vec<_> =
             observations.items.iter().map(|item| ProposedRule::from_tags(&item.tags)).collect();
+
         let mut votes: BTreeMap<usize, RuleVotes> = BTreeMap::new();
         for rating in observations.ratings.iter().filter(|rating| observations.includes(rating.rater)) {
-            let (index, answer) = (rating.item as usize, &*rating.value);
+            let index = rating.item as usize;
+            let answer = &*rating.value;
             let is_asked = |rule: &ProposedRule| rule.kind.measure() == observations.items[index].measure;
             if proposed[index].as_ref().is_some_and(is_asked) && [YES, NO].contains(&answer) {
                 votes.entry(index).or_default().insert(rating.rater, answer == YES);
             }
         }
+
         let labelled = votes.iter().filter_map(|(&index, votes)| {
-            let (item, yes) = (&observations.items[index], votes.values().filter(|&&yes| yes).count());
+            let item = &observations.items[index];
+            let yes = votes.values().filter(|&&yes| yes).count();
             Some(LabelledRule {
                 rule: proposed[index].clone()?,
                 given: observations.context_text(item).to_owned(),
@@ -103,9 +107,13 @@ impl RuleLabels {
                 in_source: item.model_answer.as_deref() == Some(YES),
             })
         });
+
         let mut rules: Vec<LabelledRule> = labelled.collect();
+        if rules.is_empty() {
+            return None;
+        }
         rules.sort_by_key(|it| it.rule.kind);
-        (!rules.is_empty()).then(|| Self { certainty, rules, pairs: pairs(observations, &votes, settings) })
+        Some(Self { certainty, rules, pairs: pairs(observations, &votes, settings) })
     }
 
     pub fn labelled(&self, label: RuleLabel) -> impl Iterator<Item = &LabelledRule> {
@@ -161,11 +169,13 @@ fn pairs(
     if raters.len() > MAX_PAIRED {
         return Vec::new();
     }
+
     let clusters: Vec<u32> =
         votes.keys().map(|&item| observations.items[item].context.unwrap_or(0) as u32).collect();
     let labels = |rater: u32| -> Vec<_> {
         votes.values().map(|votes| votes.get(&rater).map(|&yes| yes.into())).collect()
     };
+
     let pair = |(a, b): (u32, u32)| {
         let pairs = Pairs::new(2, &labels(a), &labels(b));
         let mut batch = BootstrapBatch::default();
@@ -178,6 +188,7 @@ fn pairs(
             estimates: batch.estimate(settings.bootstrap(&clusters)),
         }
     };
+
     let all = raters.iter().flat_map(|&a| raters.range(a + 1..).map(move |&b| (a, b)));
     all.map(pair).filter(|pair| pair.shared > 0).collect()
 }

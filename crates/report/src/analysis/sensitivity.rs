@@ -86,7 +86,8 @@ pub fn under_exclusion_rules(everyone: &Panel, raters: &[Rater], straight_liners
         let kept: Vec<bool> =
             raters.iter().zip(straight_liners).map(|(rater, &flat)| rule.includes(rater, flat)).collect();
         let panel = everyone.only(|_, rater| kept[rater as usize]);
-        let (consensus, raters) = (consensus_of(&panel, None), panel.raters());
+        let consensus = consensus_of(&panel, None);
+        let raters = panel.raters();
         variations
             .extend(panel.items.models.iter().map(|model| vary(&panel, model, rule, raters, &consensus)));
     }
@@ -112,7 +113,8 @@ fn consensus_under(
     assessment: &Assessment,
     model: &[Option<Label>],
 ) -> Option<Vec<Option<Label>>> {
-    let (ratings, own_rule) = (&assessment.panel.ratings, assessment.measure().consensus);
+    let ratings = &assessment.panel.ratings;
+    let own_rule = assessment.measure().consensus;
     let sides_with_model = match (rule, own_rule) {
         (Variant::Plurality, Consensus::DawidSkene) => return Some(consensus::plurality(ratings)),
         (_, Consensus::DawidSkene) => return None,
@@ -124,6 +126,7 @@ fn consensus_under(
         (Variant::TiesAgainstModel, _) => Some(false),
         _ => return None,
     };
+
     let scores = assessment.panel.scale.scores();
     let poles = consensus::poles(&scores)?;
     let settle = |(item, &label): (usize, &Option<Label>)| {
@@ -172,7 +175,8 @@ const FEWEST_ROWS: usize = 5;
 pub fn straight_liners(panels: &[Panel], raters: usize) -> Vec<bool> {
     let mut flagged = vec![false; raters];
     for panel in panels.iter().filter(|panel| panel.scale.strict().is_some()) {
-        let (mut last, mut varied) = (vec![None; raters], vec![false; raters]);
+        let mut last = vec![None; raters];
+        let mut varied = vec![false; raters];
         for vote in panel.ratings.all_votes() {
             let rater = vote.rater as usize;
             varied[rater] |= last[rater].replace(vote.label).is_some_and(|label| label != vote.label);

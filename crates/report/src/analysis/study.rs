@@ -30,6 +30,7 @@ pub fn analyse(observations: &Observations, plan: &AnalysisPlan) -> Results {
     let seed = plan.seed.unwrap_or(observations.seed);
     let settings = AnalysisSettings { resamples: plan.resamples, seed, epsilon: plan.epsilon };
     let asked = MeasureData::index(observations, plan);
+
     let everyone = panels(observations, &asked);
     let straight_liners = sensitivity::straight_liners(&everyone, observations.raters.len());
     let included = |panel: &Panel| panel.only(|_, rater| observations.includes(rater));
@@ -72,6 +73,7 @@ pub fn analyse(observations: &Observations, plan: &AnalysisPlan) -> Results {
 
     let names: Vec<&str> = observations.raters.iter().map(|rater| rater.pseudonym.as_str()).collect();
     let mut results = Results::new(&observations.title, settings, assessments, &names);
+
     for panel in &everyone {
         results.sensitivity.extend(sensitivity::under_exclusion_rules(
             panel,
@@ -79,6 +81,7 @@ pub fn analyse(observations: &Observations, plan: &AnalysisPlan) -> Results {
             &straight_liners,
         ));
     }
+
     results.sections.clone_from(&plan.sections);
     results.study = Some(study);
     results.prose = Prose::from_results(&results);
@@ -120,6 +123,7 @@ fn panel(
         Some((item as u32, Vote { rater: rating.rater, label: asked.scale.label(&rating.value)? }))
     });
     let votes: Vec<_> = votes.collect();
+
     let model = |name: &str, answer: &dyn Fn(&Item) -> Option<&String>| {
         let labels: Vec<_> = items().map(|item| asked.scale.label(answer(item)?)).collect();
         // A pipeline leaves some questions to people alone.
@@ -133,6 +137,7 @@ fn panel(
     } else {
         vec![model(source, &|item| item.model_answer.as_ref())]
     };
+
     let clusters =
         items().zip(own).map(|(item, index)| item.context.unwrap_or(contexts.len() + index) as u32);
     Panel {
@@ -193,6 +198,7 @@ fn breakdowns(
     let cohorts = if observations.cohorts.len() >= 2 { &observations.cohorts[..] } else { &[] };
     let rows = observations.items.iter().filter(|_| observations.is_of_table());
     let row_tags: HashMap<&String, _> = rows.map(|item| (&item.id, &item.tags)).collect();
+
     for Assessment { panel, .. } in whole {
         for (index, cohort) in cohorts.iter().enumerate() {
             let part = panel.only(|_, rater| observations.raters[rater as usize].cohort == index);
@@ -214,6 +220,7 @@ fn breakdowns(
             parts.push(Panel { group: Some(group.clone()), ..panel.only(|item, _| inside[item]) });
         }
     }
+
     parts.retain(|part| !part.ratings.all_votes().is_empty());
     let assess = |part: Panel| {
         let mut part = Assessment::compute(part, settings);

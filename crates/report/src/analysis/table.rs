@@ -43,6 +43,7 @@ pub fn analyse(table: RatingsTable, settings: AnalysisSettings, stopping: Stoppi
     let RatingsTable { title, scale, items, ratings, raters, adaptive, reading, gold, notes } = table;
     let replay = stopping.replay.then(|| Replay::of(&ratings, settings.seed));
     let adaptive = if stopping.was_used { vec![Some(0); ratings.raters()] } else { adaptive };
+
     let panel = Panel {
         scale: Arc::new(scale),
         source: String::new(),
@@ -52,6 +53,7 @@ pub fn analyse(table: RatingsTable, settings: AnalysisSettings, stopping: Stoppi
         adaptive: adaptive.into(),
         is_anonymous: raters.is_empty(),
     };
+
     let mut assessment = Assessment::compute(panel, settings);
     if let Some(gold) = gold {
         let pairs = Pairs::new(assessment.panel.ratings.labels(), &gold, &assessment.consensus);
@@ -61,6 +63,7 @@ pub fn analyse(table: RatingsTable, settings: AnalysisSettings, stopping: Stoppi
         accuracy.set(Metric::GoldCompared, Ok(pairs.compared() as f64));
         assessment.people = assessment.people.and(&accuracy);
     }
+
     let raters: Vec<&str> = raters.iter().map(String::as_str).collect();
     let mut results = Results::new(&title, settings, vec![assessment], &raters);
     results.stopping = replay;

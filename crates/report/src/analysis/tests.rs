@@ -28,7 +28,8 @@ fn under(report: &Value, rule: &str, keys: &[&str]) -> Value {
 fn each_grid_row_is_an_item_and_checks_and_excluded_people_are_in_no_agreement_figure() {
     let study = |others: [&str; 2], with_check: bool| {
         let mut fixture = Fixture::new(4);
-        (fixture.0.raters[2].standing, fixture.0.raters[2].failed_checks) = (Standing::FailedChecks, 1);
+        fixture.0.raters[2].standing = Standing::FailedChecks;
+        fixture.0.raters[2].failed_checks = 1;
         fixture.0.raters[3].standing = Standing::Unfinished;
         for (model, first, second) in [(F, F, F), (D, D, D), (W, D, D), (F, F, D)] {
             fixture.item("classification", ("a", 0), model, &[first, second, others[0], others[1]]);
@@ -79,9 +80,8 @@ fn no_question_goes_missing_even_if_the_plan_does_not_know_it_or_nobody_answered
         json!([["young", 0], ["old", 2]])
     );
     let warnings = report["warnings"].to_string();
-    assert!(
-        warnings.contains("does not mention “mood”") && warnings.contains("Triplet classification (1 of 1)")
-    );
+    assert!(warnings.contains("does not mention “mood”"));
+    assert!(warnings.contains("Triplet classification (1 of 1)"));
 }
 
 #[test]
@@ -153,7 +153,8 @@ fn results_are_broken_down_by_cohort_and_by_tag() {
 #[test]
 fn sources_are_paired_on_their_contexts_and_told_apart_only_if_they_differ() {
     let report = json(&Fixture::classified(5, 0, [0.9, 0.0]));
-    let (difference, results) = (&report["differences"][0], &report["results"]);
+    let difference = &report["differences"][0];
+    let results = &report["results"];
     assert_eq!(pick(&report["differences"], &["paired_by", "shared"]), json!([["contexts", 40]]));
     assert_eq!(
         difference["mha_difference"],
@@ -224,7 +225,8 @@ fn a_small_study_that_loses_to_a_constant_answer_is_warned_of_both() {
     fixture.item("attention", ("a", 0), W, &[W, W, W]);
     let report = json(&fixture);
     let warnings = report["warnings"].to_string();
-    assert!(warnings.contains("3 contexts") && warnings.contains("would score higher"), "{warnings}");
+    assert!(warnings.contains("3 contexts"), "{warnings}");
+    assert!(warnings.contains("would score higher"), "{warnings}");
     let methods = report["methods"].as_str().unwrap();
     for stated in
         ["model mock:a, prompt set", "200 resamples of contexts", "seed 0", "at least 1 attention check"]

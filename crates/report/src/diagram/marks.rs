@@ -29,7 +29,9 @@ impl HighlightedText {
     pub fn from_extraction(extraction: &Extraction) -> Self {
         let text = &extraction.context.text;
         let index = WordFinder::new(text);
-        let (mut found, mut unfound) = (Vec::new(), Vec::new());
+
+        let mut found = Vec::new();
+        let mut unfound = Vec::new();
         for statement in &extraction.triplets {
             let StatementStatus::Explicit { snippet } = &statement.status else { continue };
             match index.find(snippet) {
@@ -38,6 +40,7 @@ impl HighlightedText {
                 None => unfound.push(statement.id),
             }
         }
+
         let edges = found.iter().flat_map(|(_, range)| [range.start, range.end]);
         let cuts: Vec<usize> = edges.chain([0, text.len()]).collect::<BTreeSet<_>>().into_iter().collect();
         let piece = |cut: &[usize]| {
@@ -62,7 +65,8 @@ struct WordFinder<'a> {
 
 impl<'a> WordFinder<'a> {
     fn new(text: &'a str) -> Self {
-        let (mut plain, mut origins) = (String::new(), Vec::new());
+        let mut plain = String::new();
+        let mut origins = Vec::new();
         for (at, c) in text.char_indices() {
             plain.extend(folded(c.encode_utf8(&mut [0; 4])).nfd());
             origins.resize(plain.len(), at..at + c.len_utf8());
@@ -74,6 +78,7 @@ impl<'a> WordFinder<'a> {
     fn find(&self, snippet: &str) -> Option<Range<usize>> {
         let wanted = WordFinder::new(snippet.trim_end_matches(['.', ','])).plain;
         let last = wanted.len().checked_sub(1)?;
+
         let places = || {
             let starts = self.plain.match_indices(&wanted).map(|(at, _)| at);
             starts.map(|at| self.origins[at].start..self.origins[at + last].end)

@@ -21,22 +21,28 @@ const GROUP_GAP: i32 = 12;
 /// The explicit and validated triplets, if there are any.
 pub fn relational(extraction: &Extraction) -> Option<Drawing> {
     let statements: Vec<&Statement> = extraction.asserted().collect();
+    if statements.is_empty() {
+        return None;
+    }
+
     let groups =
         grouped(statements.iter().map(|statement| (Some(folded(&statement.triplet.subject)), *statement)));
     let subjects: Vec<Drawing> = groups.iter().map(|group| entity(&group[0].triplet.subject)).collect();
     let relation_width =
         widest(&statements.iter().map(|statement| relation(statement, 0)).collect::<Vec<_>>());
+
     let mut tier = RelationalTier {
         drawing: Drawing::default(),
         subject_width: widest(&subjects),
         relation_width,
         ends: Vec::new(),
     };
+
     for (subject, group) in subjects.into_iter().zip(&groups) {
         tier.add_subject(subject, group);
     }
     tier.add_objects();
-    (!statements.is_empty()).then(|| tier.drawing.padded(2, 2))
+    Some(tier.drawing.padded(2, 2))
 }
 
 struct RelationalTier<'a> {
@@ -50,9 +56,11 @@ struct RelationalTier<'a> {
 impl<'a> RelationalTier<'a> {
     fn add_subject(&mut self, subject: Drawing, statements: &[&'a Statement]) {
         let x = self.subject_width + LEFT_GAP;
-        let top = self.drawing.height + if self.ends.is_empty() { 0 } else { ROW_GAP + GROUP_GAP };
+        let gap = if self.ends.is_empty() { 0 } else { ROW_GAP + GROUP_GAP };
+        let top = self.drawing.height + gap;
         let first = self.ends.len();
         let mut y = top;
+
         for statement in statements {
             let relation = relation(statement, self.relation_width);
             let share_of_subject = subject.height / statements.len() as i32 + 1;
@@ -61,9 +69,11 @@ impl<'a> RelationalTier<'a> {
             self.drawing.place(x, y + height / 2 - relation.height / 2, relation);
             y += height + ROW_GAP;
         }
+
         self.drawing.height = y - ROW_GAP;
         let from = DrawingPoint { x: self.subject_width, y: (top + self.drawing.height) / 2 };
         self.drawing.place(from.x - subject.width, from.y - subject.height / 2, subject);
+
         for (statement, end) in &self.ends[first..] {
             let link = DrawnLink {
                 role: ShapeRole::from_statement(statement),
@@ -86,7 +96,8 @@ impl<'a> RelationalTier<'a> {
             groups.iter().flat_map(|rows| rows.chunk_by(|above, below| below.1.y - above.1.y <= REACH))
         {
             let (middle, end) = sharing[(sharing.len() - 1) / 2];
-            let (object, to) = (object(&middle.triplet), DrawingPoint { x: end.x + RIGHT_GAP, y: end.y });
+            let object = object(&middle.triplet);
+            let to = DrawingPoint { x: end.x + RIGHT_GAP, y: end.y };
             self.drawing.place(to.x, to.y - object.height / 2, object);
             let link = |&&(statement, from)| DrawnLink {
                 role: ShapeRole::from_statement(statement),

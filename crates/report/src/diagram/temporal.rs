@@ -23,8 +23,10 @@ pub fn temporal(extraction: &Extraction, timeline: &Timeline) -> Option<Drawing>
         let later = timeline.steps[index + 1..].iter().flatten().flat_map(|moment| &moment.events);
         tier.add_column(step, &later.flat_map(|event| &event.after).copied().collect());
     }
+
     let mut whole = Drawing::default();
     whole.place(0, -tier.top, tier.drawing);
+
     if !timeline.unordered.is_empty() && whole.height > 0 {
         whole.place(
             0,
@@ -60,12 +62,14 @@ impl TemporalTier<'_> {
         let x = if self.drawing.width == 0 { 0 } else { self.drawing.width + COLUMN_GAP };
         let block = |moment, width| MomentBox::new(self.extraction, moment, width);
         let width = step.iter().map(|moment| block(moment, 0).drawing.width).max().unwrap_or(0);
+
         let moments = step
             .iter()
             .map(|moment| (self.level_for(moment), ColumnSlot::Moment(moment, block(moment, width))));
         let passing = self.exits.iter().filter(|(id, _)| awaited.contains(id));
         let slots =
             stacked(moments.chain(passing.map(|(&id, exit)| (exit.y, ColumnSlot::Lane(id)))).collect());
+
         let entries = std::mem::take(&mut self.exits);
         for (y, slot) in slots {
             self.top = self.top.min(y);
@@ -80,8 +84,8 @@ impl TemporalTier<'_> {
                 ColumnSlot::Moment(moment, MomentBox { drawing, middles, inset }) => {
                     self.drawing.place(x, y, drawing);
                     for (event, middle) in moment.events.iter().zip(middles) {
-                        let (left, right) =
-                            (DrawingPoint { x, y: y + middle }, DrawingPoint { x: x + width, y: y + middle });
+                        let left = DrawingPoint { x, y: y + middle };
+                        let right = DrawingPoint { x: x + width, y: y + middle };
                         for &from in event.after.iter().filter_map(|id| entries.get(id)) {
                             self.link(from, left, inset == 0);
                             self.link(left, DrawingPoint { x: x + inset, ..left }, true);
@@ -114,7 +118,8 @@ impl TemporalTier<'_> {
 /// pushed apart stay, on average, where they would like to be.
 fn stacked(mut slots: Vec<(i32, ColumnSlot)>) -> Vec<(i32, ColumnSlot)> {
     slots.sort_by_key(|(level, _)| *level);
-    let (mut free, mut pushed) = (i32::MIN, 0);
+    let mut free = i32::MIN;
+    let mut pushed = 0;
     for (y, slot) in &mut slots {
         let height = if let ColumnSlot::Moment(_, block) = slot { block.drawing.height } else { 0 };
         let wanted = *y - height / 2;
@@ -122,6 +127,7 @@ fn stacked(mut slots: Vec<(i32, ColumnSlot)>) -> Vec<(i32, ColumnSlot)> {
         pushed += *y - wanted;
         free = *y + height + GAP;
     }
+
     let lift = pushed / slots.len().max(1) as i32;
     slots.into_iter().map(|(y, slot)| (y - lift, slot)).collect()
 }
@@ -143,11 +149,14 @@ impl MomentBox {
             MomentKind::Together => (Some(ShapeRole::Together), "At the same time", INSET),
             MomentKind::Cycle => (Some(ShapeRole::Cycle), "A cycle", INSET),
         };
+
         let heading = Drawing::words(ShapeRole::Note, heading, 2 * WORDS);
         let (roles, events): (Vec<ShapeRole>, Vec<Drawing>) =
             moment.events.iter().filter_map(|event| describe(extraction, event)).unzip();
         let width = (width - 2 * inset).max(widest(&events)).max(heading.width);
-        let (mut inside, mut middles) = (heading.widened(width), Vec::new());
+
+        let mut inside = heading.widened(width);
+        let mut middles = Vec::new();
         for (role, event) in roles.into_iter().zip(events) {
             let y = inside.height + inset;
             middles.push(inset + y + event.height / 2);

@@ -158,26 +158,21 @@ fn assert_tidy(drawing: &Drawing) {
     let canvas = DrawnBox { role: ShapeRole::Note, x: 0, y: 0, width: drawing.width, height: drawing.height };
     let labels: Vec<DrawnBox> = drawing.labels.iter().map(bounds).collect();
     for (index, label) in labels.iter().enumerate() {
-        assert!(
-            holds(&canvas, label) && !labels[..index].iter().any(|other| meet(label, other)),
-            "{label:?}"
-        );
+        assert!(holds(&canvas, label), "{label:?}");
+        assert!(!labels[..index].iter().any(|other| meet(label, other)), "{label:?}");
     }
     for (index, frame) in drawing.frames.iter().enumerate() {
         let mut others = drawing.frames[index + 1..].iter().chain(&labels);
-        assert!(
-            holds(&canvas, frame) && others.all(|other| holds(frame, other) || !meet(frame, other)),
-            "{frame:?}"
-        );
+        assert!(holds(&canvas, frame), "{frame:?}");
+        assert!(others.all(|other| holds(frame, other) || !meet(frame, other)), "{frame:?}");
     }
     let solid = || {
         drawing.frames.iter().filter(|frame| ![ShapeRole::Together, ShapeRole::Cycle].contains(&frame.role))
     };
     for link in drawing.links.iter().map(reach) {
-        assert!(
-            link.width > 0 && holds(&canvas, &link) && !solid().any(|frame| meet(frame, &link)),
-            "{link:?}"
-        );
+        assert!(link.width > 0, "{link:?}");
+        assert!(holds(&canvas, &link), "{link:?}");
+        assert!(!solid().any(|frame| meet(frame, &link)), "{link:?}");
     }
 }
 

@@ -41,7 +41,8 @@ fn pieces(word: &str, limit: i32) -> Vec<&str> {
     if width(word) <= limit {
         return vec![word];
     }
-    let (mut pieces, mut start) = (Vec::new(), 0);
+    let mut pieces = Vec::new();
+    let mut start = 0;
     for (at, c) in word.char_indices().skip(1) {
         if c.is_uppercase() || width(&word[start..at + c.len_utf8()]) > limit {
             pieces.push(&word[start..at]);

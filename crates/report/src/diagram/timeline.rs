@@ -55,7 +55,9 @@ impl Timeline {
             return None;
         }
         let order = EventOrder::new(extraction, &compared);
-        let (mut timeline, distances) = (Self::default(), order.distances());
+
+        let mut timeline = Self::default();
+        let distances = order.distances();
         for (index, group) in order.groups.iter().enumerate() {
             let leads_on = distances[index].iter().any(Option::is_some);
             match distances.iter().filter_map(|from| from[index]).max().or(leads_on.then_some(0)) {
@@ -66,6 +68,7 @@ impl Timeline {
                 None => timeline.unordered.push(order.moment(group)),
             }
         }
+
         let events = extraction.asserted().filter(|statement| statement.aspect == Some(Aspect::Event));
         let uncompared = events.filter(|event| !compared.contains(&event.id));
         timeline
@@ -94,6 +97,7 @@ impl EventOrder {
         let in_cycles: BTreeSet<StatementId> = groups.iter().flat_map(|(_, ids)| ids).copied().collect();
         groups.extend(events.difference(&in_cycles).map(|&id| (MomentKind::Single, vec![id])));
         groups.sort_by(|a, b| a.1.cmp(&b.1));
+
         let mut order = Self {
             groups,
             before: extraction.precedences().collect(),
@@ -101,6 +105,7 @@ impl EventOrder {
                 .flat_map(|pair| [(pair.first, pair.second), (pair.second, pair.first)])
                 .collect(),
         };
+
         while let Some((kept, joining)) = order.simultaneous_groups() {
             let (_, ids) = order.groups.remove(joining);
             order.groups[kept].0 = MomentKind::Together;
@@ -115,7 +120,8 @@ impl EventOrder {
         let mut pairs =
             (0..self.groups.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
         pairs.find(|&(first, second)| {
-            let ((first_kind, ours), (second_kind, theirs)) = (&self.groups[first], &self.groups[second]);
+            let (first_kind, ours) = &self.groups[first];
+            let (second_kind, theirs) = &self.groups[second];
             ![first_kind, second_kind].contains(&&MomentKind::Cycle)
                 && ours.iter().all(|&a| theirs.iter().all(|&b| self.overlaps.contains(&(a, b))))
                 && distances[first][second].or(distances[second][first]).is_none()

@@ -55,8 +55,8 @@ impl Axis {
 
     /// The pixel and text of each tick.
     pub fn ticks(&self, percent: bool) -> Vec<(i32, String)> {
-        let (first, last) =
-            ((self.low / self.step - 1e-9).ceil() as i64, (self.high / self.step + 1e-9).floor() as i64);
+        let first = (self.low / self.step - 1e-9).ceil() as i64;
+        let last = (self.high / self.step + 1e-9).floor() as i64;
         let (scale, suffix) = if percent { (100.0, "%") } else { (1.0, "") };
         let decimals = (-(self.step * scale).log10() - 1e-9).ceil().max(0.0) as usize;
         let values = (first..=last).map(|tick| tick as f64 * self.step);
@@ -84,11 +84,14 @@ impl RowLayout {
         ticks: &[(i32, String)],
         title: &str,
     ) -> Vec<i32> {
-        let (mut middles, mut group) = (Vec::new(), "");
+        let mut middles = Vec::new();
+        let mut group = "";
         for label in labels {
             if label.group != group {
                 group = &label.group;
-                canvas.y += if middles.is_empty() { 0 } else { 6 };
+                if !middles.is_empty() {
+                    canvas.y += 6;
+                }
                 let heading = TEXT.bold().fit(group, WIDTH - 2 * MARGIN);
                 canvas.text(&heading, (MARGIN, canvas.y + 10), TEXT.bold());
                 canvas.y += 21;
@@ -102,6 +105,7 @@ impl RowLayout {
             middles.push(middle);
             canvas.y += ROW_HEIGHT;
         }
+
         canvas.y += 3;
         draw_bottom_axis(canvas, (self.left, self.right), ticks, title);
         middles

@@ -1,9 +1,7 @@
 //! Stacked horizontal bars, of counts or of shares.
 
-use plotters::style::WHITE;
-
 use super::axis::{Axis, RowLayout};
-use super::canvas::{MarkerShape, SMALL, colour};
+use super::canvas::{MarkerShape, colour};
 use super::{Canvas, Chart, RowLabel};
 
 pub struct Bars {
@@ -43,16 +41,11 @@ impl Chart for Bars {
         for (bar, y) in self.bars.iter().zip(middles) {
             let mut start = 0.0;
             for (series, &count) in bar.counts.iter().enumerate().filter(|(_, count)| **count > 0) {
-                let length = count as f64 / if self.shares { total(bar) } else { 1.0 };
+                let whole = if self.shares { total(bar) } else { 1.0 };
+                let length = count as f64 / whole;
                 let (left, right) = (axis.at(start), axis.at(start + length));
-                canvas.fill((left, y - 9), (right, y + 9), colour(series));
-                if start > 0.0 {
-                    canvas.line((left, y - 9), (left, y + 9), WHITE, 1);
-                }
                 let text = if self.shares { format!("{:.0}%", length * 100.0) } else { count.to_string() };
-                if SMALL.width(&text) + 4 <= right - left {
-                    canvas.text(&text, ((left + right) / 2, y), SMALL.on(colour(series)).centred());
-                }
+                canvas.bar_segment((left, right), y, colour(series), &text, start > 0.0);
                 start += length;
             }
         }

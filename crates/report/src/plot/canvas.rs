@@ -108,11 +108,13 @@ impl Canvas {
                 colour,
             )
         };
+
         let four_ways = |arm: &[PixelPoint]| {
             let turns: [fn(&PixelPoint) -> PixelPoint; 4] =
                 [|&(a, b)| (a, b), |&(a, b)| (-b, a), |&(a, b)| (-a, -b), |&(a, b)| (b, -a)];
             polygon(&turns.iter().flat_map(|turn| arm.iter().map(turn)).collect::<Vec<_>>())
         };
+
         self.marks.push(match shape {
             MarkerShape::Circle => CanvasElement::Dot((x, y), size, colour),
             MarkerShape::Square => four_ways(&[(9, -9)]),
@@ -128,15 +130,35 @@ impl Canvas {
         });
     }
 
+    /// One part of a stacked bar, with `text` in it if that fits. A white line parts it from one that it `follows`.
+    pub(super) fn bar_segment(
+        &mut self,
+        (left, right): (i32, i32),
+        y: i32,
+        colour: RGBColor,
+        text: &str,
+        follows: bool,
+    ) {
+        self.fill((left, y - 9), (right, y + 9), colour);
+        if follows {
+            self.line((left, y - 9), (left, y + 9), WHITE, 1);
+        }
+        if SMALL.width(text) + 4 <= right - left {
+            self.text(text, ((left + right) / 2, y), SMALL.on(colour).centred());
+        }
+    }
+
     /// A key at the cursor, on as many lines as it needs.
     pub(super) fn legend(&mut self, left: i32, entries: &[(MarkerShape, RGBColor, &str)]) {
         let names: Vec<String> = entries.iter().map(|(.., name)| TEXT.fit(name, 280)).collect();
         let needed: i32 = names.iter().map(|name| TEXT.width(name) + 34).sum();
         let left = left.min(WIDTH - MARGIN - needed).max(MARGIN);
+
         let mut x = left;
         for (&(shape, colour, _), name) in entries.iter().zip(names) {
             if x > left && x + 18 + TEXT.width(&name) > WIDTH - MARGIN {
-                (x, self.y) = (left, self.y + 20);
+                x = left;
+                self.y += 20;
             }
             self.marker(shape, (x + 6, self.y + 8), 5, colour.into());
             self.text(&name, (x + 18, self.y + 8), TEXT);

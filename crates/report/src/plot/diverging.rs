@@ -1,9 +1,9 @@
 //! Answers for and against, stacked outwards from those that are neither.
 
-use plotters::style::{RGBColor, WHITE};
+use plotters::style::RGBColor;
 
 use super::axis::{Axis, RowLayout};
-use super::canvas::{GREY, MarkerShape, SMALL};
+use super::canvas::{GREY, MarkerShape};
 use super::{Canvas, Chart, RowLabel};
 
 pub struct Diverging {
@@ -66,16 +66,10 @@ impl Chart for Diverging {
             segments.sort_by_key(|&(leaning, _)| leaning);
             let total: usize = segments.iter().map(|(_, count)| count).sum();
             for (position, (leaning, count)) in segments.into_iter().enumerate() {
-                let (colour, end) = (KEY[leaning as usize].0, at + count as f64 / total as f64);
+                let colour = KEY[leaning as usize].0;
+                let end = at + count as f64 / total as f64;
                 let (left, right) = (axis.at(at), axis.at(end));
-                canvas.fill((left, y - 9), (right, y + 9), colour);
-                if position > 0 {
-                    canvas.line((left, y - 9), (left, y + 9), WHITE, 1);
-                }
-                let text = count.to_string();
-                if SMALL.width(&text) + 4 <= right - left {
-                    canvas.text(&text, ((left + right) / 2, y), SMALL.on(colour).centred());
-                }
+                canvas.bar_segment((left, right), y, colour, &count.to_string(), position > 0);
                 at = end;
             }
         }

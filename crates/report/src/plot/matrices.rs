@@ -35,12 +35,16 @@ impl Chart for Matrices {
         let cell_for = |across: i32| ((WIDTH - 2 * MARGIN) / across - GUTTER - widest - 10) / size;
         let across = if self.matrices.len() > 1 && cell_for(2) >= widest.max(44) { 2 } else { 1 };
         let cell = cell_for(across).min(100);
+
         // One scale of colour for all, so that they can be compared by eye.
         let darkest = self.matrices.iter().flat_map(Matrix::shares).fold(f64::MIN_POSITIVE, f64::max);
         let slot = (WIDTH - 2 * MARGIN) / across;
         let indent = MARGIN + (slot - GUTTER - widest - cell * size) / 2;
+
         for (row, matrices) in self.matrices.chunks(across as usize).enumerate() {
-            canvas.y += if row > 0 { 18 } else { 0 };
+            if row > 0 {
+                canvas.y += 18;
+            }
             let top = canvas.y;
             for (column, matrix) in (0..).zip(matrices) {
                 canvas.y = top;
@@ -59,16 +63,22 @@ impl Matrix {
 
     fn draw(&self, canvas: &mut Canvas, labels: &[Vec<&str>], edge: i32, widths: (i32, i32), darkest: f64) {
         let (label_width, cell) = widths;
-        let (size, left, top) = (labels.len() as i32, edge + GUTTER + label_width, canvas.y + 38);
-        let (middle, bottom) = (left + cell * size / 2, top + CELL_HEIGHT * size);
+        let size = labels.len() as i32;
+        let left = edge + GUTTER + label_width;
+        let top = canvas.y + 38;
+        let middle = left + cell * size / 2;
+        let bottom = top + CELL_HEIGHT * size;
         let mut shares = self.shares().into_iter();
+
         let title = TEXT.bold().fit(&self.title, cell * size + 20);
         canvas.text(&title, (middle, top - 30), TEXT.bold().centred());
         canvas.text(&self.note, (middle, top - 12), SMALL.centred());
+
         for ((row, counts), label) in (0..).zip(&self.counts).zip(labels) {
             let y = top + row * CELL_HEIGHT;
             for ((column, count), share) in (0..).zip(counts).zip(&mut shares) {
-                let (x, ground) = (left + column * cell, shade(share / darkest));
+                let x = left + column * cell;
+                let ground = shade(share / darkest);
                 canvas.fill((x + 1, y + 1), (x + cell - 1, y + CELL_HEIGHT - 1), ground);
                 let pen = if row == column { TEXT.bold() } else { TEXT };
                 canvas.text(&count.to_string(), (x + cell / 2, y + 14), pen.on(ground).centred());
@@ -82,6 +92,7 @@ impl Matrix {
                 canvas.text(&SMALL.fit(text, cell), below, SMALL.centred());
             }
         }
+
         canvas.y = bottom + 26 + 14 * labels.iter().map(Vec::len).max().unwrap_or(1) as i32;
         canvas.text("Human consensus", (middle, canvas.y - 8), TEXT.centred());
         canvas.text("Model", (edge + 10, (top + bottom) / 2), TEXT.centred().upright());

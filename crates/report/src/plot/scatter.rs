@@ -49,8 +49,8 @@ impl Chart for Scatter {
         canvas.legend(LEFT, &key);
 
         let (top, bottom) = (canvas.y + 4, canvas.y + HEIGHT);
-        let (across, up) =
-            (Axis::tight(self.range(0), (LEFT, RIGHT)), Axis::tight(self.range(1), (bottom, top)));
+        let across = Axis::tight(self.range(0), (LEFT, RIGHT));
+        let up = Axis::tight(self.range(1), (bottom, top));
         for (x, _) in across.ticks(false) {
             canvas.line((x, top), (x, bottom), RULE, 1);
         }
@@ -59,7 +59,8 @@ impl Chart for Scatter {
 
         let place = |&[x, y]: &[f64; 2]| (across.at(x), up.at(y));
         let total: usize = self.groups.iter().map(|(_, points)| points.len()).sum();
-        let (size, mut drawn) = (if total > 400 { 3 } else { 5 }, Vec::new());
+        let size = if total > 400 { 3 } else { 5 };
+        let mut drawn = Vec::new();
         for (group, (_, points)) in groups {
             for at in points.iter().step_by(total.div_ceil(Self::MAX_POINTS).max(1)).map(place) {
                 canvas.marker(shape(group), at, size, colour(group).mix(0.75));
@@ -93,11 +94,13 @@ fn draw_landmarks(
                 .filter(|(x, y)| (left - 8..left + width + 8).contains(x) && (y - line).abs() < 15)
                 .count()
         };
+
         let (left, line) = inside.min_by_key(covered).unwrap_or((x + 20, y));
         obstacles.extend((left..left + width).step_by(4).map(|x| (x, line)));
         canvas.line((x, y), (if left > x { left - 3 } else { left + width + 3 }, line), INK, 1);
         canvas.text(&name, (left, line), TEXT.bold());
     }
+
     for &(_, at) in landmarks {
         canvas.marker(MarkerShape::Star, at, 11, WHITE.into());
         canvas.marker(MarkerShape::Star, at, 8, INK.into());

@@ -19,15 +19,19 @@ fn accents_other_scripts_and_emoji_survive_and_markup_stays_text() {
     assert_eq!(svg.matches("Zoë Ωж 猫 🙂 &lt;b&gt;&amp; ").count(), 3, "{svg}");
     assert!(svg.contains("Example"));
     let (png, pdf) = png_and_pdf(&svg).unwrap();
-    assert!(png.starts_with(b"\x89PNG") && pdf.starts_with(b"%PDF"));
+    assert!(png.starts_with(b"\x89PNG"));
+    assert!(pdf.starts_with(b"%PDF"));
 }
 
 #[test]
 fn a_chart_converts_to_the_same_bytes_every_time_and_its_letters_are_drawn() {
     let convert = |name| png_and_pdf(&svg(&bars(name), "", None).unwrap()).unwrap();
-    let (first, again, accented) = (convert("Zoe"), convert("Zoe"), convert("Zoë"));
+    let first = convert("Zoe");
+    let again = convert("Zoe");
+    let accented = convert("Zoë");
     assert!(first == again);
-    assert!(first.0 != accented.0 && first.1 != accented.1);
+    assert!(first.0 != accented.0);
+    assert!(first.1 != accented.1);
 }
 
 #[test]
@@ -46,8 +50,7 @@ fn ticks_are_round_numbers_that_cover_the_range() {
 fn a_long_name_keeps_both_of_its_ends() {
     Canvas::new();
     let fitted = TEXT.fit(&format!("model-{}-v2", "x".repeat(500)), 150);
-    assert!(
-        fitted.starts_with("model-") && fitted.ends_with("-v2") && TEXT.width(&fitted) <= 150,
-        "{fitted}"
-    );
+    assert!(fitted.starts_with("model-"), "{fitted}");
+    assert!(fitted.ends_with("-v2"), "{fitted}");
+    assert!(TEXT.width(&fitted) <= 150, "{fitted}");
 }

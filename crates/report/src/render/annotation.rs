@@ -47,8 +47,8 @@ pub fn files(results: &AnnotationResults) -> Result<Vec<(String, Vec<u8>)>> {
 }
 
 pub fn warnings(results: &AnnotationResults) -> Vec<String> {
-    let (documents, open) =
-        (results.documents.len(), results.documents.iter().filter(|it| it.open > 0).count());
+    let documents = results.documents.len();
+    let open = results.documents.iter().filter(|it| it.open > 0).count();
     let size = match documents {
         0 => Some("Nobody has handed in a document yet.".to_owned()),
         1..FEWEST_DOCUMENTS => {
@@ -59,6 +59,7 @@ pub fn warnings(results: &AnnotationResults) -> Vec<String> {
         }
         _ => None,
     };
+
     let unscored = format!(
         "Recall and precision leave out the documents that are not adjudicated: {open} of {documents}."
     );
@@ -67,13 +68,12 @@ pub fn warnings(results: &AnnotationResults) -> Vec<String> {
         "The gold of {} rests on one annotator, whose recall that inflates.",
         counted(alone, "document")
     );
+
     [(open > 0).then_some(unscored), (alone > 0).then_some(inflated), size].into_iter().flatten().collect()
 }
 
 fn tables(results: &AnnotationResults) -> Vec<ReportTable> {
-    let share = |value: Option<f64>| {
-        value.map_or(ReportCell::Empty, |value| ReportCell::number(Ok(value), NumberFormat::Percent))
-    };
+    let share = |value| ReportCell::optional(value, NumberFormat::Percent);
     let agreement = ReportTable::builder("agreement", "Agreement between annotators", &results.agreement)
         .text("Annotators", ColumnStyle::Name, |row| row.condition.map_or("All", mode))
         .count("Documents", |row| row.documents)
@@ -85,12 +85,14 @@ fn tables(results: &AnnotationResults) -> Vec<ReportTable> {
             "Before adjudication. F1 is over all pairs of annotators, and α is Krippendorff's, which corrects for \
              chance. Assisted annotators start from the same proposals, which raises their agreement.",
         );
+
     let pairs = ReportTable::builder("pairs", "Agreement by pair", &results.pairs)
         .text("Annotators", ColumnStyle::Name, |row| row.annotators.join(" and "))
         .count("Documents", |row| row.documents)
         .column("Characters F1", ColumnStyle::Number, |row| cell(row.character_f1, NumberFormat::Percent))
         .column("Relations F1", ColumnStyle::Number, |row| cell(row.relation_f1, NumberFormat::Percent))
         .note("");
+
     let documents = ReportTable::builder("documents", "Agreement by document", &results.documents)
         .text("Document", ColumnStyle::Name, |row| &row.document)
         .text("Genre", ColumnStyle::Name, |row| &row.genre)
@@ -98,10 +100,9 @@ fn tables(results: &AnnotationResults) -> Vec<ReportTable> {
         .column("Characters F1", ColumnStyle::Number, |row| share(row.character_f1))
         .column("Relations F1", ColumnStyle::Number, |row| share(row.relation_f1))
         .count("Open items", |row| row.open)
-        .column("Gold relations", ColumnStyle::Number, |row| {
-            row.gold_relations.map_or(ReportCell::Empty, ReportCell::Count)
-        })
+        .column("Gold relations", ColumnStyle::Number, |row| ReportCell::count(row.gold_relations))
         .note("");
+
     let tasks = ReportTable::builder("tasks", "Each finished task", &results.tasks)
         .text("Document", ColumnStyle::Group, |row| &row.document)
         .text("Genre", ColumnStyle::Group, |row| &row.genre)
@@ -114,6 +115,7 @@ fn tables(results: &AnnotationResults) -> Vec<ReportTable> {
             ReportCell::number(Ok(row.minutes), NumberFormat::Tenths)
         })
         .note("");
+
     [conditions(results), agreement, pairs, documents, tasks]
         .into_iter()
         .filter(|table| table.rows() > 0)

@@ -22,11 +22,14 @@ pub fn write(table: &ReportTable, stamp: Option<&str>) -> Result<Vec<u8>> {
 
     let mut writer = TableWriter::new(write::TableFormat::Csv, Vec::new(), &header)?;
     for row in 0..table.rows() {
-        let (mut cells, reasons) = (Vec::new(), reasons(table, row));
+        let mut cells = Vec::new();
+        let reasons = reasons(table, row);
         for (column, &intervals) in table.columns.iter().zip(&with_intervals) {
             cells.extend(values(&column.cells[row]).into_iter().take(if intervals { 3 } else { 1 }));
         }
-        cells.extend(with_reasons.then_some(write::OutputCell::Text(&reasons)));
+        if with_reasons {
+            cells.push(write::OutputCell::Text(&reasons));
+        }
         cells.extend(stamp.map(write::OutputCell::Text));
         writer.row(&cells)?;
     }

@@ -21,6 +21,7 @@ pub fn files(report: &Report, data: &impl Serialize) -> Result<Vec<(String, Vec<
         ("report.json".to_owned(), format!("{json}\n").into_bytes()),
         ("methods.txt".to_owned(), format!("{}\n", methods.join("\n\n")).into_bytes()),
     ];
+
     for block in report.sections.iter().flat_map(|section| &section.blocks) {
         match block {
             ReportBlock::Table(table) => {
@@ -44,6 +45,7 @@ pub fn files(report: &Report, data: &impl Serialize) -> Result<Vec<(String, Vec<
 pub fn write(files: &[(String, Vec<u8>)], dir: &Path) -> Result<()> {
     out_file::create_folder(dir)?;
     let list = dir.join(CONTENTS);
+
     let is_ours = |name: &&str| {
         name.split_once('/').is_some_and(|(folder, file)| {
             ["tables", "figures"].contains(&folder) && !file.contains(['/', '\\'])
@@ -52,12 +54,14 @@ pub fn write(files: &[(String, Vec<u8>)], dir: &Path) -> Result<()> {
     for earlier in std::fs::read_to_string(&list).unwrap_or_default().lines().filter(is_ours) {
         std::fs::remove_file(dir.join(earlier)).ok();
     }
+
     for (name, bytes) in files {
         let path = dir.join(name);
         let folder = path.parent().unwrap_or(dir);
         out_file::create_folder(folder)?;
         out_file::write(&path, bytes)?;
     }
+
     let names: String = files.iter().map(|(name, _)| format!("{name}\n")).collect();
     out_file::write(&list, names)
 }

@@ -12,13 +12,16 @@ pub fn write(table: &ReportTable, stamp: Option<&str>) -> String {
     let alignments: String = table.columns.iter().map(|column| alignment(column.role)).collect();
     let headings = line(table.columns.iter().map(|column| heading(&column.title, column.role)));
     let body: String = rows.iter().map(|row| body_lines(row)).collect();
+
     let stamp = stamp.map(|stamp| format!(" \\textbf{{{}.}}", escape(stamp)));
-    let caption =
-        escape(&table.title) + if table.title.ends_with('?') { "" } else { "." } + &stamp.unwrap_or_default();
+    let full_stop = if table.title.ends_with('?') { "" } else { "." };
+    let caption = escape(&table.title) + full_stop + &stamp.unwrap_or_default();
     let footnotes =
         footnotes.iter().map(|(letter, text)| format!(" \\textsuperscript{{{letter}}}{}", escape(text)));
     let note = escape(&table.full_note()) + &footnotes.collect::<String>();
-    let (name, float) = (&table.name, if table.columns.len() > NARROW { "table*" } else { "table" });
+
+    let name = &table.name;
+    let float = if table.columns.len() > NARROW { "table*" } else { "table" };
     format!(
         r"% Needs \usepackage{{booktabs,graphicx}}.
 \begin{{{float}}}
@@ -79,6 +82,7 @@ fn heading(title: &str, role: ColumnStyle) -> String {
             _ => lines.push(word.to_owned()),
         }
     }
+
     match &lines.iter().map(|line| escape(line)).collect::<Vec<_>>()[..] {
         [only] => only.clone(),
         several => format!("\\shortstack[r]{{{}}}", several.join("\\\\")),

@@ -72,6 +72,7 @@ pub fn render(report: &Report) -> Result<String> {
     let mut tera = Tera::new();
     tera.add_raw_template(TEMPLATE, include_str!("../../../../templates/report/report.html"))
         .map_err(Error::internal)?;
+
     let mut context = Context::new();
     context.insert("style", include_str!("../../../../templates/report/report.css"));
     context.insert("kind", report.kind);
@@ -82,11 +83,14 @@ pub fn render(report: &Report) -> Result<String> {
     context.insert("notes", report.notes);
     context.insert("methods", &(!report.is_empty).then_some(report.methods));
     context.insert("sections", &views(report)?);
+
     tera.render(TEMPLATE, &context).map_err(Error::internal)
 }
 
 fn views<'a>(report: &'a Report) -> Result<Vec<SectionView<'a>>> {
-    let (mut tables, mut figures, mut views) = (0, 0, Vec::new());
+    let mut tables = 0;
+    let mut figures = 0;
+    let mut views = Vec::new();
     for FilledSection { name, title, introduction, blocks: contents } in &report.sections {
         let mut blocks = Vec::new();
         for block in contents {
@@ -109,6 +113,7 @@ fn views<'a>(report: &'a Report) -> Result<Vec<SectionView<'a>>> {
         }
         views.push(SectionView { name, title, introduction, blocks });
     }
+
     views.retain(|view| !view.blocks.is_empty());
     Ok(views)
 }
@@ -123,6 +128,7 @@ pub(super) fn table_view(table: &ReportTable, number: usize) -> BlockView {
             .map(|(shown, column)| CellView::new(column.role, shown))
             .collect(),
     };
+
     BlockView::Table {
         number,
         title: table.title.clone(),

@@ -63,6 +63,7 @@ impl RuleTestReport {
                 counted(marks.unreadable, "question")
             )
         });
+
         then(&Report {
             kind: "Logic of relationships",
             title: &format!("Add and Remove, against {}", self.rules),

@@ -17,7 +17,9 @@ use crate::scoring::{Evaluation, MatchCriterion, RANDOM_GRAPHS, SystemScores};
 pub fn summary(evaluation: &Evaluation) -> String {
     let mut tables =
         vec![systems::characters(evaluation), systems::relations(evaluation), corpus::statistics(evaluation)];
-    tables.extend(evaluation.systems.is_empty().then(|| corpus::small_worlds(evaluation)));
+    if evaluation.systems.is_empty() {
+        tables.push(corpus::small_worlds(evaluation));
+    }
     with_report(evaluation, &[], Vec::new(), |report| terminal::brief(report, &tables))
 }
 
@@ -73,7 +75,8 @@ fn findings(evaluation: &Evaluation) -> Vec<String> {
 }
 
 fn methods(evaluation: &Evaluation) -> String {
-    let (resamples, seed) = (evaluation.settings.resamples, evaluation.settings.seed);
+    let resamples = evaluation.settings.resamples;
+    let seed = evaluation.settings.seed;
     let mut sentences = Vec::new();
     if !evaluation.systems.is_empty() {
         sentences.push(format!(
@@ -81,17 +84,17 @@ fn methods(evaluation: &Evaluation) -> String {
              punctuation; each gold character was credited once. Relations were directed. {MATCHINGS} Counts were \
              pooled over documents (micro-averaged)."
         ));
-        sentences.extend((resamples > 0 && evaluation.documents.len() > 1).then(|| {
-            format!(
+        if resamples > 0 && evaluation.documents.len() > 1 {
+            sentences.push(format!(
                 "Intervals are 95% percentile intervals from {} resamples of documents (seed {seed}).",
                 grouped(resamples)
-            )
-        }));
+            ));
+        }
     }
+    sentences.push(SMALL_WORLD.to_owned());
     sentences.extend(
         [Metric::SmallWorld, Metric::SmallWorldSimulated].map(|index| small_world_method(evaluation, index)),
     );
-    sentences.insert(sentences.len() - 2, SMALL_WORLD.to_owned());
     sentences.join(" ")
 }
 

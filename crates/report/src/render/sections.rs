@@ -205,17 +205,19 @@ fn title_of<'a>(results: &'a Results, measure: &str) -> &'a str {
 
 /// For a table that gives the majority agreement of `rows`.
 fn single_votes_note<'a>(rows: impl IntoIterator<Item = &'a Assessment>) -> &'static str {
-    match rows.into_iter().any(Assessment::has_single_votes) {
-        true => "Where every item has one vote, majority agreement is 100% by definition.",
-        false => "",
+    if rows.into_iter().any(Assessment::has_single_votes) {
+        "Where every item has one vote, majority agreement is 100% by definition."
+    } else {
+        ""
     }
 }
 
 /// For a table of figures that count single votes.
 fn first_votes_note(results: &Results) -> &'static str {
-    match results.has_stopped_votes() {
-        true => " Of votes that were collected adaptively, only each item's first four are used here.",
-        false => "",
+    if results.has_stopped_votes() {
+        " Of votes that were collected adaptively, only each item's first four are used here."
+    } else {
+        ""
     }
 }
 

@@ -103,6 +103,7 @@ fn designs(sizing: &Sizing) -> ReportTable {
 
 fn figures(sizing: &Sizing) -> [ReportBlock; 2] {
     let Sizing { goal, chosen, .. } = sizing;
+
     let curve = |name: &str, design: &SampleDesign| {
         let contexts = (0..=STEPS)
             .map(|step| chosen.contexts as f64 * (0.25 + 1.75 * f64::from(step) / f64::from(STEPS)));
@@ -111,6 +112,7 @@ fn figures(sizing: &Sizing) -> [ReportBlock; 2] {
             contexts.map(|contexts| [contexts, design.expected_with(*goal, contexts)]).collect(),
         )
     };
+
     let mut curves = vec![curve("Expected", chosen)];
     curves
         .extend(sizing.range.iter().flat_map(|[low, high]| [curve("At best", low), curve("At worst", high)]));
@@ -120,6 +122,7 @@ fn figures(sizing: &Sizing) -> [ReportBlock; 2] {
         level: ("Goal".to_owned(), goal.target()),
         star: ("Chosen".to_owned(), [chosen.contexts as f64, chosen.expected]),
     };
+
     let mhas = |parity: usize| {
         let designs = sizing.designs.iter().filter(|design| design.raters % 2 == parity);
         designs.map(|design| [design.raters as f64, design.mha]).collect()
@@ -130,6 +133,7 @@ fn figures(sizing: &Sizing) -> [ReportBlock; 2] {
         level: ("A large crowd".to_owned(), sizing.crowd_mha),
         star: ("Chosen".to_owned(), [chosen.raters as f64, chosen.mha]),
     };
+
     let range = sizing.range.map_or("", |_| " Best and worst are the ends of the pilot's 95% interval.");
     let caption =
         format!("What more contexts bring, with {} for each item.{range}", counted(chosen.raters, "rater"));

@@ -59,7 +59,8 @@ pub struct TableBuilder<R> {
 
 impl ReportTable {
     pub fn builder<R>(name: &str, title: &str, rows: impl IntoIterator<Item = R>) -> TableBuilder<R> {
-        let (name, title) = (name.to_owned(), title.to_owned());
+        let name = name.to_owned();
+        let title = title.to_owned();
         let table = Self { name, title, note: String::new(), columns: Vec::new(), limit: usize::MAX };
         TableBuilder { rows: rows.into_iter().collect(), table }
     }
@@ -81,6 +82,7 @@ impl ReportTable {
             }
             ('a'..='z').zip(&reasons).find(|(_, known)| **known == reason).map(|(letter, _)| letter)
         };
+
         let mut rows = Vec::new();
         for row in 0..self.shown() {
             let repeats = |column: &&ReportColumn| {
@@ -90,6 +92,7 @@ impl ReportTable {
             let cells = self.columns[repeated..].iter().map(|column| column.cells[row].show(&mut letter));
             rows.push(std::iter::repeat_with(FormattedCell::default).take(repeated).chain(cells).collect());
         }
+
         let footnotes =
             ('a'..='z').zip(reasons).map(|(letter, reason)| (letter, format!("Not defined: {reason}.")));
         (rows, footnotes.collect())
@@ -102,7 +105,8 @@ impl ReportTable {
             sentences.push("Brackets hold 95% intervals.".to_owned());
         }
         if self.shown() < self.rows() {
-            let (shown, rows) = (self.shown(), grouped(self.rows()));
+            let shown = self.shown();
+            let rows = grouped(self.rows());
             sentences.push(format!(
                 "The first {shown} of {rows} rows; the report's folder has them all in tables/{}.csv.",
                 self.name
@@ -125,6 +129,21 @@ impl ReportCell {
 
     pub fn number(value: Estimate, format: NumberFormat) -> Self {
         Self::Number { value, interval: None, format }
+    }
+
+    /// Empty where there is no count.
+    pub fn count(count: Option<usize>) -> Self {
+        count.map_or(Self::Empty, Self::Count)
+    }
+
+    /// Empty where there is no value.
+    pub fn optional(value: Option<f64>, format: NumberFormat) -> Self {
+        value.map_or(Self::Empty, |value| Self::number(Ok(value), format))
+    }
+
+    /// As [`Self::metric`], without the interval.
+    pub fn bare_metric(estimates: &Estimates, metric: Metric) -> Self {
+        estimates.get(metric).map_or(Self::Empty, |estimate| Self::number(estimate.value, metric.format()))
     }
 
     pub fn metric(estimates: &Estimates, metric: Metric) -> Self {

@@ -54,6 +54,7 @@ pub(super) fn aligned(table: &ReportTable) -> String {
             .or(footnote.as_ref())
             .map_or(cell.text.clone(), |after| format!("{} {after}", cell.text))
     };
+
     let mut lines = vec![table.columns.iter().map(|column| column.title.clone()).collect::<Vec<_>>()];
     lines.extend(rows.iter().map(|row| row.iter().map(text).collect()));
     for (position, column) in table.columns.iter().enumerate() {
@@ -64,13 +65,15 @@ pub(super) fn aligned(table: &ReportTable) -> String {
             *cell = if from_right { format!("{cell:>width$}") } else { format!("{cell:width$}") };
         }
     }
+
     let lines: String = lines.iter().map(|line| format!("{}\n", line.join("  ").trim_end())).collect();
     let footnotes: String = footnotes.iter().map(|(letter, text)| format!("({letter}) {text}\n")).collect();
     format!("{}\n{lines}{footnotes}", table.title)
 }
 
 pub(super) fn wrapped(text: &str, first: &str, indent: &str) -> String {
-    let (mut lines, mut line) = (String::new(), first.to_owned());
+    let mut lines = String::new();
+    let mut line = first.to_owned();
     for (position, word) in text.split(' ').enumerate() {
         if position > 0 && line.chars().count() + word.chars().count() >= LINE_WIDTH {
             lines += &format!("{line}\n");

@@ -21,7 +21,8 @@ fn an_empty_study_gives_a_calm_report_that_says_what_comes_next() {
         let results = fixture.results();
         let page = html(&results).unwrap();
         for text in [&summary(&results), &page] {
-            assert!(text.contains("Nobody has taken part yet") && !text.contains("n/a"), "{text}");
+            assert!(text.contains("Nobody has taken part yet"), "{text}");
+            assert!(!text.contains("n/a"), "{text}");
         }
         assert_eq!(count(&page, ".warnings"), 0);
         assert!(files(&results).unwrap().iter().any(|(name, _)| name == "report.json"));
@@ -41,7 +42,9 @@ fn the_page_has_every_section_and_needs_nothing_else() {
     assert_eq!(count(&page, "script, img, iframe, [src], link:not([href^='data:'])"), 0);
     assert_eq!(count(&page, "svg"), 5);
     assert!(page.split("<svg").skip(1).all(|figure| figure.split("</svg>").next().unwrap().contains("n = ")));
-    assert!(page.contains("&lt;script&gt;") && page.contains("Zoë 猫 🙂") && !page.contains("NaN"));
+    assert!(page.contains("&lt;script&gt;"));
+    assert!(page.contains("Zoë 猫 🙂"));
+    assert!(!page.contains("NaN"));
     assert_eq!(page, html(&fixture.results()).unwrap());
 }
 
@@ -72,10 +75,8 @@ fn a_plan_chooses_and_orders_the_sections() {
     let page = html(&fixture.results_under("sections = ['people', 'agreement']")).unwrap();
     assert_eq!((count(&page, "section"), count(&page, "#people + #agreement")), (4, 1));
     let error = html(&fixture.results_under("\nsections = ['peple']")).unwrap_err().to_string();
-    assert!(
-        error.starts_with("iie.toml, line 2: there is no section \"peple\"") && error.contains("people"),
-        "{error}"
-    );
+    assert!(error.starts_with("iie.toml, line 2: there is no section \"peple\""), "{error}");
+    assert!(error.contains("people"), "{error}");
 }
 
 #[test]
@@ -97,7 +98,8 @@ fn a_name_from_the_data_cannot_lead_a_file_out_of_the_folder() {
 #[test]
 fn a_report_replaces_the_one_in_its_folder_and_nothing_else() {
     let folder = tempfile::tempdir().unwrap();
-    let (earlier, own) = (folder.path().join("figures/earlier.svg"), folder.path().join("figures/own.svg"));
+    let earlier = folder.path().join("figures/earlier.svg");
+    let own = folder.path().join("figures/own.svg");
     std::fs::create_dir(folder.path().join("figures")).unwrap();
     for path in [&earlier, &own] {
         std::fs::write(path, "").unwrap();
@@ -105,7 +107,9 @@ fn a_report_replaces_the_one_in_its_folder_and_nothing_else() {
     std::fs::write(folder.path().join(folder::CONTENTS), "figures/earlier.svg\nfigures/../figures/own.svg\n")
         .unwrap();
     write(&Fixture(Default::default()).results(), folder.path()).unwrap();
-    assert!(!earlier.exists() && own.exists() && folder.path().join("report.html").exists());
+    assert!(!earlier.exists());
+    assert!(own.exists());
+    assert!(folder.path().join("report.html").exists());
 }
 
 #[test]
@@ -115,10 +119,10 @@ fn the_tables_give_even_splits_and_the_tags_of_each_item() {
     fixture.item("removal", ("a", 0), "keep", &["keep", "remove"]);
     let files: BTreeMap<_, _> = files(&fixture.results()).unwrap().into_iter().collect();
     let lines = |name: &str| Vec::from_iter(String::from_utf8_lossy(&files[name]).lines().map(str::to_owned));
-    let (items, agreement) = (lines("tables/items.csv"), lines("tables/agreement.csv"));
-    assert!(items[0].ends_with(",model_answer,Data set") && items[1].ends_with(",keep,news"), "{items:?}");
-    assert!(
-        agreement[0].ends_with(",mha,even_splits,contexts") && agreement[1].ends_with(",1,1"),
-        "{agreement:?}"
-    );
+    let items = lines("tables/items.csv");
+    let agreement = lines("tables/agreement.csv");
+    assert!(items[0].ends_with(",model_answer,Data set"), "{items:?}");
+    assert!(items[1].ends_with(",keep,news"), "{items:?}");
+    assert!(agreement[0].ends_with(",mha,even_splits,contexts"), "{agreement:?}");
+    assert!(agreement[1].ends_with(",1,1"), "{agreement:?}");
 }

@@ -15,7 +15,8 @@ pub fn identify(gold: &[Character], predicted: &[Character]) -> Vec<Option<usize
         numbered().flat_map(|(character, index)| character.aliases.iter().map(move |alias| (alias, index))),
     );
     let identify = |Character { name, aliases: others, .. }: &Character| {
-        let (own, others) = ([plain(name)], others.iter().map(|alias| plain(alias)).collect::<Vec<_>>());
+        let own = [plain(name)];
+        let others = others.iter().map(|alias| plain(alias)).collect::<Vec<_>>();
         let clues = [(&own[..], &names), (&own, &aliases), (&others, &names), (&others, &aliases)];
         exact.get(&**name).copied().or_else(|| {
             clues.into_iter().find_map(|(keys, owners)| {

@@ -56,13 +56,17 @@ pub fn compare(gold: &Graph, predicted: &Graph, rules: &Rules) -> Result<GraphCo
         identities.iter().zip(cast..).map(|(known, new)| known.unwrap_or(new)),
         rules,
     )?;
-    let (in_gold, in_predicted) = (wanted.judged_by(&given, rules), given.judged_by(&wanted, rules));
+
+    let in_gold = wanted.judged_by(&given, rules);
+    let in_predicted = given.judged_by(&wanted, rules);
     let counts = |matching| {
         let matched =
             |side: &[MatchedClaim]| side.iter().filter(|judged| judged.is_matched(matching)).count();
-        let (found, correct) = (matched(&in_gold), matched(&in_predicted));
+        let found = matched(&in_gold);
+        let correct = matched(&in_predicted);
         MatchCounts { gold: in_gold.len(), found, predicted: in_predicted.len(), correct }
     };
+
     let missed = gold.characters.iter().enumerate().filter(|(index, _)| !found.contains(index));
     let spurious = predicted.characters.iter().zip(&identities).filter(|(_, known)| known.is_none());
     Ok(GraphComparison {
@@ -117,6 +121,7 @@ impl<'a> AlignedGraph<'a> {
         let mut kinds: HashMap<&str, RelationKey> = HashMap::new();
         let mut pairs: BTreeMap<_, BTreeMap<RelationKey, &Claim>> = BTreeMap::new();
         let mut premises = Premises::default();
+
         for claim in graph.held().map(|edge| &edge.claim) {
             let Some((&subject, &object)) = people.get(&*claim.subject).zip(people.get(&*claim.object))
             else {
@@ -127,6 +132,7 @@ impl<'a> AlignedGraph<'a> {
             premises.facts.extend(kind.iter().map(|&relation| Fact { subject, relation, object }));
             pairs.entry((subject, object)).or_default().entry(kind.clone()).or_insert(claim);
         }
+
         let sexes = graph.characters.iter().filter_map(|who| Some((people[&*who.name], who.sex?)));
         premises.sexes = sexes.collect();
         Ok(Self { pairs, closure: reason(rules, &premises)? })

@@ -64,6 +64,7 @@ pub fn genres(documents: &[DocumentStats]) -> Vec<Genre> {
     if groups.len() == 1 {
         groups.clear();
     }
+
     let genre = |(genre, members): (&str, Vec<usize>)| {
         let own = || members.iter().map(|&index| &documents[index]);
         let words: Option<Vec<f64>> = own().map(|document| Some(document.words? as f64)).collect();

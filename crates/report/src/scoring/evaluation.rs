@@ -54,7 +54,9 @@ pub fn evaluate(
     let documents: Vec<DocumentStats> =
         gold.graphs.iter().map(|graph| DocumentStats::compute(graph, rules, settings.seed)).collect();
     let corpus = genres(&documents);
-    let (mut systems, mut warnings) = (Vec::new(), Vec::new());
+
+    let mut systems = Vec::new();
+    let mut warnings = Vec::new();
     for source in sources {
         let compared = |(graph, answer): (&Graph, Option<&Graph>)| {
             compare(graph, answer.unwrap_or(&Graph::empty(graph.context.clone())), rules)
@@ -70,10 +72,12 @@ pub fn evaluate(
             settings,
         ));
     }
+
     warnings.extend(unknown_relations(&systems));
     if !systems.is_empty() && settings.resamples > 0 {
         warnings.extend(few_documents(documents.len()));
     }
+
     let example = gold.example || sources.iter().any(|source| source.example);
     Ok(Evaluation {
         format: FORMAT,
@@ -105,9 +109,12 @@ fn unknown_relations(systems: &[SystemScores]) -> Option<String> {
     let comparisons = systems.iter().flat_map(|system| &system.comparisons);
     let unknown: BTreeSet<&String> =
         comparisons.flat_map(|comparison| &comparison.unknown_relations).collect();
+    if unknown.is_empty() {
+        return None;
+    }
+
     let names = listed(unknown.iter().map(|name| format!("\"{name:.60}\"")));
-    (!unknown.is_empty())
-        .then(|| format!("The rule base lacks {names}. A relation that it lacks matches only its own name."))
+    Some(format!("The rule base lacks {names}. A relation that it lacks matches only its own name."))
 }
 
 fn few_documents(count: usize) -> Option<String> {

@@ -94,7 +94,11 @@ impl AddQuestion {
         let closure = closure(rules, facts).filter(|closure| closure.conflicts().is_empty())?;
         let asked = |fact: Fact| ((fact.subject, fact.object) == (subject, object)).then_some(fact.relation);
         let certain: Vec<Relation> = closure.facts().filter_map(asked).collect();
-        (!certain.is_empty()).then(|| Self {
+        if certain.is_empty() {
+            return None;
+        }
+
+        Some(Self {
             facts: said(rules, facts),
             subject: NAMES[subject as usize],
             object: NAMES[object as usize],

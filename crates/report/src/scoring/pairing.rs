@@ -20,6 +20,7 @@ pub fn pair<'a>(
         ([_], [_]) => unused.drain().map(|(_, only)| Some(only)).collect(),
         _ => gold.graphs.iter().map(|graph| unused.remove(&key(graph))).collect(),
     };
+
     if paired.iter().all(Option::is_none) {
         return Err(format!(
             "{name} has none of the gold documents. It has {}, and the gold has {}. Give them the same ids.",
@@ -27,13 +28,17 @@ pub fn pair<'a>(
             ids(&gold.graphs)
         ));
     }
+
     let answers = || gold.graphs.iter().zip(&paired);
     let missing = answers().filter(|(_, answer)| answer.is_none()).map(|(graph, _)| graph);
     let failed = paired.iter().flatten().copied().filter(|graph| graph.failure.is_some());
     let extra = source.graphs.iter().filter(|graph| unused.contains_key(&key(graph)));
     let retold = answers().filter(|(graph, answer)| answer.is_some_and(|answer| texts_differ(graph, answer)));
+
     let mut warn = |graphs: Vec<&Graph>, before: &str, after: &str| {
-        warnings.extend((!graphs.is_empty()).then(|| format!("{name} {before} {}{after}.", ids(graphs))));
+        if !graphs.is_empty() {
+            warnings.push(format!("{name} {before} {}{after}.", ids(graphs)));
+        }
     };
     warn(missing.collect(), "lacks", ", where everything counts as missed");
     warn(failed.collect(), "gave up on", ", where what it did not reach counts as missed");

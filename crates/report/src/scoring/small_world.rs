@@ -40,13 +40,16 @@ impl SmallWorld {
         let ends = graph.held().filter_map(|edge| {
             Some((*numbers.get(&*edge.claim.subject)?, *numbers.get(&*edge.claim.object)?))
         });
+
         let network = Network::new(numbers.len(), ends).largest_part();
-        let (nodes, links) = (network.0.len(), network.0.iter().map(Vec::len).sum::<usize>() / 2);
+        let nodes = network.0.len();
+        let links = network.0.iter().map(Vec::len).sum::<usize>() / 2;
         let shape = match nodes {
             ..3 => Err(Undefined::TooFewLinks),
             _ if nodes * links > MAX_WORK => Err(Undefined::TooManyPaths),
             _ => Ok(network.shape()),
         };
+
         let mut estimates = Estimates::default();
         estimates.set(Metric::Clustering, shape.map(|shape| shape.clustering));
         estimates.set(Metric::PathLength, shape.map(|shape| shape.path_length));
@@ -59,7 +62,8 @@ impl SmallWorld {
 
 /// The lattice and the random graph, as they are in the limit of many nodes with few links each.
 fn by_formula(nodes: usize, links: usize) -> [NetworkMetrics; 2] {
-    let (n, k) = (nodes as f64, 2.0 * links as f64 / nodes as f64);
+    let n = nodes as f64;
+    let k = 2.0 * links as f64 / nodes as f64;
     [
         NetworkMetrics { clustering: 3.0 * (k - 2.0) / (4.0 * (k - 1.0)), path_length: n / (2.0 * k) },
         NetworkMetrics { clustering: k / n, path_length: n.ln() / k.ln() },
@@ -73,15 +77,19 @@ fn simulated(nodes: usize, links: usize, seed: u64) -> Result<[NetworkMetrics; 2
     }
     let ring = (1..).flat_map(|reach| (0..nodes).map(move |node| (node, (node + reach) % nodes)));
     let lattice = Network::new(nodes, ring.take(links)).shape();
+
     let mut random = Seeded::new(seed, "small world");
     let mut draw = || {
         let mut drawn = BTreeSet::new();
         while drawn.len() < links {
             let (a, b) = (random.below(nodes), random.below(nodes));
-            drawn.extend((a != b).then_some((a.min(b), a.max(b))));
+            if a != b {
+                drawn.insert((a.min(b), a.max(b)));
+            }
         }
         Network::new(nodes, drawn.into_iter()).largest_part().shape()
     };
+
     let shapes: Vec<NetworkMetrics> = (0..RANDOM_GRAPHS).map(|_| draw()).collect();
     let mean = |part: fn(&NetworkMetrics) -> f64| shapes.iter().map(part).sum::<f64>() / RANDOM_GRAPHS as f64;
     Ok([
@@ -97,8 +105,8 @@ impl NetworkMetrics {
     /// With the references the wrong way round, the formula still gives a number, but it means nothing.
     fn index(self, [lattice, random]: [Self; 2]) -> Estimate {
         const ROUNDING: f64 = 1e-9;
-        let (longer, tighter) =
-            (lattice.path_length - random.path_length, lattice.clustering - random.clustering);
+        let longer = lattice.path_length - random.path_length;
+        let tighter = lattice.clustering - random.clustering;
         if longer < ROUNDING || tighter < ROUNDING {
             return Err(Undefined::LatticeLikeRandom);
         }

@@ -78,12 +78,15 @@ impl SystemScores {
                 PrecisionRecall::compute(&counts(members.iter().copied(), part), over(members.len()))
             })
         };
+
         let difference = |first: &Self, part| {
-            let (own, theirs) = (counts(&comparisons, part), counts(&first.comparisons, part));
+            let own = counts(&comparisons, part);
+            let theirs = counts(&first.comparisons, part);
             let mut batch = BootstrapBatch::default();
             batch.add(Metric::F1Difference, Difference(Pooled(&own, f1), Pooled(&theirs, f1)));
             batch.estimate(over(own.len()))
         };
+
         let in_genre = |Genre { genre, members, .. }: &Genre| {
             let mut small_world = Estimates::default();
             for (rho, index) in [
@@ -95,10 +98,12 @@ impl SystemScores {
             let own: Vec<&GraphComparison> = members.iter().map(|&index| &comparisons[index]).collect();
             GenreScores { genre: genre.clone(), scores: scores(&own), small_world }
         };
+
         let in_document = |(document, comparison): (&DocumentStats, _)| DocumentScores {
             id: document.id.clone(),
             scores: scores(&[comparison]),
         };
+
         Self {
             name: source.name.clone(),
             model: source.model.clone(),
@@ -172,6 +177,7 @@ fn by_relation(comparisons: &[GraphComparison]) -> Vec<RelationScores> {
         counts.predicted += 1;
         counts.correct += usize::from(judged.is_matched(MatchCriterion::Strict));
     }
+
     let scored = |(name, counts): (&str, _)| RelationScores {
         relation: name.to_owned(),
         scores: PrecisionRecall::compute(&[counts], NO_INTERVALS),
@@ -191,12 +197,13 @@ pub(super) fn spearman(points: &[[f64; 2]]) -> Estimate {
         sorted.sort_by(f64::total_cmp);
         // Twice the rank's distance from the middle, which is a whole number.
         let centred = |value: f64| {
-            let (below, up_to) =
-                (sorted.partition_point(|&x| x < value), sorted.partition_point(|&x| x <= value));
+            let below = sorted.partition_point(|&x| x < value);
+            let up_to = sorted.partition_point(|&x| x <= value);
             (below + up_to) as f64 - points.len() as f64
         };
         points.iter().map(|point| centred(point[axis])).collect::<Vec<_>>()
     });
+
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     let spread = (dot(&xs, &xs) * dot(&ys, &ys)).sqrt();
     if spread > 0.0 { Ok(dot(&xs, &ys) / spread) } else { Err(Undefined::NoVariation) }

@@ -49,16 +49,18 @@ fn each_way_of_matching_forgives_something_else() {
 
 #[test]
 fn a_relation_that_the_rules_lack_matches_only_itself() {
-    let (gold, predicted) = ("Al/Bell-ringer/Bo", "Al/bell ringer/Bo; Al/tuner/Bo");
+    let gold = "Al/Bell-ringer/Bo";
+    let predicted = "Al/bell ringer/Bo; Al/tuner/Bo";
     assert_eq!(matched(gold, predicted), [(1, 1); 3]);
     assert!(compared(gold, predicted).unknown_relations.contains("tuner"));
 }
 
 #[test]
 fn suggested_and_rejected_edges_are_not_predictions() {
-    let (gold, mut predicted) = (graph("Al/friend/Bo"), graph("Al/friend/Bo; Al/rival/Bo"));
-    (predicted.relations[0].origin, predicted.relations[1].origin) =
-        (EdgeOrigin::Suggested, EdgeOrigin::Rejected);
+    let gold = graph("Al/friend/Bo");
+    let mut predicted = graph("Al/friend/Bo; Al/rival/Bo");
+    predicted.relations[0].origin = EdgeOrigin::Suggested;
+    predicted.relations[1].origin = EdgeOrigin::Rejected;
     let counts = compare(&gold, &predicted, Rules::built_in()).unwrap().relations(MatchCriterion::Strict);
     assert_eq!(
         (counts.precision(), counts.recall(), counts.f1()),
@@ -82,9 +84,11 @@ proptest! {
         let shared = one.iter().filter(|fact| other.contains(fact)).collect::<std::collections::HashSet<_>>();
         prop_assert_eq!(forward.relations(MatchCriterion::Strict).found, shared.len());
         for matching in MatchCriterion::ALL {
-            let (forward, back) = (forward.relations(matching), back.relations(matching));
+            let forward = forward.relations(matching);
+            let back = back.relations(matching);
             prop_assert_eq!((forward.precision().ok(), forward.recall().ok()), (back.recall().ok(), back.precision().ok()));
-            prop_assert!(forward.found >= shared.len() && forward.correct >= shared.len());
+            prop_assert!(forward.found >= shared.len());
+            prop_assert!(forward.correct >= shared.len());
         }
     }
 }

@@ -72,6 +72,7 @@ impl Assumptions {
         if most < difference {
             return Err(Error::invalid("the difference cannot exceed the better model's agreement."));
         }
+
         let what = "with this agreement and difference, the share of items on which only one model is right";
         check_share(what, self.disagreement, difference - 1e-9..=most + 1e-9)?;
         let [first, second] = [difference, -difference].map(|lead| (self.disagreement + lead) / 2.0);
@@ -85,8 +86,10 @@ impl Assumptions {
 
     /// What `raters` people make of an item, each with its chance.
     fn verdicts(&self, raters: usize) -> [(Option<Label>, f64); 4] {
-        let ([low, high], others) = (self.accuracies(), self.labels - 1);
-        let (mut right, mut each_wrong) = (0.0, 0.0);
+        let [low, high] = self.accuracies();
+        let others = self.labels - 1;
+        let mut right = 0.0;
+        let mut each_wrong = 0.0;
         for step in 0..DIFFICULTIES {
             let accuracy = low + (high - low) * (step as f64 + 0.5) / DIFFICULTIES as f64;
             let mut chances = vec![(1.0 - accuracy) / others as f64; self.labels];
@@ -95,6 +98,7 @@ impl Assumptions {
             chances.swap(0, 1);
             each_wrong += first_wins(&chances, raters) / DIFFICULTIES as f64;
         }
+
         let tie = 1.0 - right - each_wrong * others as f64;
         [(TRUE, right), (FALSE, each_wrong), (ANOTHER, each_wrong * (others - 1) as f64), (None, tie)]
     }
@@ -103,7 +107,9 @@ impl Assumptions {
     fn context(&self, cases: &[([Option<Label>; 2], f64)], verdicts: &[(Option<Label>, f64)]) -> Moments {
         let items = self.items_per_context as f64;
         let pairs = items * (items - 1.0);
-        let (mut moments, mut mean_item) = (Moments::default(), ItemSums::default());
+
+        let mut moments = Moments::default();
+        let mut mean_item = ItemSums::default();
         for &(models, chance) in cases {
             let mut mean_of_case = ItemSums::default();
             for &(consensus, likelihood) in verdicts {
@@ -115,6 +121,7 @@ impl Assumptions {
             moments.add_products(mean_of_case.scores, pairs * self.correlation * chance);
             mean_item.add(&mean_of_case, chance);
         }
+
         moments.add_products(mean_item.scores, pairs * (1.0 - self.correlation));
         let mut mean_context = ItemSums::default();
         mean_context.add(&mean_item, items);
@@ -131,7 +138,9 @@ fn first_wins(chances: &[f64], votes: usize) -> f64 {
             |factor: &mut f64, count: usize| Some(std::mem::replace(factor, *factor * chance / count as f64));
         (1..=votes + 1).scan(1.0, next).collect()
     };
-    let (own, rivals) = (factors(chances[0]), chances[1..].iter().map(|&it| factors(it)).collect::<Vec<_>>());
+
+    let own = factors(chances[0]);
+    let rivals = chances[1..].iter().map(|&it| factors(it)).collect::<Vec<_>>();
     let wins_with = |count: usize| {
         // By the number of votes that the rivals so far share, none of them reaching `count`.
         let mut ways = vec![0.0; votes - count + 1];
@@ -155,7 +164,8 @@ mod tests {
         let chances = [0.5, 0.3, 0.2];
         for votes in 1..=7 {
             let outcome = |number: usize| {
-                let (mut counts, mut chance) = ([0; 3], 1.0);
+                let mut counts = [0; 3];
+                let mut chance = 1.0;
                 for label in (0..votes).map(|vote| number / 3usize.pow(vote) % 3) {
                     counts[label] += 1;
                     chance *= chances[label];

@@ -62,6 +62,7 @@ impl StudyBudget {
         check_share("the share excluded", given.excluded.unwrap_or(0.0), 0.0..=Self::MAX_EXCLUDED)?;
         check_number("the hourly rate", pay.hourly_rate, 0.0..=1_000_000.0)?;
         check_share("the platform's fee", pay.fee, 0.0..=1.0)?;
+
         let items = given.items.or(observed.items).unwrap_or(Self::USUAL_ITEMS);
         let timed = observed.minutes.zip(observed.items).unwrap_or((Self::USUAL_MINUTES, Self::USUAL_ITEMS));
         let excluded = given.excluded.or(observed.excluded).unwrap_or(Self::USUAL_EXCLUDED);

@@ -129,7 +129,8 @@ impl Moments {
 
     /// The correlation within contexts that would explain the variance of MHA. `None` if items stand alone.
     pub fn correlation(&self) -> Option<f64> {
-        let (compared, mha) = (self.counts.scores[1], self.mha());
+        let compared = self.counts.scores[1];
+        let mha = self.mha();
         let design_effect = self.variance([1.0, 0.0]) * (compared / self.contexts) / (mha * (1.0 - mha));
         let companions = self.products[1][1] / compared - 1.0;
         Some((design_effect - 1.0) / companions).filter(|it| companions > 0.01 && it.is_finite())
@@ -140,7 +141,8 @@ impl Moments {
     fn variance(&self, signs: [f64; 2]) -> f64 {
         let mut slopes = [0.0; 4];
         for (model, sign) in signs.into_iter().enumerate().filter(|(_, sign)| *sign != 0.0) {
-            let (matched, compared) = (self.counts.scores[2 * model], self.counts.scores[2 * model + 1]);
+            let matched = self.counts.scores[2 * model];
+            let compared = self.counts.scores[2 * model + 1];
             slopes[2 * model] = sign * self.contexts / compared;
             slopes[2 * model + 1] = -slopes[2 * model] * matched / compared;
         }

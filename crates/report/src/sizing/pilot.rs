@@ -74,12 +74,14 @@ impl Pilot {
             items = first.items(|item| Some([Some(first.labels[item]?), None]));
             items.extend(second.iter().flat_map(|it| it.items(|item| Some([None, Some(it.labels[item]?)]))));
         }
+
         if items.iter().all(|(_, item)| item.votes.len() < 2) {
             return Err(Error::invalid(
                 "the pilot has no item with a model's label and two people's, so it cannot show how far raters \
                  agree. Collect more answers, or plan from assumptions.",
             ));
         }
+
         let mut contexts: BTreeMap<u32, Vec<PilotItem>> = BTreeMap::new();
         for (cluster, item) in items {
             contexts.entry(cluster).or_default().push(item);
@@ -91,6 +93,7 @@ impl Pilot {
                 counted(contexts.len(), "context")
             )));
         }
+
         let sides = || [first].into_iter().chain(second);
         Ok(Self {
             contexts: Seeded::new(1, "pilot sample").sample(contexts.into_values().collect(), MAX_CONTEXTS),
@@ -116,8 +119,11 @@ impl Pilot {
     /// For each number of raters, those of each context.
     pub(super) fn moments(&self, goal: Goal, raters: &[usize]) -> Result<Vec<Vec<Moments>>> {
         self.check(goal)?;
-        let (urn, rounds) = (PolyaUrn::fit(self.items()), DRAWS.div_ceil(self.items().count()));
-        let (mut luck, weight) = (Seeded::new(1, "pilot votes"), 1.0 / rounds as f64);
+
+        let urn = PolyaUrn::fit(self.items());
+        let rounds = DRAWS.div_ceil(self.items().count());
+        let mut luck = Seeded::new(1, "pilot votes");
+        let weight = 1.0 / rounds as f64;
         let mut moments = vec![vec![Moments::observed(); self.contexts.len()]; raters.len()];
         for (number, items) in self.contexts.iter().enumerate() {
             for _ in 0..rounds {
@@ -163,7 +169,8 @@ impl PilotModel<'_> {
     /// The rated items for which `models` gives labels, each with its context.
     fn items(&self, models: impl Fn(usize) -> Option<[Option<Label>; 2]>) -> Vec<(u32, PilotItem)> {
         let item = |item: usize| {
-            let (models, votes) = (models(item)?, self.ratings.votes(item));
+            let models = models(item)?;
+            let votes = self.ratings.votes(item);
             let votes: Vec<Label> = votes.iter().map(|vote| vote.label).collect();
             (!votes.is_empty()).then(|| (self.clusters[item], PilotItem { models, votes }))
         };

@@ -17,6 +17,7 @@ pub(super) fn findings(sizing: &Sizing, request: &SizingRequest) -> Vec<String> 
         (None, None) => "The cheapest sound design is",
         _ => "It takes",
     };
+
     let outcome = match sizing.goal {
         Goal::Width { .. } => format!(
             "Expect an interval {} wide (±{:.1}), around an MHA of about {}.",
@@ -30,12 +31,14 @@ pub(super) fn findings(sizing: &Sizing, request: &SizingRequest) -> Vec<String> 
             percent(chosen.expected)
         ),
     };
+
     let size = format!(
         "{opening} {} ({}), with {} for each item. {outcome}",
         counted(chosen.contexts, "context"),
         counted(chosen.items, "item"),
         counted(chosen.raters, "rater")
     );
+
     let spending = format!(
         "That is {} from {} who count. Recruit about {}, as {} are excluded. They work {} in all, which at {} an \
          hour and a fee of {} costs {}.",
@@ -48,6 +51,7 @@ pub(super) fn findings(sizing: &Sizing, request: &SizingRequest) -> Vec<String> 
         percent(budget.pay.fee),
         money(chosen)
     );
+
     [Some(size), Some(spending), uncertainty(sizing), Some(noise(sizing)), clustering(sizing)]
         .into_iter()
         .flatten()
@@ -86,7 +90,8 @@ fn clustering(sizing: &Sizing) -> Option<String> {
 }
 
 pub(super) fn warnings(sizing: &Sizing) -> Vec<String> {
-    let (chosen, mut warnings) = (&sizing.chosen, Vec::new());
+    let chosen = &sizing.chosen;
+    let mut warnings = Vec::new();
     if let Some(flaw) = chosen.flaw {
         let remedy = match sizing.designs.iter().find(|design| design.flaw.is_none()) {
             Some(sound) => format!("With {} it would be.", counted(sound.raters, "rater")),
@@ -96,20 +101,24 @@ pub(super) fn warnings(sizing: &Sizing) -> Vec<String> {
         };
         warnings.push(format!("This design is not sound ({}). {remedy}", flaw.describe()));
     }
+
     if chosen.contexts == ENOUGH_CLUSTERS {
         warnings.push(format!(
             "No design has fewer than {ENOUGH_CLUSTERS} contexts, as their intervals could not be trusted."
         ));
     }
+
     let Some(pilot) = &sizing.pilot else {
         warnings.push("This rests on assumptions alone. A pilot would show whether they hold.".to_owned());
         return warnings;
     };
+
     if pilot.contexts < ENOUGH_CLUSTERS {
         warnings.push(
             "The pilot is small. Budget for the upper end of the range, or plan again midway.".to_owned(),
         );
     }
+
     if chosen.raters > pilot.votes || pilot.votes < FEW_VOTES {
         warnings.push(format!(
             "The pilot has only {} an item. The MHA with more raters, or a large crowd, is extrapolated and may \
@@ -118,6 +127,7 @@ pub(super) fn warnings(sizing: &Sizing) -> Vec<String> {
             counted(pilot.votes, "vote")
         ));
     }
+
     if pilot.contexts == pilot.items {
         warnings.push(
             "Each item is taken as a context of its own. If several come from one text, say which in a column \
@@ -145,6 +155,7 @@ pub(super) fn methods(sizing: &Sizing) -> String {
             second.unwrap_or_default()
         )
     });
+
     let piloted = sizing.pilot.as_ref().map(|it| {
         let with_mha = |(model, mha): (&String, &Option<f64>)| match mha {
             Some(mha) => format!("{model} (MHA {})", percent(*mha)),
@@ -160,6 +171,7 @@ pub(super) fn methods(sizing: &Sizing) -> String {
             listed(it.models.iter().zip(&it.mha).map(with_mha))
         )
     });
+
     let goal = match sizing.goal {
         Goal::Width { width } => format!(
             "The width is the expected one, so about half of all studies come out a little wider. A sound design \
@@ -174,6 +186,7 @@ pub(super) fn methods(sizing: &Sizing) -> String {
             percent(MAX_TIES)
         ),
     };
+
     format!(
         "{} Contexts are the unit of sampling, and the consensus is the plurality. {goal} A full form has \
          {:.0} items and takes {:.1} minutes. The items are spread evenly over the fewest forms that hold them, and \

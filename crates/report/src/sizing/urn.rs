@@ -1,6 +1,7 @@
 //! The votes that a pilot's item might get from any number of raters: its own in a random order, and after
 //! them draws from a Pólya urn, which is the posterior of a Dirichlet prior fitted to the pilot.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use tacit_base::seeded::Seeded;
@@ -29,14 +30,18 @@ impl PolyaUrn {
         for item in items.clone() {
             pools.entry(item.models).or_default().extend(&item.votes);
         }
+
         let by_chance: BTreeMap<_, f64> =
             pools.iter().map(|(models, pool)| (*models, alike(pool) / (pool.len() as f64).powi(2))).collect();
-        let (mut beyond_chance, mut room) = (0.0, 0.0);
+        let mut beyond_chance = 0.0;
+        let mut room = 0.0;
         for item in items.filter(|item| item.votes.len() >= 2) {
-            let (votes, chance) = (item.votes.len() as f64, by_chance[&item.models]);
+            let votes = item.votes.len() as f64;
+            let chance = by_chance[&item.models];
             beyond_chance += (alike(&item.votes) - votes) / (votes * (votes - 1.0)) - chance;
             room += 1.0 - chance;
         }
+
         let cohesion: f64 = if room > 0.0 { beyond_chance / room } else { 1.0 };
         let labels = pools.values().flatten().max().map_or(0, |&label| usize::from(label) + 1);
         Self { pools, weight: 1.0 / cohesion.clamp(LEAST_COHESION, 1.0) - 1.0, labels }
@@ -44,8 +49,11 @@ impl PolyaUrn {
 
     /// The consensus after each number of votes, from none to [`LARGE_CROWD_VOTES`].
     pub fn consensuses(&self, item: &PilotItem, luck: &mut Seeded) -> [Option<Label>; LARGE_CROWD_VOTES + 1] {
-        let (mut votes, pool) = (item.votes.clone(), &self.pools[&item.models]);
-        let (mut counts, mut most, mut leaders) = (vec![0; self.labels], 0, [None; LARGE_CROWD_VOTES + 1]);
+        let mut votes = item.votes.clone();
+        let pool = &self.pools[&item.models];
+        let mut counts = vec![0; self.labels];
+        let mut most = 0;
+        let mut leaders = [None; LARGE_CROWD_VOTES + 1];
         for cast in 0..LARGE_CROWD_VOTES {
             if cast < votes.len() {
                 let next = cast + luck.below(votes.len() - cast);
@@ -55,10 +63,14 @@ impl PolyaUrn {
                 let place = (luck.unit() * (cast as f64 + self.weight)) as usize;
                 votes.push(votes.get(place).copied().unwrap_or_else(|| pool[luck.below(pool.len())]));
             }
+
             let count = &mut counts[usize::from(votes[cast])];
             *count += 1;
-            leaders[cast + 1] =
-                if *count < most { leaders[cast] } else { (*count > most).then_some(votes[cast]) };
+            leaders[cast + 1] = match (*count).cmp(&most) {
+                Ordering::Less => leaders[cast],
+                Ordering::Equal => None,
+                Ordering::Greater => Some(votes[cast]),
+            };
             most = most.max(*count);
         }
         leaders

@@ -27,6 +27,7 @@ impl DataFrame {
             sources: vec![FrameSource { title: sheet.title(), line_noun: sheet.line_noun() }],
             places: Vec::new(),
         };
+
         let (sender, batches) = sync_channel(4);
         std::thread::scope(|scope| {
             let splitting = scope.spawn(move || split(table, &sender));

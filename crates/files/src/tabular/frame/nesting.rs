@@ -52,7 +52,8 @@ impl FrameColumn {
     /// `None` if it is not nested, or has more than `room` parts.
     fn leaves(&self, room: usize, depth: usize) -> Option<Vec<Self>> {
         let parts = self.parts(room).filter(|parts| depth > 0 && !parts.is_empty())?;
-        let (mut leaves, mut waiting) = (Vec::new(), parts.len());
+        let mut leaves = Vec::new();
+        let mut waiting = parts.len();
         for part in parts {
             waiting -= 1;
             match part.leaves(room - leaves.len() - waiting, depth - 1) {
@@ -74,7 +75,8 @@ impl FrameColumn {
             return None;
         }
 
-        let (mut keys, mut texts) = (Interner::default(), HashMap::new());
+        let mut keys = Interner::default();
+        let mut texts = HashMap::new();
         let mut is_json = vec![false; self.values.len()];
         for (code, cell) in (0..).zip(self.values.iter()) {
             let entries: Vec<(String, Value)> = match json::parse(cell) {
@@ -91,6 +93,7 @@ impl FrameColumn {
                 return None;
             }
         }
+
         let part = |(key, name): (u32, &str)| {
             let text = |code: u32| match texts.get(&(key, code)) {
                 Some(text) => text.as_str(),

@@ -54,7 +54,8 @@ fn is_keyed_labels(object: &Record) -> bool {
 }
 
 fn by_column(object: Record) -> Vec<Record> {
-    let (mut records, mut places) = (Vec::new(), HashMap::new());
+    let mut records = Vec::new();
+    let mut places = HashMap::new();
     for (name, cells) in object {
         let cells: Vec<(String, Value)> = match cells {
             Value::Object(cells) => cells.into_iter().collect(),

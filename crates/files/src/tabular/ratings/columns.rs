@@ -123,8 +123,11 @@ impl<'a> RatingColumns<'a> {
         let one = |name: &Option<String>| {
             name.iter().find(|it| !it.is_empty()).map(|it| frame.require(it)).transpose()
         };
-        let (item, raters) = (all(&options.item)?, all(&options.raters)?);
-        let (rater, label, cluster) = (one(&options.rater)?, one(&options.label)?, one(&options.cluster)?);
+        let item = all(&options.item)?;
+        let raters = all(&options.raters)?;
+        let rater = one(&options.rater)?;
+        let label = one(&options.label)?;
+        let cluster = one(&options.cluster)?;
 
         let mut taken = HashSet::new();
         if let Some(&twice) =
@@ -134,6 +137,7 @@ impl<'a> RatingColumns<'a> {
             return Err(frame
                 .error(format!("{name} cannot be two of item, rater and label. Name a column for each.")));
         }
+
         taken.extend(all(&options.ignored)?.into_iter().chain(cluster));
         taken.extend(all(&options.against)?.into_iter().chain(one(&options.gold)?));
         let is_free = |at: &usize| {
@@ -166,6 +170,7 @@ impl<'a> RatingColumns<'a> {
         let cells: Vec<&str> = self.at(column).values().filter(is_label).take(MAX_LABELS + 1).collect();
         let members = |cell: &str| lists::members(cell).unwrap_or_else(|| vec![cell.to_owned()]);
         let labels = verdicts::unified(&cells, |_| true).into_iter().flat_map(members);
+
         let parts = |label: String| match self.options.set_separator.as_deref() {
             None | Some("") => vec![key(&label)],
             Some(separator) => label.split(separator).map(key).collect(),
@@ -176,6 +181,7 @@ impl<'a> RatingColumns<'a> {
             _ => key,
         };
         let missing: Vec<String> = self.options.missing.iter().map(|mark| key(mark)).collect();
+
         labels.flat_map(parts).filter(|key| !missing.contains(key)).map(plain).collect()
     }
 

@@ -26,6 +26,7 @@ impl RowIds {
             let column = &frame.columns[only];
             return Self { names: column.names().clone(), of_row: column.codes().to_vec() };
         }
+
         let mut names = Interner::default();
         names.intern("");
         let of_row = match columns {
@@ -51,7 +52,8 @@ impl RowIds {
 
     /// Two rows of one id whose filled cells differ.
     pub fn difference_in(&self, column: &FrameColumn) -> Option<(usize, usize)> {
-        let (codes, mut first) = (column.codes(), vec![None; self.names.len()]);
+        let codes = column.codes();
+        let mut first = vec![None; self.names.len()];
         let mut filled = (0..codes.len())
             .filter(|&row| codes[row] != FrameColumn::EMPTY && self.of_row[row] != Self::NONE);
         filled.find_map(|row| {
@@ -62,7 +64,9 @@ impl RowIds {
 
     /// How far beyond chance a row has the cell of its id's row before. Near 0 for what is not about the id.
     pub fn agreement_in(&self, column: &FrameColumn) -> f64 {
-        let (mut latest, mut pairs, mut equal) = (vec![FrameColumn::EMPTY; self.names.len()], 0.0, 0.0);
+        let mut latest = vec![FrameColumn::EMPTY; self.names.len()];
+        let mut pairs = 0.0;
+        let mut equal = 0.0;
         for (&id, &code) in
             self.of_row.iter().zip(column.codes()).filter(|(_, code)| **code != FrameColumn::EMPTY)
         {
@@ -70,6 +74,7 @@ impl RowIds {
             pairs += f64::from(earlier != FrameColumn::EMPTY);
             equal += f64::from(earlier == code);
         }
+
         let filled = column.filled() as f64;
         let chance: f64 = column.tally().iter().map(|&(_, count)| (count as f64 / filled).powi(2)).sum();
         (equal / pairs - chance) / (1.0 - chance)

@@ -50,6 +50,7 @@ pub fn read(
             "at most {MAX_MODELS} models are compared at once. Compare them in batches."
         )));
     }
+
     let WithNotes { value: RatingSources { frame, options: mut own }, mut notes } = people;
     let mut open = |file: &InputFile| matching::open(*file, options, &mut notes);
     let tables = against.iter().map(&mut open).collect::<Result<Vec<_>>>()?;
@@ -58,7 +59,9 @@ pub fn read(
     // A column is looked for in the models' files first.
     let is_elsewhere = |name: &str| tables.iter().any(|table| table.find(name).is_some());
     own.against.retain(|name| !is_elsewhere(name));
-    own.gold.take_if(|_| gold.is_some());
+    if gold.is_some() {
+        own.gold = None;
+    }
     let is_for_models = |it: RowFilter| frame.find(it.column).is_none() && is_elsewhere(it.column);
     own.conditions.retain(|condition| !RowFilter::parse(condition).is_ok_and(is_for_models));
     if let (Some(name), Some(table)) =
@@ -66,6 +69,7 @@ pub fn read(
     {
         table.require(name)?;
     }
+
     let WithNotes { value: ratings, notes: more } = super::of_frame(frame, &own)?;
     let first_note = notes.len();
     notes.extend(more);
@@ -88,6 +92,7 @@ pub fn read(
         let matched = matching::beside(&reader.ratings, name)?;
         reader.add_model(matched.frame.columns[0].name.clone(), &matched, 0)?;
     }
+
     let gold = match (gold.zip(gold_table), &own.gold) {
         (Some((file, table)), _) => {
             let matched = matching::rows(file, table, &reader.ratings, options)?;
@@ -104,8 +109,11 @@ pub fn read(
             .filter_map(|name| Some(ratings.frame.columns[ratings.frame.find(name)?].name.clone()))
             .collect();
         ratings.reading.ignored.retain(|name| !found.contains(name));
-        ratings.reading.columns.extend((!found.is_empty()).then_some((role, found)));
+        if !found.is_empty() {
+            ratings.reading.columns.push((role, found));
+        }
     }
+
     notes[first_note] = ratings.reading.note().into();
     Ok(WithNotes { value: RatingsWithJudges { ratings, used_by_raters, models, gold }, notes })
 }
@@ -144,7 +152,8 @@ impl JudgeReader<'_> {
         matched: &MatchedRows,
         at: usize,
     ) -> Result<(JudgeLabels, TableInterpretation)> {
-        let (frame, column) = (&matched.frame, &matched.frame.columns[at]);
+        let frame = &matched.frame;
+        let column = &matched.frame.columns[at];
         let verdicts = self.verdicts(frame, at);
         let rated = || {
             matched.row_of_item.iter().flatten().map(|&row| (row, &verdicts[column.codes()[row] as usize]))
@@ -152,15 +161,17 @@ impl JudgeReader<'_> {
         let people: Vec<&str> = self.ratings.labels.iter().take(self.used_by_raters).collect();
         doubts::refuse(frame, at, &people, rated())?;
 
-        let (known_before, labels) = (self.ratings.labels.len(), &mut self.ratings.labels);
+        let known_before = self.ratings.labels.len();
+        let labels = &mut self.ratings.labels;
         let mut by_code = vec![None; verdicts.len()];
         for (row, verdict) in rated() {
             if let (ModelCell::Known(label) | ModelCell::New(label), slot @ None) =
                 (verdict, &mut by_code[column.codes()[row] as usize])
             {
-                *slot = Some(labels.intern(label).map_err(|error| frame.row_error(row, error))?);
+                *slot = Some(labels.intern(label).map_err(|error| frame.at_row(row, error))?);
             }
         }
+
         let given: Vec<Option<u32>> =
             matched.row_of_item.iter().map(|&row| by_code[column.codes()[row?] as usize]).collect();
         let mut failed: Vec<&str> = rated()
@@ -170,6 +181,7 @@ impl JudgeReader<'_> {
         let failures = failed.len();
         failed.sort_unstable();
         failed.dedup();
+
         if given.iter().all(Option::is_none) {
             let rated = first_few(self.ratings.items.iter().map(quoted));
             return Err(frame.error(format!("no rated item has a label here. The rated items are {rated}.")));
@@ -183,6 +195,7 @@ impl JudgeReader<'_> {
             missing: failures,
             ..votes::reading(frame, roles.collect())
         };
+
         let spellings =
             (0..).zip(&by_code).filter_map(|(code, &label)| Some((column.value(code), labels.name(label?))));
         let absent = self
@@ -192,8 +205,10 @@ impl JudgeReader<'_> {
             .zip(&matched.row_of_item)
             .filter(|(_, row)| row.is_none())
             .map(|(item, _)| item);
+
         let listed = |names: Vec<&str>, count: Option<usize>, noun: &str, fault: &str| {
-            let (count, shown) = (count.unwrap_or(names.len()), first_few(names.into_iter().map(quoted)));
+            let count = count.unwrap_or(names.len());
+            let shown = first_few(names.into_iter().map(quoted));
             (count > 0).then(|| format!("{} {fault}: {shown}.", counted(count, noun)))
         };
         let notes = [
@@ -208,9 +223,11 @@ impl JudgeReader<'_> {
             listed(absent.collect(), None, "rated item", "with no label here"),
             listed(labels.iter().skip(known_before).collect(), None, "label", "that no rater gave"),
         ];
+
         self.notes.push(reading.note().into());
         self.notes
             .extend(notes.into_iter().flatten().map(|note| format!("{}: {note}", frame.file_name).into()));
+
         let failed =
             (0..given.len()).filter(|&item| given[item].is_none() && matched.row_of_item[item].is_some());
         Ok((JudgeLabels { name, failed: failed.collect(), labels: given }, reading))

@@ -80,6 +80,7 @@ impl LabelSet {
                  not free text or measurements."
             )));
         }
+
         let key = key(typed);
         let is_number = key.parse().is_ok_and(f64::is_finite);
         let index = self.names.intern(if is_number { &key } else { typed.trim_matches(is_invisible).trim() });
@@ -94,6 +95,7 @@ impl LabelSet {
         let is_said = || !self.said.is_empty() && self.said.contains_key(&key(cell));
         let members = lists::members(cell).or_else(|| self.separator.as_ref().map(split));
         let Some(members) = members.filter(|_| !is_said()) else { return self.single(cell) };
+
         if members.is_empty() && self.lists == Lists::Sets {
             return Some(EMPTY_SET.to_owned());
         }
@@ -101,6 +103,7 @@ impl LabelSet {
         if self.lists == Lists::Rankings {
             return Some(members.join(" > ")).filter(|ranking| !ranking.is_empty());
         }
+
         members.sort_by_cached_key(|member| key(member));
         members.dedup_by_key(|member| key(member));
         // Inside a set's name, a member's number format or full stop would tell two sets apart.

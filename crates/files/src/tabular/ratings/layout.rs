@@ -27,6 +27,11 @@ pub struct ColumnRoles {
 }
 
 impl ColumnRoles {
+    /// Of a long table whose labels are yet to be found.
+    pub(super) fn long(item: Vec<usize>, rater: Option<usize>, cluster: Option<usize>) -> Self {
+        Self { layout: RatingsLayout::Long, item, rater, cells: Vec::new(), count: None, cluster }
+    }
+
     /// Each role that has a column, with its columns.
     pub fn named(&self) -> Vec<(&'static str, Vec<usize>)> {
         let cells = match self.layout {
@@ -49,10 +54,12 @@ impl ColumnRoles {
 }
 
 pub fn roles(columns: &RatingColumns) -> Result<ColumnRoles> {
-    let (frame, options) = (columns.frame, columns.options);
+    let frame = columns.frame;
+    let options = columns.options;
     if frame.rows() == 0 {
         return Err(frame.error("there are no ratings under the header."));
     }
+
     let said =
         if columns.raters.is_empty() { options.layout } else { options.layout.or(Some(RatingsLayout::Wide)) };
     if said == Some(RatingsLayout::RatersInRows) {
@@ -65,14 +72,7 @@ pub fn roles(columns: &RatingColumns) -> Result<ColumnRoles> {
 
     let item = item_columns(columns, said)?;
     let cluster = cluster_column(columns, &item)?;
-    let roles = ColumnRoles {
-        layout: RatingsLayout::Long,
-        item,
-        rater: columns.rater,
-        cells: Vec::new(),
-        count: None,
-        cluster,
-    };
+    let roles = ColumnRoles::long(item, columns.rater, cluster);
     let free = columns.without(&[&roles.item[..], cluster.as_slice()].concat());
     let items = RowIds::from_columns(frame, &roles.item);
     match said {
@@ -131,12 +131,15 @@ pub fn refuse_peers(columns: &RatingColumns, label: usize, others: &[usize]) -> 
     if peers.is_empty() {
         return Ok(());
     }
-    let (name, names) = (columns.quoted(label), columns.frame.names(peers.iter().copied()));
+
+    let name = columns.quoted(label);
+    let names = columns.frame.names(peers.iter().copied());
     let all = [&[label][..], &peers].concat();
     let mut doubt = columns
         .frame
         .doubt(format!("each item has one row, and the labels of {name} are also in {names}."))
         .or("each of these columns is a rater", TableSetting::Raters, columns.names(&all));
+
     let people: Vec<usize> = peers.iter().copied().filter(|&at| !names_model(columns.name(at))).collect();
     if people.len() > 1 {
         doubt = doubt.or(format!("{name} is no rater"), TableSetting::Raters, columns.names(&people));
@@ -155,23 +158,27 @@ fn item_columns(columns: &RatingColumns, said: Option<RatingsLayout>) -> Result<
     }
     let frame = columns.frame;
     let has_rater = columns.rater.is_some() || !RATER.best_of(frame, columns.free.clone()).is_empty();
+
     let is_id = |&at: &usize| {
         let name = last_part(columns.name(at));
         words_of(name).last().is_some_and(|word| word == "id")
             && !has_word(name, PERSON)
             && CLUSTER.rank(name).is_none()
     };
+
     let mut named = ITEM.best_of(frame, columns.free.clone());
     if named.is_empty() {
         named = columns.free.iter().copied().filter(is_id).collect();
     }
+
     // A `task` may be the kind of task, with several items in each.
     if let [kind] = named[..]
         && !is_id(&kind)
         && ITEM.rank(columns.name(kind)) != Some(0)
     {
         let is_finer = |&at: &usize| {
-            let (column, ids) = (columns.at(at), RowIds::from_columns(frame, &[at]));
+            let column = columns.at(at);
+            let ids = RowIds::from_columns(frame, &[at]);
             let is_of_rows = has_rater && !ids.repeat();
             !is_of_rows
                 && column.distinct() > columns.at(kind).distinct()
@@ -179,6 +186,7 @@ fn item_columns(columns: &RatingColumns, said: Option<RatingsLayout>) -> Result<
         };
         named.extend(columns.free.iter().copied().filter(is_id).filter(is_finer));
     }
+
     // Of two columns that divide the rows alike, such as a question and its id, either will do.
     named.sort_by_key(|&at| is_prose(columns.at(at)));
     named.dedup_by(|&mut b, &mut a| columns.at(a).codes() == columns.at(b).codes());
@@ -195,8 +203,7 @@ fn item_columns(columns: &RatingColumns, said: Option<RatingsLayout>) -> Result<
         }
     }
 
-    let has_row_each =
-        matches!(said, Some(RatingsLayout::Wide | RatingsLayout::Counts | RatingsLayout::VoteLists));
+    let has_row_each = said.is_some_and(RatingsLayout::has_row_for_each_item);
     if (has_row_each || !has_rater) && names_rows(columns) {
         return Ok(vec![0]);
     }
@@ -214,7 +221,8 @@ fn names_rows(columns: &RatingColumns) -> bool {
     if !columns.free.contains(&0) || first.name.is_empty() {
         return columns.free.contains(&0);
     }
-    let (names, rest) = (columns.keys(0), columns.without(&[0]));
+    let names = columns.keys(0);
+    let rest = columns.without(&[0]);
     let is_unlike = |&at: &usize| columns.keys(at).is_disjoint(&names);
     first.distinct() == columns.frame.rows()
         && first.distinct() > 2
@@ -224,10 +232,12 @@ fn names_rows(columns: &RatingColumns) -> bool {
 fn no_item(columns: &RatingColumns, has_rater: bool) -> Ambiguity {
     let all = columns.frame.names(0..columns.frame.columns.len());
     let mut doubt = columns.frame.doubt(format!("no column among {all} is called item."));
+
     let mut likely = columns.free.clone();
     likely.retain(|&at| RATER.rank(columns.name(at)).is_none() && LABEL.rank(columns.name(at)).is_none());
     likely.sort_by_key(|&at| std::cmp::Reverse(columns.at(at).distinct()));
     likely.truncate(3);
+
     doubt = columns.or_each(doubt, &likely, "names the item", TableSetting::ItemColumn);
     if !has_rater {
         doubt = doubt.or(
@@ -261,8 +271,7 @@ fn cluster_column(columns: &RatingColumns, item: &[usize]) -> Result<Option<usiz
 /// Without a header, the columns are called 1, 2, 3 and so on, and only their cells tell what they are.
 fn numbered(columns: &RatingColumns, said: Option<RatingsLayout>) -> Result<ColumnRoles> {
     let first = columns.free.first().copied().filter(|&at| at == 0 && columns.item.is_empty());
-    let is_wide =
-        matches!(said, Some(RatingsLayout::Wide | RatingsLayout::Counts | RatingsLayout::VoteLists));
+    let is_wide = said.is_some_and(RatingsLayout::has_row_for_each_item);
     let rest: HashSet<String> =
         columns.without(&[0]).iter().chain(&columns.raters).flat_map(|&at| columns.keys(at)).collect();
     let names_items = |&at: &usize| {
@@ -270,21 +279,14 @@ fn numbered(columns: &RatingColumns, said: Option<RatingsLayout>) -> Result<Colu
         let own = columns.keys(at).difference(&rest).count();
         if is_wide { is_unique && own > 1 } else { own > 1 || said.is_some() }
     };
+
     let item = first.filter(names_items).map_or_else(|| columns.item.clone(), |at| vec![at]);
-    let (items, free) = (RowIds::from_columns(columns.frame, &item), columns.without(&item));
-    let roles = ColumnRoles {
-        layout: RatingsLayout::Long,
-        item,
-        rater: columns.rater,
-        cells: Vec::new(),
-        count: None,
-        cluster: columns.cluster,
-    };
-    let layout = said.unwrap_or(if items.repeat() || columns.label.is_some() {
-        RatingsLayout::Long
-    } else {
-        RatingsLayout::Wide
-    });
+    let items = RowIds::from_columns(columns.frame, &item);
+    let free = columns.without(&item);
+    let roles = ColumnRoles::long(item, columns.rater, columns.cluster);
+
+    let is_long = items.repeat() || columns.label.is_some();
+    let layout = said.unwrap_or(if is_long { RatingsLayout::Long } else { RatingsLayout::Wide });
     match (layout, &free[..], columns.rater.or(columns.label)) {
         (RatingsLayout::Wide, ..) => wide::roles(columns, roles, &free, said.is_some()),
         (RatingsLayout::Counts, ..) => Ok(wide::of_counts(columns, roles, &free)),

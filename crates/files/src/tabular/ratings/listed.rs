@@ -22,12 +22,18 @@ pub fn guessed(
     let those = |test: fn(&FrameColumn) -> bool| -> Vec<usize> {
         open.iter().copied().filter(|&at| test(columns.at(at))).collect()
     };
-    let (counts, repeating) = (those(has_counts), those(has_repeated_member));
+    let counts = those(has_counts);
+    let repeating = those(has_repeated_member);
     if repeating.iter().any(|at| !counts.contains(at)) {
         return self::roles(columns, roles.clone(), free).map(Some);
     }
+
     let listed = [those(has_lists), those(has_joined_votes)].concat();
-    let (&[only], false) = (&listed[..], has_rater) else { return Ok(None) };
+    if has_rater {
+        return Ok(None);
+    }
+    let [only] = listed[..] else { return Ok(None) };
+
     let mut doubt = columns.frame.doubt(format!("the cells of {} are lists.", columns.quoted(only)));
     if !counts.is_empty() {
         doubt = doubt.or(
@@ -58,11 +64,12 @@ pub fn roles(columns: &RatingColumns, roles: ColumnRoles, free: &[usize]) -> Res
             && !has_repeated_member(columns.at(at))
             && listed.len() + columns.label.iter().len() > 1
     };
-    let rater = columns.rater.or(listed
-        .iter()
-        .copied()
-        .find(names_raters)
-        .filter(|_| columns.options.rater.is_none()));
+
+    let rater = match columns.options.rater {
+        Some(_) => columns.rater,
+        None => columns.rater.or(listed.iter().copied().find(names_raters)),
+    };
+
     let mut votes: Vec<usize> = listed.iter().copied().filter(|&at| Some(at) != rater).collect();
     if votes.is_empty() {
         votes = free.iter().copied().filter(|&at| has_joined_votes(columns.at(at))).collect();
@@ -70,6 +77,7 @@ pub fn roles(columns: &RatingColumns, roles: ColumnRoles, free: &[usize]) -> Res
     if votes.is_empty() {
         votes = free.iter().copied().filter(|&at| !is_prose(columns.at(at))).collect();
     }
+
     let label = match (columns.label, &votes[..]) {
         (Some(label), _) | (None, &[label]) => label,
         _ => {

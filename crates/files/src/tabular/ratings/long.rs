@@ -80,6 +80,7 @@ fn count_column(
     let is_whole =
         |&at: &usize| columns.at(at).values().all(|cell| spelling::key(cell).parse::<u32>().is_ok());
     let whole: Vec<usize> = free.iter().copied().filter(is_whole).collect();
+
     // Votes repeat within an item, and the labels of a tally do not.
     let label = columns.label.or(LABEL.best_of(columns.frame, free.to_vec()).first().copied());
     let is_tally = items.repeat() && label.is_some_and(|at| tells_raters(columns.at(at), items));
@@ -91,6 +92,7 @@ fn count_column(
     };
     let named = whole.iter().copied().find(|&at| among(COUNTS, &plain_name(columns.name(at))));
     let named = named.or(whole.iter().copied().rfind(is_beside_tally));
+
     match (roles.layout, named.filter(|_| free.len() + columns.label.iter().len() > 1)) {
         (RatingsLayout::Counts, named) => named.or(whole.last().copied()).map(Some).ok_or_else(|| {
             columns.frame.error("no column holds counts, which are whole numbers. Check the layout.")
@@ -121,11 +123,13 @@ fn label_column(
     let varies = |&at: &usize| items.difference_in(columns.at(at)).is_some();
     let is_of_rater =
         |at: usize| raters.as_ref().is_some_and(|raters| raters.difference_in(columns.at(at)).is_none());
+
     let is_plausible = |&at: &usize| match rank(at) {
         Some(0) => true,
         Some(_) => !is_prose(columns.at(at)),
         None => !is_open(columns.at(at)) && !is_bookkeeping(columns.name(at)) && !columns.name(at).is_empty(),
     };
+
     let plausible: Vec<usize> = free.iter().copied().filter(is_plausible).collect();
     let is_live = |at: &usize| varies(at) && (rank(*at).is_some() || !is_of_rater(*at));
     let live: Vec<usize> = plausible.iter().copied().filter(is_live).collect();
@@ -148,6 +152,7 @@ fn label_column(
         [] => live,
         _ => [best.clone(), live.into_iter().filter(|at| !best.contains(at)).collect()].concat(),
     };
+
     let rivals = if rivals.is_empty() { LABEL.best_of(frame, free.to_vec()) } else { rivals };
     let names = frame.names(rivals.iter().copied());
     let doubt = match rivals[..] {
@@ -163,6 +168,7 @@ fn label_column(
         )),
         _ => frame.doubt(format!("any of {names} could be the label.")),
     };
+
     let doubt = columns.or_each(
         doubt,
         &rivals[..rivals.len().min(6)],

@@ -79,6 +79,10 @@ impl RatingsLayout {
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|layout| layout.name() == name)
     }
+
+    pub(super) fn has_row_for_each_item(self) -> bool {
+        matches!(self, Self::Wide | Self::Counts | Self::VoteLists)
+    }
 }
 
 impl RatingsOptions {

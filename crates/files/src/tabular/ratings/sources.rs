@@ -25,7 +25,9 @@ pub fn open(files: &[InputFile], options: &RatingsOptions) -> Result<WithNotes<R
     if files.len() > MAX_FILES {
         return Err(Error::invalid(format!("at most {MAX_FILES} files can be read together. Join some.")));
     }
-    let (mut parts, mut notes, mut has_sheets) = (Vec::new(), Vec::new(), false);
+    let mut parts = Vec::new();
+    let mut notes = Vec::new();
+    let mut has_sheets = false;
     for (file, name) in files.iter().zip(short_names(files)) {
         let read = DataFrame::read_sheets(file.name, file.bytes, options.dialect, &wanted(options))?;
         notes.extend(read.notes);
@@ -42,11 +44,13 @@ pub fn open(files: &[InputFile], options: &RatingsOptions) -> Result<WithNotes<R
     if parts.len() == 1 && !is_said {
         return Ok(WithNotes { value: RatingSources { frame: parts.swap_remove(0).1, options }, notes });
     }
+
     let heading = if has_sheets { "(sheet)" } else { "(file)" };
     let is_chosen = options.conditions.iter().chain(&options.item).any(|said| said.starts_with(heading));
     if has_sheets && !is_chosen && options.layout.is_none() {
         return Err(several_sheets(&parts).into());
     }
+
     let frame = DataFrame::stack(parts, heading)?;
     let names_raters =
         options.rater.is_some() || !options.raters.is_empty() || !RATER.best(&frame).is_empty();

@@ -35,6 +35,7 @@ pub fn prepare(
         own::keep_counted(&mut frame, options, notes)?;
         return Ok(PreparedFrame { frame, is_own_export: true });
     }
+
     if let Some(annotations) = label_studio::annotations(&frame) {
         frame = label_studio::flatten(&frame, annotations, options, notes)?;
     } else if let Some(list) = list_of_ratings(&frame, options)? {
@@ -49,6 +50,7 @@ pub fn prepare(
         frame = frame.explode(list)?;
         options.layout = options.layout.filter(|&layout| layout != RatingsLayout::VoteLists);
     }
+
     frame.unnest(MAX_COLUMNS);
     choose_rows(&mut frame, &options.conditions)?;
     mechanical_turk(&mut frame, options, notes)?;
@@ -76,10 +78,12 @@ pub fn choose_rows(frame: &mut DataFrame, conditions: &[String]) -> Result<()> {
         let is_alike = |other: &&RowFilter| {
             frame.find(other.column) == Some(at) && other.is_negated == condition.is_negated
         };
+
         let values: Vec<String> = conditions.iter().filter(is_alike).map(|alike| key(alike.value)).collect();
         let kept = frame.columns[at].by_code(|cell| values.contains(&key(cell)) != condition.is_negated);
         if !frame.columns[at].codes().iter().any(|&code| kept[code as usize]) {
-            let (name, found) = (quoted(condition.column), first_few(frame.columns[at].values().map(quoted)));
+            let name = quoted(condition.column);
+            let found = first_few(frame.columns[at].values().map(quoted));
             return Err(frame.error(format!("no row is left when chosen by {name}, which has {found}.")));
         }
         frame.retain(|frame, row| kept[frame.columns[at].codes()[row] as usize])?;
@@ -99,6 +103,7 @@ fn list_of_ratings(frame: &DataFrame, options: &RatingsOptions) -> Result<Option
         };
         return Ok(lists.iter().find(is_inside).map(|&(at, _)| at));
     }
+
     let holds_ratings = |(at, keys): &&(usize, Vec<String>)| {
         let name = &frame.columns[*at].name;
         has_word(name, RATINGS) || has_word(name, PERSON) || keys.iter().any(|key| RATER.rank(key).is_some())
@@ -130,6 +135,7 @@ fn mechanical_turk(
     notes: &mut Vec<Message>,
 ) -> Result<()> {
     let Some((hit, worker)) = frame.find("HITId").zip(frame.find("WorkerId")) else { return Ok(()) };
+
     let with_prefix = |frame: &DataFrame, prefix: &str| -> Vec<usize> {
         (0..frame.columns.len())
             .filter(|&at| frame.columns[at].name.to_lowercase().starts_with(prefix))
@@ -139,6 +145,7 @@ fn mechanical_turk(
     if answers.is_empty() {
         return Ok(());
     }
+
     if let Some(status) = frame.find("AssignmentStatus") {
         let before = frame.rows();
         frame.retain(|frame, row| plain_name(frame.columns[status].cell(row)) != "rejected")?;
@@ -153,11 +160,13 @@ fn mechanical_turk(
             );
         }
     }
+
     if options.item.is_empty() {
         let is_as_fine = |&at: &usize| frame.columns[at].codes() == frame.columns[hit].codes();
         let named = ITEM.best_of(frame, with_prefix(frame, "input.").into_iter().filter(is_as_fine));
         options.item.push(frame.columns[named.first().copied().unwrap_or(hit)].name.clone());
     }
+
     let is_spare = |&at: &usize| {
         at != worker && !answers.contains(&at) && CLUSTER.rank(&frame.columns[at].name).is_none()
     };

@@ -24,11 +24,13 @@ pub fn gather(
 ) -> Result<ParsedRatings> {
     let mut votes = RawVotes::from_frame(&frame, &roles, options)?;
     faults::refuse_odd_row(&frame, &roles, &votes, options)?;
+
     let mut labels = LabelSet::new(options)?;
     let cells = votes.uses();
     let label_of_cell = labels::people::assign_labels(&mut labels, &frame, &cells, options)?;
     let about = |note: Message| note.at(&frame.file_name);
     notes.extend(labels::people::notes(&labels, &cells, &label_of_cell).into_iter().map(about));
+
     let missing = votes.retain(|cell| label_of_cell[cell as usize].is_some());
     if votes.row.is_empty() {
         return Err(frame.error("there are no ratings under the header."));
@@ -41,6 +43,7 @@ pub fn gather(
         None => (Interner::default(), places(&item, items.len())),
     };
     faults::refuse_repeats(&frame, &roles, &votes, [&item, &rater])?;
+
     let label: Vec<u32> = votes.cell.iter().filter_map(|&cell| label_of_cell[cell as usize]).collect();
     let mut row_of_item = vec![0; items.len()];
     item.iter().zip(&votes.row).rev().for_each(|(&item, &row)| row_of_item[item as usize] = row);
@@ -52,6 +55,7 @@ pub fn gather(
     notes.extend(
         alike_raters(&raters).map(|alike| about(format!("these count as different raters: {alike}.").into())),
     );
+
     let reading = TableInterpretation {
         layout: roles.layout.name(),
         labels: labels.counted(label.iter().copied()),
@@ -108,8 +112,9 @@ impl LabelSet {
 /// The names in use, in order of first use. `001` and `1` are one, unless both go with one of `beside`.
 fn merged(names: &Interner, used: &[u32], beside: Option<&Vec<u32>>) -> (Interner, Vec<u32>) {
     let renumbered = |is_loose: bool| {
-        let (mut kept, mut by_name, mut places) =
-            (Interner::with_capacity(names.len()), Interner::default(), vec![None; names.len()]);
+        let mut kept = Interner::with_capacity(names.len());
+        let mut by_name = Interner::default();
+        let mut places = vec![None; names.len()];
         let mut place = |name: &str| {
             if !is_loose {
                 return kept.intern(name);
@@ -123,10 +128,12 @@ fn merged(names: &Interner, used: &[u32], beside: Option<&Vec<u32>>) -> (Interne
             .collect();
         (kept, used)
     };
+
     let exact = renumbered(false);
     if !exact.0.iter().any(|name| loose(name) != name) {
         return exact;
     }
+
     let (kept, used) = renumbered(true);
     let is_sound =
         kept.len() < exact.0.len() && beside.is_none_or(|beside| repeated_pair(&used, beside).is_none());
@@ -162,6 +169,7 @@ fn clusters(
             ));
         }
     }
+
     let mut clusters = Interner::default();
     let of_item: Vec<u32> = row_of_item.iter().map(|&row| clusters.intern(name(row))).collect();
     match row_of_item.iter().find(|&&row| name(row).is_empty()) {

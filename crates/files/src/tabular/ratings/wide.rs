@@ -36,12 +36,15 @@ pub fn roles(columns: &RatingColumns, roles: ColumnRoles, free: &[usize], said: 
             ..roles
         });
     }
+
     let raters = candidates(columns, free);
     if raters.is_empty() {
         return Err(columns.frame.error("there is no column of ratings. Add columns named rater and label."));
     }
+
     refuse_bad_names(columns, &raters)?;
     let roles = ColumnRoles { layout: RatingsLayout::Wide, rater: None, cells: raters, ..roles };
+
     // An item with two rows is the plainer fault, and is named when the votes are gathered.
     if roles.item.iter().all(|&at| columns.at(at).distinct() == columns.at(at).filled())
         || roles.item.len() > 1
@@ -59,6 +62,7 @@ pub fn of_counts(columns: &RatingColumns, roles: ColumnRoles, free: &[usize]) ->
     if let Some(lists) = listed::of_counts(columns, free) {
         return ColumnRoles { layout: RatingsLayout::Counts, rater: None, cells: vec![lists], ..roles };
     }
+
     let is_number = |cell: &str| spelling::is_missing(cell, false) || spelling::value(&key(cell)).is_some();
     let is_count = |&at: &usize| columns.at(at).values().any(is_number) && !is_aside(columns.name(at));
     let mut cells: Vec<usize> = free.iter().copied().filter(is_count).collect();
@@ -129,17 +133,20 @@ pub fn refuse_data_as_header(columns: &RatingColumns) -> Result<()> {
     let is_usual =
         |name: &str| name.is_empty() || [ITEM, RATER, LABEL].iter().any(|role| role.rank(name).is_some());
     let is_said = columns.free.len() < frame.columns.iter().filter(|column| column.distinct() > 0).count();
+
     if is_said
         || columns.options.layout == Some(RatingsLayout::Counts)
         || frame.columns.iter().any(|it| is_usual(&it.name))
     {
         return Ok(());
     }
+
     let recurs = |&&at: &&usize| columns.keys(at).contains(&key(columns.name(at)));
     let recurring = columns.free.iter().filter(recurs).count();
     if recurring == 0 || recurring * 3 < columns.free.len() {
         return Ok(());
     }
+
     let names = frame.names(0..frame.columns.len());
     let doubt =
         frame.doubt(format!("the first row, {names}, looks like the rows under it, and not like a header."));

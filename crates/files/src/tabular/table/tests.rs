@@ -8,7 +8,8 @@ fn people(file_name: &str, content: &str) -> Result<Vec<String>> {
     let document = TabularFile::open(file_name, content.as_bytes())?.value;
     let wanted = [ColumnSpec::named(&["name", "person", "who"]), ColumnSpec::named(&["age"])];
     let table = Table::find(&document, &wanted)?;
-    let (name, age) = (table.required(&wanted[0], &mut vec![])?, table.required(&wanted[1], &mut vec![])?);
+    let name = table.required(&wanted[0], &mut vec![])?;
+    let age = table.required(&wanted[1], &mut vec![])?;
     let mut rows = Vec::new();
     table.for_each_row(|row| {
         rows.push(format!("{}:{}:{}", row.line(), row.cell(name), row.cell(age)));
@@ -94,7 +95,8 @@ proptest! {
     ) {
         let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
         writer.write_record(["name", "age"]).unwrap();
-        let (mut expected, mut line) = (Vec::new(), 2);
+        let mut expected = Vec::new();
+        let mut line = 2;
         for [name, age] in &rows {
             writer.write_record([name, age]).unwrap();
             expected.push(format!("{line}:{name}:{age}"));
@@ -110,7 +112,8 @@ proptest! {
     #[test]
     fn a_jumble_is_read_or_refused_by_name(content in "(name|age|sep=|```|---|[,;\t|\r\n\"{}\\[\\]:é 1]){0,40}") {
         if let Err(error) = people("f.csv", &content) {
-            prop_assert!(error.kind() == ErrorKind::Invalid && error.problem().starts_with("f.csv"), "{}", error);
+            prop_assert!(error.kind() == ErrorKind::Invalid, "{}", error);
+            prop_assert!(error.problem().starts_with("f.csv"), "{}", error);
         }
     }
 }

@@ -11,26 +11,31 @@ pub struct Extent {
 pub fn of_ods(content: &str) -> Extent {
     let mut extent = Extent::default();
     // Positions are just past the current row and cell.
-    let (mut row, mut column, mut row_repeats, mut copies) = (0usize, 0usize, 1, 0usize);
+    let mut row = 0usize;
+    let mut column = 0usize;
+    let mut row_repeats = 1;
+    let mut copies = 0usize;
     let (mut height, mut width) = (0usize, 0);
+
     for piece in content.split('<').chain(["/table:table>"]) {
-        match piece
-            .split(|c: char| c.is_whitespace() || c == '>')
-            .next()
-            .unwrap_or_default()
-            .trim_end_matches('/')
-        {
+        let tag = piece.split(|c: char| c.is_whitespace() || c == '>').next().unwrap_or_default();
+        match tag.trim_end_matches('/') {
             "/table:table" => {
                 extent.cells = extent.cells.saturating_add(height.saturating_mul(width));
-                (row, height, width) = (0, 0, 0);
+                row = 0;
+                height = 0;
+                width = 0;
             }
             "table:table-row" => {
                 row_repeats = repeats(piece, "table:number-rows-repeated");
-                (row, column, copies) = (row.saturating_add(row_repeats), 0, 0);
+                row = row.saturating_add(row_repeats);
+                column = 0;
+                copies = 0;
             }
             "table:table-cell" | "table:covered-table-cell" => {
                 let column_repeats = repeats(piece, "table:number-columns-repeated");
-                (column, copies) = (column.saturating_add(column_repeats), 0);
+                column = column.saturating_add(column_repeats);
+                copies = 0;
                 if piece.contains("value") || piece.contains("formula") {
                     (height, width) = (row, width.max(column));
                     copies = row_repeats.saturating_mul(column_repeats);
@@ -38,11 +43,9 @@ pub fn of_ods(content: &str) -> Extent {
             }
             _ => {}
         }
-        let length = piece.len().saturating_add(if piece.starts_with("text:s ") {
-            repeats(piece, "text:c")
-        } else {
-            0
-        });
+
+        let spaces = if piece.starts_with("text:s ") { repeats(piece, "text:c") } else { 0 };
+        let length = piece.len().saturating_add(spaces);
         extent.bytes = extent.bytes.saturating_add(length.saturating_mul(copies));
     }
     extent

@@ -47,12 +47,14 @@ impl Spreadsheet {
     }
 
     fn cell(&mut self, column: u16, cell: OutputCell) -> Result<()> {
-        let (sheet, row) = (&mut self.sheet, self.rows);
+        let sheet = &mut self.sheet;
+        let row = self.rows;
         let written = match cell {
             OutputCell::Text(text) => {
                 let length = text.encode_utf16().count();
                 if length > CELL_LENGTH {
-                    let (text, row) = (quoted(text), row + 1);
+                    let text = quoted(text);
+                    let row = row + 1;
                     return Err(beyond(&format!(
                         "{CELL_LENGTH} characters in a cell, and {text} in row {row} has more"
                     )));

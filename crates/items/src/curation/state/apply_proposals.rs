@@ -19,11 +19,13 @@ impl CurationState {
             self.cast.find(&character.name).or(by_alias.find(|&person| self.cast.is_present(person)))
         };
         let known: Vec<Option<Person>> = reading.characters.iter().map(known).collect();
+
         let mut people = Vec::new();
         for (character, known) in reading.characters.iter().zip(known) {
             let known = known.or(self.cast.find(&character.name));
             people.push(known.unwrap_or_else(|| self.cast.add_person(&character.name, character.votes)));
         }
+
         for (character, person) in reading.characters.iter().zip(people) {
             let names = [&character.name].into_iter().chain(&character.aliases);
             let names: Vec<NameId> = names
@@ -31,10 +33,11 @@ impl CurationState {
                 .collect();
             self.cast.propose_sex(person, character.sex);
             for &span in &character.mentions {
-                let spelled = (names.len() > 1).then(|| self.cast.name_id(&document.words(span))).flatten();
+                let spelled = if names.len() > 1 { self.cast.name_id(&document.words(span)) } else { None };
                 self.cast.propose_mention(span, spelled.filter(|it| names.contains(it)).unwrap_or(names[0]));
             }
         }
+
         let group = |names: &Vec<String>| names.iter().filter_map(|name| self.cast.name_id(name)).collect();
         self.alias_groups = Arc::new(reading.alias_groups.iter().map(group).collect());
 
@@ -70,19 +73,23 @@ impl CurationState {
                 proposals.push(Proposal { saying, backing, is_dropped: !edge.origin.is_held() });
             }
         }
-        (self.proposals, self.source) = (Arc::new(proposals), Some(reading.source.as_str().into()));
+
+        self.proposals = Arc::new(proposals);
+        self.source = Some(reading.source.as_str().into());
     }
 
     /// Mentions are confirmed by their names where that comes to the same, so that they go with a name that
     /// is removed later.
     fn restore(&mut self, character: &Character, decisions: &GraphDecisions) -> Result<(), DecisionError> {
-        let (name, all) = (&character.name, &character.mentions);
+        let name = &character.name;
+        let all = &character.mentions;
         let confirmed: Vec<_> =
             all.iter().filter(|&span| decisions.confirmed_mentions.contains(span)).collect();
         let is_accepted = decisions.accepted.contains(name);
         if is_accepted && confirmed.len() == all.len() {
             return self.cast.accept(name).map(drop);
         }
+
         if is_accepted {
             self.cast.decide_on(name)?.1.verdict = Some(CuratorVerdict::Confirmed);
         }

@@ -11,8 +11,8 @@ impl CurationFixture {
     fn backed() -> Self {
         let edge = Edge::new(claim("Bo/father/Cy"), EdgeOrigin::Extracted);
         let relations = vec![Edge { votes: Some(4), evidence: vec![PASSAGE], ..edge }];
-        let (graph, mut bench) =
-            (Graph { relations, ..Graph::empty(context(TEXT)) }, Self::new(CurationMode::Assisted));
+        let graph = Graph { relations, ..Graph::empty(context(TEXT)) };
+        let mut bench = Self::new(CurationMode::Assisted);
         bench
             .act(LogAction::Read(
                 ProposedGraph::from_graph(graph, None, "a model", &bench.0.document).unwrap(),
@@ -63,7 +63,8 @@ fn an_edit_keeps_the_passage_that_a_person_cited() {
 
 #[test]
 fn a_new_citation_replaces_the_old_one_and_comes_before_the_models() {
-    let (mut bench, cited) = (CurationFixture::backed(), Span { start: 25, end: 37 });
+    let mut bench = CurationFixture::backed();
+    let cited = Span { start: 25, end: 37 };
     for evidence in [Span { start: 0, end: 1 }, cited] {
         bench.decide(json!({ "kind": "judge", "confirm": [claim("Bo/father/Cy")], "evidence": evidence }));
     }

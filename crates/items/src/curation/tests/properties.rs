@@ -21,7 +21,8 @@ fn claims() -> impl Strategy<Value = String> {
 
 fn decisions() -> impl Strategy<Value = Value> {
     (0..13, select(NAMES), select(NAMES), claims(), 0..80usize).prop_map(|(kind, a, b, words, start)| {
-        let (claims, mentions) = ([claim(&words)], [Span { start, end: start + 3 }]);
+        let claims = [claim(&words)];
+        let mentions = [Span { start, end: start + 3 }];
         match kind {
             0 => json!({ "kind": "accept", "characters": [a] }),
             1 => json!({ "kind": "reject", "characters": [a] }),

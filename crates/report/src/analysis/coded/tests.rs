@@ -57,7 +57,8 @@ fn without_codes_there_is_advice_and_no_zero() {
     );
     let page = page(&CodingFixture::new());
     assert!(page.contains(&crate::analysis::NumberFormat::LeastPercent.show(by_wording.share)));
-    assert!(page.contains("tacit code test") && !page.contains("Added, modifying one"));
+    assert!(page.contains("tacit code test"));
+    assert!(!page.contains("Added, modifying one"));
 }
 
 #[test]
@@ -101,7 +102,8 @@ fn additions_are_counted_once_for_each_group() {
 #[test]
 fn hallucinations_comments_and_overlap_follow_their_codes() {
     let part = part(&coded());
-    let (before, after) = (part.hallucinated_before_validation, part.hallucinated_after_validation);
+    let before = part.hallucinated_before_validation;
+    let after = part.hallucinated_after_validation;
     assert_eq!(
         (share(before.hallucinated), share(after.hallucinated), before.coverage.uncoded),
         (Some(0.5), Some(0.0), 1)
@@ -134,5 +136,6 @@ fn the_figures_and_the_methods_own_up_to_suggestions() {
 fn comments_are_grouped_only_by_a_closed_measure_of_the_plan() {
     let plan = "format = 1\n[[measures]]\nname = 'remark'\nkind = 'text'\nsentiment_by = 'discrad'";
     let error = AnalysisPlan::parse("plan.toml", plan).unwrap_err().to_string();
-    assert!(error.contains("line 2") && error.contains("names a closed measure"), "{error}");
+    assert!(error.contains("line 2"), "{error}");
+    assert!(error.contains("names a closed measure"), "{error}");
 }

@@ -81,6 +81,7 @@ impl MeasureLeaderboard {
     ) -> Self {
         let crowd = HumanVotes::new(observations, assessments);
         let bootstrap = settings.bootstrap(&crowd.clusters);
+
         let sides = observations.model_cohorts.iter().map(|cohort| ModelVotes::new(cohort, &crowd));
         let mut ranked: Vec<(LeaderboardEntry, Vec<Option<f64>>)> = sides
             .filter(|side| side.asked() > 0)
@@ -95,6 +96,7 @@ impl MeasureLeaderboard {
         let differences: Vec<AgreementDifference> = pairs
             .map(|pair| AgreementDifference::between(pair.map(|place| &ranked[place]), bootstrap))
             .collect();
+
         let measure = &crowd.scale.measure;
         Self {
             measure: measure.name.clone(),
@@ -128,8 +130,11 @@ impl<'a> HumanVotes<'a> {
         let scale = &*assessments[0].panel.scale;
         let own = (0..).zip(&observations.items).filter(|(_, item)| item.measure == scale.measure.name);
         let indices: HashMap<&str, u32> = own.map(|(index, item)| (item.id.as_str(), index)).collect();
-        let (mut positions, mut votes, mut labels, mut clusters) =
-            (HashMap::new(), Vec::new(), Vec::new(), Vec::new());
+
+        let mut positions = HashMap::new();
+        let mut votes = Vec::new();
+        let mut labels = Vec::new();
+        let mut clusters = Vec::new();
         let mut first_votes = Vec::new();
         for Assessment { panel, consensus, .. } in assessments {
             let first = panel.first_votes();
@@ -142,6 +147,7 @@ impl<'a> HumanVotes<'a> {
                 clusters.push(panel.items.clusters[item]);
             }
         }
+
         let ratings = Ratings::new(clusters.len(), scale.codes.len(), votes.iter().copied());
         // The polarity rule knows only the ends of a scale, and a model may answer anywhere on it.
         let consensus = if scale.measure.is_review() { consensus::plurality(&ratings) } else { labels };
@@ -159,6 +165,7 @@ impl<'a> ModelVotes<'a> {
             places: vec![Vec::new(); items],
             unparseable: 0,
         };
+
         for answer in &cohort.answers {
             let Some(&item) = crowd.positions.get(&answer.item) else { continue };
             side.answers[item].extend(answer.code.as_deref().and_then(|code| crowd.scale.label(code)));
@@ -210,6 +217,7 @@ impl<'a> ModelVotes<'a> {
         let baseline = Pairs::new(labels, &any_answer, &crowd.consensus).constant_baseline();
         let people = HeldOut::people(&crowd.first_votes, |item| any_answer[item].is_some());
         let model = self.held_out(&crowd.first_votes);
+
         let mut batch = BootstrapBatch::default();
         batch.add(Metric::Mha, mha.clone());
         batch.add(Metric::ConstantBaseline, baseline.clone());
@@ -226,7 +234,8 @@ impl<'a> ModelVotes<'a> {
         let always = |label| HeldOut::model(ratings, &vec![Some(label as Label); ratings.items()]);
         let by_label: Vec<HeldOut> = (0..ratings.labels()).map(always).collect();
         let terms = self.answers.iter().enumerate().map(|(item, answers)| {
-            let (mut sums, count) = ([0.0; 2], answers.len().max(1) as f64);
+            let mut sums = [0.0; 2];
+            let count = answers.len().max(1) as f64;
             answers.iter().for_each(|&answer| by_label[usize::from(answer)].add(item, &mut sums));
             (sums[0] / count, sums[1] / count)
         });

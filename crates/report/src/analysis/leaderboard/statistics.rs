@@ -67,7 +67,8 @@ impl Statistic for SharedKappa<'_> {
 
     fn value(&self, sums: &[f64]) -> Estimate {
         let (model, people) = sums[1..].split_at(self.labels);
-        let (total, margins) = (people.iter().sum::<f64>(), model.iter().zip(people));
+        let total = people.iter().sum::<f64>();
+        let margins = model.iter().zip(people);
         let chance = margins.clone().map(|(model, people)| model * people).sum::<f64>() / (total * total);
         match margins.filter(|&(model, people)| model + people > 0.0).count() {
             0 => Err(Undefined::NothingCompared),

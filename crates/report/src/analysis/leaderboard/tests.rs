@@ -83,7 +83,8 @@ fn a_model_that_repeats_a_sources_answers_gets_its_figures_and_moves_no_result()
     let codes: Vec<&str> = fixture.0.items.iter().filter_map(|item| item.model_answer.as_deref()).collect();
     let report = report(one_source(), vec![cohort("echo", &[&codes])]);
     assert_eq!(report["results"], serde_json::to_value(fixture.results()).unwrap()["results"]);
-    let (entry, source) = (&report["leaderboard"]["measures"][0]["ranking"][0], &report["results"][0]);
+    let entry = &report["leaderboard"]["measures"][0]["ranking"][0];
+    let source = &report["results"][0];
     for key in ["mha", "constant_baseline", "cohen_kappa", "human_ceiling", "model_held_out", "ceiling_gap"] {
         assert_near(entry, &[(key, source[key].as_f64().unwrap())]);
     }
@@ -114,8 +115,8 @@ fn what_cannot_be_measured_is_null_with_its_reason() {
     let effort = ReplyUsage { calls: 1, unmetered_calls: 1, ..ReplyUsage::default() };
     let unmetered = ModelCohort { cost: Some(0.0), effort, ..cohort("mute", &[&["?"]]) };
     let report = report(crowd(), vec![unmetered, cohort("m", &[&[F, F]])]);
-    let (models, ranking) =
-        (&report["leaderboard"]["models"], &report["leaderboard"]["measures"][0]["ranking"]);
+    let models = &report["leaderboard"]["models"];
+    let ranking = &report["leaderboard"]["measures"][0]["ranking"];
     for (figures, key, reason) in [
         (&ranking[0], "self_consistency", "two samples"),
         (&ranking[0], "order_bias", "not shuffled"),
@@ -124,10 +125,8 @@ fn what_cannot_be_measured_is_null_with_its_reason() {
         (&models[0], "cost", "tokens"),
         (&models[1], "cost", "no prices"),
     ] {
-        assert!(
-            figures[key].is_null() && figures["undefined"][key].to_string().contains(reason),
-            "{figures}"
-        );
+        assert_eq!(figures.get(key), Some(&serde_json::Value::Null), "{key} in {figures}");
+        assert!(figures["undefined"][key].to_string().contains(reason), "{figures}");
     }
 }
 

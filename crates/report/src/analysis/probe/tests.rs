@@ -73,7 +73,8 @@ fn intervals_resample_contexts_and_not_items() {
     let rows = &probe(&fixture())["checks"];
     // One context has the mean 0.8 and the other 0.2. Resampling items would reach 0.9.
     let bounds = [0, 1].map(|end| rows[0]["intervals"]["mean_entailment"][end].as_f64().unwrap());
-    assert!((bounds[0] - 0.2).abs() < 1e-12 && (bounds[1] - 0.8).abs() < 1e-12, "{bounds:?}");
+    assert!((bounds[0] - 0.2).abs() < 1e-12, "{bounds:?}");
+    assert!((bounds[1] - 0.8).abs() < 1e-12, "{bounds:?}");
     assert_eq!(json!([rows[3]["items"], rows[3]["contexts"], rows[3]["intervals"]]), json!([2, 1, {}]));
 }
 
@@ -81,7 +82,8 @@ fn intervals_resample_contexts_and_not_items() {
 fn a_tag_divides_each_check() {
     let mut fixture = fixture();
     for (number, context) in fixture.0.contexts.iter_mut().enumerate() {
-        context.tags.insert("dataset".into(), if number == 1 { "second" } else { "rest" }.into());
+        let dataset = if number == 1 { "second" } else { "rest" };
+        context.tags.insert("dataset".into(), dataset.into());
     }
     let probe = probe(&fixture);
     let second = probe["checks"].as_array().unwrap().iter().filter(|row| row["group"] == "second");

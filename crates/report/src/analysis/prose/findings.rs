@@ -56,8 +56,10 @@ fn sample(results: &Results) -> String {
         });
         return described.collect();
     };
+
     let participants = &study.participants;
-    let (started, included) = (participants.total(|c| c.started), participants.total(|c| c.included));
+    let started = participants.total(|c| c.started);
+    let included = participants.total(|c| c.included);
     let who = counted(started, participants.cohorts.first().map_or(CohortKind::People, |it| it.kind).noun());
     match (started, included) {
         (0, _) => {
@@ -80,11 +82,13 @@ fn people(results: &Results, headline: &[Assessment]) -> Option<String> {
     let defined = headline.iter().filter_map(|a| Some((a, a.people.value(Metric::Alpha)?)));
     let (lowest, alpha) = defined.clone().min_by(|a, b| a.1.total_cmp(&b.1))?;
     let highest = defined.clone().map(|(_, alpha)| alpha).fold(alpha, f64::max);
+
     let figure = match [alpha, highest].map(|alpha| NumberFormat::Decimal.show(alpha)) {
         [low, high] if low != high => format!("from {low} to {high}, depending on the source"),
         [both, _] if defined.count() > 1 => both,
         _ => with_interval(&lowest.people, Metric::Alpha)?,
     };
+
     // Krippendorff's own thresholds.
     let reading = match alpha {
         0.8.. => "By the usual standard, 0.80, one person's answer is reliable",
@@ -114,9 +118,11 @@ fn direction(estimates: &Estimates, metric: Metric) -> Option<std::cmp::Ordering
 fn agreement(results: &Results, assessment: &Assessment, model: &Comparison) -> Option<String> {
     use std::cmp::Ordering::{Equal, Greater, Less};
     let estimates = &model.estimates;
-    let (items, measure) = (counted(model.compared, "item"), on_measure(results, assessment));
+    let items = counted(model.compared, "item");
+    let measure = on_measure(results, assessment);
     let mha = with_interval(estimates, Metric::Mha)?;
     let mut text = format!("Over {items}{measure}, {} matches the consensus on {mha}.", model.model);
+
     if !assessment.measure().is_review() {
         let commonest = assessment.panel.scale.wording(model.confusion.commonest_consensus()?);
         let baseline = NumberFormat::Percent.show(estimates.value(Metric::ConstantBaseline)?);
@@ -129,6 +135,7 @@ fn agreement(results: &Results, assessment: &Assessment, model: &Comparison) -> 
             None => format!(" Always answering “{commonest}” would score {baseline}."),
         };
     }
+
     text += match direction(estimates, Metric::CeilingGap) {
         Some(Greater) => " It agrees with people more often than they agree with each other.",
         Some(Less) => " It agrees with people less often than they agree with each other.",
@@ -150,6 +157,7 @@ fn difference(results: &Results, assessment: &Assessment, leaders: [&str; 2]) ->
             && leaders.contains(&&*d.first)
             && leaders.contains(&&*d.second)
     })?;
+
     let verdict = match direction(&found.estimates, Metric::MhaDifference)? {
         std::cmp::Ordering::Equal => {
             format!("The data do not tell {} and {} apart", found.first, found.second)
@@ -157,6 +165,7 @@ fn difference(results: &Results, assessment: &Assessment, leaders: [&str; 2]) ->
         std::cmp::Ordering::Greater => format!("The data put {} ahead of {}", found.first, found.second),
         std::cmp::Ordering::Less => format!("The data put {} behind {}", found.first, found.second),
     };
+
     let points = with_interval(&found.estimates, Metric::MhaDifference)?;
     let basis = match found.paired_by {
         Pairing::Items => {
@@ -178,6 +187,7 @@ fn strictness(models: &[(&Assessment, &Comparison)]) -> Option<String> {
             rate(Metric::HumanStrictRate)?
         ))
     });
+
     let strict = scale.wording(scale.strict()?);
     Some(match listed(clear) {
         clear if clear.is_empty() => {

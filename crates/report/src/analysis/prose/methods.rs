@@ -11,6 +11,7 @@ pub fn describe_methods(results: &Results) -> String {
     let measures: Vec<&Measure> = results.by_measure().map(|same| same[0].measure()).collect();
     let any = |test: &dyn Fn(&Measure) -> bool| measures.iter().any(|measure| test(measure));
     let has_models = results.comparisons().next().is_some();
+
     let mut sentences: Vec<String> = results.study.iter().flat_map(design).collect();
     sentences.extend(super::versions::methods(results));
     sentences.extend(consensus_rules(results, &measures));
@@ -19,7 +20,12 @@ pub fn describe_methods(results: &Results) -> String {
     sentences.extend(results.study.as_ref().and_then(|study| study.leaderboard.method()));
     sentences
         .extend(results.study.iter().flat_map(|study| &study.rule_labels).map(|it| it.certainty.in_words()));
-    let mut say = |applies: bool, sentence: &str| sentences.extend(applies.then(|| sentence.to_owned()));
+
+    let mut say = |applies: bool, sentence: &str| {
+        if applies {
+            sentences.push(sentence.to_owned());
+        }
+    };
     say(
         has_models,
         "Model-human agreement (MHA) is the share of items on which the model's answer equals the consensus, and is \
@@ -33,6 +39,7 @@ pub fn describe_methods(results: &Results) -> String {
         any(&|m| m.ordered),
         "Ordered scales also have ordinal α and, against a model, quadratic-weighted κ.",
     );
+
     say(
         has_models && any(&|m| m.has(ExtraStatistic::Marginals)),
         "Label distributions were compared with the Stuart-Maxwell test.",
@@ -45,6 +52,7 @@ pub fn describe_methods(results: &Results) -> String {
         any(&|m| m.has(ExtraStatistic::Ceiling)),
         "The human ceiling scores each vote against the plurality of the others.",
     );
+
     say(
         any(&|m| m.has(ExtraStatistic::Origins)),
         "Extracted, inferred and rejected relations were sampled evenly and shown alike, in shuffled order. The logic \
@@ -58,6 +66,7 @@ pub fn describe_methods(results: &Results) -> String {
         "Opinions are given as counts, and as the shares in favour and against among the answers that give a view.",
     );
     say(results.study.as_ref().is_some_and(|study| !study.position_bias.is_empty()), PositionBias::METHOD);
+
     let settings = results.settings;
     say(
         has_models && any(&|m| m.has(ExtraStatistic::AlternativeAnnotator)),
@@ -74,12 +83,15 @@ pub fn describe_methods(results: &Results) -> String {
     if let Some(sentence) = results.study.as_ref().and_then(|study| probe::method(&study.probes)) {
         say(true, &sentence);
     }
-    let (resamples, unit) = (grouped(settings.resamples), results.unit());
+
+    let resamples = grouped(settings.resamples);
+    let unit = results.unit();
     say(
         settings.resamples > 0 && !measures.is_empty(),
         &format!("Intervals are 95% percentile bootstrap intervals from {resamples} resamples of {unit}s."),
     );
-    let (version, seed) = (env!("CARGO_PKG_VERSION"), settings.seed);
+    let version = env!("CARGO_PKG_VERSION");
+    let seed = settings.seed;
     say(true, &format!("The analysis was run with Tacit {version} and seed {seed}."));
     sentences.join(" ")
 }
@@ -91,23 +103,20 @@ fn design(study: &StudyResults) -> Vec<String> {
     }
     for cohort in study.participants.cohorts.iter().filter(|cohort| cohort.started > 0) {
         let mut losses = vec![format!("{} did not finish", grouped(cohort.unfinished))];
-        losses.extend(
-            cohort.exclude_after.filter(|_| !study.checks.is_empty() || cohort.failed_checks > 0).map(
-                |checks| {
-                    format!(
-                        "{} failed at least {}",
-                        grouped(cohort.failed_checks),
-                        counted(checks as usize, "attention check")
-                    )
-                },
-            ),
-        );
+        if let Some(checks) = cohort.exclude_after
+            && (!study.checks.is_empty() || cohort.failed_checks > 0)
+        {
+            let checks = counted(checks as usize, "attention check");
+            losses.push(format!("{} failed at least {checks}", grouped(cohort.failed_checks)));
+        }
         let others =
             [(cohort.excluded_by_organiser, "excluded by the organiser"), (cohort.withdrawn, "withdrawn")];
         losses.extend(others.iter().filter(|(count, _)| *count > 0).map(|(count, fate)| {
             format!("{} {} {fate}", grouped(*count), if *count == 1 { "was" } else { "were" })
         }));
-        let (started, included) = (counted(cohort.started, cohort.kind.noun()), grouped(cohort.included));
+
+        let started = counted(cohort.started, cohort.kind.noun());
+        let included = grouped(cohort.included);
         sentences.push(format!(
             "Of {started} in the cohort “{}”, {}, leaving {included}.",
             cohort.cohort,

@@ -15,6 +15,7 @@ pub fn finding(results: &Results) -> Option<String> {
     if saved == 0.0 {
         return Some("Stopping would have saved no votes: every item gets its first four.".to_owned());
     }
+
     let mut finding =
         format!("Stopping each item once it is settled would have saved {} of the votes", percent(saved));
     if let Some(changed) = default.changed {

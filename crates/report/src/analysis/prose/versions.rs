@@ -15,10 +15,12 @@ pub fn finding(results: &Results) -> Option<String> {
         [only] => vec![format!("All counted answers were given in version {only} of the study.")],
         _ => vec![format!("The figures pool versions {} of the study.", listed(shares))],
     };
+
     let set_aside = changes.iter().filter(|alike| alike.outcome == ChangeOutcome::SetAside).map(in_words);
     let set_aside = listed(set_aside);
-    sentences
-        .extend((!set_aside.is_empty()).then(|| format!("Earlier answers are set aside where {set_aside}.")));
+    if !set_aside.is_empty() {
+        sentences.push(format!("Earlier answers are set aside where {set_aside}."));
+    }
     if *participants_set_aside > 0 {
         let people = counted(*participants_set_aside, "earlier participant");
         sentences.push(format!("That leaves out all that {people} judged."));
@@ -36,15 +38,17 @@ pub fn methods(results: &Results) -> Option<String> {
 
 pub fn warning(results: &Results) -> Option<String> {
     let undecided: Vec<_> = study_versions(results)?.changes.iter().filter(|alike| alike.undecided).collect();
+    if undecided.is_empty() {
+        return None;
+    }
+
     let changes = counted(undecided.iter().map(|alike| alike.changes).sum(), "change");
     let name = &results.study.as_ref()?.name;
-    (!undecided.is_empty()).then(|| {
-        format!(
-            "Nobody has said what becomes of the answers from before {changes}, where {}. Decide on the study's \
+    Some(format!(
+        "Nobody has said what becomes of the answers from before {changes}, where {}. Decide on the study's \
              Versions page, or with `tacit study versions {name}`.",
-            listed(undecided.into_iter().map(in_words))
-        )
-    })
+        listed(undecided.into_iter().map(in_words))
+    ))
 }
 
 fn study_versions(results: &Results) -> Option<&Versions> {

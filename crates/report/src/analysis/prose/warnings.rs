@@ -20,6 +20,7 @@ pub fn collect_warnings(results: &Results) -> Vec<String> {
     let mut warnings: Vec<String> = super::versions::warning(results).into_iter().collect();
     warnings.extend(few_clusters(results));
     warnings.extend([few_votes(results), single_votes(results), many_ties(results)].into_iter().flatten());
+
     let mut warn = |test: &dyn Fn(&Assessment, &Comparison) -> bool, before: &str, after: &str| {
         warnings.extend(
             places(results, |a, model| model.compared > 0 && test(a, model))
@@ -36,13 +37,16 @@ pub fn collect_warnings(results: &Results) -> Vec<String> {
         "A chi-squared test rests on too few items to trust its p-value for",
         ".",
     );
+
     warnings.extend(results.comparisons().filter(|(_, model)| model.failures > 0).map(|(_, model)| {
-        let (name, items) = (&model.model, counted(model.failures, "rated item"));
+        let name = &model.model;
+        let items = counted(model.failures, "rated item");
         format!(
             "{name} gave no usable label for {items}. Its figures rest on the others, which may be easier."
         )
     }));
     warnings.extend(no_width(results));
+
     for assessment in &results.assessments {
         match &assessment.dawid_skene {
             Some(Ok(fit)) if !fit.converged => {
@@ -54,11 +58,13 @@ pub fn collect_warnings(results: &Results) -> Vec<String> {
             _ => {}
         }
     }
+
     if let Some(study) = &results.study {
         warnings.extend(about_participants(study));
         warnings.extend(about_questions(study, results.has_ratings()));
         warnings.extend(study.leaderboard.warnings());
     }
+
     warnings.dedup();
     warnings
 }
@@ -73,10 +79,12 @@ fn few_clusters(results: &Results) -> Option<String> {
         let counts = assessments.iter().map(|assessment| assessment.counts.clusters).chain(compared);
         counts.filter(|count| (1..FEWEST_CLUSTERS).contains(count)).min()
     };
+
     let boards = results.study.iter().flat_map(|study| &study.leaderboard.measures);
     let ranked = boards.flat_map(|board| &board.ranking).map(|entry| entry.compared_clusters);
     let whole =
         ranked.filter(|count| (1..FEWEST_CLUSTERS).contains(count)).chain(fewest(&results.assessments));
+
     let unit = results.unit();
     let basis = match (whole.min(), fewest(breakdowns(results))) {
         (Some(whole), Some(part)) if part < whole => {
@@ -138,9 +146,10 @@ fn single_votes(results: &Results) -> Option<String> {
 
 fn many_ties(results: &Results) -> Option<String> {
     let place = for_panels(results, |a| a.counts.ties * 10 > a.counts.items)?;
-    let pointer = match results.sensitivity.iter().any(|it| it.rule == Variant::TiesForModel) {
-        true => " The report shows what other tie rules would give.",
-        false => "",
+    let pointer = if results.sensitivity.iter().any(|it| it.rule == Variant::TiesForModel) {
+        " The report shows what other tie rules would give."
+    } else {
+        ""
     };
     Some(format!(
         "Over a tenth of the items are tied{place}, and so have no consensus to compare with.{pointer}"
@@ -158,15 +167,19 @@ fn thin_chi_squared(model: &Comparison) -> bool {
 
 fn about_participants(study: &StudyResults) -> Vec<String> {
     let participants = &study.participants;
-    let (failed, included) = (participants.total(|c| c.failed_checks), participants.total(|c| c.included));
+    let failed = participants.total(|c| c.failed_checks);
+    let included = participants.total(|c| c.included);
     let straight_liners = participants.total(|c| c.straight_liners);
+
     let mut warnings = Vec::new();
     if failed * 4 > included {
-        let (failed, kept) = (counted(failed, "participant"), grouped(included));
+        let failed = counted(failed, "participant");
+        let kept = grouped(included);
         warnings.push(format!(
             "Attention checks excluded {failed} and kept {kept}. See whether one check is unfair."
         ));
     }
+
     if straight_liners > 0 {
         let who = counted(straight_liners, "included participant");
         warnings
@@ -190,6 +203,7 @@ fn about_questions(study: &StudyResults, has_ratings: bool) -> Vec<String> {
             ));
         }
     }
+
     let unanswered =
         study.questions.iter().filter(|q| q.kind == MeasureKind::Choice && q.unanswered_items > 0);
     let unanswered =

@@ -57,7 +57,8 @@ impl Rectangle {
 
     /// Where the line from its centre to `outside` leaves it.
     pub fn exit_towards(self, outside: Point) -> Point {
-        let (across, down) = ((outside.0 - self.centre.0).abs(), (outside.1 - self.centre.1).abs());
+        let across = (outside.0 - self.centre.0).abs();
+        let down = (outside.1 - self.centre.1).abs();
         between(self.centre, outside, (self.half.0 / across).min(self.half.1 / down).min(1.0))
     }
 }

@@ -42,6 +42,7 @@ pub(super) fn spread(sizes: &[Size], links: &[(usize, usize)], scale: f64) -> Ne
         own.sort_unstable();
         own.dedup();
     }
+
     let arranged = |members: Vec<usize>| {
         let within = |&node: &usize| {
             neighbours[node].iter().filter_map(|next| members.binary_search(next).ok()).collect()
@@ -55,14 +56,17 @@ pub(super) fn spread(sizes: &[Size], links: &[(usize, usize)], scale: f64) -> Ne
         part.untangle();
         members.into_iter().zip(part.boxes).collect()
     };
+
     pack(components(&neighbours).into_iter().map(arranged).collect())
 }
 
 /// The largest first, each in ascending order. One too large to arrange is given as single nodes.
 fn components(neighbours: &[Vec<usize>]) -> Vec<Vec<usize>> {
-    let (mut components, mut seen) = (Vec::new(), vec![false; neighbours.len()]);
+    let mut components = Vec::new();
+    let mut seen = vec![false; neighbours.len()];
     for start in 0..neighbours.len() {
-        let (mut members, mut waiting) = (Vec::new(), vec![start]);
+        let mut members = Vec::new();
+        let mut waiting = vec![start];
         while let Some(node) = waiting.pop() {
             if !std::mem::replace(&mut seen[node], true) {
                 members.push(node);
@@ -104,6 +108,7 @@ impl ConnectedComponent {
         if links.len() * self.boxes.len() > MAX_TO_UNTANGLE {
             return;
         }
+
         for node in (0..self.boxes.len()).cycle().take(2 * self.boxes.len()) {
             let here = self.boxes[node];
             if self.tangles(node, here, &links) == 0 {
@@ -156,11 +161,13 @@ fn pack(parts: Vec<Vec<(usize, Rectangle)>>) -> NetworkLayout {
     let widest = frames.iter().map(|frame| frame.size().0).max().unwrap_or(0);
     let limit =
         if widest > 600 { widest.max(area.sqrt() as i32) } else { ((1.5 * area).sqrt() as i32).max(600) };
+
     let mut layout =
         NetworkLayout { width: 0, height: 0, centres: vec![(0, 0); parts.iter().map(Vec::len).sum()] };
     let (mut left, mut top) = (0, 0);
     for (part, frame) in parts.into_iter().zip(frames) {
-        let ((width, height), corner) = (frame.size(), frame.top_left());
+        let (width, height) = frame.size();
+        let corner = frame.top_left();
         if left + width > limit {
             (left, top) = (0, layout.height);
         }
@@ -169,7 +176,8 @@ fn pack(parts: Vec<Vec<(usize, Rectangle)>>) -> NetworkLayout {
                 (left + (x - corner.0).round() as i32, top + (y - corner.1).round() as i32);
         }
         left += width;
-        (layout.width, layout.height) = (layout.width.max(left), layout.height.max(top + height));
+        layout.width = layout.width.max(left);
+        layout.height = layout.height.max(top + height);
     }
     layout
 }

@@ -52,6 +52,7 @@ impl<'a> NetworkPicture<'a> {
 
     fn at_scale(graph: &'a Graph, scale: f64) -> Self {
         let ties = ties(graph);
+
         let (lines, sizes): (Vec<_>, Vec<Size>) =
             graph.characters.iter().map(|character| name_box(&character.name)).unzip();
         let centres = spread(&sizes, &ties.iter().map(|tie| tie.ends).collect::<Vec<_>>(), scale).centres;
@@ -61,11 +62,13 @@ impl<'a> NetworkPicture<'a> {
         let names: Vec<NameBox> = names
             .map(|((character, lines), place)| NameBox { whole: &character.name, lines, place })
             .collect();
+
         let line = |tie: NetworkEdge| {
             let (a, b) = (names[tie.ends.0].place, names[tie.ends.1].place);
             EdgeLine { from: a.exit_towards(b.centre), to: b.exit_towards(a.centre), label: None, tie }
         };
         let mut lines: Vec<EdgeLine> = ties.into_iter().map(line).collect();
+
         let taken = place_labels(&mut lines, names.iter().map(|name| name.place.grown(3.0)).collect());
         Self { names, lines, frame: Rectangle::around(taken) }
     }
@@ -80,6 +83,7 @@ fn place_labels(lines: &mut [EdgeLine], mut taken: Vec<Rectangle>) -> Vec<Rectan
     for index in order {
         let EdgeLine { from, to, ref tie, .. } = lines[index];
         let Some(size) = label_size(tie) else { continue };
+
         let shares = (0..=10).flat_map(|step| [-step, step]).skip(1).map(|step| 0.5 + 0.04 * f64::from(step));
         let places = shares.map(|share| Rectangle::new(between(from, to, share), size));
         let free = places.filter(|place| !taken.iter().any(|other| other.overlaps(place.grown(2.0))));

@@ -25,10 +25,12 @@ pub fn positions(neighbours: &[Vec<usize>]) -> Vec<Point> {
                 .map(|(to, length)| (from, to, length.into())),
         );
     }
+
     random.shuffle(&mut pairs);
     let longest = pairs.iter().map(|pair| pair.2).fold(1.0, f64::max);
     let mut points: Vec<Point> =
         neighbours.iter().map(|_| (random.unit() * longest, random.unit() * longest)).collect();
+
     let mut step = longest * longest;
     for _ in 0..ROUNDS {
         for &(a, b, wanted) in &pairs {
@@ -40,6 +42,7 @@ pub fn positions(neighbours: &[Vec<usize>]) -> Vec<Point> {
         }
         step *= COOLING;
     }
+
     levelled(points)
 }
 

@@ -63,6 +63,7 @@ pub fn draw(picture: &NetworkPicture, title: &str, stamp: Option<&str>) -> Strin
         page.paragraph(stamp, "#5c4100");
     }
     page.legend(picture);
+
     let (left, top) = picture.frame.top_left();
     let shift = (f64::from((page.width - width) / 2) - left, f64::from(page.y + 12) - top);
     page.svg += &format!("<g transform=\"translate({:.0} {:.0})\">\n", shift.0, shift.1);
@@ -74,9 +75,10 @@ pub fn draw(picture: &NetworkPicture, title: &str, stamp: Option<&str>) -> Strin
     page.list_unlabelled(picture);
 
     let SvgPage { svg, width, y } = page;
-    let (height, title) = (y + MARGIN, escaped(title));
-    let (characters, pairs) =
-        (counted(picture.names.len(), "character"), counted(picture.lines.len(), "related pair"));
+    let height = y + MARGIN;
+    let title = escaped(title);
+    let characters = counted(picture.names.len(), "character");
+    let pairs = counted(picture.lines.len(), "related pair");
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
          role=\"img\" font-family=\"DejaVu Sans, Verdana, sans-serif\" font-size=\"11\">\n\
@@ -106,10 +108,12 @@ impl SvgPage {
             return self
                 .paragraph(if picture.names.is_empty() { "No characters." } else { "No relations." }, INK);
         }
+
         self.paragraph(
             "Read along the arrow: “father” pointing from A to B says that A is the father of B.",
             INK,
         );
+
         let (mut x, y) = (f64::from(MARGIN), f64::from(self.y + 9));
         for style in STYLES.iter().filter(|style| roles().any(|role| role.origin == style.origin)) {
             self.svg += &format!("{}/>\n", path((x, y), (x + 24.0, y), style, style.colour));
@@ -177,6 +181,7 @@ fn label(line: &EdgeLine) -> Option<String> {
     let along = ((line.to.0 - line.from.0) / length, (line.to.1 - line.from.1) / length);
     let (left, top) = place.top_left();
     let mut svg = rectangle(place, "rx=\"3\" fill=\"#fff\" stroke=\"#d9d9d9\" stroke-width=\"0.6\"");
+
     for (role, row) in line.tie.roles.iter().zip(0..) {
         let y = top + f64::from(2 + ROW_HEIGHT * row + ROW_HEIGHT / 2);
         let colour = if role.in_conflict { CONFLICT } else { style(role.origin).colour };
@@ -211,7 +216,8 @@ fn name(NameBox { whole, lines, place }: &NameBox) -> String {
 }
 
 fn rectangle(place: Rectangle, look: &str) -> String {
-    let ((x, y), (width, height)) = (place.top_left(), place.size());
+    let (x, y) = place.top_left();
+    let (width, height) = place.size();
     format!("<rect x=\"{x:.1}\" y=\"{y:.1}\" width=\"{width}\" height=\"{height}\" {look}/>\n")
 }
 

@@ -32,12 +32,14 @@ pub enum Direction {
 pub fn ties(graph: &Graph) -> Vec<NetworkEdge> {
     let numbers: HashMap<&str, usize> =
         graph.characters.iter().map(|character| &*character.name).zip(0..).collect();
+
     let mut edges: Vec<&Edge> = graph
         .relations
         .iter()
         .filter(|edge| edge.origin != EdgeOrigin::Rejected && !restates(edge))
         .collect();
     edges.sort_by_key(|edge| (edge.conflicts_with.is_empty(), edge.origin));
+
     let mut pairs: BTreeMap<(usize, usize), Vec<EdgeRelation>> = BTreeMap::new();
     for Edge { claim, origin, conflicts_with, .. } in edges {
         let Some((&from, &to)) = numbers.get(&*claim.subject).zip(numbers.get(&*claim.object)) else {
@@ -49,7 +51,8 @@ pub fn ties(graph: &Graph) -> Vec<NetworkEdge> {
             Some(role) if role.direction != direction => role.direction = Direction::Both,
             Some(_) => {}
             None => {
-                let (relation, in_conflict) = (claim.relation.clone(), !conflicts_with.is_empty());
+                let relation = claim.relation.clone();
+                let in_conflict = !conflicts_with.is_empty();
                 roles.push(EdgeRelation { relation, direction, origin: *origin, in_conflict });
             }
         }

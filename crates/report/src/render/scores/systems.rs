@@ -19,15 +19,18 @@ pub fn sections(evaluation: &Evaluation) -> Vec<FilledSection> {
     if evaluation.systems.is_empty() {
         return Vec::new();
     }
+
     let mut scores: Vec<ReportBlock> = vec![characters(evaluation).into(), relations(evaluation).into()];
     scores.extend(methods_by_model(evaluation).map(ReportBlock::from));
     scores.extend([chart(evaluation), differences(evaluation).into()]);
+
     let mut errors: Vec<ReportBlock> = vec![by_genre(evaluation).into(), by_document(evaluation).into()];
     errors.extend(evaluation.systems.iter().map(|system| by_relation(system).into()));
     errors.extend([
         mistakes(evaluation).into(),
         ReportBlock::Remark("Every mistake is in tables/mistakes.csv.".to_owned()),
     ]);
+
     vec![
         FilledSection {
             name: "scores",
@@ -84,19 +87,21 @@ fn methods_by_model(Evaluation { systems, .. }: &Evaluation) -> Option<ReportTab
     if labels.len() < 2 || distinct(labels.iter()).len() < labels.len() {
         return None;
     }
+
     let methods = distinct(labels.iter().map(|label| label.1));
     let mut table = ReportTable::builder("methods-by-model", "Relations, by method and model", methods).text(
         "Method",
         ColumnStyle::Name,
         |&method| method,
     );
+
     for model in distinct(labels.iter().map(|label| label.0)) {
         for metric in METRICS {
             table = table.column(&format!("{model} {}", metric.title()), ColumnStyle::Number, |&method| {
                 let system = labels.iter().position(|&label| label == (model, method)).map(|at| &systems[at]);
-                let measured = system.and_then(|system| system.overall.strict.estimates.get(metric));
-                measured
-                    .map_or(ReportCell::Empty, |measured| ReportCell::number(measured.value, metric.format()))
+                system.map_or(ReportCell::Empty, |system| {
+                    ReportCell::bare_metric(&system.overall.strict.estimates, metric)
+                })
             });
         }
     }
@@ -105,7 +110,9 @@ fn methods_by_model(Evaluation { systems, .. }: &Evaluation) -> Option<ReportTab
 
 fn distinct<T: PartialEq>(values: impl Iterator<Item = T>) -> Vec<T> {
     values.fold(Vec::new(), |mut kept, value| {
-        kept.extend((!kept.contains(&value)).then_some(value));
+        if !kept.contains(&value) {
+            kept.push(value);
+        }
         kept
     })
 }
@@ -210,9 +217,11 @@ fn mistakes(Evaluation { systems, documents, .. }: &Evaluation) -> ReportTable {
             }
         }
     }
+
     let passes = |row: &Mistake, matching| {
         row.relation.map_or("", |judged| if judged.is_matched(matching) { "yes" } else { "no" })
     };
+
     by_system("mistakes", "Mistakes", rows)
         .text("Document", ColumnStyle::Name, |(_, row)| row.document)
         .text("Mistake", ColumnStyle::Name, |(_, row)| {

@@ -19,6 +19,7 @@ pub const SECTION: ReportSection = ReportSection {
 
 fn blocks(results: &Results) -> Vec<ReportBlock> {
     let unit = results.unit();
+
     let table = by_model("agreement", "Model-human agreement", results.comparisons())
         .count("Items", |(_, model)| model.compared)
         .metrics(&[Metric::Mha], |(_, model)| &model.estimates)
@@ -31,18 +32,20 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
         })
         .column("Failed", ColumnStyle::Number, |(_, model)| failures(results, model.failures))
         .column("Even splits", ColumnStyle::Number, |(assessment, _)| {
-            assessment.counts.even_splits.map_or(ReportCell::Empty, ReportCell::Count)
+            ReportCell::count(assessment.counts.even_splits)
         })
         .column(&sentence_case(&format!("{unit}s")), ColumnStyle::Number, |(_, model)| match unit {
             "item" => ReportCell::Empty,
             _ => ReportCell::Count(model.compared_clusters),
         });
+
     let with_kappa = results.comparisons().filter(|(assessment, _)| !assessment.measure().is_review());
     let kappas = by_model("kappa", "Cohen's κ in detail", with_kappa)
         .count("Items", |(_, model)| model.compared)
         .metrics(&[Metric::CohenKappa, Metric::KappaSe, Metric::WeightedKappa], |(_, model)| &model.estimates)
         .text("McHugh's band", ColumnStyle::Name, |(_, model)| model.kappa_band.unwrap_or_default())
         .note("The standard error takes items to be independent. Weights, given for ordered scales, are quadratic.");
+
     let mut note =
         "The lead is MHA minus the baseline. Tied items have no consensus and are not among those compared."
             .to_owned();
@@ -50,6 +53,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
         note += " Where people rate the model's own decision, its side is constant and there is no baseline or κ. \
                  There an even split is no tie: it is among the items compared, and counts against the model.";
     }
+
     let mut blocks = Vec::new();
     blocks.extend(chart(results, Metric::Mha, "Model-human agreement", "Agreement with the human consensus"));
     blocks.push(table.note(&note).into());
@@ -113,6 +117,7 @@ fn chart(results: &Results, metric: Metric, axis: &str, caption: &str) -> Option
             .value(Metric::ConstantBaseline)
             .filter(|_| is_mha && !assessment.measure().is_review()),
     });
+
     let chart = Intervals {
         axis: axis.to_owned(),
         percent: is_mha,

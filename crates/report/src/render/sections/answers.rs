@@ -19,10 +19,13 @@ pub const SECTION: ReportSection = ReportSection {
 fn blocks(results: &Results) -> Vec<ReportBlock> {
     let mut blocks = Vec::new();
     for same in results.by_measure() {
-        let (measure, fits) = (same[0].measure(), same[0].panel.scale.codes.len() <= Bars::MAX_SERIES);
+        let measure = same[0].measure();
+        let fits = same[0].panel.scale.codes.len() <= Bars::MAX_SERIES;
         if measure.figures.contains(&ChartKind::Confusion) && compared(same).next().is_some() {
             let drawn = fits && compared(same).count() <= Matrices::MOST;
-            blocks.extend(drawn.then(|| matrices("matrix", &Vec::from_iter(same))));
+            if drawn {
+                blocks.push(matrices("matrix", &Vec::from_iter(same)));
+            }
             blocks.push(confusion(same, fits).into());
         }
         if measure.figures.contains(&ChartKind::Shares) && fits && same.iter().any(|a| a.counts.ratings > 0) {
@@ -49,6 +52,7 @@ pub fn matrices(name: &str, same: &[&Assessment]) -> ReportBlock {
         note: n(model.compared),
         counts: model.confusion.rows().to_vec(),
     });
+
     let chart = Matrices { labels: same[0].panel.scale.wordings(), matrices: matrices.collect() };
     let caption = about(
         same[0],
@@ -59,9 +63,11 @@ pub fn matrices(name: &str, same: &[&Assessment]) -> ReportBlock {
 
 /// As a matrix where the labels are few, and otherwise as the commonest confusions.
 fn confusion(same: &[Assessment], as_matrix: bool) -> ReportTable {
-    let (labels, name) = (same[0].panel.scale.wordings(), format!("confusion-{}", same[0].measure().name));
+    let labels = same[0].panel.scale.wordings();
+    let name = format!("confusion-{}", same[0].measure().name);
     let rows = compared(same)
         .flat_map(|model| model.confusion.rows().iter().enumerate().map(move |row| (model, row)));
+
     if as_matrix {
         let table = ReportTable::builder(&name, &about(&same[0], "confusion matrices"), rows)
             .text("Model", ColumnStyle::Group, |(model, _)| model.model.clone())
@@ -72,11 +78,13 @@ fn confusion(same: &[Assessment], as_matrix: bool) -> ReportTable {
         });
         return table.first(15).note("Items, by the model's answer (rows) and the consensus (columns).");
     }
+
     let cells = rows.flat_map(|(model, (own, counts))| {
         counts.iter().enumerate().map(move |(human, &count)| (model, own, human, count))
     });
     let mut cells: Vec<_> = cells.filter(|&(.., count)| count > 0).collect();
     cells.sort_by_key(|&(_, own, human, count)| (own == human, std::cmp::Reverse(count)));
+
     ReportTable::builder(&name, &about(&same[0], "commonest confusions"), cells)
         .text("Model", ColumnStyle::Name, |(model, ..)| model.model.clone())
         .text("Model's answer", ColumnStyle::Name, |&(_, own, ..)| labels[own].clone())
@@ -101,6 +109,7 @@ fn shares(same: &[Assessment]) -> ReportBlock {
                 RowLabel { group: group.to_owned(), name: name.to_owned(), note: n(counts.iter().sum()) };
             bars.push(Bar { label, counts });
         };
+
         for model in &assessment.models {
             add(
                 if model.model == panel.source { "Model" } else { &model.model },
@@ -112,6 +121,7 @@ fn shares(same: &[Assessment]) -> ReportBlock {
         add("Human consensus", panel.scale.labels().map(count).collect());
         add("Single votes", panel.ratings.label_totals());
     }
+
     let chart =
         Bars { axis: "Share of answers".into(), shares: true, series: same[0].panel.scale.wordings(), bars };
     let caption =

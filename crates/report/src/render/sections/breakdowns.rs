@@ -28,6 +28,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
         let own: Vec<&Assessment> = parts.clone().filter(|part| by(part).as_ref() == Some(key)).collect();
         blocks.extend(tables(key, own.iter().copied()).map(ReportBlock::from));
         blocks.push(people_alone(key, &own).into());
+
         // Only the headline measure's matrices are drawn. The JSON has the rest.
         let headline = own.chunk_by(|a, b| a.measure().name == b.measure().name).next();
         let drawn = headline.filter(|same| {
@@ -75,6 +76,7 @@ fn tables<'a>(key: &str, parts: impl Iterator<Item = &'a Assessment>) -> [Report
         .count("Items", |(_, model, _)| model.compared)
         .metrics(metrics, |(.., estimates)| estimates)
     };
+
     let strict = [ModelStrictRate, HumanStrictRate, McNemarP, BinomialP, StuartMaxwellP, Chi2P];
     let direct = [Mha, ConstantBaseline, CohenKappa, MajorityAgreement, Alpha];
     let review = [Mha, PolarityShare, MajorityAgreement];

@@ -27,6 +27,7 @@ fn scatter(found: &RespondentClusters) -> ReportBlock {
         .zip(&found.clusters)
         .map(|(number, c)| (format!("Cluster {number} ({})", n(c.size)), c.points.clone()));
     let landmarks = found.models.iter().map(|model| (model.source.clone(), model.point)).collect();
+
     // Kaufman and Rousseeuw's reading of a silhouette.
     let structure = match found.silhouette {
         0.5.. => "are well separated",
@@ -42,6 +43,7 @@ fn scatter(found: &RespondentClusters) -> ReportBlock {
     if found.respondents > Scatter::MAX_POINTS {
         caption += " An evenly spaced sample of the points is drawn.";
     }
+
     figure(
         &format!("clusters-{}", found.name),
         &caption,
@@ -58,13 +60,15 @@ fn profiles(found: &RespondentClusters) -> ReportTable {
         .iter()
         .map(|m| (format!("{} (nearest to {})", m.source, m.nearest_cluster), None, &m.profile));
     let rows = clusters.chain([everyone]).chain(models);
+
     let table = ReportTable::builder(
         &format!("profiles-{}", found.name),
         &format!("{}: mean profiles", found.title),
         rows,
     )
     .text("Who", ColumnStyle::Name, |(name, ..)| name.clone())
-    .column("People", ColumnStyle::Number, |(_, size, _)| size.map_or(ReportCell::Empty, ReportCell::Count));
+    .column("People", ColumnStyle::Number, |(_, size, _)| ReportCell::count(*size));
+
     let features = found.features.iter().enumerate();
     let table = features.fold(table, |table, (position, feature)| {
         table.named(&feature.title, ColumnStyle::Number, |(.., profile)| {

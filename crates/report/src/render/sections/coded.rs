@@ -41,14 +41,14 @@ fn additions(study: &StudyResults) -> ReportTable {
     let table =
         by_part(study, "coded-additions", "What people added", rows.map(|part| (part, &part.additions)))
             .count("Additions", |(_, it)| it.coverage.total)
-            .column("Unusable", ColumnStyle::Number, |(_, it)| count(it.unusable))
+            .column("Unusable", ColumnStyle::Number, |(_, it)| ReportCell::count(it.unusable))
             .column("Per context (median)", ColumnStyle::Number, |(_, it)| {
-                it.median
-                    .map_or(ReportCell::Empty, |median| ReportCell::number(Ok(median), NumberFormat::Tenths))
+                ReportCell::optional(it.median, NumberFormat::Tenths)
             })
             .column("New", ColumnStyle::Number, |(_, it)| share(it.new))
             .column("Modify a triplet", ColumnStyle::Number, |(_, it)| share(it.modifying))
             .column("Match a discarded one", ColumnStyle::Number, |(_, it)| share(it.matching_discarded));
+
     let note = "Entries that say the same count once for each context. Shares and medians leave out the unusable: \
         remarks, and repeats of the model's own triplets. Matches with discarded triplets point to over-pruning, \
         and modifications to errors of extraction. A match of the very words needs no code.";
@@ -78,12 +78,14 @@ fn types(study: &StudyResults) -> Vec<ReportBlock> {
             Bar { label: RowLabel { group: group.clone(), name, note: brief(coverage) }, counts }
         })
     });
+
     let series =
         ["Model's triplets", "Added, with no counterpart", "Added, modifying one"].map(str::to_owned);
     let chart = Bars { axis: "Triplets".into(), shares: false, series: series.into(), bars: bars.collect() };
     if chart.bars.is_empty() {
         return Vec::new();
     }
+
     let caption = "The models' final triplets and people's additions, by inference type as coded. Explicit triplets \
         are facts. An addition that matches a discarded triplet has no counterpart among the final ones.";
     let rows = study
@@ -92,11 +94,12 @@ fn types(study: &StudyResults) -> Vec<ReportBlock> {
         .iter()
         .filter(is_known)
         .flat_map(|part| part.types.iter().map(move |it| (part, it)));
+
     let table = by_part(study, "coded-types", "Triplets and additions by inference type", rows)
         .text("Type", ColumnStyle::Name, |(_, it)| it.inference.name())
         .count("Model", |(_, it)| it.model)
-        .column("Added", ColumnStyle::Number, |(_, it)| count(it.added))
-        .column("Modifying", ColumnStyle::Number, |(_, it)| count(it.modifying))
+        .column("Added", ColumnStyle::Number, |(_, it)| ReportCell::count(it.added))
+        .column("Modifying", ColumnStyle::Number, |(_, it)| ReportCell::count(it.modifying))
         .count("Model-labelled", |(_, it)| it.model_labelled)
         .count("Uncoded, of any type", |(part, _)| part.additions.coverage.uncoded + part.untyped);
     vec![figure("additions-by-type", caption, chart), table.first(0).note("").into()]
@@ -107,13 +110,15 @@ fn hallucinations(study: &StudyResults) -> ReportTable {
         [("before", &part.hallucinated_before_validation), ("after", &part.hallucinated_after_validation)]
             .map(|row| (part, row))
     });
+
     let table = by_part(study, "hallucinations", "Hallucinated triplets", rows)
         .text("Validation", ColumnStyle::Name, |(_, (stage, _))| *stage)
         .count("Triplets", |(_, (_, it))| it.coverage.total)
         .column("Hallucinated", ColumnStyle::Number, |(_, (_, it))| {
-            count(it.hallucinated.map(|share| share.count))
+            ReportCell::count(it.hallucinated.map(|share| share.count))
         })
         .column("Rate", ColumnStyle::Number, |(_, (_, it))| share(it.hallucinated));
+
     let note =
         "Before validation there are explicit, validated and discarded triplets; after it, the first two.";
     let left = advice(study, "A rate is of the coded triplets.", |part| {
@@ -140,12 +145,18 @@ fn sentiment(study: &StudyResults) -> Vec<ReportBlock> {
     let table = by_part(study, "sentiment", "Sentiment of comments", rows)
         .text("Answer", ColumnStyle::Name, |(_, it)| it.answer.clone())
         .count("Comments", |(_, it)| it.coverage.total)
-        .column("Positive", ColumnStyle::Number, |(_, it)| count(it.positive))
-        .column("Neutral", ColumnStyle::Number, |(_, it)| count(it.neutral))
-        .column("Negative", ColumnStyle::Number, |(_, it)| count(it.negative));
+        .column("Positive", ColumnStyle::Number, |(_, it)| ReportCell::count(it.positive))
+        .column("Neutral", ColumnStyle::Number, |(_, it)| ReportCell::count(it.neutral))
+        .column("Negative", ColumnStyle::Number, |(_, it)| ReportCell::count(it.negative));
     let left = advice(study, "", |part| part.comments.iter().map(|it| it.coverage).collect());
     let table = with_coverage(table, |(_, it)| it.coverage).note(left.trim());
-    is_begun.then(|| figure("comment-sentiment", caption, chart)).into_iter().chain([table.into()]).collect()
+
+    let mut blocks = Vec::new();
+    if is_begun {
+        blocks.push(figure("comment-sentiment", caption, chart));
+    }
+    blocks.push(table.into());
+    blocks
 }
 
 fn overlap(results: &Results) -> Vec<ReportBlock> {
@@ -185,15 +196,13 @@ fn with_coverage<R>(table: TableBuilder<R>, coverage: impl Fn(&R) -> Coverage) -
 /// How to get what is missing, if anything is.
 fn advice(study: &StudyResults, caveat: &str, coverages: impl Fn(&CodedPart) -> Vec<Coverage>) -> String {
     let coverages: Vec<Coverage> = study.coded.parts.iter().flat_map(coverages).collect();
-    match coverages.iter().all(|coverage| coverage.uncoded == 0) {
-        true => String::new(),
-        false => {
-            format!(
-                " {caveat} Add the missing codes on the study's Coding page, or with “tacit code {}”.",
-                study.name
-            )
-        }
+    if coverages.iter().all(|coverage| coverage.uncoded == 0) {
+        return String::new();
     }
+    format!(
+        " {caveat} Add the missing codes on the study's Coding page, or with “tacit code {}”.",
+        study.name
+    )
 }
 
 /// Divided by the first tag, if there is one.
@@ -212,10 +221,6 @@ fn brief(coverage: Coverage) -> String {
     let parts = [(coverage.uncoded, "uncoded"), (coverage.model_labelled, "model-labelled")];
     let parts = parts.into_iter().filter(|(count, _)| *count > 0);
     parts.fold(n(coverage.total), |text, (count, what)| format!("{text}, {} {what}", grouped(count)))
-}
-
-fn count(count: Option<usize>) -> ReportCell {
-    count.map_or(ReportCell::Empty, ReportCell::Count)
 }
 
 fn share(share: Option<Share>) -> ReportCell {

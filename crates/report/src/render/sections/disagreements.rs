@@ -21,6 +21,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
         let measure = results.assessments.iter().map(Assessment::measure).find(|known| known.name == measure);
         measure.and_then(|measure| measure.labels.get(code)).unwrap_or(code).clone()
     };
+
     let sharpest =
         ReportTable::builder("disagreements", "The sharpest disagreements", &results.disagreements)
             .text("Item", ColumnStyle::Prose, |row| {
@@ -35,6 +36,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
             .count("All votes", |row| row.votes as usize)
             .first(10)
             .note("");
+
     vec![sharpest.into(), every_item(results).into()]
 }
 
@@ -49,10 +51,11 @@ fn every_item(results: &Results) -> ReportTable {
             .collect::<Vec<_>>()
             .join("; ")
     };
+
     let rows = results.assessments.iter().flat_map(|a| (0..a.consensus.len()).map(move |item| (a, item)));
     let mut table = ReportTable::builder("items", "Every item", rows)
         .text("Measure", ColumnStyle::Name, |(a, _)| {
-            if results.study.is_some() { &*a.measure().name } else { "" }.to_owned()
+            if results.study.is_some() { a.measure().name.clone() } else { String::new() }
         })
         .text("Source", ColumnStyle::Name, |(a, _)| a.panel.source.clone())
         .text("Item", ColumnStyle::Name, |&(a, item)| a.panel.items.ids[item].clone())
@@ -61,12 +64,16 @@ fn every_item(results: &Results) -> ReportTable {
         .count("Votes", |&(a, item)| a.panel.ratings.votes(item).len())
         .text("Tally", ColumnStyle::Prose, tally)
         .text("Consensus", ColumnStyle::Name, |&(a, item)| code(a, a.consensus[item]));
+
     // A run's answers are those of the item's source, and share one column.
-    let column =
-        |a: &Assessment, model: &str| if model == a.panel.source { "model_answer" } else { model }.to_owned();
+    let column = |a: &Assessment, model: &str| {
+        if model == a.panel.source { "model_answer".to_owned() } else { model.to_owned() }
+    };
     let mut names: Vec<String> = Vec::new();
     for name in results.comparisons().map(|(a, model)| column(a, &model.model)) {
-        names.extend((!names.contains(&name)).then_some(name));
+        if !names.contains(&name) {
+            names.push(name);
+        }
     }
     for name in &names {
         table = table.named(name, ColumnStyle::Name, |&(a, item)| {
@@ -74,6 +81,7 @@ fn every_item(results: &Results) -> ReportTable {
             ReportCell::text(code(a, model.and_then(|model| model.labels[item])))
         });
     }
+
     // The panels of a study share their contexts.
     let tags = results.assessments.iter().take(1).flat_map(|a| a.panel.items.tags.iter());
     for tag in tags.flat_map(|tags| tags.keys()).collect::<BTreeSet<_>>() {

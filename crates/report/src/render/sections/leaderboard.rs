@@ -25,7 +25,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
     let agreement = ranking("leaderboard", "The leaderboard", leaderboard)
         .count("Items", |(_, entry)| entry.compared)
         .metrics(&[Metric::Mha], |(_, entry)| &entry.estimates)
-        .metric(Metric::ConstantBaseline, |row| bare(row, Metric::ConstantBaseline))
+        .metric(Metric::ConstantBaseline, |(_, entry)| ReportCell::bare_metric(&entry.estimates, Metric::ConstantBaseline))
         .metrics(&[Metric::MhaOverBaseline, Metric::CohenKappa], |(_, entry)| &entry.estimates)
         .count("Contexts", |(_, entry)| entry.compared_clusters)
         .note(
@@ -33,9 +33,11 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
              match. The baseline is taken on each model's own items. Where a decision is rated, the consensus \
              here is the rating with most votes.",
         );
+
     let ceiling = ranking("leaderboard-ceiling", "Each model beside one participant", leaderboard)
         .metrics(&[Metric::HumanCeiling, Metric::ModelHeldOut, Metric::CeilingGap], |(_, it)| &it.estimates)
         .note("On the items that the model answered, each vote is held out in turn and scored against the rest.");
+
     let behaviour = ranking("leaderboard-behaviour", "How steadily each model answers", leaderboard)
         .count("Asked", |(_, entry)| entry.asked)
         .metrics(&[Metric::SelfConsistency, Metric::OrderBias, Metric::UnparseableShare], |(_, it)| &it.estimates)
@@ -43,6 +45,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
             "Self-consistency is the chance that two samples give an item the same answer. Order bias is how much \
              more often than chance the option shown first is chosen: 0 if the order does not matter.",
         );
+
     let tables = [agreement, differences(leaderboard), ceiling, behaviour, entrants(leaderboard)];
     chart(leaderboard).into_iter().chain(tables.map(ReportBlock::from)).collect()
 }
@@ -54,12 +57,16 @@ pub fn brief(leaderboard: &Leaderboard) -> [ReportTable; 2] {
         ("Consistency", Metric::SelfConsistency),
         ("Order bias", Metric::OrderBias),
     ];
+
     let table = ranking("", "Models as participants", leaderboard)
         .count("Items", |(_, entry)| entry.compared)
         .metrics(&[Metric::Mha], |(_, entry)| &entry.estimates);
     let table = plain.iter().fold(table, |table, &(title, metric)| {
-        table.column(title, ColumnStyle::Number, |row| bare(row, metric))
+        table.column(title, ColumnStyle::Number, |(_, entry)| {
+            ReportCell::bare_metric(&entry.estimates, metric)
+        })
     });
+
     let sittings = ReportTable::builder("", "The models' sittings", &leaderboard.models)
         .text("Cohort", ColumnStyle::Name, |it| it.cohort.clone())
         .count("Sittings", |it| it.sittings)
@@ -77,14 +84,6 @@ fn ranking<'a>(name: &str, title: &str, leaderboard: &'a Leaderboard) -> TableBu
     ReportTable::builder(name, title, rows(leaderboard))
         .text("Measure", ColumnStyle::Group, |(board, _)| board.title.clone())
         .text("Cohort", ColumnStyle::Name, |(_, entry)| entry.cohort.clone())
-}
-
-/// Without its interval.
-fn bare((_, entry): &Ranked, metric: Metric) -> ReportCell {
-    entry
-        .estimates
-        .get(metric)
-        .map_or(ReportCell::Empty, |measured| ReportCell::number(measured.value, metric.format()))
 }
 
 fn chart(leaderboard: &Leaderboard) -> Option<ReportBlock> {

@@ -21,27 +21,25 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
     if opinions.is_empty() {
         return Vec::new();
     }
+
     let rows = opinions.iter().map(|opinion| {
         let label = RowLabel {
             group: opinion.topic.clone(),
             name: opinion.title.clone(),
             note: n(opinion.answered()),
         };
-        (
-            label,
-            opinion
-                .answers
-                .iter()
-                .map(|answer| (ScoreSign::from_score(answer.score), answer.count))
-                .collect(),
-        )
+        let segments =
+            opinion.answers.iter().map(|answer| (ScoreSign::from_score(answer.score), answer.count));
+        (label, segments.collect())
     });
+
     let chart = Diverging {
         axis: "Share of answers: against on the left, in favour on the right".into(),
         rows: rows.collect(),
     };
     let caption =
         "The answers to each question. A segment is one answer, and its number is how many gave it.";
+
     let answers =
         opinions.iter().flat_map(|opinion| opinion.answers.iter().map(move |answer| (opinion, answer)));
     let counts = ReportTable::builder("opinion-answers", "Every answer", answers)
@@ -52,6 +50,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
             ReportCell::number(share(answer.count, opinion.answered()), NumberFormat::Percent)
         })
         .note("");
+
     vec![figure("opinions", caption, chart), shares(results, true).into(), counts.into()]
 }
 
@@ -66,9 +65,13 @@ fn answered(results: &Results) -> Vec<&Opinion> {
 fn shares(results: &Results, in_full: bool) -> ReportTable {
     ReportTable::builder("opinion-shares", "Views for and against", answered(results))
         .text("Question", ColumnStyle::Name, |opinion| opinion.title.clone())
-        .text("As asked", ColumnStyle::Prose, |opinion| {
-            if in_full { opinion.question.as_str() } else { "" }.to_owned()
-        })
+        .text(
+            "As asked",
+            ColumnStyle::Prose,
+            |opinion| {
+                if in_full { opinion.question.clone() } else { String::new() }
+            },
+        )
         .count("Answers", |opinion| opinion.answered())
         .count("Views", |opinion| opinion.views())
         .metrics(&[Metric::Favourable, Metric::Unfavourable], |opinion| &opinion.estimates)

@@ -42,6 +42,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
     if chart.points.is_empty() {
         return Vec::new();
     }
+
     let logic = ReportTable::builder("logic", "The changes that the logic made", results.study.iter().flat_map(|it| &it.acceptance))
         .text("Model", ColumnStyle::Name, |it| it.source.clone())
         .count("Changes", |it| it.logic.changes)
@@ -59,6 +60,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
              needs both an interval that leaves out 50% and p < 0.05. Forms sample the origins evenly, so on a long \
              text the changes are not in the proportions of the whole graph, and neither are the items behind MHA.",
         );
+
     let caption = "The share of relations that the consensus accepts, by origin. n counts untied relations.";
     vec![figure("acceptance", caption, chart), table(results).into(), logic.into()]
 }

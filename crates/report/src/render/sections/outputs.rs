@@ -20,9 +20,11 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
     let Some(study) = &results.study else { return Vec::new() };
     let metrics = [TripletsMedian, DiscardedMedian, AdditionsMedian, AdditionsDiscarded, RemovalRate];
     let divided = study.outputs.iter().any(|output| output.group.is_some());
+    let whole = if divided { "all" } else { "" };
+
     let summary = ReportTable::builder("outputs", "Triplets per context", &study.outputs)
         .text("Source", ColumnStyle::Group, |output| output.source.clone())
-        .text("Group", ColumnStyle::Name, |output| group(output).unwrap_or_else(|| if divided { "all" } else { "" }.to_owned()))
+        .text("Group", ColumnStyle::Name, |output| group(output).unwrap_or_else(|| whole.to_owned()))
         .count("Contexts", |output| output.contexts)
         .metrics(&metrics[..if results.has_ratings() { metrics.len() } else { 2 }], |output| &output.estimates)
         .note(if results.has_ratings() {
@@ -32,6 +34,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
         } else {
             ""
         });
+
     let mut blocks = vec![summary.into()];
     blocks.extend(inference_types(study));
     blocks.push(additions(study).into());
@@ -72,6 +75,7 @@ fn inference_types(study: &StudyResults) -> Vec<ReportBlock> {
             group(output).unwrap_or_else(|| first_tag.as_ref().map_or("", |_| "all").into())
         })
         .count("Explicit", |output| output.explicit);
+
     let table = kinds
         .iter()
         .fold(table, |table, &kind| table.count(&name(kind), |output| output.inferences.0[kind].1));

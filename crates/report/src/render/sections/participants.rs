@@ -33,6 +33,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
             .count("Straight-liners included", |c| c.straight_liners)
             .metrics(if results.has_ratings() { &[Metric::MedianMinutes] } else { &[] }, |c| &c.estimates)
             .note("");
+
     let background = ReportTable::builder(
         "background",
         "Included participants' answers about themselves",
@@ -46,6 +47,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
         ReportCell::number(share(row.count, row.answered), NumberFormat::Percent)
     })
     .note("Shares are of those who answered the question.");
+
     vec![cohorts.into(), background.into(), exceptions(study).into(), checks(study).into()]
 }
 

@@ -23,6 +23,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
             first_votes_note(results),
             single_votes_note(&results.assessments)
         ));
+
     let reliability = by_source("reliability", "Reliability", &results.assessments)
         .count("People", |assessment| assessment.panel.first_votes().rater_totals().iter().filter(|&&votes| votes > 0).count())
         .count("Votes", |assessment| assessment.panel.first_votes().all_votes().len())
@@ -31,11 +32,13 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
             "0 is chance and 1 is unanimity. Where one answer dominates, κ and α are low even if people agree; AC1 is not.{}",
             first_votes_note(results)
         ));
+
     let with_gold =
         results.assessments.iter().filter(|assessment| assessment.people.get(GoldAccuracy).is_some());
     let gold = by_source("gold", "The consensus against gold labels", with_gold)
         .metrics(&[GoldCompared, GoldAccuracy], |assessment| &assessment.people)
         .note("Tied items are left out.");
+
     vec![reliability.into(), majority.into(), gold.into(), raters(results).into()]
 }
 
@@ -44,9 +47,10 @@ pub fn brief(results: &Results) -> ReportTable {
         Some(_) => &[MajorityAgreement, Alpha],
         None => &[MajorityAgreement, FleissKappa, Alpha, OrdinalAlpha, GwetAc1],
     };
-    let title = match results.has_stopped_votes() {
-        true => "Agreement among people, on each item's first four adaptive votes",
-        false => "Agreement among people",
+    let title = if results.has_stopped_votes() {
+        "Agreement among people, on each item's first four adaptive votes"
+    } else {
+        "Agreement among people"
     };
     by_source("", title, &results.assessments).metrics(metrics, |a| &a.people).note("")
 }

@@ -49,8 +49,9 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
     if study.probes.is_empty() {
         let hint =
             format!("No triplet has been scored yet. To fill this section, run: tacit probe {}", study.name);
-        return is_planned.then_some(ReportBlock::Remark(hint)).into_iter().collect();
+        return if is_planned { vec![ReportBlock::Remark(hint)] } else { Vec::new() };
     }
+
     let tables = checks(results, &study.probes).into_iter().chain([items(results, &study.probes)]);
     tables.map(ReportBlock::from).collect()
 }
@@ -60,9 +61,11 @@ pub fn checks(results: &Results, probes: &[Probe]) -> Vec<ReportTable> {
     let is_divided = probes.iter().flat_map(|probe| &probe.checks).any(|means| means.group.is_some());
     let group = |means: &MeanScores| match &means.group {
         Some(group) => format!("{}: {}", group.by, group.value),
-        None => if is_divided { "all" } else { "" }.to_owned(),
+        None if is_divided => "all".to_owned(),
+        None => String::new(),
     };
     let metrics = [Metric::Entailment, Metric::Neutral, Metric::Contradiction, Metric::EntailRate];
+
     let table = |(check, name, title, remark): (ProbeCheck, &str, &str, &str)| {
         let rows = probes.iter().flat_map(|probe| probe.checks.iter().map(move |means| (probe, means)));
         by_probe(
@@ -105,7 +108,8 @@ fn by_probe<'a, T>(
     table: TableBuilder<(&'a Probe, T)>,
 ) -> TableBuilder<(&'a Probe, T)> {
     let varies = |part: fn(&Probe) -> &str| probes.iter().any(|probe| part(probe) != part(&probes[0]));
-    let (models, measures) = (varies(|probe| &probe.nli_model), varies(|probe| &probe.measure));
+    let models = varies(|probe| &probe.nli_model);
+    let measures = varies(|probe| &probe.measure);
     table
         .text("NLI model", ColumnStyle::Group, |(probe, _)| if models { &*probe.nli_model } else { "" })
         .text(

@@ -32,6 +32,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
         .count("Unanswered items", |question| question.unanswered_items)
         .count("Answers", |question| question.answers)
         .note("Answers are those of included participants.");
+
     let texts = ReportTable::builder("free-text", "Free-text answers", &study.texts)
         .text("Measure", ColumnStyle::Group, |answer| title_of(results, &answer.measure))
         .text("Source", ColumnStyle::Name, |answer| answer.source.clone())
@@ -40,5 +41,6 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
         .text("Participant", ColumnStyle::Name, |answer| answer.participant.clone())
         .first(10)
         .note("As typed. Screen these for personal details before you share the report.");
+
     vec![questions.into(), texts.into()]
 }

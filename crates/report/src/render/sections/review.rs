@@ -23,8 +23,10 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
              “Most” columns give the share of items on which over half chose that answer. Only people who were asked \
              a question count towards it.",
         );
+
     let removal = by_source("removal", "Items that people would remove", with(ExtraStatistic::RemovalRate))
         .metrics(&[Metric::RemovalRate, Metric::RemovalShare], |assessment| &assessment.people)
         .note("The first rate is a share of items. The second is each item's share of votes, averaged.");
+
     vec![polarity.into(), removal.into()]
 }

@@ -26,6 +26,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
         .note(&format!(
             "Over all kinds of rule. Given for up to {MAX_PAIRED} people; Fleiss' κ below is for any number."
         ));
+
     let is_overruled =
         |it: &&LabelledRule| it.label == if it.in_source { RuleLabel::No } else { RuleLabel::Yes };
     vec![

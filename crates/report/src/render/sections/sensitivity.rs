@@ -1,7 +1,7 @@
 //! The results under other rules.
 
 use super::{AssessedComparison, ReportBlock, ReportSection, by_model, title_of};
-use crate::analysis::{Metric, NumberFormat, Results, Variant, Variation};
+use crate::analysis::{Metric, Results, Variant, Variation};
 use crate::render::table::{ColumnStyle, ReportCell, ReportTable};
 
 pub const SECTION: ReportSection = ReportSection {
@@ -26,16 +26,16 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
         &Variant::CONSENSUS,
         note,
     );
+
     let all = ReportTable::builder("sensitivity", "Every figure under every rule", &results.sensitivity)
         .text("Measure", ColumnStyle::Name, |variation| title_of(results, &variation.measure))
         .text("Model", ColumnStyle::Name, |variation| variation.source.clone())
         .text("Rule", ColumnStyle::Name, |variation| variation.rule.title())
-        .column("People", ColumnStyle::Number, |variation| {
-            variation.raters.map_or(ReportCell::Empty, ReportCell::Count)
-        })
+        .column("People", ColumnStyle::Number, |variation| ReportCell::count(variation.raters))
         .count("Items", |variation| variation.compared)
         .metrics(&[Metric::Mha, Metric::CohenKappa], |variation| &variation.estimates)
         .metrics(&STRICTNESS, |variation| &variation.estimates);
+
     let tables = [exclusion, ties, Some(straight_liners(results)), Some(all.first(0).note(""))];
     tables.into_iter().flatten().map(ReportBlock::from).collect()
 }
@@ -57,13 +57,12 @@ fn mha_under(
     rules: &[Variant],
     note: &str,
 ) -> Option<ReportTable> {
-    results.sensitivity.iter().find(|variation| rules.contains(&variation.rule))?;
-    let reported = |(_, model): &AssessedComparison| {
-        model
-            .estimates
-            .get(Metric::Mha)
-            .map_or(ReportCell::Empty, |mha| ReportCell::number(mha.value, NumberFormat::Percent))
-    };
+    if !results.sensitivity.iter().any(|variation| rules.contains(&variation.rule)) {
+        return None;
+    }
+
+    let reported = |(_, model): &AssessedComparison| ReportCell::bare_metric(&model.estimates, Metric::Mha);
+
     let table =
         by_model(name, title, results.comparisons()).column("As reported", ColumnStyle::Number, reported);
     let table = rules.iter().fold(table, |table, &rule| {

@@ -17,13 +17,11 @@ pub const SECTION: ReportSection = ReportSection {
 pub fn table(results: &Results) -> ReportTable {
     let replay = results.stopping;
     let rules = replay.iter().flat_map(|it| [("Default", it.default), ("Plain, which keeps ties", it.plain)]);
-    let share =
-        |share: Option<f64>, format| share.map_or(ReportCell::Empty, |it| ReportCell::number(Ok(it), format));
     ReportTable::builder("stopping", "Stopping each item once it is settled", rules)
         .text("Rule", ColumnStyle::Name, |(rule, _)| *rule)
-        .column("Votes saved", ColumnStyle::Number, |(_, it)| share(it.saved, NumberFormat::Percent))
-        .column("Labels changed", ColumnStyle::Number, |(_, it)| share(it.changed, NumberFormat::Percent))
-        .column("Ties decided", ColumnStyle::Number, |(_, it)| share(it.ties_decided, NumberFormat::Percent))
+        .column("Votes saved", ColumnStyle::Number, |(_, it)| ReportCell::optional(it.saved, NumberFormat::Percent))
+        .column("Labels changed", ColumnStyle::Number, |(_, it)| ReportCell::optional(it.changed, NumberFormat::Percent))
+        .column("Ties decided", ColumnStyle::Number, |(_, it)| ReportCell::optional(it.ties_decided, NumberFormat::Percent))
         .note(&format!(
             "Averaged over {} random orders of each item's votes. Labels changed is a share of the untied items, and \
              ties decided of the tied ones, which get a label by the luck of the order.",

@@ -190,6 +190,7 @@ mod tests {
         );
         let first = texts(questions);
         assert_eq!(first.iter().collect::<std::collections::HashSet<_>>().len(), 24);
-        assert!(first == texts(drawn(1)) && first != texts(drawn(2)));
+        assert!(first == texts(drawn(1)));
+        assert!(first != texts(drawn(2)));
     }
 }

@@ -28,7 +28,8 @@ pub enum JudgeKind {
 
 /// The columns that the user named, or else the only one that it can be.
 pub fn columns(matched: &MatchedRows, reader: &JudgeReader, side: JudgeKind) -> Result<Vec<usize>> {
-    let (frame, options) = (&matched.frame, reader.options);
+    let frame = &matched.frame;
+    let options = reader.options;
     let chosen: Vec<usize> = match side {
         JudgeKind::Model => options.against.iter().filter_map(|name| frame.find(name)).collect(),
         JudgeKind::Gold => options.gold.iter().map(|name| frame.require(name)).collect::<Result<_>>()?,
@@ -45,6 +46,7 @@ pub fn columns(matched: &MatchedRows, reader: &JudgeReader, side: JudgeKind) -> 
     if let [only] = free[..] {
         return Ok(vec![only]);
     }
+
     let is_named = |at: usize| {
         LABEL.rank(name(at)).is_some() || options.label.as_ref().and_then(|it| frame.find(it)) == Some(at)
     };
@@ -59,13 +61,16 @@ pub fn columns(matched: &MatchedRows, reader: &JudgeReader, side: JudgeKind) -> 
             || name(at).is_empty()
             || ITEM.rank(name(at)).or(CLUSTER.rank(name(at))).is_some()
     };
+
     let mut rivals: Vec<(usize, Vec<Option<String>>)> = Vec::new();
     for at in free.iter().copied().filter(|&at| !is_other_sides(at) && (is_named(at) || !is_apart(at))) {
-        let (column, labels) = (&frame.columns[at], labels_in(matched, reader, at));
+        let column = &frame.columns[at];
+        let labels = labels_in(matched, reader, at);
         let filled =
             matched.row_of_item.iter().flatten().filter(|&&row| !column.cell(row).is_empty()).count();
         let fits = labels.iter().flatten().count() * 2 > filled && (column.distinct() > 1 || is_named(at));
         let is_promised = has_word(last_part(name(at)), PREDICTION) && !is_open(column);
+
         // A reply and the label that was taken from it are one reading.
         let agrees = |(_, other): &&mut (usize, Vec<Option<String>>)| {
             fits && labels
@@ -96,6 +101,7 @@ pub fn columns(matched: &MatchedRows, reader: &JudgeReader, side: JudgeKind) -> 
     if rivals.is_empty() {
         rivals = free;
     }
+
     let (whose, setting) = match side {
         JudgeKind::Model => ("the model's labels", TableSetting::AgainstColumn),
         JudgeKind::Gold => ("the true labels", TableSetting::GoldColumn),
@@ -129,10 +135,12 @@ fn is_other_answer(
     at: usize,
     read: (usize, &[Option<String>]),
 ) -> bool {
-    let (frame, column) = (&matched.frame, &matched.frame.columns[at]);
+    let frame = &matched.frame;
+    let column = &matched.frame.columns[at];
     if !(is_models(&column.name) || has_word(&column.name, REPLIES)) || column.distinct() < 2 {
         return false;
     }
+
     if !is_prose(column) && column.distinct() * 2 <= column.filled() {
         let names_writers =
             column.values().any(names_family) || among("model modelname", &plain_name(&column.name));
@@ -140,8 +148,10 @@ fn is_other_answer(
         let differs = RowIds::from_columns(frame, &[at]).difference_in(&frame.columns[read.0]).is_some();
         return differs && !names_writers && !is_probability;
     }
+
     let labels: Vec<String> = reader.ratings.labels.iter().take(reader.used_by_raters).map(key).collect();
-    let (mut mentions, mut strays) = (0, 0);
+    let mut mentions = 0;
+    let mut strays = 0;
     for (&row, given) in matched.row_of_item.iter().flatten().zip(read.1).take(SAMPLED_ROWS) {
         let text = format!(" {} ", key(column.cell(row)).replace(|c: char| !c.is_alphanumeric(), " "));
         let has = |label: &String| text.contains(&format!(" {label} "));

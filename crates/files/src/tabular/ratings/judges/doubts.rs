@@ -18,8 +18,11 @@ pub fn refuse<'a>(
     people: &[&str],
     rated: impl Iterator<Item = (usize, &'a ModelCell)>,
 ) -> Result<()> {
-    let (mut known, mut given, mut foreign) = (0, HashSet::new(), Vec::new());
+    let mut known = 0;
+    let mut given = HashSet::new();
+    let mut foreign = Vec::new();
     let mut rows_of_new: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+
     for (row, verdict) in rated {
         match verdict {
             ModelCell::Doubtful(cell) => return Err(unknown(frame, row, cell, people, Vec::new())),
@@ -36,6 +39,7 @@ pub fn refuse<'a>(
             ModelCell::Failure => {}
         }
     }
+
     if foreign.len() > known {
         return Err(mostly_foreign(frame, at, &foreign, people));
     }
@@ -45,11 +49,13 @@ pub fn refuse<'a>(
     let unused: Vec<&str> = people.iter().copied().filter(|label| !given.contains(&key(label))).collect();
     let is_usual =
         |(label, rows): &(&str, Vec<usize>)| value(label).is_none() && rows.len() > (known / 10).max(2);
-    match rows_of_new.into_iter().find(is_usual).filter(|_| !unused.is_empty() && people.len() <= FEW_LABELS)
+    if !unused.is_empty()
+        && people.len() <= FEW_LABELS
+        && let Some((cell, rows)) = rows_of_new.into_iter().find(is_usual)
     {
-        Some((cell, rows)) => Err(unknown(frame, rows[0], cell, people, unused)),
-        None => Ok(()),
+        return Err(unknown(frame, rows[0], cell, people, unused));
     }
+    Ok(())
 }
 
 /// Of the labels that the cell may mean, those come first that begin as it does.
@@ -68,7 +74,9 @@ fn mostly_foreign(frame: &DataFrame, at: usize, rows: &[usize], people: &[&str])
     let mut cells: Vec<&str> = rows.iter().map(|&row| frame.columns[at].cell(row)).collect();
     cells.sort_unstable();
     cells.dedup();
-    let (name, has, gave) = (frame.names([at]), shown(&cells), shown(people));
+    let name = frame.names([at]);
+    let has = shown(&cells);
+    let gave = shown(people);
     let problem =
         format!("most cells of {name} are none of people's labels. It has {has}, and people gave {gave}.");
     cells.truncate(8);

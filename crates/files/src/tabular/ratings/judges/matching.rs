@@ -51,6 +51,7 @@ fn read(
             file.name
         )));
     }
+
     notes.append(&mut read.notes);
     let mut frame = read.value.swap_remove(0).1;
     frame.unnest(MAX_COLUMNS);
@@ -73,10 +74,12 @@ pub fn rows(
     {
         frame = read(file, Dialect { no_header: true, ..options.dialect }, options, &mut Vec::new())?;
     }
+
     let item = item_columns(&frame, ratings, &rated)?;
     let ids = RowIds::from_columns(&frame, &item);
     let item_of_id: Vec<Option<u32>> = ids.names.iter().map(|id| rated.find(id)).collect();
-    let (mut row_of_item, mut unrated) = (vec![None; ratings.items.len()], Vec::new());
+    let mut row_of_item = vec![None; ratings.items.len()];
+    let mut unrated = Vec::new();
     for (row, &id) in ids.of_row.iter().enumerate() {
         let Some(index) = item_of_id[id as usize] else {
             unrated.push(ids.names.name(id).to_owned());
@@ -86,6 +89,7 @@ pub fn rows(
             return Err(twice(&frame, &ids, earlier, row));
         }
     }
+
     if row_of_item.iter().all(Option::is_none) {
         let rated = first_few(ratings.items.iter().map(quoted));
         return Err(frame.error(format!("no rated item has a label here. The rated items are {rated}.")));
@@ -95,22 +99,28 @@ pub fn rows(
 
 /// The column called `name` among the ratings, as the only one of a table.
 pub fn beside(ratings: &ParsedRatings, name: &str) -> Result<MatchedRows> {
-    let (frame, at) = (&ratings.frame, ratings.frame.require(name)?);
+    let frame = &ratings.frame;
+    let at = ratings.frame.require(name)?;
     if ratings.roles.layout == RatingsLayout::RatersInRows {
         return Err(frame.error("with a row for each rater, a model's labels need a file of their own."));
     }
-    let (ids, column) = (RowIds::from_columns(frame, &ratings.roles.item), &frame.columns[at]);
+
+    let ids = RowIds::from_columns(frame, &ratings.roles.item);
+    let column = &frame.columns[at];
     if let Some((earlier, row)) = ids.difference_in(column) {
-        let (name, cell, line) = (quoted(name), quoted(column.cell(earlier)), frame.line_name(earlier));
+        let name = quoted(name);
+        let cell = quoted(column.cell(earlier));
+        let line = frame.line_name(earlier);
         return Err(
             frame.row_error(row, format!("{name} has {cell} for this item on {line}. Give each item one."))
         );
     }
+
     // A spreadsheet may give it in only one of an item's rows.
     let mut filled = vec![None; ids.names.len()];
-    (0..frame.rows())
-        .filter(|&row| !column.cell(row).is_empty())
-        .for_each(|row| filled[ids.of_row[row] as usize] = Some(row));
+    for row in (0..frame.rows()).filter(|&row| !column.cell(row).is_empty()) {
+        filled[ids.of_row[row] as usize] = Some(row);
+    }
     let row = |&first: &u32| Some(filled[ids.of_row[first as usize] as usize].unwrap_or(first as usize));
     let row_of_item = ratings.row_of_item.iter().map(row).collect();
     Ok(MatchedRows { frame: frame.only(at), item: Vec::new(), row_of_item, unrated: Vec::new() })
@@ -149,6 +159,7 @@ fn item_columns(frame: &DataFrame, ratings: &ParsedRatings, rated: &RatedItems) 
         let same: Result<Vec<usize>> = names.iter().map(|name| frame.require(name)).collect();
         return same.or_else(|error| joined().map(|at| vec![at]).ok_or(error));
     }
+
     let hits =
         |at: usize| frame.columns[at].values().filter(|cell| rated.find(&canonical(cell)).is_some()).count();
     // The name that the ratings use comes first, unless that is as vague as `id` and the file has a better one.
@@ -160,12 +171,14 @@ fn item_columns(frame: &DataFrame, ratings: &ParsedRatings, rated: &RatedItems) 
     if let Some(&found) = named.iter().rev().max_by_key(|&&at| hits(at)).filter(|&&at| hits(at) > 0) {
         return Ok(vec![found]);
     }
+
     if names.is_empty()
         && ratings.roles.layout != RatingsLayout::RatersInRows
         && frame.rows() == ratings.frame.rows()
     {
         return Ok(Vec::new());
     }
+
     let is_unique = |&at: &usize| {
         frame.columns[at].distinct() == frame.rows() && hits(at) * 2 > frame.rows().min(rated.names.len())
     };
@@ -179,7 +192,8 @@ fn item_columns(frame: &DataFrame, ratings: &ParsedRatings, rated: &RatedItems) 
 }
 
 fn twice(frame: &DataFrame, ids: &RowIds, earlier: usize, row: usize) -> Error {
-    let (item, line) = (quoted(ids.names.name(ids.of_row[row])), frame.line_name(earlier));
+    let item = quoted(ids.names.name(ids.of_row[row]));
+    let line = frame.line_name(earlier);
     let mut doubt = frame.row_doubt(row, format!("item {item} is also on {line}. Keep one of the two."));
     let divides = |column: &&FrameColumn| {
         column.distinct() < frame.rows() && !is_prose(column) && tells_raters(column, ids)

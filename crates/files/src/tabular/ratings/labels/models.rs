@@ -56,6 +56,7 @@ pub fn read(labels: &LabelSet, used: usize, cells: &[&str]) -> Vec<ModelCell> {
     numbers.dedup();
     let off = off_scale(&numbers);
     let lowest = scale.as_ref().map(|scale| scale.iter().copied().fold(f64::INFINITY, f64::min));
+
     let is_lower_case =
         texts.iter().zip(&found).any(|(text, found)| found.is_some() && text.contains(char::is_lowercase));
     let verdict = |(text, found): (&str, Option<String>)| match (found, lowest) {

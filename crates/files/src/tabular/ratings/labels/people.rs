@@ -39,6 +39,7 @@ pub fn assign_labels(
     labels.lists = kind_of_lists(cells);
     let mut order: Vec<usize> = (0..cells.len()).filter(|&at| cells[at].count > 0).collect();
     order.sort_by_key(|&at| cells[at].first_row);
+
     let (places, plain): (Vec<usize>, Vec<String>) =
         order.into_iter().filter_map(|at| Some((at, labels.plain(cells[at].cell)?))).unzip();
     let texts: Vec<&str> = plain.iter().map(String::as_str).collect();
@@ -47,9 +48,11 @@ pub fn assign_labels(
         let used = &cells[places[index]];
         (used.count == 1 || used.is_one_raters) && !labels.kept.contains(&key(texts[index]))
     };
+
     let unified = verdicts::unified(&texts, may_explain);
     let found: Vec<(String, &DistinctCell)> =
         unified.iter().zip(&places).map(|(label, &at)| (key(label), &cells[at])).collect();
+
     if options.set_separator.is_none() {
         refuse_sets(frame, &found)?;
     }
@@ -58,15 +61,15 @@ pub fn assign_labels(
 
     let mut settled = vec![None; cells.len()];
     for (label, at) in unified.into_iter().zip(places) {
-        let refusal = |problem: String| frame.row_error(cells[at].first_row, problem);
+        let row = cells[at].first_row;
         if label.contains(|c: char| c.is_control() && c != '\t') {
-            return Err(refusal(format!(
+            return Err(frame.row_error(row, format!(
                 "the label {} runs over several lines or holds a control character. Retype it, and look for a \
                  stray quotation mark.",
                 quoted(label)
             )));
         }
-        settled[at] = Some(labels.intern(label).map_err(|error| refusal(error.to_string()))?);
+        settled[at] = Some(labels.intern(label).map_err(|error| frame.at_row(row, error))?);
     }
     Ok(settled)
 }
@@ -116,7 +119,8 @@ fn refuse_sets(frame: &DataFrame, found: &[(String, &DistinctCell)]) -> Result<(
 fn refuse_gaps(labels: &LabelSet, frame: &DataFrame, found: &[(String, &DistinctCell)]) -> Result<()> {
     let keys: BTreeSet<&str> = found.iter().map(|(key, _)| key.as_str()).collect();
     let numbers: Vec<f64> = keys.iter().filter_map(|key| spelling::value(key)).collect();
-    let (off, is_scale) = (off_scale(&numbers), numbers.len() > 1 && numbers.len() * 2 > keys.len());
+    let off = off_scale(&numbers);
+    let is_scale = numbers.len() > 1 && numbers.len() * 2 > keys.len();
     let is_gap = |key: &str, count: usize| match spelling::value(key) {
         Some(number) if numbers.len() > 1 => off.contains(&number),
         Some(_) => keys.len() > 2 && !keys.contains("+") && among(GAPS, key),
@@ -128,15 +132,18 @@ fn refuse_gaps(labels: &LabelSet, frame: &DataFrame, found: &[(String, &Distinct
         None if is_scale => coding(key).is_none(),
         None => among(GAPS, key) || says_absent(key),
     };
+
     let mut gaps: Vec<_> =
         found.iter().filter(|(key, used)| is_gap(key, used.count) && !labels.kept.contains(key)).collect();
     gaps.dedup_by_key(|(key, _)| key);
     let Some((_, first)) = gaps.first() else { return Ok(()) };
+
     let marks: Vec<String> = gaps.iter().map(|(_, used)| lists::unwrapped(used.cell)).collect();
     let problem =
         format!("{} may mean that no rating was given.", first_few(marks.iter().map(|it| quoted(it))));
     let mut doubt =
         frame.row_doubt(first.first_row, problem).or("that means no rating", TableSetting::Missing, &marks);
+
     for number in marks[0].split([' ', '?']).filter(|part| *part != marks[0] && keys.contains(part)) {
         doubt =
             doubt.or(format!("it means {number}"), TableSetting::Read, [format!("{}={number}", marks[0])]);
@@ -155,9 +162,11 @@ fn refuse_two_codings(labels: &LabelSet, frame: &DataFrame, found: &[(String, &D
     let is_other =
         |(key, _): &&(String, &DistinctCell)| coding(key) != Some(first) && !labels.kept.contains(key);
     let Some((other_key, used)) = found.iter().find(is_other) else { return Ok(()) };
-    let Some(other) = coding(other_key).filter(|_| found.iter().all(|(key, _)| coding(key).is_some())) else {
+    let Some(other) = coding(other_key) else { return Ok(()) };
+    if found.iter().any(|(key, _)| coding(key).is_none()) {
         return Ok(());
-    };
+    }
+
     let problem = format!(
         "{} stands beside {}, as if they were two ways to write one thing.",
         quoted(used.cell),
@@ -181,6 +190,7 @@ pub fn notes(labels: &LabelSet, cells: &[DistinctCell], settled: &[Option<u32>])
         respelled(used().filter_map(|(used, &label)| Some((used.cell, labels.name(label?)))))
             .map(Message::from),
     );
+
     let missing: Vec<&DistinctCell> =
         used().filter(|(_, label)| label.is_none()).map(|(used, _)| used).collect();
     if !missing.is_empty() {
@@ -190,6 +200,7 @@ pub fn notes(labels: &LabelSet, cells: &[DistinctCell], settled: &[Option<u32>])
         let note = Message::from(format!("{count} with {spellings} counted as missing."));
         notes.push(if is_by_default { note.with_remedy(Remedy::KeepMissingMarks) } else { note });
     }
+
     if labels.find("none").is_some_and(|index| labels.name(index) == "None") {
         notes.push(
             Message::from("\"None\" counts as a label.")

@@ -27,10 +27,15 @@ pub fn refuse_id_of_rows(
     free: &[usize],
     items: &RowIds,
 ) -> Result<()> {
-    let ([item], false) = (&roles.item[..], items.repeat()) else { return Ok(()) };
+    let [item] = &roles.item[..] else { return Ok(()) };
+    if items.repeat() {
+        return Ok(());
+    }
+
     let texts: Vec<usize> = free.iter().copied().filter(|&at| is_prose(columns.at(at))).collect();
     let could_be_item = |&at: &usize| {
-        let (column, others) = (columns.at(at), RowIds::from_columns(columns.frame, &[at]));
+        let column = columns.at(at);
+        let others = RowIds::from_columns(columns.frame, &[at]);
         let is_named = is_prose(column) || ITEM.rank(&column.name).is_some() || has_word(&column.name, "id");
         let is_shared = column.distinct() * 3 <= column.filled() * 2;
         let is_one_thing = || texts.iter().all(|&text| others.difference_in(columns.at(text)).is_none());
@@ -42,9 +47,11 @@ pub fn refuse_id_of_rows(
                 None => is_named && is_one_thing(),
             }
     };
+
     let others: Vec<usize> = free.iter().copied().filter(could_be_item).collect();
     let Some(&other) = others.first() else { return Ok(()) };
-    let (id, name) = (columns.quoted(*item), columns.quoted(other));
+    let id = columns.quoted(*item);
+    let name = columns.quoted(other);
     let doubt =
         columns.frame.doubt(format!("every row has its own {id}, but several rows share each {name}."));
     Err(columns
@@ -60,7 +67,8 @@ pub fn refuse_division(
     items: &RowIds,
 ) -> Result<()> {
     for &at in free {
-        let (column, name) = (columns.at(at), plain_name(last_part(columns.name(at))));
+        let column = columns.at(at);
+        let name = plain_name(last_part(columns.name(at)));
         let Some(rows) = items.difference_in(column) else { continue };
         let is_shown_text = || {
             let is_shared =
@@ -69,10 +77,8 @@ pub fn refuse_division(
         };
         let is_planned = || !is_bookkeeping(&column.name) && splits_evenly(columns, roles, at, items);
         if among(DIVISIONS, &name) || is_shown_text() || is_planned() {
-            let (item, cells) = (
-                quoted(items.names.name(items.of_row[rows.0])),
-                [rows.0, rows.1].map(|row| quoted(column.cell(row))),
-            );
+            let item = quoted(items.names.name(items.of_row[rows.0]));
+            let cells = [rows.0, rows.1].map(|row| quoted(column.cell(row)));
             let problem = format!(
                 "item {item} has {} in {} here, and {} on {}.",
                 cells[1],
@@ -96,7 +102,8 @@ pub fn refuse_division(
 
 /// Whether every item has each of the column's cells equally often, and not because of who rated it.
 fn splits_evenly(columns: &RatingColumns, roles: &ColumnRoles, at: usize, items: &RowIds) -> bool {
-    let (frame, column) = (columns.frame, columns.at(at));
+    let frame = columns.frame;
+    let column = columns.at(at);
     let is_of_rater = |rater: usize| RowIds::from_columns(frame, &[rater]).difference_in(column).is_none();
     let parts = items.len() * column.distinct();
     if items.len() < FEWEST_SPLIT_ITEMS || parts * 2 > frame.rows() || roles.rater.is_some_and(is_of_rater) {
@@ -109,7 +116,8 @@ fn splits_evenly(columns: &RatingColumns, roles: &ColumnRoles, at: usize, items:
 
 /// Adds the readings in which `column` tells apart the rows of one id.
 pub fn or_divided(doubt: Ambiguity, item: &[&str], column: &FrameColumn, row: usize) -> Ambiguity {
-    let (name, cell) = (column.name.as_str(), column.cell(row));
+    let name = column.name.as_str();
+    let cell = column.cell(row);
     let doubt = doubt.or(
         format!("{} is part of the item's name", quoted(name)),
         TableSetting::ItemColumn,

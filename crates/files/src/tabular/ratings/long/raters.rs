@@ -29,9 +29,11 @@ pub fn refuse_labels_as_raters(
     if is_surely_rater || !mostly_within(&names, &columns.keys(label)) {
         return Ok(());
     }
+
     if !items.repeat() && columns.label.is_none() {
         refuse_peers(columns, label, &[rater])?;
     }
+
     let name = columns.name(rater);
     let doubt =
         columns.frame.doubt(format!("{} holds labels, where raters' names were expected.", quoted(name)));
@@ -51,10 +53,12 @@ pub fn refuse_others_among_people(frame: &DataFrame, rater: usize, options: &Rat
         let is_given_name = among("ai claude gemma", &name.to_lowercase());
         first.len() > 2 && !is_given_name && (among(REFERENCE, &first) || names_model(&first))
     };
+
     let others: Vec<&str> = column.values().filter(is_other).collect();
     if others.is_empty() || others.len() == column.distinct() || options.conditions.iter().any(is_chosen_by) {
         return Ok(());
     }
+
     let names = first_few(others.iter().map(|name| quoted(name)));
     let doubt = frame.doubt(format!("among the raters, {names} may be no person."));
     let without = others.iter().map(|name| format!("{}!={name}", column.name));
@@ -72,7 +76,9 @@ pub fn refuse_unnamed_rater(
         |at: usize| columns.at(at).distinct() < columns.frame.rows() || has_word(columns.name(at), PERSON);
     let is_likely = |&at: &usize| items.repeat() && recurs(at) && tells_raters(columns.at(at), items);
     let Some(likely) = free.iter().copied().find(is_likely) else { return Ok(()) };
-    let (name, both) = (columns.name(likely), [&roles.item[..], &[likely]].concat());
+
+    let name = columns.name(likely);
+    let both = [&roles.item[..], &[likely]].concat();
     let doubt = (columns
         .frame
         .doubt(format!("no column is called rater, and {} tells an item's rows apart.", quoted(name))))

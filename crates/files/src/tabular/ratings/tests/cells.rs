@@ -56,11 +56,9 @@ fn na_is_missing_unless_kept_and_none_is_a_label() {
         (spelled_out(&value), value.items.len(), value.raters.len()),
         (vec!["1 ana None".into()], 1, 1)
     );
-    assert!(
-        value.reading.missing == 2
-            && notes[1].remedies == [tacit_base::error::Remedy::KeepMissingMarks]
-            && notes[2].to_string().contains("\"None\"")
-    );
+    assert!(value.reading.missing == 2);
+    assert!(notes[1].remedies == [tacit_base::error::Remedy::KeepMissingMarks]);
+    assert!(notes[2].to_string().contains("\"None\""));
     let kept = attempt(table, &RatingsOptions { keep_na: true, ..RatingsOptions::default() }).unwrap();
     assert_eq!(spelled_out(&kept.value), ["1 ana None", "2 bo NA"]);
 }

@@ -41,7 +41,7 @@ fn a_column_that_may_be_no_rater_stops_the_reading() {
         wide("Falte", |n| (n % 2).to_string()),
         wide("schwer", |n| (n % 2 + 1).to_string()),
         wide("Anzahl", |_| "3".to_owned()),
-        wide("Einig", |n| if n % 4 == 0 { "3" } else { "2" }.to_owned()),
+        wide("Einig", |n| String::from(if n % 4 == 0 { "3" } else { "2" })),
         wide("Klein,Gross", |n| {
             format!("{},{}", votes(n).iter().min().unwrap(), votes(n).iter().max().unwrap())
         }),

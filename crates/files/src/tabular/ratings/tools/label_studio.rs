@@ -28,8 +28,8 @@ pub fn flatten(
     notes: &mut Vec<Message>,
 ) -> Result<DataFrame> {
     let mut frame = tasks.explode(at)?;
-    let (all, is_skipped) =
-        (frame.rows(), frame.columns[at].by_code(|cell| parsed(cell)["was_cancelled"] == true));
+    let all = frame.rows();
+    let is_skipped = frame.columns[at].by_code(|cell| parsed(cell)["was_cancelled"] == true);
     frame.retain(|frame, row| !is_skipped[frame.columns[at].codes()[row] as usize])?;
     if frame.rows() < all {
         notes.push(
@@ -47,12 +47,14 @@ pub fn flatten(
              or Rating. Spans and boxes cannot be compared."
         )));
     }
+
     let predictions: Vec<Value> = match frame.position("predictions") {
         Some(at) => {
             frame.columns[at].cells().map(|cell| parsed(cell).get(0).cloned().unwrap_or_default()).collect()
         }
         None => Vec::new(),
     };
+
     frame.columns.retain(|column| ["id", "data"].contains(&column.name.as_str()));
     frame.columns.push(FrameColumn::from_cells(RATER, annotations.iter().map(rater)));
     for control in controls.iter() {
@@ -71,13 +73,14 @@ pub fn flatten(
     if options.rater.is_none() && frame.find(RATER).is_some_and(|at| frame.columns[at].distinct() > 0) {
         options.rater = Some(RATER.to_owned());
     }
+
     if options.item.is_empty() {
         // The id that came with the data is the one that a judge's file has.
         let has_own_id = |at: usize| frame.columns[at].values().all(|cell| !parsed(cell)["id"].is_null());
-        options
-            .item
-            .push(if frame.position("data").is_some_and(has_own_id) { "data.id" } else { "id" }.to_owned());
+        let item = if frame.position("data").is_some_and(has_own_id) { "data.id" } else { "id" };
+        options.item.push(item.to_owned());
     }
+
     if options.label.is_none() && controls.len() > 1 {
         let doubt = frame
             .doubt(format!("the annotators answered each of {}.", first_few(controls.iter().map(quoted))));
@@ -86,6 +89,7 @@ pub fn flatten(
         };
         return Err(controls.iter().fold(doubt, or).into());
     }
+
     options.label.get_or_insert_with(|| controls.name(0).to_owned());
     Ok(frame)
 }

@@ -31,11 +31,12 @@ pub fn keep_counted(
     let mut leave = |frame: &mut DataFrame, why: &str, goes: &dyn Fn(&DataFrame, usize) -> bool| {
         let before = frame.rows();
         frame.retain(|frame, row| !goes(frame, row))?;
-        left_out.extend(
-            (frame.rows() < before).then(|| format!("{} {why}", counted(before - frame.rows(), "row"))),
-        );
+        if frame.rows() < before {
+            left_out.push(format!("{} {why}", counted(before - frame.rows(), "row")));
+        }
         Result::<()>::Ok(())
     };
+
     leave(frame, "of people who are not included", &|frame, row| !is_true(cell(frame, "included", row)))?;
     leave(frame, "of checks, comments and questions about people", &|frame, row| {
         let measure = cell(frame, "measure", row);
@@ -43,6 +44,7 @@ pub fn keep_counted(
             || measure.ends_with("_on_checks")
             || cell(frame, "source", row).is_empty()
     })?;
+
     // As in a report, made-up cohorts count only when named.
     let is_named =
         options.conditions.iter().any(|it| it.starts_with("cohort=") || it.starts_with("simulated="));
@@ -55,9 +57,11 @@ pub fn keep_counted(
         }
         leave(frame, "of simulated participants and of models", &is_made_up)?;
     }
+
     if frame.rows() == 0 {
         return Err(frame.error("this export has no answer of an included participant."));
     }
+
     for name in ["measure", "source"] {
         let column = &frame.columns[frame.require(name)?];
         if column.distinct() > 1 {
@@ -67,6 +71,7 @@ pub fn keep_counted(
             return Err(each_value(frame, doubt, name)?.into());
         }
     }
+
     if !left_out.is_empty() {
         notes.push(
             format!(
@@ -103,12 +108,14 @@ pub fn keep_counted(
 
 /// Adds what the other columns tell of the raters.
 pub fn annotate(ratings: &mut ParsedRatings) {
-    let (frame, mut cohorts) = (&ratings.frame, Interner::default());
+    let frame = &ratings.frame;
+    let mut cohorts = Interner::default();
     for row in (0..frame.rows()).filter(|&row| cell(frame, "form", row) == "adaptive") {
         let Some(rater) = ratings.raters.find(cell(frame, "participant", row)) else { continue };
         ratings.adaptive.resize(ratings.raters.len(), None);
         ratings.adaptive[rater as usize] = Some(cohorts.intern(cell(frame, "cohort", row)) as usize);
     }
+
     let any = |test: &dyn Fn(usize) -> bool| (0..frame.rows()).any(test);
     ratings.reading.is_made_up = any(&|row| is_made_up(frame, row));
     ratings.reading.stamp = if any(&|row| is_true(cell(frame, "simulated", row))) {

@@ -67,11 +67,13 @@ impl RawVotes {
     ) -> Result<Interner> {
         let mut names = Interner::default();
         names.intern("");
+
         let mut grid = Vec::new();
         for column in columns.iter().map(|&at| &frame.columns[at]) {
             let cells = column.by_code(|cell| self.cells.intern(cell));
             grid.push((names.intern(&canonical(&column.name)), column.codes(), cells));
         }
+
         for row in 0..frame.rows() {
             for (name, codes, cells) in &grid {
                 match codes[row] {
@@ -89,12 +91,13 @@ impl RawVotes {
                 let whole =
                     if spelling::is_missing(count, false) { Ok(0) } else { key(count).parse::<usize>() };
                 let problem = || format!("{} is no count of votes. Give whole numbers.", quoted(count));
-                let (whole, cell) =
-                    (whole.map_err(|_| frame.row_error(row, problem()))?, self.cells.intern(label));
+                let whole = whole.map_err(|_| frame.row_error(row, problem()))?;
+                let cell = self.cells.intern(label);
                 (0..whole).try_for_each(|_| self.add(frame, row, (items.of_row[row], 0), cell))
             };
             for column in roles.cells.iter().map(|&at| &frame.columns[at]) {
-                let (name, cell) = (column.name.as_str(), column.cell(row));
+                let name = column.name.as_str();
+                let cell = column.cell(row);
                 match (roles.count, lists::members(cell)) {
                     (Some(count), _) => add(cell, frame.columns[count].cell(row))?,
                     (None, Some(counts)) => (0..)
@@ -128,9 +131,12 @@ impl RawVotes {
                 |cell: &str| cell.split(usual.unwrap_or("\n")).map(|vote| vote.trim().to_owned()).collect();
             (column.codes(), column.by_code(|cell| lists::members(cell).unwrap_or_else(|| split(cell))))
         };
-        let ((codes, lists), who) = (lists_of(roles.cells[0]), roles.rater.map(lists_of));
+
+        let (codes, lists) = lists_of(roles.cells[0]);
+        let who = roles.rater.map(lists_of);
         let mut raters = Interner::default();
         raters.intern("");
+
         for (row, list) in codes.iter().map(|&code| &lists[code as usize]).enumerate() {
             let names = who.as_ref().map(|(codes, lists)| &lists[codes[row] as usize]);
             if names.is_some_and(|names| names.len() != list.len()) {
@@ -140,13 +146,12 @@ impl RawVotes {
                 ));
             }
             for (place, vote) in list.iter().enumerate() {
-                let (rater, cell) = (
-                    names.map_or(0, |names| raters.intern(&canonical(&names[place]))),
-                    self.cells.intern(vote),
-                );
+                let rater = names.map_or(0, |names| raters.intern(&canonical(&names[place])));
+                let cell = self.cells.intern(vote);
                 self.add(frame, row, (items.of_row[row], rater), cell)?;
             }
         }
+
         self.raters = who.map(|_| raters);
         Ok(())
     }
@@ -175,10 +180,13 @@ impl RawVotes {
         };
         let mut uses: Vec<DistinctCell> = self.cells.iter().map(unused).collect();
         let mut first_raters = vec![0; uses.len()];
+
         for ((&cell, &rater), &row) in self.cell.iter().zip(&self.rater).zip(&self.row) {
-            let (used, first_rater) = (&mut uses[cell as usize], &mut first_raters[cell as usize]);
+            let used = &mut uses[cell as usize];
+            let first_rater = &mut first_raters[cell as usize];
             if used.count == 0 {
-                (used.first_row, *first_rater) = (row as usize, rater);
+                used.first_row = row as usize;
+                *first_rater = rater;
             }
             used.count += 1;
             used.is_one_raters &= rater == *first_rater;

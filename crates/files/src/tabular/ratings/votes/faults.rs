@@ -37,15 +37,18 @@ pub fn refuse_odd_row(
     let refusal = |row: usize, problem: &str| {
         let doubt = frame.row_doubt(row, format!("{problem} Remove the row if it is no rating."));
         let condition = naming.map(|at| format!("{}!={}", frame.columns[at].name, name_of(row)));
-        condition
-            .into_iter()
-            .fold(doubt, |doubt, it| doubt.or("the file must stay as it is", TableSetting::Where, [it]))
+        match condition {
+            Some(condition) => doubt.or("the file must stay as it is", TableSetting::Where, [condition]),
+            None => doubt,
+        }
     };
+
     let edges = (0..frame.rows()).filter(|&row| row < EDGE || row + EDGE >= frame.rows());
     let is_alone = |row: usize| {
         let codes = naming.map(|at| frame.columns[at].codes());
         codes.is_none_or(|codes| codes.iter().filter(|&&code| code == codes[row]).count() == 1)
     };
+
     for row in edges.filter(|&row| is_alone(row)) {
         let is_said = options.layout == Some(RatingsLayout::Wide)
             || options.kept.iter().any(|kept| kept == name_of(row));
@@ -77,11 +80,14 @@ fn is_footer(frame: &DataFrame, roles: &ColumnRoles, naming: Option<usize>, row:
     if row < body {
         return false;
     }
-    let (body, columns) = (0..body.min(SAMPLED_ROWS), || roles.cells.iter().map(|&at| &frame.columns[at]));
+
+    let body = 0..body.min(SAMPLED_ROWS);
+    let columns = || roles.cells.iter().map(|&at| &frame.columns[at]);
     let usual: HashSet<&str> = columns().flat_map(|it| body.clone().map(|row| it.cell(row))).collect();
     let is_fraction = |cell: &&str| spelling::value(&key(cell)).is_some_and(|number| number.fract() != 0.0);
     let is_new = |cell: &&str| !usual.contains(cell) && cell.contains(char::is_numeric);
     let new: Vec<&str> = columns().map(|column| column.cell(row)).filter(is_new).collect();
+
     let is_numbered =
         |row: usize| naming.is_some_and(|at| frame.columns[at].cell(row).contains(char::is_numeric));
     let has_first_fractions = new.iter().any(is_fraction) && !usual.iter().any(is_fraction);
@@ -90,10 +96,16 @@ fn is_footer(frame: &DataFrame, roles: &ColumnRoles, naming: Option<usize>, row:
 
 /// The cells of `row`, if it is the only one with any of them, and they are of another kind than the rest.
 fn odd_cells<'a>(votes: &'a RawVotes, row: usize, options: &RatingsOptions) -> Vec<&'a str> {
-    let (mut is_here, mut is_elsewhere) = (vec![false; votes.cells.len()], vec![false; votes.cells.len()]);
+    let mut is_here = vec![false; votes.cells.len()];
+    let mut is_elsewhere = vec![false; votes.cells.len()];
     for (&cell, &other) in votes.cell.iter().zip(&votes.row) {
-        (if other as usize == row { &mut is_here } else { &mut is_elsewhere })[cell as usize] = true;
+        if other as usize == row {
+            is_here[cell as usize] = true;
+        } else {
+            is_elsewhere[cell as usize] = true;
+        }
     }
+
     let is_said = |cell: &str| options.missing.iter().chain(&options.kept).any(|said| key(said) == key(cell));
     let those = |flags: &[bool]| -> Vec<&str> {
         let cells = votes.cells.iter().zip(flags).filter(|&(_, &flag)| flag).map(|(cell, _)| cell);
@@ -102,7 +114,9 @@ fn odd_cells<'a>(votes: &'a RawVotes, row: usize, options: &RatingsOptions) -> V
             .take(1000)
             .collect()
     };
-    let (here, rest) = (those(&is_here), those(&is_elsewhere));
+    let here = those(&is_here);
+    let rest = those(&is_elsewhere);
+
     let number = |cell: &&str| spelling::value(&key(cell));
     let highest = rest.iter().filter_map(number).fold(1.0, f64::max);
     let words = |cell: &&str| cell.split_whitespace().count();
@@ -122,6 +136,7 @@ fn odd_cells<'a>(votes: &'a RawVotes, row: usize, options: &RatingsOptions) -> V
                 || rest.iter().all(|other| words(other) + 2 < words(cell))
         }
     };
+
     if !rest.is_empty() && here.iter().all(is_odd) { here } else { Vec::new() }
 }
 
@@ -153,8 +168,10 @@ pub fn refuse_repeats(
     let second_row = if has_row_each { (0..item.len()).find_map(in_second_row) } else { None };
     let Some((first, second)) = second_row.or_else(|| repeated_pair(item, rater)) else { return Ok(()) };
 
-    let (earlier, row) = (votes.row[first] as usize, votes.row[second] as usize);
-    let (name, line) = (quoted(votes.items.name(votes.item[first])), frame.line_name(earlier));
+    let earlier = votes.row[first] as usize;
+    let row = votes.row[second] as usize;
+    let name = quoted(votes.items.name(votes.item[first]));
+    let line = frame.line_name(earlier);
     let problem = match &votes.raters {
         Some(raters) if second_row.is_none() => {
             format!("rater {} already rated item {name} on {line}.", quoted(raters.name(votes.rater[first])))
@@ -164,6 +181,7 @@ pub fn refuse_repeats(
             roles.layout.name()
         ),
     };
+
     let mut doubt = frame.row_doubt(row, format!("{problem} Keep one of the two."));
     let pairs = RowIds::from_columns(frame, &[&roles.item[..], roles.rater.as_slice()].concat());
     let divides = |&at: &usize| {
@@ -171,6 +189,7 @@ pub fn refuse_repeats(
         let is_free = (has_row_each || !roles.cells.contains(&at)) && !is_bookkeeping(&column.name);
         is_free && column.distinct() < frame.rows() && tells_raters(column, &pairs)
     };
+
     let mut dividing: Vec<usize> = (0..frame.columns.len()).filter(divides).collect();
     dividing.sort_by_key(|&at| frame.columns[at].distinct());
     let item: Vec<&str> = roles.item.iter().map(|&at| frame.columns[at].name.as_str()).collect();
@@ -184,6 +203,7 @@ pub fn refuse_repeats(
             );
         }
     }
+
     if roles.layout == RatingsLayout::Wide {
         doubt = doubt.or("each row is one rating", TableSetting::Layout, [RatingsLayout::Long.name()]);
     }
@@ -196,7 +216,10 @@ pub fn two_clusters(
     item: &str,
     [(earlier, first), (row, second)]: [(usize, &str); 2],
 ) -> Error {
-    let (item, first, second, line) = (quoted(item), quoted(first), quoted(second), frame.line_name(earlier));
+    let item = quoted(item);
+    let first = quoted(first);
+    let second = quoted(second);
+    let line = frame.line_name(earlier);
     let problem = format!(
         "item {item} is in cluster {second} here, but in {first} on {line}. Give each item one cluster."
     );

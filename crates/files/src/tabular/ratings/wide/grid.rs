@@ -42,15 +42,19 @@ impl SampleGrid {
 
     /// Cohen's kappa of one column with the others, pooled.
     pub fn agreement(&self, column: usize, others: &[usize]) -> f64 {
-        let (mut own, mut theirs) = (vec![0.0; self.numbers.len()], vec![0.0; self.numbers.len()]);
-        let (mut pairs, mut equal) = (0.0, 0.0);
+        let mut own = vec![0.0; self.numbers.len()];
+        let mut theirs = vec![0.0; self.numbers.len()];
+        let mut pairs = 0.0;
+        let mut equal = 0.0;
         for &other in others.iter().filter(|&&other| other != column) {
             for (a, b) in self.labels[column].iter().zip(&self.labels[other]).filter_map(|(a, b)| a.zip(*b)) {
                 own[a as usize] += 1.0;
                 theirs[b as usize] += 1.0;
-                (pairs, equal) = (pairs + 1.0, equal + f64::from(a == b));
+                pairs += 1.0;
+                equal += f64::from(a == b);
             }
         }
+
         let chance = own.iter().zip(theirs).map(|(a, b)| a * b).sum::<f64>() / (pairs * pairs);
         (equal / pairs - chance) / (1.0 - chance)
     }

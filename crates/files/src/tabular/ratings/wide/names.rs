@@ -27,6 +27,7 @@ pub fn refuse_criteria(columns: &RatingColumns, raters: &[usize]) -> Result<()> 
     for &at in raters {
         parts(columns.name(at)).into_iter().for_each(|part| groups.entry(part).or_default().push(at));
     }
+
     groups.retain(|_, group| (2..raters.len()).contains(&group.len()));
     let is_grid = raters.iter().all(|at| groups.values().filter(|group| group.contains(at)).count() > 1);
     groups
@@ -35,6 +36,7 @@ pub fn refuse_criteria(columns: &RatingColumns, raters: &[usize]) -> Result<()> 
     if !(is_grid && groups.len() > 1) && criteria.len() < 2 {
         return Ok(());
     }
+
     if !is_grid {
         let with = |word: String| {
             let group =
@@ -43,6 +45,7 @@ pub fn refuse_criteria(columns: &RatingColumns, raters: &[usize]) -> Result<()> 
         };
         groups = criteria.into_iter().map(with).collect();
     }
+
     let names = columns.frame.names(raters.iter().copied());
     let doubt = columns.frame.doubt(format!("the columns {names} seem to rate more than one thing."));
     let or = |doubt: Ambiguity, (part, group): (&String, &Vec<usize>)| {
@@ -63,12 +66,12 @@ fn parts(name: &str) -> BTreeSet<String> {
 
 /// Whether another column has its name but for a number or a letter, as `rater1` and `rater2` do.
 pub fn is_numbered(columns: &RatingColumns, raters: &[usize], column: usize) -> bool {
-    let own = stem(columns.name(column));
-    raters.iter().any(|&other| other != column && stem(columns.name(other)) == own)
+    let own = without_numbers_or_letters(columns.name(column));
+    raters.iter().any(|&other| other != column && without_numbers_or_letters(columns.name(other)) == own)
 }
 
-/// A name without its numbers and lone letters.
-fn stem(name: &str) -> Vec<String> {
+/// `rater` for both `rater1` and `rater_b`.
+fn without_numbers_or_letters(name: &str) -> Vec<String> {
     words_of(name).into_iter().filter(|word| word.chars().count() > 1).collect()
 }
 
@@ -85,9 +88,10 @@ pub fn misnamed(columns: &RatingColumns, raters: &[usize]) -> Vec<usize> {
             || has_word(name, FACTS)
             || has_word(name, REFERENCE)
     });
-    let stem = |name: &str| words_of(name).join(" ");
+
+    let without_numbers = |name: &str| words_of(name).join(" ");
     let mut uses: HashMap<String, usize> = HashMap::new();
-    raters.iter().for_each(|&at| *uses.entry(stem(columns.name(at))).or_default() += 1);
+    raters.iter().for_each(|&at| *uses.entry(without_numbers(columns.name(at))).or_default() += 1);
     let is_numbered = uses.values().any(|&count| count > 1 && count * 2 >= raters.len());
-    if !odd.is_empty() || !is_numbered { odd } else { those(&|name| uses[&stem(name)] == 1) }
+    if !odd.is_empty() || !is_numbered { odd } else { those(&|name| uses[&without_numbers(name)] == 1) }
 }

@@ -24,16 +24,19 @@ pub fn refuse(columns: &RatingColumns, raters: &[usize], said: bool) -> Result<(
         return Ok(());
     }
     refuse_criteria(columns, raters)?;
+
     let strangers = strangers(columns, raters);
     let are_raters = strangers.is_empty() || (said && strangers.len() * 2 > raters.len());
     let grid = SampleGrid::from_columns(columns, raters);
     let summaries = summaries::find(&grid, raters, |at| is_numbered(columns, raters, at));
+
     let findings = [
         (if are_raters { Vec::new() } else { strangers }, "has labels unlike the others'"),
         (summaries, "follows from the other columns"),
         (if said { Vec::new() } else { misnamed(columns, raters) }, "is not named as the other columns are"),
         (outsiders(columns, &grid, raters), "is unlike the other columns"),
     ];
+
     let mut suspects: Vec<usize> = findings.iter().flat_map(|(found, _)| found).copied().collect();
     let reason = findings.iter().find(|(found, _)| !found.is_empty()).map_or("", |&(_, reason)| reason);
     let mut seen = HashSet::new();
@@ -45,6 +48,7 @@ pub fn refuse(columns: &RatingColumns, raters: &[usize], said: bool) -> Result<(
     if suspects.len() > 1 {
         problem += &format!(" Nor may {}.", columns.frame.names(suspects[1..].iter().copied()));
     }
+
     let mut doubt = columns.frame.doubt(problem);
     if rest.is_empty() {
         doubt =
@@ -52,6 +56,7 @@ pub fn refuse(columns: &RatingColumns, raters: &[usize], said: bool) -> Result<(
     } else {
         doubt = doubt.or("only the others are raters", TableSetting::Raters, columns.names(&rest));
     }
+
     let models: Vec<usize> = suspects.iter().copied().filter(|&at| names_model(columns.name(at))).collect();
     if !models.is_empty() {
         doubt = doubt.or("it is a model's", TableSetting::AgainstColumn, columns.names(&models));
@@ -64,23 +69,26 @@ fn strangers(columns: &RatingColumns, raters: &[usize]) -> Vec<usize> {
     let labels: Vec<HashSet<String>> = raters.iter().map(|&at| columns.keys(at)).collect();
     let mut users = HashMap::new();
     labels.iter().flatten().for_each(|label| *users.entry(label).or_insert(0) += 1);
+
     // Scores from 0 to 100 seldom meet, so among those it is enough to lie in another such column's range.
     let range = |used: &HashSet<String>| {
         let numbers: Vec<f64> = used.iter().map(|label| value(label)).collect::<Option<_>>()?;
-        let (low, high) =
-            (numbers.iter().copied().reduce(f64::min)?, numbers.iter().copied().reduce(f64::max)?);
+        let low = numbers.iter().copied().reduce(f64::min)?;
+        let high = numbers.iter().copied().reduce(f64::max)?;
         let own = used.iter().filter(|&label| users[label] == 1).count();
         let is_scattered =
             own >= MANY_OWN_LABELS || used.len() > FEW_LABELS.min(columns.frame.rows() / 2).max(2);
         is_scattered.then_some(low..=high)
     };
     let ranges: Vec<_> = labels.iter().filter_map(range).collect();
+
     let is_within = |label: &str| {
         let is_scores = ranges.len() * 2 > raters.len();
         is_scores
             && value(label)
                 .is_some_and(|it| ranges.iter().filter(|range| range.contains(&it)).nth(1).is_some())
     };
+
     let is_stranger = |used: &HashSet<String>| {
         let own = used.iter().filter(|&label| users[label] == 1 && !is_within(label)).count();
         let shared = used.len() - own;
@@ -91,6 +99,7 @@ fn strangers(columns: &RatingColumns, raters: &[usize]) -> Vec<usize> {
     if !alone.is_empty() || ranges.len() == raters.len() {
         return alone;
     }
+
     // Two descriptions, such as the names of two systems, share labels with each other and with no rater.
     let fullest =
         labels.iter().max_by_key(|used| labels.iter().filter(|other| !other.is_disjoint(used)).count());
@@ -108,11 +117,13 @@ fn outsiders(columns: &RatingColumns, grid: &SampleGrid, raters: &[usize]) -> Ve
     if raters.len() < 3 || raters.len() > MOST_COMPARED {
         return Vec::new();
     }
+
     let places = Vec::from_iter(0..raters.len());
     let style = |place: usize| {
         let name = columns.name(raters[place]);
         (name.starts_with(char::is_lowercase), name.contains('_'), name.contains(char::is_numeric))
     };
+
     let is_outsider = |&place: &usize| {
         let others: Vec<usize> = places.iter().copied().filter(|&other| other != place).collect();
         let own: Vec<u32> = grid.votes(&[place]).concat();

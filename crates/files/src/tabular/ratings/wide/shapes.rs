@@ -20,9 +20,8 @@ const MANY_COLUMNS: usize = 10;
 
 /// The cells as numbers, with `None` for a gap, if none is anything else.
 pub fn numbers(columns: &RatingColumns, at: usize) -> Option<Vec<Option<f64>>> {
-    let number = |cell: &str| match spelling::is_missing(cell, false) {
-        true => Some(None),
-        false => spelling::value(&key(cell)).map(Some),
+    let number = |cell: &str| {
+        if spelling::is_missing(cell, false) { Some(None) } else { spelling::value(&key(cell)).map(Some) }
     };
     let by_code: Vec<Option<f64>> = columns.at(at).by_code(number).into_iter().collect::<Option<_>>()?;
     Some(columns.at(at).codes().iter().map(|&code| by_code[code as usize]).collect())
@@ -47,17 +46,23 @@ pub fn is_sum(columns: &RatingColumns, total: usize, parts: &[usize]) -> bool {
 /// Raters' numbers rise and fall together. A vote for one label is none for another, so counts do the opposite.
 pub fn refuse_counts(columns: &RatingColumns, cells: &[usize]) -> Result<()> {
     let has_total = cells.len() > 2 && is_sum(columns, cells[cells.len() - 1], &cells[..cells.len() - 1]);
-    let (cells, rows) = (&cells[..cells.len() - usize::from(has_total)], columns.frame.rows());
-    let Some(sums) = row_sums(columns, cells).filter(|_| cells.len() > 1 && rows >= FEWEST_ROWS) else {
+    let cells = &cells[..cells.len() - usize::from(has_total)];
+    let rows = columns.frame.rows();
+    if cells.len() <= 1 || rows < FEWEST_ROWS {
         return Ok(());
-    };
-    let (mut spread, mut lowest, mut highest) = (0.0, f64::INFINITY, 0.0);
+    }
+    let Some(sums) = row_sums(columns, cells) else { return Ok(()) };
+
+    let mut spread = 0.0;
+    let mut lowest = f64::INFINITY;
+    let mut highest = 0.0;
     for column in cells.iter().filter_map(|&at| numbers(columns, at)) {
         spread += variance(column.iter().map(|number| number.unwrap_or(0.0)));
         lowest = column.iter().flatten().copied().fold(lowest, f64::min);
         highest = column.into_iter().flatten().fold(highest, f64::max);
     }
     let ratio = variance(sums.iter().map(|&(sum, _)| sum)) / spread;
+
     let has_gaps = sums.iter().any(|&(_, filled)| filled < cells.len());
     let is_tally = |&at: &usize| has_word(columns.name(at), TALLIES);
     let has_bare_names = cells.iter().all(|&at| {
@@ -72,9 +77,11 @@ pub fn refuse_counts(columns: &RatingColumns, cells: &[usize]) -> Result<()> {
         && lowest == 0.0
         && ratio < (1.0 - errors * (2.0 / rows as f64).sqrt()).max(0.2);
     let is_named = has_bare_names && cells.iter().filter(|at| is_tally(at)).count() * 2 > cells.len();
+
     if lowest < 0.0 || !(ratio < 1e-3 || is_opposed || is_named) {
         return Ok(());
     }
+
     let names = columns.frame.names(cells.iter().copied());
     let doubt =
         columns.frame.doubt(format!("the numbers in {names} look like counts of votes for each label."));
@@ -83,7 +90,9 @@ pub fn refuse_counts(columns: &RatingColumns, cells: &[usize]) -> Result<()> {
 }
 
 pub fn refuse_raters_in_rows(columns: &RatingColumns, roles: &ColumnRoles) -> Result<()> {
-    let (cells, rows) = (&roles.cells, columns.frame.rows());
+    let cells = &roles.cells;
+    let rows = columns.frame.rows();
+
     let names_people = |&at: &usize| {
         let column = columns.at(at);
         has_word(&column.name, PERSON) || column.values().all(|cell| has_word(cell, PERSON))
@@ -92,9 +101,11 @@ pub fn refuse_raters_in_rows(columns: &RatingColumns, roles: &ColumnRoles) -> Re
         |&at: &usize| matches!(&words_of(columns.name(at))[..], [word] if has_word(word, ITEM_WORDS));
     let has_people_above = cells.iter().all(|&at| has_word(columns.name(at), PERSON));
     let is_flat = cells.len() >= MANY_COLUMNS && cells.len() > 2 * rows && !has_people_above;
+
     if !(roles.item.iter().any(names_people) || (cells.len() > 1 && cells.iter().all(is_thing)) || is_flat) {
         return Ok(());
     }
+
     let names = columns.frame.names(cells.iter().copied());
     let doubt = columns.frame.doubt(format!("the columns {names} could be items as well as raters."));
     let mut doubt =

@@ -43,20 +43,20 @@ const TIE_BREAK: Formula = |row, cell| cell.is_none() == row.is_unanimous();
 pub fn find(grid: &SampleGrid, raters: &[usize], is_named_as_rater: impl Fn(usize) -> bool) -> Vec<usize> {
     let places = Vec::from_iter(0..raters.len());
     let follows = |place: usize, others: &[usize], caution: f64| {
-        let (rows, cells) = (rows(grid, others), &grid.labels[place]);
-        let tie_break = Some(&TIE_BREAK).filter(|_| cells.iter().filter(|it| it.is_none()).count() > 2);
+        let rows = rows(grid, others);
+        let cells = &grid.labels[place];
+        let has_gaps = cells.iter().filter(|it| it.is_none()).count() > 2;
+        let tie_break = has_gaps.then_some(&TIE_BREAK);
         let fits = |formula: &Formula| misses(grid, &rows, place, *formula) == 0;
         // Two raters' third often sides with one of them.
-        let (strays, doubt) =
-            (expected_strays(&rows, others.len()), if others.len() == 2 { 4.0 } else { 1.0 });
-        (strays >= EXPECTED_STRAYS * caution * doubt && is_commonest(grid, &rows, cells))
+        let pair_caution = if others.len() == 2 { 4.0 } else { 1.0 };
+        let strays = expected_strays(&rows, others.len());
+        let fits_tellingly = |formula: &Formula| fits(formula) && is_telling(grid, others, *formula);
+        (strays >= EXPECTED_STRAYS * caution * pair_caution && is_commonest(grid, &rows, cells))
             || (strays >= EXPECTED_STRAYS && EXACT.iter().any(fits))
-            || (!is_named_as_rater(raters[place])
-                && FORMULAS
-                    .iter()
-                    .chain(tie_break)
-                    .any(|formula| fits(formula) && is_telling(grid, others, *formula)))
+            || (!is_named_as_rater(raters[place]) && FORMULAS.iter().chain(tie_break).any(fits_tellingly))
     };
+
     let last = raters.len() - 1;
     let ends = raters.len().saturating_sub(MOST_SUMMARIES).max(2)..=last;
     let mut ends = ends.filter(|&end| end == last || !is_named_as_rater(raters[end]));
