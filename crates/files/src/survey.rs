@@ -9,6 +9,7 @@ mod qualtrics;
 #[cfg(test)]
 mod tests;
 mod time;
+mod tokens;
 mod zone;
 
 use jiff::tz::TimeZone;

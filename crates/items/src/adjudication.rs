@@ -7,6 +7,7 @@
 pub mod agreement;
 pub mod assignment;
 mod characters;
+mod deciding;
 mod gold;
 mod relations;
 pub mod results;
@@ -14,9 +15,9 @@ mod ruling;
 #[cfg(test)]
 mod tests;
 
-pub use characters::{AnnotatedCharacter, PooledCharacter};
+pub use characters::PooledCharacter;
 pub use relations::{PooledRelation, Stance};
-pub use ruling::{FORMAT, Ruling};
+pub use ruling::{AnnotatedCharacter, FORMAT, Ruling};
 use serde::{Deserialize, Serialize};
 use tacit_reasoner::{Rules, TooLarge};
 

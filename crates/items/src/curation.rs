@@ -6,11 +6,13 @@
 mod capitals;
 mod changes;
 mod characters;
+mod completion;
 mod decision;
 mod document;
 mod effect;
 mod evidence;
 mod export;
+mod limits;
 mod merged_relations;
 mod proposed_graph;
 mod reasoned_graph;
@@ -25,10 +27,11 @@ use std::sync::Arc;
 
 pub use capitals::names_by_capitals;
 pub use changes::ViewDiff;
-pub use decision::{CurationDecision, MAX_NAME_CHARS};
+pub use decision::CurationDecision;
 pub use document::CurationDocument;
 pub use effect::RuleEffect;
 use jiff::Timestamp;
+pub use limits::MAX_NAME_CHARS;
 pub use merged_relations::{ConflictLevel, MergedRelation};
 pub use proposed_graph::ProposedGraph;
 pub use reasoned_graph::{RelationScope, RelationStanding};
@@ -39,11 +42,11 @@ use tacit_reasoner::Rules;
 pub use view::EditorView;
 pub use vocabulary::{CurationVocabulary, RelationLink};
 
+use self::limits::MAX_ENTRIES;
 use self::state::CurationState;
 
 /// The version of a stored entry's JSON.
 pub const FORMAT: u32 = 1;
-const MAX_ENTRIES: usize = 200_000;
 
 /// Why a decision cannot be taken, in words for the person who tried.
 type DecisionError = String;

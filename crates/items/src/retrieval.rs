@@ -9,6 +9,7 @@ mod words;
 
 pub use chunking::{passages, pieces};
 pub use ranking::{NearestPassages, PassageIndex, PassageQuery, fuse};
+pub(crate) use words::SHORT_TITLES;
 pub use words::folded;
 
 use crate::graph::Span;

@@ -6,7 +6,8 @@ use std::hash::BuildHasher;
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
-use crate::fixpoint::{DerivedFact, FactId, FactTable};
+use crate::fixpoint::{DerivedFact, FactTable};
+use crate::index::FactId;
 use crate::{Conflict, Fact, Person, Premises, Reason, Rules, Sex, Step, TooLarge, conflicts, proof, usual};
 
 /// All that follows from some premises.

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::fixpoint::{FactId, FactTable};
+use crate::fixpoint::FactTable;
+use crate::index::FactId;
 use crate::rules::{CardinalityLimit, Severity};
 use crate::{Fact, Person, Reason, Rules, Sex, TooLarge};
 

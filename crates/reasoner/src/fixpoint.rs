@@ -6,15 +6,35 @@
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
+use serde::Serialize;
 
-use crate::index::FactIndex;
+use crate::index::{FactId, FactIndex};
 use crate::rules::{CompositionRule, FactSide, RuleSet};
 use crate::sexes::Sexes;
-use crate::{Fact, MAX_JOINS, Person, Premises, Reason, Relation, Rules, TooLarge};
+use crate::{Fact, MAX_JOINS, Person, Premises, Relation, Rules, TooLarge};
 
-/// A place in [`FactTable::rows`].
-pub(super) type FactId = u32;
 const NO_PREMISE: FactId = FactId::MAX;
+
+/// The kind of rule behind a [`Step`](crate::Step).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Reason {
+    /// It is a premise.
+    Asserted,
+    /// The same relation, the other way round.
+    Symmetry,
+    /// Its counterpart the other way round, as "child" is of "parent".
+    Inverse,
+    /// A wider name, as "parent" is for "mother".
+    Subtype,
+    /// Two facts that share a person.
+    Composition,
+    /// The sexed name of the first premise. A second premise shows the sex, unless it was stated.
+    Sex,
+    /// A rule that usually holds.
+    Usual,
+}
 
 /// A fact, with the last step of its proof.
 #[derive(Clone, Copy)]

@@ -7,9 +7,11 @@ use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
-use crate::fixpoint::FactId;
 use crate::rules::FactSide;
 use crate::{Fact, Person, Relation, Rules};
+
+/// A place in the rows of a table of facts.
+pub(super) type FactId = u32;
 
 pub(super) struct FactIndex(Vec<RelationIndex>);
 

@@ -38,8 +38,9 @@ pub use closure::Closure;
 #[doc(hidden)]
 pub use closure::Dispute;
 pub use conflicts::{Conflict, ConflictKind};
+pub use fixpoint::Reason;
 pub use people::People;
-pub use proof::{Reason, Step};
+pub use proof::Step;
 #[doc(hidden)]
 pub use rules::Listing;
 pub use rules::{Relation, Rules, RulesError, UnknownRelation};

@@ -1,10 +1,10 @@
 //! Why a fact holds.
 
 use foldhash::HashSet;
-use serde::Serialize;
 
-use crate::fixpoint::{FactId, FactTable};
-use crate::{Fact, Person, Rules};
+use crate::fixpoint::FactTable;
+use crate::index::FactId;
+use crate::{Fact, Person, Reason, Rules};
 
 /// One line of a proof.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,27 +16,6 @@ pub struct Step {
     pub reason: Reason,
     /// Facts of earlier lines.
     pub from: Vec<Fact>,
-}
-
-/// The kind of rule behind a [`Step`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Reason {
-    /// It is a premise.
-    Asserted,
-    /// The same relation, the other way round.
-    Symmetry,
-    /// Its counterpart the other way round, as "child" is of "parent".
-    Inverse,
-    /// A wider name, as "parent" is for "mother".
-    Subtype,
-    /// Two facts that share a person.
-    Composition,
-    /// The sexed name of the first premise. A second premise shows the sex, unless it was stated.
-    Sex,
-    /// A rule that usually holds.
-    Usual,
 }
 
 /// The rows of the proofs of `goals`, each once, and after its premises.

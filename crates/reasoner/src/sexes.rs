@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::fixpoint::FactId;
+use crate::index::FactId;
 use crate::{Fact, Person, Rules, Sex};
 
 #[derive(Default)]

@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 
-use crate::fixpoint::{DerivedFact, FactId, FactTable};
+use crate::fixpoint::{DerivedFact, FactTable};
+use crate::index::FactId;
 use crate::rules::RuleSet;
 use crate::{Fact, Person, Reason, TooLarge, conflicts};
 

@@ -9,6 +9,7 @@ mod counts;
 mod evaluation;
 #[cfg(test)]
 pub mod fixture;
+mod inputs;
 pub mod logic;
 mod pairing;
 mod small_world;
@@ -20,6 +21,7 @@ pub use self::character_matching::plain;
 pub use self::comparison::{GraphComparison, MatchCriterion, MatchedClaim, compare};
 pub use self::corpus::Genre;
 pub use self::counts::{METRICS, MatchCounts, PrecisionRecall};
-pub use self::evaluation::{Evaluation, GraphSource, ScoringSettings, evaluate};
+pub use self::evaluation::{Evaluation, evaluate};
+pub use self::inputs::{GraphSource, ScoringSettings};
 pub use self::small_world::RANDOM_GRAPHS;
 pub use self::system::{Breakdown, SystemScores};

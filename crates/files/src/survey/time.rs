@@ -4,6 +4,7 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, civil};
 
+use super::tokens::{numbers, words};
 use super::zone;
 use super::zone::Zone;
 
@@ -185,12 +186,4 @@ fn clock(digits: &str, before: &str, after: &str) -> Option<civil::Time> {
         _ => hour,
     };
     civil::Time::new(hour, minute, second, 0).ok()
-}
-
-pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty())
-}
-
-pub(super) fn numbers(text: &str) -> Vec<i32> {
-    text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
 }

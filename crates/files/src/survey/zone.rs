@@ -3,7 +3,7 @@
 use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::{Offset, TimeZone};
 
-use super::time::{numbers, words};
+use super::tokens::{numbers, words};
 
 /// Minutes east of UTC. Names that several countries use for different times, such as IST and BST, are not
 /// here. The survey tools write AST, CST, CDT and PST for North America alone.

@@ -2,21 +2,11 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 
-use serde::{Deserialize, Serialize};
 use tacit_base::text::words::one_line;
 
-use super::{AnnotatorGraph, PoolVerdict, Ruling, item_id, pseudonym};
+use super::{AnnotatedCharacter, AnnotatorGraph, PoolVerdict, Ruling, item_id};
 use crate::graph::{Character, Span};
-
-/// A character as one annotator named them.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct AnnotatedCharacter {
-    /// `None` for one that the adjudicator added.
-    pub annotator: Option<u32>,
-    pub name: String,
-}
 
 /// One person of the document.
 pub struct PooledCharacter<'a> {
@@ -121,12 +111,6 @@ impl<'a> PooledCharacter<'a> {
 
     pub(super) fn anchor(&self) -> Vec<AnnotatedCharacter> {
         self.members.iter().map(|(member, _)| member.clone()).collect()
-    }
-}
-
-impl fmt::Display for AnnotatedCharacter {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}: {}", self.annotator.map_or("Added".to_owned(), pseudonym), self.name)
     }
 }
 

@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::extraction::Context;
 use crate::graph::{Character, Graph};
-use crate::retrieval::names::{NormalisedName, SHORT_TITLES, alias_groups, is_title};
+use crate::retrieval::SHORT_TITLES;
+use crate::retrieval::names::{NormalisedName, alias_groups, is_title};
 
 /// Rare ones beyond these are more trouble to reject than to add.
 const MAX_PROPOSED: usize = 80;

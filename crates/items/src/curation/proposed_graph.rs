@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 use tacit_base::text::words::{counted, grouped};
 
-use super::decision::MAX_NAME_CHARS;
 use super::document::tidy;
-use super::state::{MAX_CHARACTERS, MAX_RELATIONS};
+use super::limits::{MAX_CHARACTERS, MAX_NAME_CHARS, MAX_RELATIONS};
 use super::{CurationDocument, DecisionError, characters};
 use crate::graph::{Character, Edge, EdgeOrigin, Graph, GraphDecisions, Span};
 

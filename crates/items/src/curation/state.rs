@@ -11,11 +11,9 @@ use tacit_reasoner::Person;
 
 use super::characters::{CharacterRegistry, CuratorVerdict, NameId};
 use super::evidence::{ClaimEvidence, ClaimWithEvidence};
+use super::limits::MAX_CHARACTERS;
 use super::{CurationDecision, CurationDocument, DecisionError, LogAction};
 use crate::graph::{Claim, Span};
-
-pub const MAX_CHARACTERS: usize = 5_000;
-pub const MAX_RELATIONS: usize = 50_000;
 
 #[derive(Clone, Default)]
 pub struct CurationState {

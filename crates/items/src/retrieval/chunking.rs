@@ -1,6 +1,6 @@
 //! Cutting a text where a reader would pause.
 
-use super::names::is_abbreviation;
+use super::words::is_abbreviation;
 use crate::graph::Span;
 
 /// A longer sentence is cut, since a passage must be quick to read and fit an embedding model.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use tacit_reasoner::Sex;
 
-use super::words::folded;
+use super::words::{folded, is_abbreviation};
 
 const MALE: &[&str] = &[
     "mr", "mister", "sir", "lord", "master", "king", "prince", "duke", "earl", "count", "baron", "uncle",
@@ -38,9 +38,6 @@ const NEUTRAL_TITLES: &[&str] = &[
     "judge",
 ];
 const GENERATIONS: &[&str] = &["jr", "junior", "sr", "senior", "elder", "younger", "ii", "iii", "iv"];
-/// Their full stop ends no sentence.
-pub const SHORT_TITLES: &[&str] =
-    &["Mr", "Mrs", "Ms", "Dr", "Prof", "Rev", "St", "Capt", "Col", "Gen", "Lt", "Sgt", "Mme", "Mlle"];
 
 const OPENERS: &[&str] = &[
     "the", "he", "she", "it", "we", "you", "they", "his", "her", "my", "this", "that", "and", "but", "when",
@@ -178,10 +175,4 @@ pub fn candidates(text: &str) -> BTreeSet<String> {
 /// `word` is in lower case.
 pub fn is_title(word: &str) -> bool {
     [MALE, FEMALE, NEUTRAL_TITLES].iter().any(|titles| titles.contains(&word))
-}
-
-/// Whether a full stop after `word` leaves the sentence open.
-pub(super) fn is_abbreviation(word: &str) -> bool {
-    let is_initial = word != "I" && word.chars().count() == 1 && word.starts_with(char::is_uppercase);
-    is_initial || SHORT_TITLES.iter().chain(&["Jr", "Sr"]).any(|known| known.eq_ignore_ascii_case(word))
 }

@@ -4,8 +4,11 @@ use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::names::is_abbreviation;
 use crate::graph::Span;
+
+/// Their full stop ends no sentence.
+pub const SHORT_TITLES: &[&str] =
+    &["Mr", "Mrs", "Ms", "Dr", "Prof", "Rev", "St", "Capt", "Col", "Gen", "Lt", "Sgt", "Mme", "Mlle"];
 
 pub struct WordIndex {
     words: Vec<Word>,
@@ -85,6 +88,12 @@ impl WordSeparator {
             _ => Self::Break,
         }
     }
+}
+
+/// Whether a full stop after `word` leaves the sentence open.
+pub(super) fn is_abbreviation(word: &str) -> bool {
+    let is_initial = word != "I" && word.chars().count() == 1 && word.starts_with(char::is_uppercase);
+    is_initial || SHORT_TITLES.iter().chain(&["Jr", "Sr"]).any(|known| known.eq_ignore_ascii_case(word))
 }
 
 /// The words of `text`, in lower case and with composed accents.

@@ -16,7 +16,6 @@ use tacit_stats::{Interval, ItemMean, Strictness, Z_95};
 
 use super::estimates::BootstrapBatch;
 use super::panel::AnalysisSettings;
-use super::prose::with_interval;
 use super::{Assessment, Estimates, Metric};
 
 /// The tag that names the change which an inferred or rejected item is a wording of. Without it, the item is
@@ -120,7 +119,7 @@ impl Acceptance {
         };
 
         let LogicEffect { changes, left_out, verdict, estimates, .. } = &self.logic;
-        let Some(upheld) = with_interval(estimates, Metric::Upheld) else {
+        let Some(upheld) = estimates.show(Metric::Upheld) else {
             return format!(
                 "{opening}No change that the logic made has a consensus, restated relations aside, so nothing shows \
                  whether it helped."

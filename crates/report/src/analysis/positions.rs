@@ -8,7 +8,6 @@ use tacit_stats::{ItemMean, mean};
 
 use super::estimates::BootstrapBatch;
 use super::panel::AnalysisSettings;
-use super::prose::with_interval;
 use super::{Assessment, Estimates, Metric};
 
 #[derive(Clone, Debug, Serialize)]
@@ -86,7 +85,7 @@ impl PositionBias {
             Some(_) => " The data show no position bias.",
             None => "",
         };
-        let share = with_interval(&self.estimates, Metric::FirstShare)?;
+        let share = self.estimates.show(Metric::FirstShare)?;
         Some(format!(
             "Where participants took a side on “{}”, the answer shown first got {share}.{reading}",
             self.title

@@ -6,23 +6,8 @@ mod stopping;
 mod versions;
 mod warnings;
 
-use serde::Serialize;
-
-pub(super) use self::findings::with_interval;
+use super::results::Prose;
 use super::{Assessment, Comparison, Results};
-
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Prose {
-    /// What the data do and do not show.
-    pub findings: Vec<String>,
-    /// Reasons not to take a figure at face value.
-    pub warnings: Vec<String>,
-    /// How the input files were read.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub notes: Vec<String>,
-    /// A paragraph for a paper.
-    pub methods: String,
-}
 
 impl Prose {
     pub(super) fn from_results(results: &Results) -> Self {

@@ -18,7 +18,6 @@ use super::outputs::{Addition, OutputSummary};
 use super::panel::{AnalysisSettings, ItemGroup};
 use super::participants::Participants;
 use super::probe::Probe;
-use super::prose::Prose;
 use super::questions::{CheckSummary, MeasureSummary, TextAnswer};
 use super::sensitivity::Variation;
 use super::{
@@ -79,6 +78,19 @@ pub struct StudyResults {
     pub texts: Vec<TextAnswer>,
     #[serde(skip)]
     pub lists: Vec<ListedLine>,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Prose {
+    /// What the data do and do not show.
+    pub findings: Vec<String>,
+    /// Reasons not to take a figure at face value.
+    pub warnings: Vec<String>,
+    /// How the input files were read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// A paragraph for a paper.
+    pub methods: String,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -14,7 +14,6 @@ use tacit_stats::{CohenKappa, Pairs};
 
 use super::estimates::BootstrapBatch;
 use super::panel::AnalysisSettings;
-use super::prose::with_interval;
 use super::{Estimates, Metric};
 
 /// With more people than this, pairs are too many to read, and Fleiss' kappa says the same.
@@ -131,7 +130,7 @@ impl RuleLabels {
             self.certainty.in_words()
         )];
         if let [pair] = &self.pairs[..] {
-            let kappa = with_interval(&pair.estimates, Metric::CohenKappa);
+            let kappa = pair.estimates.show(Metric::CohenKappa);
             findings.extend(
                 kappa.map(|kappa| format!("Cohen's κ between the two who labelled them is {kappa}.")),
             );

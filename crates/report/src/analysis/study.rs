@@ -12,9 +12,8 @@ use super::coded::CodedResults;
 use super::leaderboard::Leaderboard;
 use super::panel::{AnalysisSettings, ItemGroup, ModelLabels, Panel, PanelItems};
 use super::participants::Participants;
-use super::prose::Prose;
 use super::questions::MeasureData;
-use super::results::StudyResults;
+use super::results::{Prose, StudyResults};
 use super::{
     Acceptance, Assessment, Opinion, PositionBias, Results, RuleLabels, clusters, lists, outputs, probe,
     questions, sensitivity,

@@ -9,7 +9,7 @@ use tacit_stats::{Label, Pairs, Ratings};
 use super::estimates::BootstrapBatch;
 use super::panel::Panel;
 pub use super::panel::{AnalysisSettings, ModelLabels, PanelItems};
-use super::prose::Prose;
+use super::results::Prose;
 pub use super::scale::Scale;
 use super::{Assessment, Metric, Results};
 

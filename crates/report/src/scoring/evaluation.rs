@@ -9,25 +9,9 @@ use tacit_reasoner::Rules;
 use tacit_stats::ENOUGH_CLUSTERS;
 
 use super::corpus::{DocumentStats, Genre, genres};
-use super::{SystemScores, compare, pairing};
+use super::{GraphSource, ScoringSettings, SystemScores, compare, pairing};
 
 const FORMAT: u32 = 1;
-
-/// The graphs of one run, file or folder.
-#[derive(Clone, Debug, Default)]
-pub struct GraphSource {
-    pub name: String,
-    pub model: Option<String>,
-    pub method: Option<String>,
-    pub example: bool,
-    pub graphs: Vec<Graph>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct ScoringSettings {
-    pub resamples: usize,
-    pub seed: u64,
-}
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Evaluation {

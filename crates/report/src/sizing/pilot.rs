@@ -9,7 +9,7 @@ use tacit_base::text::words::counted;
 use tacit_stats::{Label, Pairs, Ratings, Statistic, consensus, median};
 
 use super::moments::{ItemSums, Moments};
-use super::urn::{LARGE_CROWD_VOTES, PolyaUrn};
+use super::urn::{LARGE_CROWD_VOTES, PilotItem, PolyaUrn};
 use super::{Goal, ParticipantEffort};
 
 const LEAST_CONTEXTS: usize = 5;
@@ -38,12 +38,6 @@ pub struct Pilot {
     pub effort: ParticipantEffort,
     /// Says that its data are not real.
     pub notice: Option<&'static str>,
-}
-
-pub(super) struct PilotItem {
-    pub models: [Option<Label>; 2],
-    /// At least one.
-    pub votes: Vec<Label>,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -7,12 +7,16 @@ use std::collections::BTreeMap;
 use tacit_base::seeded::Seeded;
 use tacit_stats::Label;
 
-use super::pilot::PilotItem;
-
 /// So many votes stand for a large crowd.
 pub(super) const LARGE_CROWD_VOTES: usize = 41;
 /// Raters who agree no more than chance would give a prior of infinite weight.
 const LEAST_COHESION: f64 = 0.01;
+
+pub(super) struct PilotItem {
+    pub models: [Option<Label>; 2],
+    /// At least one.
+    pub votes: Vec<Label>,
+}
 
 pub(super) struct PolyaUrn {
     /// All votes on the items to which the models gave these labels: the mean of those items' prior. With one

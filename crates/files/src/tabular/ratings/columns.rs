@@ -8,7 +8,7 @@ use tacit_base::text::spelling::{is_missing, key, lists, verdicts};
 use tacit_base::text::words::quoted;
 
 use super::RatingsOptions;
-use super::labels::MAX_LABELS;
+use super::labels::{FEW_LABELS, MAX_LABELS};
 use crate::tabular::frame::{DataFrame, FrameColumn};
 use crate::tabular::heading::{has_word, last_part, names_family};
 use crate::tabular::{ColumnSpec, plain_name};
@@ -72,8 +72,6 @@ const MOST_WORDS_IN_LABEL: usize = 5;
 const MOST_BYTES_IN_LABEL: usize = 60;
 /// A scale may spell out each of this many levels in a sentence.
 const MOST_LONG_LABELS: usize = 7;
-/// Labels are seldom more than this, and measurements seldom fewer.
-pub const FEW_LABELS: usize = 14;
 
 impl RoleNames {
     pub fn wanted(self) -> ColumnSpec<'static> {

@@ -15,6 +15,8 @@ use super::options::sides;
 use crate::tabular::Interner;
 
 pub const MAX_LABELS: usize = 1000;
+/// Labels are seldom more than this, and measurements seldom fewer.
+pub const FEW_LABELS: usize = 14;
 /// The label of a list with nothing in it, where other lists have several members.
 const EMPTY_SET: &str = "(none)";
 

@@ -5,53 +5,11 @@ use std::collections::HashSet;
 use tacit_base::error::Result;
 use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 
-use super::columns::{
-    CLUSTER, ITEM, LABEL, PERSON, RATER, RatingColumns, is_open, is_prose, mostly_within, names_model,
-};
+use super::columns::{CLUSTER, ITEM, LABEL, PERSON, RATER, RatingColumns, is_prose};
 use super::ids::RowIds;
-use super::{RatingsLayout, listed, long, wide};
+use super::peers::{peers, refuse_peers};
+use super::{ColumnRoles, RatingsLayout, listed, long, wide};
 use crate::tabular::heading::{has_word, last_part, words_of};
-
-/// What each column was taken for, by its place in the frame.
-#[derive(Clone, Debug)]
-pub struct ColumnRoles {
-    pub layout: RatingsLayout,
-    /// With none, the rows are numbered.
-    pub item: Vec<usize>,
-    pub rater: Option<usize>,
-    /// The label column, or one for each rater, label or item, as the layout has it.
-    pub cells: Vec<usize>,
-    /// In a long table of counts, how many votes each row stands for.
-    pub count: Option<usize>,
-    pub cluster: Option<usize>,
-}
-
-impl ColumnRoles {
-    /// Of a long table whose labels are yet to be found.
-    pub(super) fn long(item: Vec<usize>, rater: Option<usize>, cluster: Option<usize>) -> Self {
-        Self { layout: RatingsLayout::Long, item, rater, cells: Vec::new(), count: None, cluster }
-    }
-
-    /// Each role that has a column, with its columns.
-    pub fn named(&self) -> Vec<(&'static str, Vec<usize>)> {
-        let cells = match self.layout {
-            RatingsLayout::Wide => "raters",
-            RatingsLayout::RatersInRows => "items",
-            RatingsLayout::Counts if self.count.is_none() => "counts",
-            RatingsLayout::VoteLists => "votes",
-            _ => "label",
-        };
-        let one = |column: Option<usize>| Vec::from_iter(column);
-        let roles = [
-            ("item", self.item.clone()),
-            ("rater", one(self.rater)),
-            (cells, self.cells.clone()),
-            ("count", one(self.count)),
-            ("cluster", one(self.cluster)),
-        ];
-        roles.into_iter().filter(|(_, columns)| !columns.is_empty()).collect()
-    }
-}
 
 pub fn roles(columns: &RatingColumns) -> Result<ColumnRoles> {
     let frame = columns.frame;
@@ -115,41 +73,6 @@ fn guessed(
         None => return wide::roles(columns, roles, free, false),
     }
     long::roles(columns, roles, free, items)
-}
-
-/// Those of `others` that hold the labels of `column`.
-fn peers(columns: &RatingColumns, column: usize, others: &[usize]) -> Vec<usize> {
-    let labels = columns.keys(column);
-    let is_peer =
-        |&at: &usize| at != column && !is_open(columns.at(at)) && mostly_within(&columns.keys(at), &labels);
-    others.iter().copied().filter(is_peer).collect()
-}
-
-/// With one row for each item, a second column of the same labels is a rater's, a model's or the true one.
-pub fn refuse_peers(columns: &RatingColumns, label: usize, others: &[usize]) -> Result<()> {
-    let peers = peers(columns, label, others);
-    if peers.is_empty() {
-        return Ok(());
-    }
-
-    let name = columns.quoted(label);
-    let names = columns.frame.names(peers.iter().copied());
-    let all = [&[label][..], &peers].concat();
-    let mut doubt = columns
-        .frame
-        .doubt(format!("each item has one row, and the labels of {name} are also in {names}."))
-        .or("each of these columns is a rater", TableSetting::Raters, columns.names(&all));
-
-    let people: Vec<usize> = peers.iter().copied().filter(|&at| !names_model(columns.name(at))).collect();
-    if people.len() > 1 {
-        doubt = doubt.or(format!("{name} is no rater"), TableSetting::Raters, columns.names(&people));
-    }
-    let doubt = doubt.or(
-        format!("{name} is people's, and the others are models'"),
-        TableSetting::AgainstColumn,
-        columns.names(&peers),
-    );
-    Err(doubt.or(format!("only {name} counts"), TableSetting::LabelColumn, [columns.name(label)]).into())
 }
 
 fn item_columns(columns: &RatingColumns, said: Option<RatingsLayout>) -> Result<Vec<usize>> {

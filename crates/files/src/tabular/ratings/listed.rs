@@ -6,7 +6,8 @@ use tacit_base::error::Result;
 use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::text::spelling::lists;
 
-use super::columns::{FEW_LABELS, PERSON, RatingColumns, SAMPLED_ROWS, is_prose};
+use super::columns::{PERSON, RatingColumns, SAMPLED_ROWS, is_prose};
+use super::labels::FEW_LABELS;
 use super::{ColumnRoles, RatingsLayout};
 use crate::tabular::frame::FrameColumn;
 use crate::tabular::heading::{has_word, last_part};

@@ -86,7 +86,7 @@ fn people(results: &Results, headline: &[Assessment]) -> Option<String> {
     let figure = match [alpha, highest].map(|alpha| NumberFormat::Decimal.show(alpha)) {
         [low, high] if low != high => format!("from {low} to {high}, depending on the source"),
         [both, _] if defined.count() > 1 => both,
-        _ => with_interval(&lowest.people, Metric::Alpha)?,
+        _ => lowest.people.show(Metric::Alpha)?,
     };
 
     // Krippendorff's own thresholds.
@@ -105,7 +105,7 @@ fn gold(people: &Estimates) -> Option<String> {
     let items = counted(people.value(Metric::GoldCompared)? as usize, "item");
     Some(format!(
         "Over {items}, the consensus equals the gold label on {}.",
-        with_interval(people, Metric::GoldAccuracy)?
+        people.show(Metric::GoldAccuracy)?
     ))
 }
 
@@ -120,7 +120,7 @@ fn agreement(results: &Results, assessment: &Assessment, model: &Comparison) -> 
     let estimates = &model.estimates;
     let items = counted(model.compared, "item");
     let measure = on_measure(results, assessment);
-    let mha = with_interval(estimates, Metric::Mha)?;
+    let mha = estimates.show(Metric::Mha)?;
     let mut text = format!("Over {items}{measure}, {} matches the consensus on {mha}.", model.model);
 
     if !assessment.measure().is_review() {
@@ -166,7 +166,7 @@ fn difference(results: &Results, assessment: &Assessment, leaders: [&str; 2]) ->
         std::cmp::Ordering::Less => format!("The data put {} behind {}", found.first, found.second),
     };
 
-    let points = with_interval(&found.estimates, Metric::MhaDifference)?;
+    let points = found.estimates.show(Metric::MhaDifference)?;
     let basis = match found.paired_by {
         Pairing::Items => {
             format!("on the {} with a consensus that both labelled", counted(found.shared, "item"))
@@ -207,12 +207,4 @@ fn other_measures(results: &Results, headline: &str) -> Option<String> {
         assessment.measure().name != headline && lead.is_some_and(std::cmp::Ordering::is_le)
     })?;
     Some(format!("Nothing shows a model beating a constant answer on {unproven}."))
-}
-
-/// "66.2% (95% interval 55.0% to 77.1%)", or without the interval if there is none.
-pub fn with_interval(estimates: &Estimates, metric: Metric) -> Option<String> {
-    let show = |value| metric.format().show_bound(value);
-    let interval =
-        estimates.interval(metric).map(|i| format!(" (95% interval {} to {})", show(i.low), show(i.high)));
-    Some(metric.format().show(estimates.value(metric)?) + &interval.unwrap_or_default())
 }

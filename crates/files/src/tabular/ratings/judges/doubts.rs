@@ -8,7 +8,7 @@ use tacit_base::text::spelling::{key, value};
 use tacit_base::text::words::{first_few, quoted};
 
 use crate::tabular::frame::DataFrame;
-use crate::tabular::ratings::columns::FEW_LABELS;
+use crate::tabular::ratings::labels::FEW_LABELS;
 use crate::tabular::ratings::labels::models::ModelCell;
 
 /// `rated` has the row and the verdict of each rated item in the column `at`. `people` are their labels.

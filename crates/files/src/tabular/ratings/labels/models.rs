@@ -6,9 +6,8 @@ use tacit_base::text::spelling;
 use tacit_base::text::spelling::failures::{hints_at_failure, is_failure, is_mark, off_scale};
 use tacit_base::text::spelling::{key, verdicts};
 
-use super::LabelSet;
 use super::people::coding;
-use crate::tabular::ratings::columns::FEW_LABELS;
+use super::{FEW_LABELS, LabelSet};
 
 const MOST_WORDS_IN_NEW_LABEL: usize = 3;
 /// `neg` may be `negative`, but `no` is not `not sure`.

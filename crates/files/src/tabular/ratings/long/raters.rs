@@ -10,7 +10,7 @@ use crate::tabular::frame::DataFrame;
 use crate::tabular::heading::has_word;
 use crate::tabular::ratings::columns::{PERSON, RATER, REFERENCE, RatingColumns, mostly_within, names_model};
 use crate::tabular::ratings::ids::RowIds;
-use crate::tabular::ratings::layout::refuse_peers;
+use crate::tabular::ratings::peers::refuse_peers;
 use crate::tabular::ratings::tools::RowFilter;
 use crate::tabular::ratings::{ColumnRoles, RatingsOptions};
 

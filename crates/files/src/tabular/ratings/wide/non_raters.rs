@@ -9,7 +9,8 @@ use tacit_base::text::spelling::value;
 use super::grid::SampleGrid;
 use super::names::{all_are, is_numbered, misnamed, refuse_criteria};
 use super::summaries;
-use crate::tabular::ratings::columns::{FEW_LABELS, RatingColumns, names_model};
+use crate::tabular::ratings::columns::{RatingColumns, names_model};
+use crate::tabular::ratings::labels::FEW_LABELS;
 
 /// So many labels of its own make a column a stranger, even if it shares some.
 const MANY_OWN_LABELS: usize = 5;
