@@ -2,7 +2,7 @@
 //!
 //! The rules are taken as they stand, wrong ones included. `docs/scoring.md` says how each file is read.
 
-mod doubts;
+mod implausible;
 mod lists;
 mod tables;
 #[cfg(test)]
@@ -103,8 +103,8 @@ pub fn import(files: &[RuleFile]) -> Result<RuleImport> {
         place: found.rule,
         problem: found.problem,
     }));
-    faults.extend(doubts::disputed(&listing));
-    faults.extend(doubts::of_sex(&listing, &sexes));
+    faults.extend(implausible::disputed(&listing));
+    faults.extend(implausible::of_sex(&listing, &sexes));
     faults.sort_by_key(|fault| fault.kind);
 
     listing.notes = json!({

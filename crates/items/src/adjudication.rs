@@ -59,15 +59,18 @@ impl<'a> Pool<'a> {
     /// `rulings` are oldest first.
     pub fn new(rules: &'a Rules, works: &'a [AnnotatorGraph], rulings: &[Ruling]) -> Result<Self, TooLarge> {
         let rulings = ruling::in_force(rulings);
-        let roles = characters::gather(works, &rulings);
-        let ties = relations::gather(rules, works, &roles, &rulings)?;
-        Ok(Self { rules, works, roles, ties })
+        let characters = characters::gather(works, &rulings);
+        let relations = relations::gather(rules, works, &characters, &rulings)?;
+        Ok(Self { rules, works, roles: characters, ties: relations })
     }
 
     /// How many characters and relations await a decision.
     pub fn open(&self) -> usize {
-        let verdicts =
-            self.roles.iter().map(|role| role.verdict).chain(self.ties.iter().map(|tie| tie.verdict));
+        let verdicts = self
+            .roles
+            .iter()
+            .map(|character| character.verdict)
+            .chain(self.ties.iter().map(|relation| relation.verdict));
         verdicts.filter(|&verdict| verdict == PoolVerdict::Open).count()
     }
 }

@@ -136,10 +136,10 @@ impl Curation {
 
     /// Whether a person has decided anything that is in force, here or in the graph that it was opened from.
     pub fn has_decisions(&self) -> bool {
-        let is_decided = |(_, member): (_, &characters::CharacterRecord)| member.verdict.is_some();
+        let is_decided = |(_, record): (_, &characters::CharacterRecord)| record.verdict.is_some();
         !self.done.is_empty()
             || !self.state.assertions.is_empty()
-            || self.state.cast.members().any(is_decided)
+            || self.state.registry.records().any(is_decided)
     }
 
     /// Takes in entries that were checked when they were made.

@@ -5,7 +5,7 @@ use crate::{Fact, Person, Premises, Relation, Rules, reason};
 
 const NAMES: [&str; 3] = ["A", "B", "C"];
 
-/// A relation or a rule that cannot be used without trouble.
+/// A relation or a rule that cannot be used without a conflict or a warning.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, thiserror::Error)]
 #[error("{rule}: {problem}")]
 #[non_exhaustive]
@@ -28,7 +28,7 @@ impl Rules {
 
         let mut unusable = Vec::new();
         for relation in self.relations() {
-            let problem = self.trouble(&[fact(0, relation, 1)]);
+            let problem = self.first_conflict(&[fact(0, relation, 1)]);
             if problem.is_some() {
                 unusable.push(relation);
             }
@@ -47,7 +47,7 @@ impl Rules {
                 {
                     let rule =
                         format!("{} is usually {}", self.name(given.relation), self.name(link.relation));
-                    note(rule, self.trouble(&[given, link.from(given)]));
+                    note(rule, self.first_conflict(&[given, link.from(given)]));
                 }
             }
 
@@ -55,7 +55,7 @@ impl Rules {
                 let CompositionRule { first, second, result } = rule;
                 if all_usable(&[first, second, result]) {
                     let facts = [fact(0, first, 1), fact(1, second, 2), fact(0, result, 2)];
-                    let problem = self.misfit(rule).or_else(|| self.trouble(&facts));
+                    let problem = self.misfit(rule).or_else(|| self.first_conflict(&facts));
                     note(
                         format!("{} + {} = {}", self.name(first), self.name(second), self.name(result)),
                         problem,
@@ -71,7 +71,7 @@ impl Rules {
         [(&self.strict, false)].into_iter().chain(self.usual.iter().map(|set| (set, true)))
     }
 
-    fn trouble(&self, facts: &[Fact]) -> Option<String> {
+    fn first_conflict(&self, facts: &[Fact]) -> Option<String> {
         let name = |person: Person| NAMES[person as usize];
         let closure = match reason(self, &Premises { facts: facts.to_vec(), ..Premises::default() }) {
             Ok(closure) => closure,
@@ -86,8 +86,8 @@ impl Rules {
 
     fn misfit(&self, CompositionRule { first, second, result }: CompositionRule) -> Option<String> {
         let generation = |relation| {
-            let mut own = self.entry(relation).implied.iter().filter(|link| !link.back);
-            own.find_map(|link| self.entry(link.relation).generation).map(i32::from)
+            let mut own = self.info(relation).implied.iter().filter(|link| !link.back);
+            own.find_map(|link| self.info(link.relation).generation).map(i32::from)
         };
 
         if let (Some(first), Some(second), Some(result)) =
@@ -101,9 +101,9 @@ impl Rules {
 
         let shows = |&(side, sex): &(FactSide, _)| {
             let premise = if side == FactSide::Subject { first } else { second };
-            self.entry(premise).implied_sexes.contains(&(side, sex))
+            self.info(premise).implied_sexes.contains(&(side, sex))
         };
-        if self.entry(result).implied_sexes.iter().all(shows) {
+        if self.info(result).implied_sexes.iter().all(shows) {
             return None;
         }
         Some(format!("`{}` needs a sex that the other two relations do not show.", self.name(result)))

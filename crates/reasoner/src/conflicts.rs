@@ -41,8 +41,8 @@ pub(super) fn find(table: &FactTable) -> Result<[Vec<Conflict>; 2], TooLarge> {
     let mut found = [sex_conflicts(table), Vec::new()];
     for (id, row) in (0..).zip(&table.rows) {
         let a = row.fact;
-        let entry = table.rules.entry(a.relation);
-        for clash in &entry.clashes {
+        let info = table.rules.info(a.relation);
+        for clash in &info.clashes {
             let b = clash.with.from(a);
             if a < b && table.id(b).is_some() {
                 let kind =
@@ -51,7 +51,7 @@ pub(super) fn find(table: &FactTable) -> Result<[Vec<Conflict>; 2], TooLarge> {
             }
         }
 
-        for limit in &entry.limits {
+        for limit in &info.limits {
             let later = rivals(table, limit, a)
                 .into_iter()
                 .filter(|&rival| rival > id)
@@ -74,11 +74,11 @@ pub(super) fn find(table: &FactTable) -> Result<[Vec<Conflict>; 2], TooLarge> {
 
 /// Whether adding `fact` would be impossible or unusual.
 pub(super) fn would_conflict(table: &FactTable, fact: Fact) -> bool {
-    let entry = table.rules.entry(fact.relation);
-    entry.clashes.iter().any(|clash| table.id(clash.with.from(fact)).is_some())
-        || entry.sex.is_some_and(|needed| table.sexes.sex_of(fact.subject).is_some_and(|known| known != needed))
+    let info = table.rules.info(fact.relation);
+    info.clashes.iter().any(|clash| table.id(clash.with.from(fact)).is_some())
+        || info.sex.is_some_and(|needed| table.sexes.sex_of(fact.subject).is_some_and(|known| known != needed))
         // What excuses a second father that is given is no ground for suggesting one.
-        || entry.limits.iter().any(|limit| table.with(limit.per, limit.per.person_in(fact), fact.relation).len() >= limit.most)
+        || info.limits.iter().any(|limit| table.with(limit.per, limit.per.person_in(fact), fact.relation).len() >= limit.most)
 }
 
 /// The other facts that count against `limit` with `fact`, if together they are too many.
@@ -103,7 +103,7 @@ fn rivals(table: &FactTable, limit: &CardinalityLimit, fact: Fact) -> Vec<FactId
 
 /// Each role is set against the first role of the other sex, which names them all without listing every pair.
 fn sex_conflicts(table: &FactTable) -> Vec<Conflict> {
-    let sex_of_role = |fact: Fact| table.rules.entry(fact.relation).sex;
+    let sex_of_role = |fact: Fact| table.rules.info(fact.relation).sex;
     let mut roles: BTreeMap<Person, [Vec<Fact>; 2]> = BTreeMap::new();
     for row in table.rows.iter().filter(|row| row.reason != Reason::Sex) {
         let Some(sex) = sex_of_role(row.fact) else { continue };
@@ -136,14 +136,14 @@ impl Conflict {
     /// One sentence, which fits a warning as well as a conflict.
     pub fn explain<S: AsRef<str>>(&self, rules: &Rules, name: impl Fn(Person) -> S) -> String {
         let [a, b] = [self.a, self.b].map(|fact| rules.describe_fact(fact, &name));
-        let entry = rules.entry(self.a.relation);
+        let info = rules.info(self.a.relation);
         match self.kind {
             ConflictKind::Sex if self.a == self.b => {
                 format!("{a}, which goes against the sex given for {}.", name(self.a.subject).as_ref())
             }
             ConflictKind::Sex => format!("{a}, and {b}: one role is a woman's and the other a man's."),
             ConflictKind::Exclusive => {
-                let limit = entry
+                let limit = info
                     .limits
                     .iter()
                     .find(|limit| limit.per.person_in(self.a) == limit.per.person_in(self.b));
@@ -173,7 +173,7 @@ impl Conflict {
     /// What is said of two relations between one pair. The other kinds need more words.
     pub(super) fn verdict(&self, rules: &Rules) -> Option<&'static str> {
         let clash =
-            rules.entry(self.a.relation).clashes.iter().find(|clash| clash.with.from(self.a) == self.b);
+            rules.info(self.a.relation).clashes.iter().find(|clash| clash.with.from(self.a) == self.b);
         match (self.kind, clash.map(|clash| clash.severity)) {
             (ConflictKind::Exclusive | ConflictKind::Sex, _) => None,
             (_, Some(Severity::Unusual)) => Some("which is unusual"),

@@ -167,7 +167,7 @@ impl<'r> FactTable<'r> {
             derived.push(self.step(link.from(fact), reason, id, None));
         }
 
-        let forms = self.rules.entry(fact.relation).forms;
+        let forms = self.rules.info(fact.relation).forms;
         if forms != [None; 2]
             && let Some((sex, role)) = self.sexes.shown(fact.subject)
             && let Some(form) = forms[sex as usize]
@@ -242,11 +242,11 @@ impl<'r> FactTable<'r> {
         // A sexed form is also implied by whatever implies its plain name, if the subject is of that sex.
         let sex = self.sexes.sex_of(fact.subject);
         let is_form_of =
-            |plain| sex.is_some_and(|sex| self.rules.entry(plain).forms[sex as usize] == Some(fact.relation));
+            |plain| sex.is_some_and(|sex| self.rules.info(plain).forms[sex as usize] == Some(fact.relation));
 
         let mut found = Vec::new();
         for relation in self.rules.relations() {
-            for link in &self.rules.entry(relation).implied {
+            for link in &self.rules.info(relation).implied {
                 if link.relation == fact.relation || is_form_of(link.relation) {
                     found.push(fact.with(relation, link.back));
                 }

@@ -26,7 +26,7 @@ impl FactIndex {
     pub fn new(rules: &Rules) -> Self {
         let empty = |relation| RelationIndex {
             ids: HashMap::default(),
-            by_side: rules.entry(relation).sought_by.iter().map(|&side| (side, HashMap::default())).collect(),
+            by_side: rules.info(relation).sought_by.iter().map(|&side| (side, HashMap::default())).collect(),
         };
         Self(rules.relations().map(empty).collect())
     }

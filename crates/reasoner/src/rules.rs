@@ -20,7 +20,7 @@ pub struct Relation(u16);
 /// A rule base: relations, what follows from them, and which of them clash.
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
-    entries: Vec<RelationInfo>,
+    infos: Vec<RelationInfo>,
     /// By [`spelling::key`], or as written if `exact_names`.
     spellings: HashMap<String, Relation>,
     exact_names: bool,
@@ -139,29 +139,29 @@ impl Rules {
 
     /// Every relation of this rule base.
     pub fn relations(&self) -> impl Iterator<Item = Relation> + use<> {
-        (0..self.entries.len() as u16).map(Relation)
+        (0..self.infos.len() as u16).map(Relation)
     }
 
     /// As the rule base spells it.
     pub fn name(&self, relation: Relation) -> &str {
-        &self.entry(relation).name
+        &self.info(relation).name
     }
 
     /// The heading that the relation stands under, such as `family`. Empty in a [`Listing`].
     #[doc(hidden)]
     pub fn group(&self, relation: Relation) -> &str {
-        &self.entry(relation).group
+        &self.info(relation).group
     }
 
     /// Whether "x is `given` of y" by itself makes x `implied` of y. Every relation implies itself.
     pub fn implies(&self, given: Relation, implied: Relation) -> bool {
-        self.entry(given).implied.contains(&ImpliedRelation { relation: implied, back: false })
+        self.info(given).implied.contains(&ImpliedRelation { relation: implied, back: false })
     }
 
     /// Whether "x is `given` of y" by itself makes y `implied` of x.
     #[doc(hidden)]
     pub fn implies_back(&self, given: Relation, implied: Relation) -> bool {
-        self.entry(given).implied.contains(&ImpliedRelation { relation: implied, back: true })
+        self.info(given).implied.contains(&ImpliedRelation { relation: implied, back: true })
     }
 
     /// The first and second relation of each strict composition.
@@ -170,8 +170,8 @@ impl Rules {
         self.strict.as_first.iter().flatten().map(|rule| [rule.first, rule.second]).collect()
     }
 
-    pub(super) fn entry(&self, relation: Relation) -> &RelationInfo {
-        &self.entries[relation.index()]
+    pub(super) fn info(&self, relation: Relation) -> &RelationInfo {
+        &self.infos[relation.index()]
     }
 
     /// `fact`, and all that it implies by itself once the sexes are known.
@@ -183,7 +183,7 @@ impl Rules {
         let mut found = vec![fact];
         let mut next = 0;
         while let Some(&fact) = found.get(next) {
-            let form = sex_of(fact.subject).and_then(|sex| self.entry(fact.relation).forms[sex as usize]);
+            let form = sex_of(fact.subject).and_then(|sex| self.info(fact.relation).forms[sex as usize]);
             let form = form.map(|relation| ImpliedRelation { relation, back: false });
             for link in self.strict.links[fact.relation.index()].iter().copied().chain(form) {
                 if !found.contains(&link.from(fact)) {

@@ -23,7 +23,7 @@ impl Sexes {
             sexes.0.entry(person).or_default().stated = Some(sex);
         }
         for (id, &fact) in (0..).zip(asserted) {
-            for &(side, sex) in &rules.entry(fact.relation).implied_sexes {
+            for &(side, sex) in &rules.info(fact.relation).implied_sexes {
                 sexes.0.entry(side.person_in(fact)).or_default().roles[sex as usize].get_or_insert(id);
             }
         }

@@ -172,9 +172,9 @@ pub fn size(request: &SizingRequest, basis: &SizingBasis) -> Result<Sizing> {
 /// A bootstrap of a few contexts understates how uncertain a variance is, and the chi-squared interval does so
 /// for skewed counts. Each end is the further of the two.
 fn deviation_range(goal: Goal, contexts: &[Moments], deviation: f64) -> Option<[f64; 2]> {
-    let mut luck = Seeded::new(1, "pilot contexts");
+    let mut random = Seeded::new(1, "pilot contexts");
     let resample = |_| {
-        let drawn = (0..contexts.len()).map(|_| &contexts[luck.below(contexts.len())]);
+        let drawn = (0..contexts.len()).map(|_| &contexts[random.below(contexts.len())]);
         drawn.sum::<Moments>().deviation(goal)
     };
     let mut deviations: Vec<f64> = (0..RESAMPLES).filter_map(resample).collect();

@@ -72,7 +72,7 @@ pub fn read(text: &str, id: &str) -> Result<Option<WithNotes<Graphs>>, String> {
             let note = "read in the layout of the SymbolicThought files, where \"A\": [[\"B\", \"wife of x\"]] \
                         means that B is A's wife.";
             return Ok(Some(WithNotes {
-                value: vec![authors(&object, id)?].into(),
+                value: vec![authors_graph(&object, id)?].into(),
                 notes: vec![note.into()],
             }));
         }
@@ -89,7 +89,7 @@ pub fn read(text: &str, id: &str) -> Result<Option<WithNotes<Graphs>>, String> {
         let id = if count > 1 { number.to_string() } else { id.to_owned() };
         let placed = |problem| format!("{place}{problem} {REMEDY}");
         attached.push(attached_to(&document, rules_of_run.as_ref()).map_err(placed)?);
-        graphs.push(ours(document, &id, &mut notes).map_err(placed)?);
+        graphs.push(own_graph(document, &id, &mut notes).map_err(placed)?);
     }
 
     Ok(Some(WithNotes { value: Graphs { graphs, model, method, example, attached }, notes }))
@@ -115,7 +115,7 @@ fn check_format(object: &Map<String, Value>) -> Result<(), String> {
 
 /// A graph written by a person may leave out its id and text, give a character as a name, and give a
 /// relation as `[subject, relation, object]`.
-fn ours(document: Value, id: &str, notes: &mut Vec<Message>) -> Result<Graph, String> {
+fn own_graph(document: Value, id: &str, notes: &mut Vec<Message>) -> Result<Graph, String> {
     let Value::Object(mut object) = document else { return Err("a graph must be an object.".to_owned()) };
     check_format(&object)?;
     let characters: Vec<Character> = entries(&mut object, "characters", |entry| match entry {
@@ -202,7 +202,7 @@ fn entries<T: serde::de::DeserializeOwned>(
 }
 
 /// Each key is the *object* of the relations listed under it. One entry may hold several, parted by commas.
-fn authors(object: &Map<String, Value>, id: &str) -> Result<Graph, String> {
+fn authors_graph(object: &Map<String, Value>, id: &str) -> Result<Graph, String> {
     let mut builder = GraphBuilder::new(id);
     for (owner, entries) in object {
         let owner = tidy(owner);

@@ -74,13 +74,17 @@ pub(super) fn read(file: &SurveyFile, given_zone: Option<&TimeZone>) -> Survey {
     let cells = rows.iter().flat_map(|row| [cell(row, start), cell(row, end)]);
     let mut times = time::read(cells, &zone, given_zone).into_iter();
 
-    let states = StatusColumns::find(file);
+    let statuses = StatusColumns::find(file);
     let responses = rows.iter().map(|row| {
         let (started, ended) = (times.next().flatten(), times.next().flatten());
         let seconds =
             super::seconds(cell(row, duration)).or_else(|| ended.as_ref()?.seconds_since(&started?));
-        let mut response =
-            SurveyResponse { state: states.of_row(row), ended, seconds, ..file.response(row, id, &columns) };
+        let mut response = SurveyResponse {
+            state: statuses.of_row(row),
+            ended,
+            seconds,
+            ..file.response(row, id, &columns)
+        };
         response.cells.iter_mut().filter(|cell| *cell == UNANSWERED).for_each(String::clear);
         response
     });
@@ -93,7 +97,7 @@ pub(super) fn read(file: &SurveyFile, given_zone: Option<&TimeZone>) -> Survey {
         }
     };
     let columns = columns.into_iter().map(column).collect();
-    Survey { tool: SurveyTool::Qualtrics, columns, responses, may_count_choices: !states.are_words(&rows) }
+    Survey { tool: SurveyTool::Qualtrics, columns, responses, may_count_choices: !statuses.are_words(&rows) }
 }
 
 fn is_question(name: &str) -> bool {

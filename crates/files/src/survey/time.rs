@@ -24,7 +24,7 @@ pub struct Time {
     pub at: Option<Timestamp>,
     /// The zone as it was written, if it is not understood and none was given in its place.
     pub(super) unknown_zone: Option<String>,
-    written: RawTime,
+    raw: RawTime,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,21 +50,21 @@ pub(super) fn read<'a>(
     let is_day = |part: usize| all.iter().flatten().any(|one| !one.is_ordered && one.parts[part] > 12);
     let day_first = (is_day(0) != is_day(1)).then(|| is_day(0));
 
-    let time = |written: RawTime| {
-        let is_plain = written.is_ordered || written.parts[0] == written.parts[1];
+    let time = |raw: RawTime| {
+        let is_plain = raw.is_ordered || raw.parts[0] == raw.parts[1];
         let order = if is_plain { Some(false) } else { day_first };
-        let local = if written.is_clock_unsure { None } else { order.and_then(|order| written.local(order)) };
+        let local = if raw.is_clock_unsure { None } else { order.and_then(|order| raw.local(order)) };
 
-        let stated = if written.zone == Zone::Unstated { of_file } else { &written.zone };
+        let stated = if raw.zone == Zone::Unstated { of_file } else { &raw.zone };
         let (zone, unknown_zone) = match (stated, given) {
             (Zone::Known(zone), _) | (_, Some(zone)) => (Some(zone.clone()), None),
             (Zone::Unstated, None) => (Some(TimeZone::UTC), None),
             (Zone::Unknown(name), None) => (None, Some(name.clone())),
         };
         let at = local.zip(zone).and_then(|(local, zone)| zone.to_timestamp(local).ok());
-        Time { at, unknown_zone, written }
+        Time { at, unknown_zone, raw }
     };
-    all.into_iter().map(|written| written.map(time)).collect()
+    all.into_iter().map(|raw| raw.map(time)).collect()
 }
 
 /// Whether two of [`Time::stamp`] agree as far as another time zone, or a format without seconds, allows.
@@ -92,16 +92,14 @@ impl Time {
 
     /// The same whether the day or the month is written first.
     pub fn stamp(&self) -> String {
-        let RawTime { year, parts: [one, other], clock, .. } = self.written;
+        let RawTime { year, parts: [one, other], clock, .. } = self.raw;
         format!("{year} {} {} {clock:.0}", one.min(other), one.max(other))
     }
 
     pub(super) fn seconds_since(&self, start: &Self) -> Option<u32> {
         let duration = match (start.at, self.at) {
             (Some(start), Some(end)) => end.duration_since(start),
-            _ if start.written.parts == self.written.parts => {
-                self.written.clock.duration_since(start.written.clock)
-            }
+            _ if start.raw.parts == self.raw.parts => self.raw.clock.duration_since(start.raw.clock),
             _ => return None,
         };
         duration.as_secs().try_into().ok()

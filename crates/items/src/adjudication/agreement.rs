@@ -31,11 +31,13 @@ pub struct Alpha<'a> {
     columns: BTreeMap<&'a str, usize>,
 }
 
-/// Works go by their places in the pool.
+/// Annotators' graphs go by their places in the pool.
 impl Pool<'_> {
     pub fn shared_characters(&self, a: usize, b: usize) -> AnnotatorOverlap {
-        let holders =
-            self.roles.iter().map(|role| [a, b].iter().filter(|&&it| role.is_in(&self.works[it])).count());
+        let holders = self
+            .roles
+            .iter()
+            .map(|pooled| [a, b].iter().filter(|&&it| pooled.is_in(&self.works[it])).count());
         holders
             .map(|given| AnnotatorOverlap { shared: if given == 2 { 2 } else { 0 }, given })
             .fold(AnnotatorOverlap::default(), Add::add)
@@ -45,7 +47,7 @@ impl Pool<'_> {
         let stances = self
             .ties
             .iter()
-            .flat_map(|tie| [(a, b), (b, a)].map(|it| (tie.stances[it.0], tie.stances[it.1])));
+            .flat_map(|relation| [(a, b), (b, a)].map(|it| (relation.stances[it.0], relation.stances[it.1])));
         let stated = stances.filter(|&(own, _)| own == Stance::Stated);
         stated
             .map(|(_, other)| AnnotatorOverlap { shared: other.holds().into(), given: 1 })
@@ -55,15 +57,15 @@ impl Pool<'_> {
     /// A unit is a letter of the text, labelled with the character that it is marked as.
     pub fn mention_coincidences(&self, among: &[usize], document: &str, letters: usize) -> Coincidences {
         let mut marked: BTreeMap<usize, Vec<String>> = BTreeMap::new();
-        for role in &self.roles {
-            for (member, annotated) in &role.members {
+        for pooled in &self.roles {
+            for (member, annotated) in &pooled.members {
                 let is_theirs = |&work: &usize| Some(self.works[work].annotator) == member.annotator;
                 let (Some(place), Some(annotated)) = (among.iter().position(is_theirs), annotated) else {
                     continue;
                 };
                 for letter in annotated.mentions.iter().flat_map(|span| span.start..span.end) {
                     let labels = marked.entry(letter).or_insert_with(|| vec![String::new(); among.len()]);
-                    labels[place] = format!("{document} {}", role.id);
+                    labels[place] = format!("{document} {}", pooled.id);
                 }
             }
         }
@@ -77,22 +79,24 @@ impl Pool<'_> {
     /// A unit is two characters, labelled by each annotator who has both with all that they hold of them.
     pub fn relation_coincidences(&self, among: &[usize]) -> Coincidences {
         let mut by_pair: BTreeMap<_, Vec<&PooledRelation>> = BTreeMap::new();
-        for tie in
-            self.ties.iter().filter(|tie| among.iter().any(|&work| tie.stances[work] == Stance::Stated))
+        for relation in self
+            .ties
+            .iter()
+            .filter(|relation| among.iter().any(|&work| relation.stances[work] == Stance::Stated))
         {
-            by_pair.entry(tie.pair()).or_default().push(tie);
+            by_pair.entry(relation.pair()).or_default().push(relation);
         }
 
         let works: Vec<&AnnotatorGraph> = among.iter().map(|&work| &self.works[work]).collect();
         let has: Vec<Vec<bool>> =
-            self.roles.iter().map(|role| works.iter().map(|it| role.is_in(it)).collect()).collect();
+            self.roles.iter().map(|pooled| works.iter().map(|it| pooled.is_in(it)).collect()).collect();
 
         let mut sums = Coincidences::default();
         for (a, b) in (0..has.len()).flat_map(|a| (a + 1..has.len()).map(move |b| (a, b))) {
             let raters = (0..among.len()).filter(|&place| has[a][place] && has[b][place]);
             match by_pair.get(&(a as u32, b as u32)) {
-                Some(ties) => {
-                    sums.add(self.labels(ties, &raters.map(|place| among[place]).collect::<Vec<_>>()))
+                Some(relations) => {
+                    sums.add(self.labels(relations, &raters.map(|place| among[place]).collect::<Vec<_>>()))
                 }
                 None => sums.add_blanks(1, raters.count()),
             }
@@ -102,10 +106,10 @@ impl Pool<'_> {
 
     /// Either of the two can be taken first. Taking the one whose labels sort first keeps alpha from
     /// depending on the order of the characters.
-    fn labels(&self, ties: &[&PooledRelation], works: &[usize]) -> Vec<String> {
+    fn labels(&self, relations: &[&PooledRelation], works: &[usize]) -> Vec<String> {
         let [one, other] = [false, true].map(|is_turned| {
             let mut labels: Vec<String> =
-                works.iter().map(|&work| self.label(ties, work, is_turned)).collect();
+                works.iter().map(|&work| self.label(relations, work, is_turned)).collect();
             labels.sort_unstable();
             labels
         });
@@ -113,9 +117,10 @@ impl Pool<'_> {
     }
 
     /// With all that is implied, so that "parent" one way and "child" the other are one label.
-    fn label(&self, ties: &[&PooledRelation], work: usize, is_turned: bool) -> String {
+    fn label(&self, relations: &[&PooledRelation], work: usize, is_turned: bool) -> String {
         let mut held = BTreeSet::new();
-        for PooledRelation { fact, .. } in ties.iter().filter(|tie| tie.stances[work].holds()) {
+        for PooledRelation { fact, .. } in relations.iter().filter(|relation| relation.stances[work].holds())
+        {
             let is_forward = (fact.subject < fact.object) != is_turned;
             for relation in self.rules.relations() {
                 if self.rules.implies(fact.relation, relation) {

@@ -38,38 +38,40 @@ pub(super) fn gather<'a>(works: &'a [AnnotatorGraph], rulings: &[Ruling]) -> Vec
     for (entry, group) in entries.iter().zip(groups) {
         grouped.entry(group).or_default().push(entry.clone());
     }
-    let mut roles: Vec<PooledCharacter> =
+    let mut characters: Vec<PooledCharacter> =
         grouped.into_values().map(|members| PooledCharacter::from_members(members, works)).collect();
-    roles.sort_by_cached_key(|role| {
-        (role.mentions().first().map_or(usize::MAX, |span| span.start), role.name.clone())
+    characters.sort_by_cached_key(|character| {
+        (character.mentions().first().map_or(usize::MAX, |span| span.start), character.name.clone())
     });
 
     let mut taken = BTreeSet::new();
-    for role in &mut roles {
-        let numbered = (2..).map(|number| format!("{} ({number})", role.name));
-        let mut choices = std::iter::once(role.name.clone()).chain(numbered);
-        role.name = choices.find(|name| taken.insert(name.clone())).unwrap_or_default();
+    for character in &mut characters {
+        let numbered = (2..).map(|number| format!("{} ({number})", character.name));
+        let mut choices = std::iter::once(character.name.clone()).chain(numbered);
+        character.name = choices.find(|name| taken.insert(name.clone())).unwrap_or_default();
     }
 
-    let index = MemberIndex::new(&roles);
+    let index = MemberIndex::new(&characters);
     for ruling in rulings {
         if let Ruling::Character { who, accept } = ruling
-            && let Some(role) = index.anchored(who)
+            && let Some(character) = index.anchored(who)
         {
-            roles[role as usize].verdict = PoolVerdict::ruled(*accept);
+            characters[character as usize].verdict = PoolVerdict::ruled(*accept);
         }
     }
 
-    roles
+    characters
 }
 
-/// Each member's role.
+/// The place of each member's pooled character.
 pub(super) struct MemberIndex(BTreeMap<AnnotatedCharacter, u32>);
 
 impl MemberIndex {
-    pub fn new(roles: &[PooledCharacter]) -> Self {
-        let placed =
-            roles.iter().zip(0..).flat_map(|(role, at)| role.anchor().into_iter().map(move |it| (it, at)));
+    pub fn new(characters: &[PooledCharacter]) -> Self {
+        let placed = characters
+            .iter()
+            .zip(0..)
+            .flat_map(|(pooled, at)| pooled.anchor().into_iter().map(move |it| (it, at)));
         Self(placed.collect())
     }
 
@@ -90,10 +92,10 @@ impl<'a> PooledCharacter<'a> {
             names.max_by_key(|&name| (uses(name), name.len(), Reverse(name))).unwrap_or_default().to_owned();
         let id = item_id('c', &[&members.first().map(|(member, _)| member.to_string()).unwrap_or_default()]);
 
-        let mut role = Self { id, name, members, verdict: PoolVerdict::Open };
-        let holders = works.iter().filter(|work| role.is_in(work)).count();
-        role.verdict = PoolVerdict::before_ruling(holders, works.len());
-        role
+        let mut character = Self { id, name, members, verdict: PoolVerdict::Open };
+        let holders = works.iter().filter(|work| character.is_in(work)).count();
+        character.verdict = PoolVerdict::before_ruling(holders, works.len());
+        character
     }
 
     pub fn is_in(&self, work: &AnnotatorGraph) -> bool {

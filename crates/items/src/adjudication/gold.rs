@@ -13,16 +13,17 @@ impl<'a> Pool<'a> {
     pub fn gold(&self, context: Context) -> Result<Graph, TooLarge> {
         let closure = self.gold_closure()?;
         let mut graph = Graph::empty(context);
-        let roles = || self.roles.iter().zip(0..).filter(|(role, _)| role.verdict.is_gold());
-        graph.characters = roles().map(|(role, person)| self.character(role, closure.sex(person))).collect();
+        let characters = || self.roles.iter().zip(0..).filter(|(pooled, _)| pooled.verdict.is_gold());
+        graph.characters =
+            characters().map(|(pooled, person)| self.character(pooled, closure.sex(person))).collect();
 
-        let stated = |tie: &PooledRelation| Edge {
-            evidence: tie.evidence.clone(),
-            ..Edge::new(self.claim(tie.fact), EdgeOrigin::Annotated)
+        let stated = |relation: &PooledRelation| Edge {
+            evidence: relation.evidence.clone(),
+            ..Edge::new(self.claim(relation.fact), EdgeOrigin::Annotated)
         };
-        graph.relations = self.gold_ties().map(stated).collect();
+        graph.relations = self.gold_relations().map(stated).collect();
 
-        let given: BTreeSet<Fact> = self.gold_ties().map(|tie| tie.fact).collect();
+        let given: BTreeSet<Fact> = self.gold_relations().map(|relation| relation.fact).collect();
         for fact in closure.principal().into_iter().filter(|fact| !given.contains(fact)) {
             let support = closure.support(fact).into_iter().map(|premise| self.commonest_wording(premise));
             let because = support.map(|premise| self.claim(premise)).collect();
@@ -46,24 +47,28 @@ impl<'a> Pool<'a> {
         self.rules.sentence(self.name(fact.subject), fact.relation, self.name(fact.object))
     }
 
-    pub(super) fn gold_ties(&self) -> impl Iterator<Item = &PooledRelation> {
+    pub(super) fn gold_relations(&self) -> impl Iterator<Item = &PooledRelation> {
         let is_in = |person: Person| self.roles[person as usize].verdict.is_gold();
-        self.ties
-            .iter()
-            .filter(move |tie| tie.verdict.is_gold() && is_in(tie.fact.subject) && is_in(tie.fact.object))
+        self.ties.iter().filter(move |relation| {
+            relation.verdict.is_gold() && is_in(relation.fact.subject) && is_in(relation.fact.object)
+        })
     }
 
     fn gold_closure(&self) -> Result<Closure<'a>, TooLarge> {
-        let facts = self.gold_ties().flat_map(|tie| tie.wordings.clone()).collect();
-        let rejected =
-            self.ties.iter().filter(|tie| tie.verdict == PoolVerdict::Rejected).map(|tie| tie.fact).collect();
+        let facts = self.gold_relations().flat_map(|relation| relation.wordings.clone()).collect();
+        let rejected = self
+            .ties
+            .iter()
+            .filter(|relation| relation.verdict == PoolVerdict::Rejected)
+            .map(|relation| relation.fact)
+            .collect();
         let mut premises = Premises::new(facts).rejecting(rejected);
 
         // An annotator's graph also gives the sex that a role implies, and that role may have been rejected.
-        let unanimous = |(role, person): (&PooledCharacter, Person)| {
-            let sex = role.characters().next()?.sex?;
+        let unanimous = |(pooled, person): (&PooledCharacter, Person)| {
+            let sex = pooled.characters().next()?.sex?;
             let is_unanimous =
-                role.characters().count() >= 2 && role.characters().all(|it| it.sex == Some(sex));
+                pooled.characters().count() >= 2 && pooled.characters().all(|it| it.sex == Some(sex));
             is_unanimous.then_some((person, sex))
         };
         premises.sexes = self.roles.iter().zip(0..).filter_map(unanimous).collect();
@@ -71,22 +76,31 @@ impl<'a> Pool<'a> {
     }
 
     /// An alias or a mention goes to the character that most annotators gave it to.
-    fn character(&self, role: &PooledCharacter, sex: Option<Sex>) -> Character {
-        let rivals = || self.roles.iter().filter(|other| other.id != role.id && other.verdict.is_gold());
-        let bearers = |role: &PooledCharacter, name: &str| {
-            role.characters().filter(|it| it.names().any(|it| it == name)).count()
+    fn character(&self, pooled: &PooledCharacter, sex: Option<Sex>) -> Character {
+        let rivals = || self.roles.iter().filter(|other| other.id != pooled.id && other.verdict.is_gold());
+        let bearers = |pooled: &PooledCharacter, name: &str| {
+            pooled.characters().filter(|it| it.names().any(|it| it == name)).count()
         };
         let is_own = |name: &&str| {
-            rivals().all(|other| other.name != *name && bearers(other, name) < bearers(role, name))
+            rivals().all(|other| other.name != *name && bearers(other, name) < bearers(pooled, name))
         };
 
-        let names: BTreeSet<&str> = role.characters().flat_map(Character::names).filter(is_own).collect();
-        let aliases = names.into_iter().filter(|&name| name != role.name).map(str::to_owned).collect();
-        Character { name: role.name.clone(), aliases, sex, votes: None, mentions: majority_mentions(role) }
+        let names: BTreeSet<&str> = pooled.characters().flat_map(Character::names).filter(is_own).collect();
+        let aliases = names.into_iter().filter(|&name| name != pooled.name).map(str::to_owned).collect();
+        Character {
+            name: pooled.name.clone(),
+            aliases,
+            sex,
+            votes: None,
+            mentions: majority_mentions(pooled),
+        }
     }
 
     fn commonest_wording(&self, fact: Fact) -> Fact {
-        self.ties.iter().find(|tie| tie.wordings.contains(&fact)).map_or(fact, |tie| tie.fact)
+        self.ties
+            .iter()
+            .find(|relation| relation.wordings.contains(&fact))
+            .map_or(fact, |relation| relation.fact)
     }
 
     fn claim(&self, fact: Fact) -> Claim {
@@ -101,16 +115,16 @@ impl<'a> Pool<'a> {
 }
 
 /// Where more than half of those who have the character marked them. Marks that overlap are one, the longest.
-fn majority_mentions(role: &PooledCharacter) -> Vec<Span> {
+fn majority_mentions(pooled: &PooledCharacter) -> Vec<Span> {
     let mut marks: Vec<(Span, Option<u32>)> = Vec::new();
-    for (member, annotated) in &role.members {
+    for (member, annotated) in &pooled.members {
         marks.extend(annotated.iter().flat_map(|it| &it.mentions).map(|&span| (span, member.annotator)));
     }
     marks.sort_unstable();
 
     let count =
         |annotators: Vec<Option<u32>>| annotators.into_iter().flatten().collect::<BTreeSet<_>>().len();
-    let all = count(role.members.iter().map(|(member, _)| member.annotator).collect());
+    let all = count(pooled.members.iter().map(|(member, _)| member.annotator).collect());
     let places = marks.chunk_by(|(earlier, _), (later, _)| later.start < earlier.end);
     let agreed = places.filter(|place| 2 * count(place.iter().map(|&(_, by)| by).collect()) > all);
     agreed

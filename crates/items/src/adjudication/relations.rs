@@ -13,14 +13,14 @@ use super::characters::MemberIndex;
 use super::{AnnotatorGraph, PoolVerdict, PooledCharacter, Ruling, item_id};
 use crate::graph::{Edge, EdgeOrigin, Span};
 
-/// The people of its facts are places among the pool's roles.
+/// The people of its facts are places among the pool's characters.
 pub struct PooledRelation {
     pub id: String,
     /// The commonest of its wordings.
     pub fact: Fact,
     /// Such as "Ann is the mother of Bo" and "Bo is a son of Ann".
     pub wordings: Vec<Fact>,
-    /// One for each work.
+    /// One for each annotator.
     pub stances: Vec<Stance>,
     pub evidence: Vec<Span>,
     pub verdict: PoolVerdict,
@@ -36,7 +36,7 @@ pub enum Stance {
     Silent,
 }
 
-/// One work in the pool's terms.
+/// One annotator's graph in the pool's terms.
 struct AnnotatorFacts<'a> {
     stated: BTreeMap<Fact, &'a [Span]>,
     premises: Premises,
@@ -45,70 +45,73 @@ struct AnnotatorFacts<'a> {
 pub(super) fn gather(
     rules: &Rules,
     works: &[AnnotatorGraph],
-    roles: &[PooledCharacter],
+    characters: &[PooledCharacter],
     rulings: &[Ruling],
 ) -> Result<Vec<PooledRelation>, TooLarge> {
-    let index = MemberIndex::new(roles);
-    let mut said: Vec<AnnotatorFacts> =
+    let index = MemberIndex::new(characters);
+    let mut annotators: Vec<AnnotatorFacts> =
         works.iter().map(|work| AnnotatorFacts::new(rules, work, &index)).collect();
 
-    let sexes = undisputed_sexes(rules, roles, &said)?;
+    let sexes = undisputed_sexes(rules, characters, &annotators)?;
     let ruled: Vec<(Fact, bool)> = rulings.iter().filter_map(|ruling| ruled(rules, &index, ruling)).collect();
     let mut uses: BTreeMap<Fact, usize> = ruled.iter().map(|&(it, _)| (it, 0)).collect();
-    for &fact in said.iter().flat_map(|said| said.stated.keys()) {
+    for &fact in annotators.iter().flat_map(|annotator| annotator.stated.keys()) {
         *uses.entry(fact).or_default() += 1;
     }
 
-    let mut ties: Vec<PooledRelation> = equivalents(rules, &uses, &sexes)?
+    let mut relations: Vec<PooledRelation> = equivalents(rules, &uses, &sexes)?
         .into_iter()
-        .map(|wordings| PooledRelation::new(rules, roles, wordings))
+        .map(|wordings| PooledRelation::new(rules, characters, wordings))
         .collect();
 
-    for said in &mut said {
-        said.premises.sexes = sexes.iter().map(|(&person, &sex)| (person, sex)).collect();
-        let closure = reason(rules, &said.premises)?;
-        for tie in &mut ties {
-            let has = |test: &dyn Fn(&Fact) -> bool| tie.wordings.iter().any(test);
-            let stance = if has(&|fact| said.stated.contains_key(fact)) {
+    for annotator in &mut annotators {
+        annotator.premises.sexes = sexes.iter().map(|(&person, &sex)| (person, sex)).collect();
+        let closure = reason(rules, &annotator.premises)?;
+        for relation in &mut relations {
+            let has = |test: &dyn Fn(&Fact) -> bool| relation.wordings.iter().any(test);
+            let stance = if has(&|fact| annotator.stated.contains_key(fact)) {
                 Stance::Stated
             } else if has(&|&fact| closure.contains(fact)) {
                 Stance::Implied
-            } else if has(&|fact| said.premises.rejected.contains(fact)) {
+            } else if has(&|fact| annotator.premises.rejected.contains(fact)) {
                 Stance::Rejected
             } else {
                 Stance::Silent
             };
-            tie.stances.push(stance);
+            relation.stances.push(stance);
 
-            for &span in tie.wordings.iter().filter_map(|fact| said.stated.get(fact)).copied().flatten() {
-                if !tie.evidence.contains(&span) {
-                    tie.evidence.push(span);
+            for &span in
+                relation.wordings.iter().filter_map(|fact| annotator.stated.get(fact)).copied().flatten()
+            {
+                if !relation.evidence.contains(&span) {
+                    relation.evidence.push(span);
                 }
             }
         }
     }
 
-    for tie in &mut ties {
-        let latest = ruled.iter().rev().find(|(fact, _)| tie.wordings.contains(fact));
-        let is_out = |person: Person| roles[person as usize].verdict == PoolVerdict::Rejected;
-        tie.verdict = match latest {
-            _ if is_out(tie.fact.subject) || is_out(tie.fact.object) => PoolVerdict::Moot,
+    for relation in &mut relations {
+        let latest = ruled.iter().rev().find(|(fact, _)| relation.wordings.contains(fact));
+        let is_out = |person: Person| characters[person as usize].verdict == PoolVerdict::Rejected;
+        relation.verdict = match latest {
+            _ if is_out(relation.fact.subject) || is_out(relation.fact.object) => PoolVerdict::Moot,
             Some(&(_, accept)) => PoolVerdict::ruled(accept),
-            None => PoolVerdict::before_ruling(tie.holders(), works.len()),
+            None => PoolVerdict::before_ruling(relation.holders(), works.len()),
         };
     }
 
     // A rejection finds its item in any wording, but is no item by itself.
-    let was_accepted =
-        |tie: &PooledRelation| ruled.iter().any(|(fact, accept)| *accept && tie.wordings.contains(fact));
-    ties.retain(|tie| tie.stances.contains(&Stance::Stated) || was_accepted(tie));
-    Ok(ties)
+    let was_accepted = |relation: &PooledRelation| {
+        ruled.iter().any(|(fact, accept)| *accept && relation.wordings.contains(fact))
+    };
+    relations.retain(|relation| relation.stances.contains(&Stance::Stated) || was_accepted(relation));
+    Ok(relations)
 }
 
 impl PooledRelation {
-    fn new(rules: &Rules, roles: &[PooledCharacter], wordings: Vec<Fact>) -> Self {
+    fn new(rules: &Rules, characters: &[PooledCharacter], wordings: Vec<Fact>) -> Self {
         let fact = wordings[0];
-        let id = |person: Person| roles[person as usize].id.as_str();
+        let id = |person: Person| characters[person as usize].id.as_str();
         let id = item_id('r', &[id(fact.subject), rules.name(fact.relation), id(fact.object)]);
         Self { id, fact, wordings, stances: Vec::new(), evidence: Vec::new(), verdict: PoolVerdict::Open }
     }
@@ -117,7 +120,7 @@ impl PooledRelation {
         self.stances.iter().filter(|stance| stance.holds()).count()
     }
 
-    /// Its two roles, the earlier first.
+    /// Its two characters, the earlier first.
     pub fn pair(&self) -> (Person, Person) {
         pair(self.fact)
     }
@@ -162,16 +165,17 @@ fn ruled(rules: &Rules, index: &MemberIndex, ruling: &Ruling) -> Option<(Fact, b
 /// Shared among the annotators, because "mother" and "son" are one relation only if both sexes are known.
 fn undisputed_sexes(
     rules: &Rules,
-    roles: &[PooledCharacter],
-    said: &[AnnotatorFacts],
+    characters: &[PooledCharacter],
+    annotators: &[AnnotatorFacts],
 ) -> Result<BTreeMap<Person, Sex>, TooLarge> {
-    let closures: Vec<_> = said.iter().map(|said| reason(rules, &said.premises)).collect::<Result<_, _>>()?;
-    let sex = |(role, person): (&PooledCharacter, Person)| {
+    let closures: Vec<_> =
+        annotators.iter().map(|annotator| reason(rules, &annotator.premises)).collect::<Result<_, _>>()?;
+    let sex = |(pooled, person): (&PooledCharacter, Person)| {
         let implied = closures.iter().filter_map(|closure| closure.sex(person));
-        let given: BTreeSet<Sex> = role.characters().filter_map(|it| it.sex).chain(implied).collect();
+        let given: BTreeSet<Sex> = pooled.characters().filter_map(|it| it.sex).chain(implied).collect();
         given.first().filter(|_| given.len() == 1).map(|&sex| (person, sex))
     };
-    Ok(roles.iter().zip(0..).filter_map(sex).collect())
+    Ok(characters.iter().zip(0..).filter_map(sex).collect())
 }
 
 /// The facts in classes that imply each other, by pair of people. In a class the most used comes first.

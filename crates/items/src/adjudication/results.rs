@@ -126,9 +126,9 @@ pub struct DocumentInfo<'a> {
 }
 
 impl DocumentMeasures {
-    /// Agreement rests on the works alone, so no ruling can raise it.
+    /// Agreement rests on the annotators' graphs alone, so no ruling can raise it.
     pub fn compute(
-        subject: &DocumentInfo,
+        info: &DocumentInfo,
         rules: &Rules,
         works: &[AnnotatorGraph],
         rulings: &[Ruling],
@@ -140,7 +140,7 @@ impl DocumentMeasures {
             let among: Vec<usize> =
                 (0..works.len()).filter(|&it| mode.is_none_or(|mode| works[it].mode == mode)).collect();
             let overlaps = pairs(&among).map(overlaps).reduce(|[a, b], [c, d]| [a + c, b + d])?;
-            let mentions = raw.mention_coincidences(&among, subject.document, subject.letters);
+            let mentions = raw.mention_coincidences(&among, info.document, info.letters);
             Some(AgreementSums { overlaps, coincidences: [mentions, raw.relation_coincidences(&among)] })
         });
 
@@ -149,38 +149,38 @@ impl DocumentMeasures {
 
         let f1 = |of: usize| groups[0].as_ref().and_then(|sums| sums.overlaps[of].f1().ok());
         let summary = DocumentRow {
-            document: subject.document.to_owned(),
-            genre: subject.genre.to_owned(),
+            document: info.document.to_owned(),
+            genre: info.genre.to_owned(),
             annotators: works.len(),
             character_f1: f1(0),
             relation_f1: f1(1),
             open: ruled.open(),
-            gold_relations: (ruled.open() == 0).then(|| ruled.gold_ties().count()),
+            gold_relations: (ruled.open() == 0).then(|| ruled.gold_relations().count()),
         };
 
-        let tasks = all.iter().map(|&work| TaskRow::new(subject, &ruled, work)).collect();
+        let tasks = all.iter().map(|&work| TaskRow::new(info, &ruled, work)).collect();
         Ok(Self { summary, groups, pairs, tasks })
     }
 }
 
 impl TaskRow {
-    fn new(subject: &DocumentInfo, pool: &Pool, place: usize) -> Self {
+    fn new(info: &DocumentInfo, pool: &Pool, place: usize) -> Self {
         let work = &pool.works[place];
         let share = |hits: Vec<bool>| {
             let found = hits.iter().filter(|&&hit| hit).count();
             (pool.open() == 0 && !hits.is_empty()).then(|| found as f64 / hits.len() as f64)
         };
-        let stated = pool.ties.iter().filter(|tie| tie.stances[place] == Stance::Stated);
-        let gold_roles = pool.roles.iter().filter(|role| role.verdict.is_gold());
+        let stated = pool.ties.iter().filter(|relation| relation.stances[place] == Stance::Stated);
+        let gold_characters = pool.roles.iter().filter(|character| character.verdict.is_gold());
         Self {
-            document: subject.document.to_owned(),
-            genre: subject.genre.to_owned(),
+            document: info.document.to_owned(),
+            genre: info.genre.to_owned(),
             annotator: pseudonym(work.annotator),
             condition: work.mode,
             minutes: work.minutes,
-            recall: share(pool.gold_ties().map(|tie| tie.stances[place].holds()).collect()),
-            precision: share(stated.map(|tie| tie.verdict.is_gold()).collect()),
-            character_recall: share(gold_roles.map(|role| role.is_in(work)).collect()),
+            recall: share(pool.gold_relations().map(|relation| relation.stances[place].holds()).collect()),
+            precision: share(stated.map(|relation| relation.verdict.is_gold()).collect()),
+            character_recall: share(gold_characters.map(|character| character.is_in(work)).collect()),
         }
     }
 }

@@ -18,7 +18,7 @@ pub struct AnnotatedCharacter {
     pub name: String,
 }
 
-/// A character, as its members at the time. It stands for the role of the first that is still there.
+/// A character, as its members at the time. It stands for the pooled character of the first that is still there.
 pub type CharacterAnchor = Vec<AnnotatedCharacter>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -22,21 +22,21 @@ pub struct ViewDiff<'a> {
 
 impl<'a> ViewDiff<'a> {
     pub fn between(old: Option<&'a EditorView>, new: &'a EditorView) -> Self {
-        let tie = |view: &'a EditorView, link: &RelationLink| {
-            view.ties.binary_search_by(|tie| tie.link.cmp(link)).ok().map(|place| &view.ties[place])
+        let find = |view: &'a EditorView, link: &RelationLink| {
+            view.ties.binary_search_by(|merged| merged.link.cmp(link)).ok().map(|place| &view.ties[place])
         };
         let characters =
             new.characters.values().filter(|it| old.and_then(|old| old.characters.get(&it.id)) != Some(it));
         let old_characters = old.iter().flat_map(|old| old.characters.keys().copied());
-        let old_links = old.iter().flat_map(|old| &old.ties).map(|tie| &tie.link);
+        let old_links = old.iter().flat_map(|old| &old.ties).map(|merged| &merged.link);
 
         Self {
             since: old.map(|old| old.outline.revision),
             outline: &new.outline,
             characters: characters.collect(),
-            ties: new.ties.iter().filter(|it| old.and_then(|old| tie(old, &it.link)) != Some(it)).collect(),
+            ties: new.ties.iter().filter(|it| old.and_then(|old| find(old, &it.link)) != Some(it)).collect(),
             gone_characters: old_characters.filter(|id| !new.characters.contains_key(id)).collect(),
-            gone_ties: old_links.filter(|link| tie(new, link).is_none()).collect(),
+            gone_ties: old_links.filter(|link| find(new, link).is_none()).collect(),
         }
     }
 }

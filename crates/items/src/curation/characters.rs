@@ -24,7 +24,7 @@ pub enum CuratorVerdict {
 #[derive(Clone, Default)]
 pub struct CharacterRegistry {
     /// By [`Person`]. `None` was merged away, or proposed by a reading that has been replaced.
-    members: Vec<Option<CharacterRecord>>,
+    records: Vec<Option<CharacterRecord>>,
     names: Vec<NameRecord>,
     by_key: foldhash::HashMap<Arc<str>, NameId>,
     mentions: BTreeMap<Span, Mention>,
@@ -75,7 +75,7 @@ impl CharacterRegistry {
 
     pub fn require(&self, name: &str) -> Result<Person, DecisionError> {
         self.find(name).ok_or_else(|| {
-            let nearest = names::nearest(name, self.members().map(|(person, _)| self.name(person)));
+            let nearest = names::nearest(name, self.records().map(|(person, _)| self.name(person)));
             format!("there is no character called {:.60}.{nearest}", tidy(name))
         })
     }
@@ -88,21 +88,21 @@ impl CharacterRegistry {
         self.names[name].person
     }
 
-    pub fn member(&self, person: Person) -> Option<&CharacterRecord> {
-        self.members.get(person as usize)?.as_ref()
+    pub fn record(&self, person: Person) -> Option<&CharacterRecord> {
+        self.records.get(person as usize)?.as_ref()
     }
 
     /// The rejected ones too.
-    pub fn members(&self) -> impl Iterator<Item = (Person, &CharacterRecord)> {
-        (0..).zip(&self.members).filter_map(|(person, member)| Some((person, member.as_ref()?)))
+    pub fn records(&self) -> impl Iterator<Item = (Person, &CharacterRecord)> {
+        (0..).zip(&self.records).filter_map(|(person, record)| Some((person, record.as_ref()?)))
     }
 
     pub fn is_present(&self, person: Person) -> bool {
-        self.member(person).is_some_and(|member| member.verdict != Some(CuratorVerdict::Rejected))
+        self.record(person).is_some_and(|record| record.verdict != Some(CuratorVerdict::Rejected))
     }
 
     pub fn name(&self, person: Person) -> &str {
-        self.member(person).map_or("", |member| &self.names[member.name].text)
+        self.record(person).map_or("", |record| &self.names[record.name].text)
     }
 
     pub fn is_alias(&self, name: &str) -> bool {
@@ -138,14 +138,14 @@ impl CharacterRegistry {
     /// The owner of `name`, about whom something is being decided.
     pub fn decide_on(&mut self, name: &str) -> Result<(Person, &mut CharacterRecord), DecisionError> {
         let person = self.require(name)?;
-        let member = self.members[person as usize].as_mut().ok_or("that character is gone.")?;
-        member.is_decided = true;
-        Ok((person, member))
+        let record = self.records[person as usize].as_mut().ok_or("that character is gone.")?;
+        record.is_decided = true;
+        Ok((person, record))
     }
 
     pub fn accept(&mut self, name: &str) -> Result<Person, DecisionError> {
-        let (person, member) = self.decide_on(name)?;
-        member.verdict = Some(CuratorVerdict::Confirmed);
+        let (person, record) = self.decide_on(name)?;
+        record.verdict = Some(CuratorVerdict::Confirmed);
         for name in self.names.iter_mut().filter(|name| name.person == person) {
             name.accepted = Some(self.readings);
         }
@@ -154,9 +154,9 @@ impl CharacterRegistry {
 
     /// `name` must be nobody's.
     pub fn add_person(&mut self, name: &str, votes: Option<u32>) -> Person {
-        let person = self.members.len() as Person;
+        let person = self.records.len() as Person;
         let name = self.add_name(name, person);
-        self.members.push(Some(CharacterRecord { name, verdict: None, sex: None, votes, is_decided: false }));
+        self.records.push(Some(CharacterRecord { name, verdict: None, sex: None, votes, is_decided: false }));
         person
     }
 
@@ -225,10 +225,10 @@ impl CharacterRegistry {
     /// Makes a person of `alias`.
     pub fn detach(&mut self, alias: &str) -> Result<Person, DecisionError> {
         let name = self.alias_id(alias)?;
-        let person = self.members.len() as Person;
+        let person = self.records.len() as Person;
         self.names[name].person = person;
         self.names[name].is_retired = false;
-        self.members.push(Some(CharacterRecord {
+        self.records.push(Some(CharacterRecord {
             name,
             verdict: None,
             sex: None,
@@ -240,18 +240,18 @@ impl CharacterRegistry {
 
     pub fn merge(&mut self, character: &str, into: &str) -> Result<(), DecisionError> {
         let (from, &mut CharacterRecord { sex, votes, .. }) = self.decide_on(character)?;
-        let (into, member) = self.decide_on(into)?;
+        let (into, record) = self.decide_on(into)?;
         if from != into {
-            member.sex = member.sex.or(sex);
-            member.votes = member.votes.max(votes);
-            self.members[from as usize] = None;
+            record.sex = record.sex.or(sex);
+            record.votes = record.votes.max(votes);
+            self.records[from as usize] = None;
             self.names.iter_mut().filter(|name| name.person == from).for_each(|name| name.person = into);
         }
         Ok(())
     }
 
     pub fn mark(&mut self, span: Span, person: Person) {
-        let Some(name) = self.member(person).map(|member| member.name) else { return };
+        let Some(name) = self.record(person).map(|record| record.name) else { return };
         let kept = self.mentions.get(&span).map(|it| it.name).filter(|&name| self.owner(name) == person);
         let verdict = Some(CuratorVerdict::Confirmed);
         self.mentions.insert(span, Mention { name: kept.unwrap_or(name), reading: self.readings, verdict });
@@ -264,11 +264,11 @@ impl CharacterRegistry {
     /// Forgets the people on whom nobody has decided.
     pub fn begin_reading(&mut self) {
         self.readings += 1;
-        let Self { members, names, by_key, mentions, .. } = self;
-        for member in members.iter_mut() {
-            member.take_if(|member| !member.is_decided);
+        let Self { records, names, by_key, mentions, .. } = self;
+        for record in records.iter_mut() {
+            record.take_if(|record| !record.is_decided);
         }
-        let is_kept = |name: &NameRecord| members[name.person as usize].is_some();
+        let is_kept = |name: &NameRecord| records[name.person as usize].is_some();
         by_key.retain(|_, &mut id| is_kept(&names[id]));
         mentions.retain(|_, mention| mention.verdict.is_some() || is_kept(&names[mention.name]));
     }
@@ -278,8 +278,8 @@ impl CharacterRegistry {
     }
 
     pub fn propose_sex(&mut self, person: Person, sex: Option<Sex>) {
-        if let Some(member) = self.members[person as usize].as_mut().filter(|member| !member.is_decided) {
-            member.sex = sex;
+        if let Some(record) = self.records[person as usize].as_mut().filter(|record| !record.is_decided) {
+            record.sex = sex;
         }
     }
 
@@ -290,7 +290,7 @@ impl CharacterRegistry {
     }
 
     fn heads(&self, name: NameId) -> bool {
-        self.member(self.owner(name)).is_none_or(|member| member.name == name)
+        self.record(self.owner(name)).is_none_or(|record| record.name == name)
     }
 
     fn is_shown(&self, mention: &Mention) -> bool {

@@ -21,19 +21,20 @@ impl CurationDecision {
         document: &CurationDocument,
         rules: &Rules,
     ) -> Result<Self, DecisionError> {
-        let cast = &state.cast;
+        let registry = &state.registry;
         match &mut self {
             // To give a character the name of another is to say that they are one.
             Self::Add { name, character: Some(character), .. }
-                if let Some(owner) = cast.find(name).filter(|&owner| Some(owner) != cast.find(character)) =>
+                if let Some(owner) =
+                    registry.find(name).filter(|&owner| Some(owner) != registry.find(character)) =>
             {
                 let name = tidy(name);
                 let into = character.clone();
-                if !cast.is_alias(&name) {
+                if !registry.is_alias(&name) {
                     return Ok(Self::Merge { characters: vec![name], into });
                 }
                 return Ok(Self::Split {
-                    character: cast.name(owner).to_owned(),
+                    character: registry.name(owner).to_owned(),
                     into,
                     mentions: Vec::new(),
                     aliases: vec![name],
@@ -55,9 +56,9 @@ impl CurationDecision {
             }
             // A page that has not seen a merge would take out somebody whom it never meant.
             Self::Reject { characters }
-                if let Some(alias) = characters.iter().find(|it| cast.is_alias(it)) =>
+                if let Some(alias) = characters.iter().find(|it| registry.is_alias(it)) =>
             {
-                let owner = cast.name(cast.require(alias)?);
+                let owner = registry.name(registry.require(alias)?);
                 return Err(format!(
                     "{} is a name of {owner}. Reject {owner}, or remove that name.",
                     tidy(alias)
@@ -66,7 +67,11 @@ impl CurationDecision {
             Self::Unmark { mentions } if mentions.is_empty() => return Err("choose a mention first.".into()),
             Self::Unmark { mentions } => check_spans(mentions.iter(), document)?,
             Self::Split { into, rest, mentions, aliases, relations, backing, .. } => {
-                if mentions.is_empty() && aliases.is_empty() && relations.is_empty() && !cast.is_alias(into) {
+                if mentions.is_empty()
+                    && aliases.is_empty()
+                    && relations.is_empty()
+                    && !registry.is_alias(into)
+                {
                     return Err("choose the mentions, names or relations that are the other person's.".into());
                 }
                 rest.iter_mut().chain([into]).try_for_each(check_name)?;
@@ -103,15 +108,15 @@ fn complete_judgement(
         return Err("choose a relation first.".into());
     }
 
-    let cast = &state.cast;
+    let registry = &state.registry;
     let named = confirm.iter().flat_map(|claim| [&claim.subject, &claim.object]);
-    if let Some(out) = named.filter_map(|name| cast.find(name)).find(|&it| !cast.is_present(it)) {
-        return Err(format!("{} was rejected as a character. Accept them first.", cast.name(out)));
+    if let Some(out) = named.filter_map(|name| registry.find(name)).find(|&it| !registry.is_present(it)) {
+        return Err(format!("{} was rejected as a character. Accept them first.", registry.name(out)));
     }
 
     let mut vocabulary = CurationVocabulary::new(rules);
     let mut link = |claim: &Claim| {
-        let (subject, object) = (cast.require(&claim.subject)?, cast.require(&claim.object)?);
+        let (subject, object) = (registry.require(&claim.subject)?, registry.require(&claim.object)?);
         Ok::<_, DecisionError>(RelationLink {
             subject,
             object,
@@ -169,18 +174,18 @@ fn check_spans<'a>(
 impl ClaimWithEvidence {
     /// What readings gave for each of `claims`. A passage that a person cites stays with the relation anyway.
     fn as_proposed(claims: &[Claim], state: &CurationState, rules: &Rules) -> Vec<Self> {
-        let mut grounds = ReasonedGraph::around(claims, state, rules);
+        let mut reasoned = ReasonedGraph::around(claims, state, rules);
         let backed = |claim: &Claim| {
-            let link = grounds.find(claim)?;
-            Self::new(claim, grounds.stated.get(&link)?.backing.clone())
+            let link = reasoned.find(claim)?;
+            Self::new(claim, reasoned.stated.get(&link)?.backing.clone())
         };
         claims.iter().filter_map(backed).collect()
     }
 
     /// All that stands behind each of `claims`, which go to another character.
     fn of_moved(claims: &[Claim], state: &CurationState, rules: &Rules) -> Vec<Self> {
-        let mut grounds = ReasonedGraph::around(claims, state, rules);
-        claims.iter().filter_map(|it| Self::inherited(it, std::slice::from_ref(it), &mut grounds)).collect()
+        let mut reasoned = ReasonedGraph::around(claims, state, rules);
+        claims.iter().filter_map(|it| Self::inherited(it, std::slice::from_ref(it), &mut reasoned)).collect()
     }
 
     /// A decision is a correction if it gives up relations of one pair of people, and confirms one relation
@@ -191,7 +196,8 @@ impl ClaimWithEvidence {
         state: &CurationState,
         rules: &Rules,
     ) -> Option<Self> {
-        let people = |it: &Claim| BTreeSet::from([&it.subject, &it.object].map(|name| state.cast.find(name)));
+        let people =
+            |it: &Claim| BTreeSet::from([&it.subject, &it.object].map(|name| state.registry.find(name)));
         let ([new], Some(pair)) = (confirmed, given_up.first().map(people)) else { return None };
         if pair.is_disjoint(&people(new)) || given_up.iter().any(|old| people(old) != pair) {
             return None;
@@ -199,10 +205,10 @@ impl ClaimWithEvidence {
         Self::inherited(new, given_up, &mut ReasonedGraph::around(given_up, state, rules))
     }
 
-    fn inherited(new: &Claim, old: &[Claim], grounds: &mut ReasonedGraph) -> Option<Self> {
+    fn inherited(new: &Claim, old: &[Claim], reasoned: &mut ReasonedGraph) -> Option<Self> {
         let mut backing = ClaimEvidence::default();
         for claim in old {
-            if let Some(stated) = grounds.find(claim).and_then(|link| grounds.stated.get(&link)) {
+            if let Some(stated) = reasoned.find(claim).and_then(|link| reasoned.stated.get(&link)) {
                 backing.absorb(&stated.whole_backing());
             }
         }

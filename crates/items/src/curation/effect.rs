@@ -43,7 +43,7 @@ impl Curation {
         suggestions.lost.extend(proposed_only_in(&old, &mut new));
 
         let [conflicts, warnings] = [true, false].map(|is_impossible| {
-            let [old, new] = [&old, &new].map(|grounds| troubles(grounds, is_impossible));
+            let [old, new] = [&old, &new].map(|reasoned| conflict_explanations(reasoned, is_impossible));
             let only = |own: &ConflictExplanations, other: &ConflictExplanations| -> Vec<String> {
                 own.iter().filter(|(key, _)| !other.contains_key(*key)).map(|(_, why)| why.clone()).collect()
             };
@@ -99,7 +99,7 @@ fn only_in(own: &mut ReasonedGraph, other: &ReasonedGraph, standing: RelationSta
             own.vocabulary.is_same_relationship(earlier, &link) || own.vocabulary.entails(earlier, &link)
         };
         if !of_pair.iter().any(&mut repeats) {
-            let [subject, object] = [fact.subject, fact.object].map(|person| own.cast.name(person));
+            let [subject, object] = [fact.subject, fact.object].map(|person| own.registry.name(person));
             sentences.push(format!("{}.", own.vocabulary.rules.sentence(subject, fact.relation, object)));
             of_pair.push(link);
         }
@@ -126,13 +126,13 @@ fn proposed_only_in(own: &ReasonedGraph, other: &mut ReasonedGraph) -> Vec<Strin
 /// Each explanation, by the stated relations behind it.
 type ConflictExplanations = BTreeMap<BTreeSet<(u32, String, u32)>, String>;
 
-fn troubles(grounds: &ReasonedGraph, is_impossible: bool) -> ConflictExplanations {
-    let rules = grounds.vocabulary.rules;
+fn conflict_explanations(reasoned: &ReasonedGraph, is_impossible: bool) -> ConflictExplanations {
+    let rules = reasoned.vocabulary.rules;
     let disputes =
-        grounds.closure.iter().flat_map(if is_impossible { Closure::disputes } else { Closure::doubts });
+        reasoned.closure.iter().flat_map(if is_impossible { Closure::disputes } else { Closure::doubts });
     let explained = |Dispute { asserted, conflicts }| {
         let key = asserted.iter().map(|it| (it.subject, rules.name(it.relation).to_owned(), it.object));
-        Some((key.collect(), conflicts.first()?.explain(rules, |person| grounds.cast.name(person))))
+        Some((key.collect(), conflicts.first()?.explain(rules, |person| reasoned.registry.name(person))))
     };
     disputes.filter_map(explained).collect()
 }

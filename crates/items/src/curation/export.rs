@@ -13,14 +13,14 @@ use crate::graph::{Character, Edge, EdgeOrigin, Graph, GraphDecisions, Span};
 
 impl Curation {
     pub fn graph(&self, rules: &Rules, scope: RelationScope) -> Graph {
-        let mut grounds = ReasonedGraph::compute(self, rules, scope);
+        let mut reasoned = ReasonedGraph::compute(self, rules, scope);
         let mut graph = Graph::empty(self.document.context.clone());
-        graph.relations = edges(&mut grounds, scope);
-        graph.characters = characters(grounds.cast, grounds.closure.as_ref(), scope);
+        graph.relations = edges(&mut reasoned, scope);
+        graph.characters = characters(reasoned.registry, reasoned.closure.as_ref(), scope);
 
         if scope == RelationScope::Everything {
             let names =
-                |group: Vec<_>| group.into_iter().map(|it| grounds.cast.name(it).to_owned()).collect();
+                |group: Vec<_>| group.into_iter().map(|it| reasoned.registry.name(it).to_owned()).collect();
             graph.alias_groups = self.state.alias_groups().into_iter().map(names).collect();
         }
 
@@ -30,7 +30,7 @@ impl Curation {
                 || is_listed(&edge.claim.subject) && is_listed(&edge.claim.object)
         });
 
-        graph.warnings.extend(grounds.problem);
+        graph.warnings.extend(reasoned.problem);
         graph
     }
 
@@ -39,7 +39,7 @@ impl Curation {
         let mut decisions = GraphDecisions { apart: self.state.kept_apart(), ..GraphDecisions::default() };
         let mut stated_sexes = foldhash::HashSet::default();
 
-        for character in view::characters(&self.state.cast, None).into_values() {
+        for character in view::characters(&self.state.registry, None).into_values() {
             let view::CharacterView { name, aliases, standing, stated_sex, votes, mentions, .. } = character;
             let confirmed = mentions.into_iter().filter(|&(.., is_confirmed)| is_confirmed);
             decisions.confirmed_mentions.extend(confirmed.map(|(start, end, _)| Span { start, end }));
@@ -67,11 +67,15 @@ impl Curation {
 
     /// The characters for a model to be given. A sex that only a role implies must not outlive a wrong role.
     pub fn cast(&self) -> Vec<Character> {
-        characters(&self.state.cast, None, RelationScope::Everything)
+        characters(&self.state.registry, None, RelationScope::Everything)
     }
 }
 
-fn characters(cast: &CharacterRegistry, closure: Option<&Closure>, scope: RelationScope) -> Vec<Character> {
+fn characters(
+    registry: &CharacterRegistry,
+    closure: Option<&Closure>,
+    scope: RelationScope,
+) -> Vec<Character> {
     let takes_all = scope == RelationScope::Everything;
     let is_wanted = |it: &view::CharacterView| {
         it.standing == RelationStanding::Confirmed || takes_all && it.standing == RelationStanding::Proposed
@@ -86,27 +90,27 @@ fn characters(cast: &CharacterRegistry, closure: Option<&Closure>, scope: Relati
             mentions: mentions.map(|(start, end, _)| Span { start, end }).collect(),
         }
     };
-    view::characters(cast, closure).into_values().filter(is_wanted).map(character).collect()
+    view::characters(registry, closure).into_values().filter(is_wanted).map(character).collect()
 }
 
-fn edges(grounds: &mut ReasonedGraph, scope: RelationScope) -> Vec<Edge> {
+fn edges(reasoned: &mut ReasonedGraph, scope: RelationScope) -> Vec<Edge> {
     let mut edges: BTreeMap<RelationLink, Edge> = BTreeMap::new();
-    for (link, stated) in &grounds.stated {
-        let edge = Edge::new(grounds.claim(link), origin(stated.standing));
+    for (link, stated) in &reasoned.stated {
+        let edge = Edge::new(reasoned.claim(link), origin(stated.standing));
         let by_person = stated.standing == RelationStanding::Rejected;
         let ClaimEvidence { votes, evidence } = stated.whole_backing();
         edges.insert(link.clone(), Edge { by_person, votes, evidence, ..edge });
     }
 
-    let mut derived = grounds.derived();
+    let mut derived = reasoned.derived();
     derived.retain(|&(_, standing)| {
         scope == RelationScope::Everything || standing == RelationStanding::Inferred
     });
 
-    if let Some(closure) = grounds.closure.take() {
+    if let Some(closure) = reasoned.closure.take() {
         let mut claim = |fact| {
-            let link = grounds.vocabulary.link(fact);
-            (grounds.claim(&link), link)
+            let link = reasoned.vocabulary.link(fact);
+            (reasoned.claim(&link), link)
         };
         for (fact, standing) in
             derived.into_iter().filter_map(|(link, standing)| Some((link.fact()?, standing)))
@@ -126,7 +130,7 @@ fn edges(grounds: &mut ReasonedGraph, scope: RelationScope) -> Vec<Edge> {
                 edge.conflicts_with.dedup();
             }
         }
-        grounds.closure = Some(closure);
+        reasoned.closure = Some(closure);
     }
 
     let mut edges: Vec<Edge> = edges.into_values().collect();

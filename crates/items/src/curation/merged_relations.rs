@@ -1,4 +1,4 @@
-//! Relations as a person counts them. "Ann is the mother of Bo" and "Bo is the son of Ann" are one tie:
+//! Relations as a person counts them. "Ann is the mother of Bo" and "Bo is the son of Ann" are one:
 //! one row, one line in the picture, and one decision.
 
 use serde::Serialize;
@@ -8,7 +8,7 @@ use super::vocabulary::{CurationVocabulary, RelationLink, RelationTerm};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct MergedRelation {
-    /// Identifies the tie: the first of its links in order of standing.
+    /// Identifies it: the first of its links in order of standing.
     pub link: RelationLink,
     pub standing: RelationStanding,
     /// The most exact word for it in the link's direction, if not the link's own.
@@ -17,7 +17,7 @@ pub struct MergedRelation {
     /// The most exact word for it in the other direction.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub back: Option<RelationTerm>,
-    /// The other links that a decision on the tie concerns.
+    /// The other links that a decision on it concerns.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub also: Vec<RelationLink>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -36,38 +36,39 @@ pub enum ConflictLevel {
     Conflict,
 }
 
-/// The ties, sorted by their pair of people, and which of them each link belongs to.
-pub fn gather(grounds: &mut ReasonedGraph) -> (Vec<MergedRelation>, foldhash::HashMap<RelationLink, usize>) {
-    let mut links = grounds.derived();
-    links.extend(grounds.stated.iter().map(|(link, stated)| (link.clone(), stated.standing)));
+/// The relations, sorted by their pair of people, and which of them each link belongs to.
+pub fn gather(reasoned: &mut ReasonedGraph) -> (Vec<MergedRelation>, foldhash::HashMap<RelationLink, usize>) {
+    let mut links = reasoned.derived();
+    links.extend(reasoned.stated.iter().map(|(link, stated)| (link.clone(), stated.standing)));
     links.sort_by_key(|(link, standing)| (link.pair(), *standing, link.relation.known, link.subject));
 
-    let mut ties = Vec::<MergedRelation>::new();
+    let mut relations = Vec::<MergedRelation>::new();
     let mut places = foldhash::HashMap::default();
     for of_pair in links.chunk_by(|a, b| a.0.pair() == b.0.pair()) {
-        let first = ties.len();
+        let first = relations.len();
         for (link, standing) in of_pair {
             if places.contains_key(link) {
                 continue;
             }
 
-            let home =
-                ties[first..].iter_mut().position(|tie| tie.take(link, *standing, &mut grounds.vocabulary));
+            let home = relations[first..]
+                .iter_mut()
+                .position(|merged| merged.take(link, *standing, &mut reasoned.vocabulary));
             let place = home.map(|home| first + home).unwrap_or_else(|| {
-                ties.push(MergedRelation::new(link.clone(), *standing));
-                ties.len() - 1
+                relations.push(MergedRelation::new(link.clone(), *standing));
+                relations.len() - 1
             });
 
-            if let Some(stated) = grounds.stated.get(link).filter(|stated| stated.standing == *standing) {
-                let tie = &mut ties[place];
-                tie.votes = tie.votes.max(stated.backing.votes);
-                tie.proposed |= stated.is_proposed;
+            if let Some(stated) = reasoned.stated.get(link).filter(|stated| stated.standing == *standing) {
+                let merged = &mut relations[place];
+                merged.votes = merged.votes.max(stated.backing.votes);
+                merged.proposed |= stated.is_proposed;
             }
             places.insert(link.clone(), place);
         }
     }
 
-    (ties, places)
+    (relations, places)
 }
 
 impl MergedRelation {

@@ -48,7 +48,7 @@ pub struct StatedRelation {
 }
 
 pub struct ReasonedGraph<'a> {
-    pub cast: &'a CharacterRegistry,
+    pub registry: &'a CharacterRegistry,
     pub vocabulary: CurationVocabulary<'a>,
     pub stated: BTreeMap<RelationLink, StatedRelation>,
     /// None in the manual mode, or when there is a `problem`.
@@ -71,36 +71,37 @@ impl StatedRelation {
 
 impl<'a> ReasonedGraph<'a> {
     pub fn compute(curation: &'a Curation, rules: &'a Rules, scope: RelationScope) -> Self {
-        let mut grounds = Self::stated(&curation.state, rules, None);
+        let mut reasoned = Self::stated(&curation.state, rules, None);
         if scope == RelationScope::Confirmed {
-            grounds.stated.retain(|_, it| {
+            reasoned.stated.retain(|_, it| {
                 matches!(it.standing, RelationStanding::Confirmed | RelationStanding::Rejected)
             });
         }
 
         if curation.mode == CurationMode::Assisted {
-            match tacit_reasoner::reason(rules, &grounds.premises()) {
-                Ok(closure) => grounds.closure = Some(closure),
-                Err(too_large) => grounds.problem = Some(too_large.to_string()),
+            match tacit_reasoner::reason(rules, &reasoned.premises()) {
+                Ok(closure) => reasoned.closure = Some(closure),
+                Err(too_large) => reasoned.problem = Some(too_large.to_string()),
             }
         }
-        grounds
+        reasoned
     }
 
     /// What is stated of the people of `claims`, without what follows from it.
     pub fn around(claims: &[Claim], state: &'a CurationState, rules: &'a Rules) -> Self {
-        let people =
-            claims.iter().filter_map(|it| state.cast.find(&it.subject).zip(state.cast.find(&it.object)));
+        let people = claims
+            .iter()
+            .filter_map(|it| state.registry.find(&it.subject).zip(state.registry.find(&it.object)));
         Self::stated(state, rules, Some(people.flat_map(|(a, b)| [(a, b), (b, a)]).collect()))
     }
 
     fn stated(state: &'a CurationState, rules: &'a Rules, pairs: Option<BTreeSet<(Person, Person)>>) -> Self {
-        let cast = &state.cast;
+        let registry = &state.registry;
         let vocabulary = CurationVocabulary::new(rules);
-        let mut grounds =
-            Self { cast, vocabulary, stated: BTreeMap::new(), closure: None, problem: None, pairs };
+        let mut reasoned =
+            Self { registry, vocabulary, stated: BTreeMap::new(), closure: None, problem: None, pairs };
 
-        let assertions = grounds.assertions(state);
+        let assertions = reasoned.assertions(state);
         for (link, verdict, cited) in assertions.values().flatten() {
             let standing = if *verdict == CuratorVerdict::Confirmed {
                 RelationStanding::Confirmed
@@ -113,21 +114,23 @@ impl<'a> ReasonedGraph<'a> {
                 cited: cited.to_vec(),
                 backing: ClaimEvidence::default(),
             };
-            grounds.stated.insert(link.clone(), stated);
+            reasoned.stated.insert(link.clone(), stated);
         }
 
-        for (saying, backing) in &state.backings {
-            if let Some(stated) = grounds.resolve(saying).and_then(|link| grounds.stated.get_mut(&link)) {
+        for (named_claim, backing) in &state.backings {
+            if let Some(stated) =
+                reasoned.resolve(named_claim).and_then(|link| reasoned.stated.get_mut(&link))
+            {
                 stated.backing.absorb(backing);
             }
         }
 
-        grounds.add_proposals(state, &assertions);
-        grounds
+        reasoned.add_proposals(state, &assertions);
+        reasoned
     }
 
     pub fn claim(&self, link: &RelationLink) -> Claim {
-        let name = |person| self.cast.name(person).to_owned();
+        let name = |person| self.registry.name(person).to_owned();
         Claim {
             subject: name(link.subject),
             relation: link.relation.name.to_string(),
@@ -136,8 +139,8 @@ impl<'a> ReasonedGraph<'a> {
     }
 
     pub fn find(&mut self, claim: &Claim) -> Option<RelationLink> {
-        let subject = self.cast.find(&claim.subject)?;
-        let object = self.cast.find(&claim.object)?;
+        let subject = self.registry.find(&claim.subject)?;
+        let object = self.registry.find(&claim.object)?;
         Some(RelationLink {
             subject,
             object,
@@ -182,7 +185,7 @@ impl<'a> ReasonedGraph<'a> {
     fn assertions(&mut self, state: &'a CurationState) -> Assertions<'a> {
         let mut by_pair = Assertions::new();
         for assertion in &state.assertions {
-            let Some(link) = self.resolve(&assertion.saying) else { continue };
+            let Some(link) = self.resolve(&assertion.named_claim) else { continue };
             let of_pair = by_pair.entry(link.pair()).or_default();
             let cited = of_pair.iter().find(|(earlier, ..)| *earlier == link).map(|&(.., evidence)| evidence);
             of_pair.retain(|(earlier, verdict, _)| match (*verdict, assertion.verdict) {
@@ -204,7 +207,7 @@ impl<'a> ReasonedGraph<'a> {
     /// A proposal that entails a rejected relation is rejected with it.
     fn add_proposals(&mut self, state: &CurationState, assertions: &Assertions) {
         for proposal in state.proposals.iter() {
-            let Some(link) = self.resolve(&proposal.saying) else { continue };
+            let Some(link) = self.resolve(&proposal.named_claim) else { continue };
             let is_rejected =
                 assertions.get(&link.pair()).into_iter().flatten().any(|(other, verdict, _)| {
                     *verdict == CuratorVerdict::Rejected && self.vocabulary.entails(&link, other)
@@ -233,16 +236,16 @@ impl<'a> ReasonedGraph<'a> {
     }
 
     /// `None` if either character was rejected, or the two have been merged.
-    fn resolve(&mut self, saying: &NamedClaim) -> Option<RelationLink> {
-        let subject = self.cast.owner(saying.subject);
-        let object = self.cast.owner(saying.object);
+    fn resolve(&mut self, named_claim: &NamedClaim) -> Option<RelationLink> {
+        let subject = self.registry.owner(named_claim.subject);
+        let object = self.registry.owner(named_claim.object);
         if self.pairs.as_ref().is_some_and(|pairs| !pairs.contains(&(subject, object))) {
             return None;
         }
-        if subject == object || !self.cast.is_present(subject) || !self.cast.is_present(object) {
+        if subject == object || !self.registry.is_present(subject) || !self.registry.is_present(object) {
             return None;
         }
-        Some(RelationLink { subject, object, relation: self.vocabulary.word(&saying.relation) })
+        Some(RelationLink { subject, object, relation: self.vocabulary.word(&named_claim.relation) })
     }
 
     fn premises(&self) -> Premises {
@@ -253,7 +256,7 @@ impl<'a> ReasonedGraph<'a> {
         Premises::new(facts(&[RelationStanding::Confirmed, RelationStanding::Proposed]))
             .rejecting(facts(&[RelationStanding::Rejected]))
             .with_sexes(
-                self.cast.members().filter_map(|(person, member)| Some((person, member.sex?))).collect(),
+                self.registry.records().filter_map(|(person, record)| Some((person, record.sex?))).collect(),
             )
             .assuming_usual(false)
     }

@@ -30,25 +30,25 @@ pub struct RelationDetails {
 }
 
 impl Curation {
-    /// `claims` are those of one tie, its own link first.
+    /// `claims` are those of one merged relation, its own link first.
     pub fn about(&self, claims: &[Claim], rules: &Rules) -> RelationDetails {
-        let mut grounds = ReasonedGraph::compute(self, rules, RelationScope::Everything);
-        let mut links: Vec<_> = claims.iter().filter_map(|claim| grounds.find(claim)).collect();
+        let mut reasoned = ReasonedGraph::compute(self, rules, RelationScope::Everything);
+        let mut links: Vec<_> = claims.iter().filter_map(|claim| reasoned.find(claim)).collect();
         let facts: Vec<_> = links.iter().filter_map(|link| link.fact()).collect();
 
         let is_stated =
-            |link| grounds.stated.get(link).is_some_and(|it| it.standing != RelationStanding::Dropped);
+            |link| reasoned.stated.get(link).is_some_and(|it| it.standing != RelationStanding::Dropped);
         let derived = if links.iter().any(is_stated) { None } else { facts.first() };
 
         let mut details = RelationDetails::default();
         let mut rivals = Vec::new();
         let own = links.len();
-        details.standing = links.iter().find_map(|link| grounds.stated.get(link)).map(|it| it.standing);
-        if let Some(closure) = &grounds.closure {
-            let name = |person| grounds.cast.name(person);
+        details.standing = links.iter().find_map(|link| reasoned.stated.get(link)).map(|it| it.standing);
+        if let Some(closure) = &reasoned.closure {
+            let name = |person| reasoned.registry.name(person);
             if let Some((&fact, steps)) = derived.and_then(|fact| Some((fact, closure.proof(*fact)?))) {
                 details.proof = steps.iter().map(|step| step.explain(rules, name)).collect();
-                links.extend(closure.support(fact).into_iter().map(|fact| grounds.vocabulary.link(fact)));
+                links.extend(closure.support(fact).into_iter().map(|fact| reasoned.vocabulary.link(fact)));
             }
 
             let disputes = closure.disputes().into_iter().chain(closure.doubts());
@@ -66,14 +66,14 @@ impl Curation {
         rivals.sort();
         rivals.dedup();
         for fact in rivals {
-            let link = grounds.vocabulary.link(fact);
-            details.rivals.push(grounds.claim(&link));
+            let link = reasoned.vocabulary.link(fact);
+            details.rivals.push(reasoned.claim(&link));
         }
 
-        details.because = links[own..].iter().map(|link| grounds.claim(link)).collect();
+        details.because = links[own..].iter().map(|link| reasoned.claim(link)).collect();
         let mut behind = ClaimEvidence::default();
         for backing in
-            links.iter().filter_map(|link| grounds.stated.get(link)).map(StatedRelation::whole_backing)
+            links.iter().filter_map(|link| reasoned.stated.get(link)).map(StatedRelation::whole_backing)
         {
             behind.absorb(&backing);
         }
@@ -88,34 +88,34 @@ impl Curation {
     /// Why some of `claims` cannot all be true, and the claims at stake, the least trusted first. A conflict
     /// that lies wholly among them comes before one that they only touch.
     pub fn dispute(&self, claims: &[Claim], rules: &Rules) -> Option<(String, Vec<Claim>)> {
-        let mut grounds = ReasonedGraph::compute(self, rules, RelationScope::Everything);
-        let facts: Vec<_> = claims.iter().filter_map(|claim| grounds.find(claim)?.fact()).collect();
+        let mut reasoned = ReasonedGraph::compute(self, rules, RelationScope::Everything);
+        let facts: Vec<_> = claims.iter().filter_map(|claim| reasoned.find(claim)?.fact()).collect();
 
-        let closure = grounds.closure.as_ref()?;
+        let closure = reasoned.closure.as_ref()?;
         let disputes = closure.disputes().into_iter().chain(closure.doubts());
         let touched = disputes.filter(|it| it.asserted.iter().any(|fact| facts.contains(fact)));
         let dispute = touched.min_by_key(|it| it.asserted.iter().any(|fact| !facts.contains(fact)))?;
 
-        let why = dispute.explain(rules, |person| grounds.cast.name(person));
+        let why = dispute.explain(rules, |person| reasoned.registry.name(person));
         let mut links: Vec<_> =
-            dispute.asserted.into_iter().map(|fact| grounds.vocabulary.link(fact)).collect();
+            dispute.asserted.into_iter().map(|fact| reasoned.vocabulary.link(fact)).collect();
         links.sort_by_key(|link| {
-            grounds.stated.get(link).map(|it| (it.standing == RelationStanding::Confirmed, it.backing.votes))
+            reasoned.stated.get(link).map(|it| (it.standing == RelationStanding::Confirmed, it.backing.votes))
         });
-        Some((why, links.iter().map(|link| grounds.claim(link)).collect()))
+        Some((why, links.iter().map(|link| reasoned.claim(link)).collect()))
     }
 
     /// Refuses a claim whose people or relation are unknown.
     pub fn check_claim(&self, claim: &Claim, rules: &Rules) -> Result<(), DecisionError> {
-        self.state.cast.require(&claim.subject)?;
-        self.state.cast.require(&claim.object)?;
+        self.state.registry.require(&claim.subject)?;
+        self.state.registry.require(&claim.object)?;
         rules.find(&claim.relation).map(drop).map_err(|unknown| unknown.to_string())
     }
 
     fn search(&self, claims: &[Claim]) -> Vec<Span> {
-        let cast = &self.state.cast;
+        let registry = &self.state.registry;
         let character = |name: &String| {
-            let aliases = cast.aliases().filter(|&(owner, _)| Some(owner) == cast.find(name));
+            let aliases = registry.aliases().filter(|&(owner, _)| Some(owner) == registry.find(name));
             let aliases = aliases.map(|(_, alias)| alias.to_owned()).collect();
             Character { name: name.clone(), aliases, ..Character::default() }
         };

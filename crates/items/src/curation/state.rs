@@ -17,7 +17,7 @@ use crate::graph::{Claim, Span};
 
 #[derive(Clone, Default)]
 pub struct CurationState {
-    pub cast: CharacterRegistry,
+    pub registry: CharacterRegistry,
     pub source: Option<Arc<str>>,
     /// Of the latest reading.
     pub proposals: Arc<Vec<Proposal>>,
@@ -41,7 +41,7 @@ pub struct NamedClaim {
 }
 
 pub struct Proposal {
-    pub saying: NamedClaim,
+    pub named_claim: NamedClaim,
     pub backing: ClaimEvidence,
     /// The reading itself gave it up.
     pub is_dropped: bool,
@@ -49,7 +49,7 @@ pub struct Proposal {
 
 #[derive(Clone)]
 pub struct Assertion {
-    pub saying: NamedClaim,
+    pub named_claim: NamedClaim,
     /// `None` takes back an earlier assertion.
     pub verdict: Option<CuratorVerdict>,
     pub evidence: Vec<Span>,
@@ -71,14 +71,14 @@ impl CurationState {
         decision: &CurationDecision,
         document: &CurationDocument,
     ) -> Result<(), DecisionError> {
-        let cast = &mut self.cast;
+        let registry = &mut self.registry;
         match decision {
             CurationDecision::Accept { characters } => {
-                characters.iter().try_for_each(|it| cast.accept(it).map(drop))?
+                characters.iter().try_for_each(|it| registry.accept(it).map(drop))?
             }
             CurationDecision::Reject { characters } => {
                 for character in characters {
-                    cast.decide_on(character)?.1.verdict = Some(CuratorVerdict::Rejected);
+                    registry.decide_on(character)?.1.verdict = Some(CuratorVerdict::Rejected);
                 }
             }
             CurationDecision::Add { name, character, mentions } => {
@@ -86,40 +86,44 @@ impl CurationState {
                     Some(character) => self.vouch_for(character)?,
                     None => self.find_or_add(name)?,
                 };
-                self.cast.confirm_name(name, person, mentions)?;
+                self.registry.confirm_name(name, person, mentions)?;
             }
             CurationDecision::Rename { character, name, mentions } => {
-                cast.rename(character, name, mentions)?
+                registry.rename(character, name, mentions)?
             }
-            CurationDecision::RemoveAlias { name } => cast.retire(name)?,
+            CurationDecision::RemoveAlias { name } => registry.retire(name)?,
             CurationDecision::Mark { mentions, character } => {
                 let person = self.find_or_add(character)?;
-                mentions.iter().for_each(|&span| self.cast.mark(span, person));
+                mentions.iter().for_each(|&span| self.registry.mark(span, person));
             }
-            CurationDecision::Unmark { mentions } => mentions.iter().for_each(|&span| cast.unmark(span)),
+            CurationDecision::Unmark { mentions } => mentions.iter().for_each(|&span| registry.unmark(span)),
             CurationDecision::Merge { characters, into } => {
-                characters.iter().try_for_each(|character| cast.merge(character, into))?;
-                cast.accept(into)?;
+                characters.iter().try_for_each(|character| registry.merge(character, into))?;
+                registry.accept(into)?;
             }
             CurationDecision::KeepApart { characters } => self.keep_apart(characters)?,
             CurationDecision::Split { character, into, mentions, aliases, relations, rest, backing } => {
                 let (from, to) = self.split(character, into, aliases)?;
-                mentions.iter().for_each(|&span| self.cast.mark(span, to));
+                mentions.iter().for_each(|&span| self.registry.mark(span, to));
                 self.move_relations(relations, from, to)?;
                 for ClaimWithEvidence { claim, backing } in backing {
-                    self.back(&self.moved(claim, from, to), backing);
+                    self.add_backing(&self.moved(claim, from, to), backing);
                 }
                 if let Some(rest) = rest {
-                    self.cast.rename(character, rest, &document.find(rest))?;
+                    self.registry.rename(character, rest, &document.find(rest))?;
                 }
             }
-            CurationDecision::SetSex { character, sex } => cast.decide_on(character)?.1.sex = *sex,
+            CurationDecision::SetSex { character, sex } => registry.decide_on(character)?.1.sex = *sex,
             CurationDecision::Judge { retract, reject, confirm, evidence, backing } => {
-                retract.iter().try_for_each(|claim| self.rule(claim, None, &[]))?;
-                reject.iter().try_for_each(|claim| self.rule(claim, Some(CuratorVerdict::Rejected), &[]))?;
+                retract.iter().try_for_each(|claim| self.add_assertion(claim, None, &[]))?;
+                reject
+                    .iter()
+                    .try_for_each(|claim| self.add_assertion(claim, Some(CuratorVerdict::Rejected), &[]))?;
                 let verdict = Some(CuratorVerdict::Confirmed);
-                confirm.iter().try_for_each(|claim| self.rule(claim, verdict, evidence.as_slice()))?;
-                backing.iter().for_each(|it| self.back(&it.claim, &it.backing));
+                confirm
+                    .iter()
+                    .try_for_each(|claim| self.add_assertion(claim, verdict, evidence.as_slice()))?;
+                backing.iter().for_each(|it| self.add_backing(&it.claim, &it.backing));
             }
             CurationDecision::UseRules { version, .. } => self.rules = Some(*version),
         }
@@ -129,7 +133,11 @@ impl CurationState {
     /// The proposals to merge that are still open, each of two or more people.
     pub fn alias_groups(&self) -> Vec<Vec<Person>> {
         let owners = |names: &Vec<NameId>| -> BTreeSet<Person> {
-            names.iter().map(|&name| self.cast.owner(name)).filter(|&it| self.cast.is_present(it)).collect()
+            names
+                .iter()
+                .map(|&name| self.registry.owner(name))
+                .filter(|&it| self.registry.is_present(it))
+                .collect()
         };
         let apart: Vec<_> = self.apart.iter().map(owners).collect();
         let is_open =
@@ -141,7 +149,7 @@ impl CurationState {
     /// The names of the people who were decided to be different, in groups.
     pub fn kept_apart(&self) -> Vec<Vec<String>> {
         let owners = |names: &Vec<NameId>| -> BTreeSet<String> {
-            names.iter().map(|&name| self.cast.name(self.cast.owner(name)).to_owned()).collect()
+            names.iter().map(|&name| self.registry.name(self.registry.owner(name)).to_owned()).collect()
         };
         let groups: BTreeSet<_> = self.apart.iter().map(owners).filter(|group| group.len() > 1).collect();
         groups.into_iter().map(Vec::from_iter).collect()
@@ -149,34 +157,37 @@ impl CurationState {
 
     /// Whether a proposal or an assertion spells a relation so.
     pub fn has_word(&self, relation: &str) -> bool {
-        let sayings =
-            self.proposals.iter().map(|it| &it.saying).chain(self.assertions.iter().map(|it| &it.saying));
-        sayings.map(|saying| &*saying.relation).any(|word| word == relation)
+        let named_claims = self
+            .proposals
+            .iter()
+            .map(|it| &it.named_claim)
+            .chain(self.assertions.iter().map(|it| &it.named_claim));
+        named_claims.map(|named_claim| &*named_claim.relation).any(|word| word == relation)
     }
 
     /// Whoever is given a name, a mention or a relation is a character.
     fn vouch_for(&mut self, name: &str) -> Result<Person, DecisionError> {
-        match self.cast.decide_on(name)? {
-            (person, member) if member.verdict == Some(CuratorVerdict::Confirmed) => Ok(person),
-            _ => self.cast.accept(name),
+        match self.registry.decide_on(name)? {
+            (person, record) if record.verdict == Some(CuratorVerdict::Confirmed) => Ok(person),
+            _ => self.registry.accept(name),
         }
     }
 
     /// A new character is confirmed. The mentions of one who was proposed are left as they are.
     fn find_or_add(&mut self, name: &str) -> Result<Person, DecisionError> {
-        if self.cast.find(name).is_none() || self.cast.is_retired(name) {
-            if self.cast.members().count() >= MAX_CHARACTERS {
+        if self.registry.find(name).is_none() || self.registry.is_retired(name) {
+            if self.registry.records().count() >= MAX_CHARACTERS {
                 return Err(format!("a workbench holds {} characters.", grouped(MAX_CHARACTERS)));
             }
-            self.cast.add_person(name, None);
+            self.registry.add_person(name, None);
         }
-        let (person, member) = self.cast.decide_on(name)?;
-        member.verdict = Some(CuratorVerdict::Confirmed);
+        let (person, record) = self.registry.decide_on(name)?;
+        record.verdict = Some(CuratorVerdict::Confirmed);
         Ok(person)
     }
 
     fn keep_apart(&mut self, characters: &[impl AsRef<str>]) -> Result<(), DecisionError> {
-        let names = characters.iter().map(|name| Ok(self.cast.decide_on(name.as_ref())?.1.name));
+        let names = characters.iter().map(|name| Ok(self.registry.decide_on(name.as_ref())?.1.name));
         let names = names.collect::<Result<_, DecisionError>>()?;
         self.apart.push(names);
         Ok(())
@@ -190,31 +201,32 @@ impl CurationState {
         aliases: &[String],
     ) -> Result<(Person, Person), DecisionError> {
         let from = self.vouch_for(character)?;
-        let is_new = self.cast.find(into).is_none_or(|person| person == from);
+        let is_new = self.registry.find(into).is_none_or(|person| person == from);
         let earlier: Vec<Assertion> = if is_new { self.rejections_of(from) } else { Vec::new() };
-        let owners: Vec<_> = earlier.iter().map(|it| self.cast.owner(it.saying.subject) == from).collect();
+        let owners: Vec<_> =
+            earlier.iter().map(|it| self.registry.owner(it.named_claim.subject) == from).collect();
 
-        if self.cast.find(into) == Some(from) {
-            self.cast
+        if self.registry.find(into) == Some(from) {
+            self.registry
                 .detach(into)
                 .map_err(|_| format!("give the other person a name that is not {into}."))?;
         }
 
         let to = self.find_or_add(into)?;
         for alias in aliases {
-            if self.cast.find(alias) == Some(from) {
-                self.cast.reassign_alias(alias, to)?;
+            if self.registry.find(alias) == Some(from) {
+                self.registry.reassign_alias(alias, to)?;
             }
         }
 
-        self.keep_apart(&[self.cast.name(from).to_owned(), into.to_owned()])?;
+        self.keep_apart(&[self.registry.name(from).to_owned(), into.to_owned()])?;
         for (assertion, is_subject) in earlier.into_iter().zip(owners) {
-            for name in [from, to].into_iter().filter_map(|person| Some(self.cast.member(person)?.name)) {
+            for name in [from, to].into_iter().filter_map(|person| Some(self.registry.record(person)?.name)) {
                 let mut copy = assertion.clone();
                 if is_subject {
-                    copy.saying.subject = name;
+                    copy.named_claim.subject = name;
                 } else {
-                    copy.saying.object = name;
+                    copy.named_claim.object = name;
                 }
                 self.assertions.push(copy);
             }
@@ -225,11 +237,11 @@ impl CurationState {
 
     fn rejections_of(&self, person: Person) -> Vec<Assertion> {
         let mut seen = BTreeSet::new();
-        let latest = self.assertions.iter().rev().filter(|Assertion { saying, .. }| {
-            let subject = self.cast.owner(saying.subject);
-            let object = self.cast.owner(saying.object);
+        let latest = self.assertions.iter().rev().filter(|Assertion { named_claim, .. }| {
+            let subject = self.registry.owner(named_claim.subject);
+            let object = self.registry.owner(named_claim.object);
             (subject == person) != (object == person)
-                && seen.insert((subject, saying.relation.clone(), object))
+                && seen.insert((subject, named_claim.relation.clone(), object))
         });
         latest.filter(|assertion| assertion.verdict == Some(CuratorVerdict::Rejected)).cloned().collect()
     }
@@ -237,8 +249,8 @@ impl CurationState {
     fn move_relations(&mut self, relations: &[Claim], from: Person, to: Person) -> Result<(), DecisionError> {
         for claim in relations {
             let moved = self.moved(claim, from, to);
-            self.rule(claim, Some(CuratorVerdict::Rejected), &[])?;
-            self.rule(&moved, Some(CuratorVerdict::Confirmed), &[])?;
+            self.add_assertion(claim, Some(CuratorVerdict::Rejected), &[])?;
+            self.add_assertion(&moved, Some(CuratorVerdict::Confirmed), &[])?;
         }
         Ok(())
     }
@@ -246,18 +258,19 @@ impl CurationState {
     fn moved(&self, claim: &Claim, from: Person, to: Person) -> Claim {
         let mut moved = claim.clone();
         for name in [&mut moved.subject, &mut moved.object] {
-            if self.cast.find(name) == Some(from) {
-                *name = self.cast.name(to).to_owned();
+            if self.registry.find(name) == Some(from) {
+                *name = self.registry.name(to).to_owned();
             }
         }
         moved
     }
 
-    fn back(&mut self, claim: &Claim, backing: &ClaimEvidence) {
-        self.backings.extend(self.saying(claim).map(|saying| (saying, Arc::new(backing.clone()))));
+    fn add_backing(&mut self, claim: &Claim, backing: &ClaimEvidence) {
+        self.backings
+            .extend(self.named_claim(claim).map(|named_claim| (named_claim, Arc::new(backing.clone()))));
     }
 
-    fn rule(
+    fn add_assertion(
         &mut self,
         claim: &Claim,
         verdict: Option<CuratorVerdict>,
@@ -268,23 +281,26 @@ impl CurationState {
             if is_confirmed {
                 self.vouch_for(name)?;
             } else {
-                self.cast.decide_on(name)?;
+                self.registry.decide_on(name)?;
             }
         }
 
-        if is_confirmed && self.cast.find(&claim.subject) == self.cast.find(&claim.object) {
+        if is_confirmed && self.registry.find(&claim.subject) == self.registry.find(&claim.object) {
             return Err(format!("{} and {} are one character. Choose two.", claim.subject, claim.object));
         }
 
-        let assertion =
-            self.saying(claim).map(|saying| Assertion { saying, verdict, evidence: evidence.to_vec() });
+        let assertion = self.named_claim(claim).map(|named_claim| Assertion {
+            named_claim,
+            verdict,
+            evidence: evidence.to_vec(),
+        });
         self.assertions.extend(assertion);
         Ok(())
     }
 
-    fn saying(&self, claim: &Claim) -> Option<NamedClaim> {
-        let subject = self.cast.name_id(&claim.subject)?;
-        let object = self.cast.name_id(&claim.object)?;
+    fn named_claim(&self, claim: &Claim) -> Option<NamedClaim> {
+        let subject = self.registry.name_id(&claim.subject)?;
+        let object = self.registry.name_id(&claim.object)?;
         Some(NamedClaim { subject, relation: claim.relation.as_str().into(), object })
     }
 }

@@ -33,9 +33,9 @@ impl CurationFixture {
     }
 
     fn proposing(claims: &[&str]) -> Self {
-        let mut bench = Self::new(CurationMode::Assisted);
-        bench.read(&["Ann Lee", "Bo", "Cy", "Nan", "Dee", "Ed"], claims);
-        bench
+        let mut fixture = Self::new(CurationMode::Assisted);
+        fixture.read(&["Ann Lee", "Bo", "Cy", "Nan", "Dee", "Ed"], claims);
+        fixture
     }
 
     fn read(&mut self, names: &[&str], claims: &[&str]) {
@@ -114,41 +114,41 @@ impl CurationFixture {
 
 #[test]
 fn mentions_are_confirmed_with_their_character_or_one_by_one() {
-    let mut bench = CurationFixture::proposing(&[]);
-    bench.decide(json!({ "kind": "mark", "mentions": [bench.span("Bo", 1)], "character": "Bo" }));
-    assert_eq!(bench.mentions("Bo"), ["Bo?", "Bo", "Bo?"]);
-    bench.decide(json!({ "kind": "unmark", "mentions": [bench.span("Bo", 0)] }));
-    bench.decide(json!({ "kind": "accept", "characters": ["bo"] }));
-    assert_eq!(bench.mentions("Bo"), ["Bo", "Bo"]);
-    bench.decide(json!({ "kind": "add", "name": " Young\nBo " }));
+    let mut fixture = CurationFixture::proposing(&[]);
+    fixture.decide(json!({ "kind": "mark", "mentions": [fixture.span("Bo", 1)], "character": "Bo" }));
+    assert_eq!(fixture.mentions("Bo"), ["Bo?", "Bo", "Bo?"]);
+    fixture.decide(json!({ "kind": "unmark", "mentions": [fixture.span("Bo", 0)] }));
+    fixture.decide(json!({ "kind": "accept", "characters": ["bo"] }));
+    assert_eq!(fixture.mentions("Bo"), ["Bo", "Bo"]);
+    fixture.decide(json!({ "kind": "add", "name": " Young\nBo " }));
     assert_eq!(
-        (bench.mentions("Bo"), bench.mentions("Young Bo")),
+        (fixture.mentions("Bo"), fixture.mentions("Young Bo")),
         (vec!["Bo".into()], vec!["Young Bo".into()])
     );
 }
 
 #[test]
 fn a_name_that_is_merged_and_split_off_again_takes_its_relations_along() {
-    let mut bench = CurationFixture::proposing(&["Ann Lee/mother/Bo", "Nan/friend/Dee"]);
-    bench.decide(json!({ "kind": "merge", "characters": ["Nan"], "into": "Ann Lee" }));
-    assert_eq!(bench.mentions("Ann Lee"), ["Ann Lee", "Nan"]);
-    assert_eq!(bench.origin("Ann Lee/friend/Dee"), Some(EdgeOrigin::Extracted));
-    bench.decide(json!({ "kind": "split", "character": "Ann Lee", "into": "Nan" }));
-    assert_eq!(bench.origin("Ann Lee/friend/Dee"), None);
-    assert_eq!(bench.origin("Nan/friend/Dee"), Some(EdgeOrigin::Extracted));
+    let mut fixture = CurationFixture::proposing(&["Ann Lee/mother/Bo", "Nan/friend/Dee"]);
+    fixture.decide(json!({ "kind": "merge", "characters": ["Nan"], "into": "Ann Lee" }));
+    assert_eq!(fixture.mentions("Ann Lee"), ["Ann Lee", "Nan"]);
+    assert_eq!(fixture.origin("Ann Lee/friend/Dee"), Some(EdgeOrigin::Extracted));
+    fixture.decide(json!({ "kind": "split", "character": "Ann Lee", "into": "Nan" }));
+    assert_eq!(fixture.origin("Ann Lee/friend/Dee"), None);
+    assert_eq!(fixture.origin("Nan/friend/Dee"), Some(EdgeOrigin::Extracted));
 }
 
 #[test]
 fn a_split_moves_the_chosen_mentions_and_relations_and_copies_rejections() {
-    let mut bench = CurationFixture::proposing(&["Bo/father/Cy", "Bo/enemy/Ed", "Bo/husband/Dee"]);
-    bench.judge("reject", "Bo/husband/Dee");
-    let mentions = [bench.span("Bo", 2)];
+    let mut fixture = CurationFixture::proposing(&["Bo/father/Cy", "Bo/enemy/Ed", "Bo/husband/Dee"]);
+    fixture.judge("reject", "Bo/husband/Dee");
+    let mentions = [fixture.span("Bo", 2)];
     let relations = [claim("Bo/enemy/Ed")];
-    bench.decide(json!({ "kind": "split", "character": "Bo", "into": "Bo Jr.", "rest": "Bo Sr.",
+    fixture.decide(json!({ "kind": "split", "character": "Bo", "into": "Bo Jr.", "rest": "Bo Sr.",
         "mentions": mentions, "relations": relations }));
-    assert_eq!([bench.mentions("Bo Sr.").len(), bench.mentions("Bo Jr.").len()], [2, 1]);
+    assert_eq!([fixture.mentions("Bo Sr.").len(), fixture.mentions("Bo Jr.").len()], [2, 1]);
     let origins = ["Bo Sr./father/Cy", "Bo Jr./enemy/Ed", "Bo Sr./enemy/Ed", "Bo Jr./husband/Dee"]
-        .map(|it| bench.origin(it));
+        .map(|it| fixture.origin(it));
     assert_eq!(
         origins,
         [EdgeOrigin::Extracted, EdgeOrigin::Annotated, EdgeOrigin::Rejected, EdgeOrigin::Rejected].map(Some)
@@ -157,27 +157,27 @@ fn a_split_moves_the_chosen_mentions_and_relations_and_copies_rejections() {
 
 #[test]
 fn retracting_a_fact_withdraws_what_rested_on_it() {
-    let mut bench = CurationFixture::proposing(&["Bo/father/Cy"]);
-    bench.judge("confirm", "Ann Lee/is the Mother of/Bo");
-    let about = bench.0.about(&[claim("Ann Lee/grandmother/Cy")], Rules::built_in());
+    let mut fixture = CurationFixture::proposing(&["Bo/father/Cy"]);
+    fixture.judge("confirm", "Ann Lee/is the Mother of/Bo");
+    let about = fixture.0.about(&[claim("Ann Lee/grandmother/Cy")], Rules::built_in());
     assert_eq!(about.because, ["Ann Lee/mother/Bo", "Bo/father/Cy"].map(claim));
     assert!(about.proof.last().unwrap().ends_with("grandmother of Cy."), "{:?}", about.proof);
-    bench.judge("retract", "Ann Lee/mother/Bo");
-    assert_eq!([bench.origin("Ann Lee/mother/Bo"), bench.origin("Ann Lee/grandmother/Cy")], [None, None]);
+    fixture.judge("retract", "Ann Lee/mother/Bo");
+    assert_eq!([fixture.origin("Ann Lee/mother/Bo"), fixture.origin("Ann Lee/grandmother/Cy")], [None, None]);
 }
 
 #[test]
 fn a_new_reading_keeps_every_decision_and_replaces_the_rest() {
-    let mut bench = CurationFixture::proposing(&["Ann Lee/mother/Bo", "Bo/parent/Cy", "Dee/friend/Bo"]);
-    bench.judge("confirm", "Ann Lee/mother/Bo");
-    bench.judge("reject", "Bo/parent/Cy");
-    bench.decide(json!({ "kind": "merge", "characters": ["Nan"], "into": "Ann Lee" }));
-    bench.decide(json!({ "kind": "reject", "characters": ["Ed"] }));
-    bench.read(&["Nan", "Bo", "Cy", "Ed"], &["Bo/father/Cy", "Cy/son/Bo", "Nan/teacher/Cy", "Ed/enemy/Bo"]);
-    let names: Vec<String> = bench.graph().characters.into_iter().map(|it| it.name).collect();
+    let mut fixture = CurationFixture::proposing(&["Ann Lee/mother/Bo", "Bo/parent/Cy", "Dee/friend/Bo"]);
+    fixture.judge("confirm", "Ann Lee/mother/Bo");
+    fixture.judge("reject", "Bo/parent/Cy");
+    fixture.decide(json!({ "kind": "merge", "characters": ["Nan"], "into": "Ann Lee" }));
+    fixture.decide(json!({ "kind": "reject", "characters": ["Ed"] }));
+    fixture.read(&["Nan", "Bo", "Cy", "Ed"], &["Bo/father/Cy", "Cy/son/Bo", "Nan/teacher/Cy", "Ed/enemy/Bo"]);
+    let names: Vec<String> = fixture.graph().characters.into_iter().map(|it| it.name).collect();
     assert_eq!(names, ["Ann Lee", "Bo", "Cy"]);
     let origins =
-        ["Ann Lee/mother/Bo", "Bo/father/Cy", "Cy/son/Bo", "Ann Lee/teacher/Cy"].map(|it| bench.origin(it));
+        ["Ann Lee/mother/Bo", "Bo/father/Cy", "Cy/son/Bo", "Ann Lee/teacher/Cy"].map(|it| fixture.origin(it));
     assert_eq!(
         origins,
         [EdgeOrigin::Annotated, EdgeOrigin::Rejected, EdgeOrigin::Rejected, EdgeOrigin::Extracted].map(Some)
@@ -186,9 +186,9 @@ fn a_new_reading_keeps_every_decision_and_replaces_the_rest() {
 
 #[test]
 fn a_rejection_lasts_through_an_export_and_a_later_reading() {
-    let mut bench = CurationFixture::proposing(&["Ann Lee/mother/Bo", "Bo/father/Cy"]);
-    bench.judge("reject", "Ann Lee/grandmother/Cy");
-    let mut graph = bench.graph();
+    let mut fixture = CurationFixture::proposing(&["Ann Lee/mother/Bo", "Bo/father/Cy"]);
+    fixture.judge("reject", "Ann Lee/grandmother/Cy");
+    let mut graph = fixture.graph();
     graph.relations.push(Edge::new(claim("Bo/friend/Dee"), EdgeOrigin::Rejected));
     let mut again = CurationFixture::new(CurationMode::Assisted);
     again
@@ -201,80 +201,81 @@ fn a_rejection_lasts_through_an_export_and_a_later_reading() {
 
 #[test]
 fn a_page_that_is_out_of_date_neither_rejects_nor_restores_a_character_unawares() {
-    let mut bench = CurationFixture::proposing(&[]);
-    bench.decide(json!({ "kind": "merge", "characters": ["Nan"], "into": "Ann Lee" }));
-    bench.decide(json!({ "kind": "reject", "characters": ["Ed"] }));
-    let refusal = bench.attempt(json!({ "kind": "reject", "characters": ["Nan"] })).unwrap_err();
+    let mut fixture = CurationFixture::proposing(&[]);
+    fixture.decide(json!({ "kind": "merge", "characters": ["Nan"], "into": "Ann Lee" }));
+    fixture.decide(json!({ "kind": "reject", "characters": ["Ed"] }));
+    let refusal = fixture.attempt(json!({ "kind": "reject", "characters": ["Nan"] })).unwrap_err();
     assert!(refusal.starts_with("Nan is a name of Ann Lee"), "{refusal}");
-    let refusal = bench.attempt(json!({ "kind": "judge", "confirm": [claim("Bo/friend/Ed")] })).unwrap_err();
+    let refusal =
+        fixture.attempt(json!({ "kind": "judge", "confirm": [claim("Bo/friend/Ed")] })).unwrap_err();
     assert!(refusal.starts_with("Ed was rejected"), "{refusal}");
 }
 
 #[test]
 fn the_queue_has_conflicts_first_and_then_what_most_rests_on() {
-    let mut bench = CurationFixture::proposing(&[
+    let mut fixture = CurationFixture::proposing(&[
         "Dee/friend/Nan",
         "Ann Lee/mother/Bo",
         "Bo/father/Cy",
         "Cy/father/Ed",
         "Ed/father/Cy",
     ]);
-    let heads = |bench: &CurationFixture| -> Vec<Vec<Claim>> {
-        let view = bench.view();
+    let heads = |fixture: &CurationFixture| -> Vec<Vec<Claim>> {
+        let view = fixture.view();
         view.outline
             .queue
             .iter()
             .map(|task| task.ties.iter().map(|link| view.claim(link)).collect())
             .collect()
     };
-    assert_eq!(bench.view().outline.queue[0].trouble, Some(ConflictLevel::Conflict));
-    assert!(heads(&bench)[0].contains(&claim("Ed/father/Cy")));
-    bench.judge("reject", "Ed/father/Cy");
-    assert_eq!(bench.view().outline.conflicts, 0);
-    let queue = heads(&bench);
+    assert_eq!(fixture.view().outline.queue[0].trouble, Some(ConflictLevel::Conflict));
+    assert!(heads(&fixture)[0].contains(&claim("Ed/father/Cy")));
+    fixture.judge("reject", "Ed/father/Cy");
+    assert_eq!(fixture.view().outline.conflicts, 0);
+    let queue = heads(&fixture);
     assert_eq!([&queue[0], &queue[3]], [&[claim("Bo/father/Cy")], &[claim("Dee/friend/Nan")]]);
 }
 
 #[test]
 fn a_relation_and_its_inverse_are_one_tie_and_correcting_one_word_keeps_the_other() {
-    let mut bench = CurationFixture::proposing(&["Dee/brother/Ed", "Ed/brother/Dee"]);
-    assert_eq!(bench.view().ties.len(), 1);
+    let mut fixture = CurationFixture::proposing(&["Dee/brother/Ed", "Ed/brother/Dee"]);
+    assert_eq!(fixture.view().ties.len(), 1);
     let old = ["Dee/brother/Ed", "Ed/brother/Dee"].map(claim);
-    bench.decide(json!({ "kind": "judge", "reject": old, "confirm": [claim("Dee/sister/Ed")] }));
-    assert_eq!(bench.origin("Ed/brother/Dee"), Some(EdgeOrigin::Extracted));
-    assert_eq!(bench.view().outline.tasks, 0);
+    fixture.decide(json!({ "kind": "judge", "reject": old, "confirm": [claim("Dee/sister/Ed")] }));
+    assert_eq!(fixture.origin("Ed/brother/Dee"), Some(EdgeOrigin::Extracted));
+    assert_eq!(fixture.view().outline.tasks, 0);
 }
 
 #[test]
 fn undo_takes_only_the_decision_that_the_page_has_seen_and_outlasts_a_reading() {
-    let mut bench = CurationFixture::proposing(&[]);
-    bench.judge("confirm", "Dee/friend/Ed");
-    bench.judge("confirm", "Bo/friend/Ed");
-    assert!(bench.act(LogAction::Undo(2)).unwrap_err().contains("changed elsewhere"));
-    bench.undo();
-    bench.read(&["Cy"], &[]);
-    bench.act(LogAction::Redo(3)).unwrap();
-    assert_eq!(bench.origin("Bo/friend/Ed"), Some(EdgeOrigin::Annotated));
-    bench.undo();
-    bench.judge("confirm", "Cy/friend/Ed");
-    assert!(bench.view().outline.redo.is_none());
+    let mut fixture = CurationFixture::proposing(&[]);
+    fixture.judge("confirm", "Dee/friend/Ed");
+    fixture.judge("confirm", "Bo/friend/Ed");
+    assert!(fixture.act(LogAction::Undo(2)).unwrap_err().contains("changed elsewhere"));
+    fixture.undo();
+    fixture.read(&["Cy"], &[]);
+    fixture.act(LogAction::Redo(3)).unwrap();
+    assert_eq!(fixture.origin("Bo/friend/Ed"), Some(EdgeOrigin::Annotated));
+    fixture.undo();
+    fixture.judge("confirm", "Cy/friend/Ed");
+    assert!(fixture.view().outline.redo.is_none());
 }
 
 #[test]
 fn a_name_is_the_same_however_its_accents_are_encoded() {
-    let mut bench = CurationFixture::proposing(&["Zoe\u{308}/friend/Bo"]);
-    bench.judge("confirm", "zoë/friend/Bo");
-    assert_eq!(bench.origin("Zoë/friend/Bo"), Some(EdgeOrigin::Annotated));
+    let mut fixture = CurationFixture::proposing(&["Zoe\u{308}/friend/Bo"]);
+    fixture.judge("confirm", "zoë/friend/Bo");
+    assert_eq!(fixture.origin("Zoë/friend/Bo"), Some(EdgeOrigin::Annotated));
 }
 
 #[test]
 fn the_manual_mode_infers_and_finds_nothing() {
-    let mut bench = CurationFixture::new(CurationMode::Manual);
-    ["Bo", "Cy"].into_iter().for_each(|name| bench.decide(json!({ "kind": "add", "name": name })));
-    bench.judge("confirm", "Bo/father/Cy");
-    bench.judge("confirm", "Cy/father/Bo");
-    assert_eq!((bench.graph().relations.len(), bench.view().outline.tasks), (2, 0));
-    let about = bench.0.about(&[claim("Bo/father/Cy")], Rules::built_in());
+    let mut fixture = CurationFixture::new(CurationMode::Manual);
+    ["Bo", "Cy"].into_iter().for_each(|name| fixture.decide(json!({ "kind": "add", "name": name })));
+    fixture.judge("confirm", "Bo/father/Cy");
+    fixture.judge("confirm", "Cy/father/Bo");
+    assert_eq!((fixture.graph().relations.len(), fixture.view().outline.tasks), (2, 0));
+    let about = fixture.0.about(&[claim("Bo/father/Cy")], Rules::built_in());
     assert!(about.conflicts.is_empty());
     assert!(about.found.is_empty());
 }

@@ -60,7 +60,7 @@ pub struct ReviewTask {
     pub ties: Vec<RelationLink>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub reasons: Vec<String>,
-    /// How many conflicts it stands for, or how many other ties rest on it.
+    /// How many conflicts it stands for, or how many other relations rest on it.
     pub settles: usize,
 }
 
@@ -74,15 +74,15 @@ type LinkIndex = foldhash::HashMap<RelationLink, usize>;
 
 impl EditorView {
     pub fn new(curation: &Curation, rules: &Rules) -> Self {
-        let mut grounds = ReasonedGraph::compute(curation, rules, RelationScope::Everything);
-        let (mut ties, places) = merged_relations::gather(&mut grounds);
+        let mut reasoned = ReasonedGraph::compute(curation, rules, RelationScope::Everything);
+        let (mut relations, places) = merged_relations::gather(&mut reasoned);
 
-        let mut queue = troubles(&mut grounds, &mut ties, &places);
+        let mut queue = conflict_tasks(&mut reasoned, &mut relations, &places);
         let conflicts = queue.iter().filter(|task| task.trouble == Some(ConflictLevel::Conflict)).count();
-        queue.extend(suggestions(&mut grounds, &ties, &places));
+        queue.extend(suggestions(&mut reasoned, &relations, &places));
         let tasks = queue.len();
         queue.truncate(QUEUE_LENGTH);
-        ties.sort_by(|a, b| a.link.cmp(&b.link));
+        relations.sort_by(|a, b| a.link.cmp(&b.link));
 
         let step = |stack: &[usize]| {
             stack.last().map(|&number| LogStep { number, summary: curation.log[number - 1].summary.clone() })
@@ -97,9 +97,13 @@ impl EditorView {
             conflicts,
             undo: step(&curation.done),
             redo: step(&curation.undone),
-            problem: grounds.problem.clone(),
+            problem: reasoned.problem.clone(),
         };
-        Self { characters: characters(grounds.cast, grounds.closure.as_ref()), ties, outline }
+        Self {
+            characters: characters(reasoned.registry, reasoned.closure.as_ref()),
+            ties: relations,
+            outline,
+        }
     }
 
     pub fn claim(&self, link: &RelationLink) -> Claim {
@@ -112,31 +116,34 @@ impl EditorView {
     }
 }
 
-pub fn characters(cast: &CharacterRegistry, closure: Option<&Closure>) -> BTreeMap<Person, CharacterView> {
-    let characters = cast.members().map(|(id, member)| {
-        let standing = match member.verdict {
+pub fn characters(
+    registry: &CharacterRegistry,
+    closure: Option<&Closure>,
+) -> BTreeMap<Person, CharacterView> {
+    let characters = registry.records().map(|(id, record)| {
+        let standing = match record.verdict {
             Some(CuratorVerdict::Confirmed) => RelationStanding::Confirmed,
             Some(CuratorVerdict::Rejected) => RelationStanding::Rejected,
             None => RelationStanding::Proposed,
         };
         let character = CharacterView {
             id,
-            name: cast.name(id).to_owned(),
+            name: registry.name(id).to_owned(),
             aliases: Vec::new(),
             standing,
-            stated_sex: member.sex,
-            sex: member.sex.or_else(|| closure?.sex(id)),
-            votes: member.votes,
+            stated_sex: record.sex,
+            sex: record.sex.or_else(|| closure?.sex(id)),
+            votes: record.votes,
             mentions: Vec::new(),
         };
         (id, character)
     });
 
     let mut characters: BTreeMap<Person, CharacterView> = characters.collect();
-    for (person, alias) in cast.aliases() {
+    for (person, alias) in registry.aliases() {
         characters.entry(person).and_modify(|character| character.aliases.push(alias.to_owned()));
     }
-    for mark in cast.marks() {
+    for mark in registry.marks() {
         let mention = (mark.span.start, mark.span.end, mark.is_confirmed);
         characters.entry(mark.person).and_modify(|character| character.mentions.push(mention));
     }
@@ -144,27 +151,33 @@ pub fn characters(cast: &CharacterRegistry, closure: Option<&Closure>) -> BTreeM
     characters
 }
 
-/// Marks the ties in trouble. What is merely unusual needs no decision once all of it is confirmed.
-fn troubles(grounds: &mut ReasonedGraph, ties: &mut [MergedRelation], places: &LinkIndex) -> Vec<ReviewTask> {
-    let ReasonedGraph { closure: Some(closure), vocabulary, cast, .. } = grounds else { return Vec::new() };
+/// Marks the relations that are in conflict. What is merely unusual needs no decision once all of it is confirmed.
+fn conflict_tasks(
+    reasoned: &mut ReasonedGraph,
+    relations: &mut [MergedRelation],
+    places: &LinkIndex,
+) -> Vec<ReviewTask> {
+    let ReasonedGraph { closure: Some(closure), vocabulary, registry, .. } = reasoned else {
+        return Vec::new();
+    };
     let mut tasks = Vec::new();
-    for (trouble, disputes) in
+    for (level, disputes) in
         [(ConflictLevel::Conflict, closure.disputes()), (ConflictLevel::Unusual, closure.doubts())]
     {
         for Dispute { asserted, conflicts } in disputes {
             let involved: BTreeSet<usize> =
                 asserted.iter().filter_map(|&fact| places.get(&vocabulary.link(fact)).copied()).collect();
             for &place in &involved {
-                ties[place].trouble = ties[place].trouble.max(Some(trouble));
+                relations[place].trouble = relations[place].trouble.max(Some(level));
             }
-            let is_open = |&place: &usize| ties[place].standing != RelationStanding::Confirmed;
-            if trouble == ConflictLevel::Conflict || involved.iter().any(is_open) {
+            let is_open = |&place: &usize| relations[place].standing != RelationStanding::Confirmed;
+            if level == ConflictLevel::Conflict || involved.iter().any(is_open) {
                 let shown = conflicts.iter().take(REASONS_SHOWN);
                 tasks.push(ReviewTask {
-                    trouble: Some(trouble),
-                    ties: involved.iter().map(|&place| ties[place].link.clone()).collect(),
+                    trouble: Some(level),
+                    ties: involved.iter().map(|&place| relations[place].link.clone()).collect(),
                     reasons: shown
-                        .map(|it| it.explain(vocabulary.rules, |person| cast.name(person)))
+                        .map(|it| it.explain(vocabulary.rules, |person| registry.name(person)))
                         .collect(),
                     settles: conflicts.len(),
                 });
@@ -177,41 +190,49 @@ fn troubles(grounds: &mut ReasonedGraph, ties: &mut [MergedRelation], places: &L
 }
 
 /// A reading's proposals come before what is likely, which may rest on them.
-fn suggestions(grounds: &mut ReasonedGraph, ties: &[MergedRelation], places: &LinkIndex) -> Vec<ReviewTask> {
-    let mut dependants = vec![0; ties.len()];
-    let has_proposals = ties.iter().any(|tie| tie.standing == RelationStanding::Proposed);
-    if has_proposals && let Some(closure) = &grounds.closure {
-        let derived = ties
-            .iter()
-            .filter(|tie| matches!(tie.standing, RelationStanding::Inferred | RelationStanding::Likely));
-        for fact in derived.filter_map(|tie| tie.link.fact()).flat_map(|fact| closure.support(fact)) {
-            if let Some(&place) = places.get(&grounds.vocabulary.link(fact)) {
+fn suggestions(
+    reasoned: &mut ReasonedGraph,
+    relations: &[MergedRelation],
+    places: &LinkIndex,
+) -> Vec<ReviewTask> {
+    let mut dependants = vec![0; relations.len()];
+    let has_proposals = relations.iter().any(|merged| merged.standing == RelationStanding::Proposed);
+    if has_proposals && let Some(closure) = &reasoned.closure {
+        let derived = relations.iter().filter(|merged| {
+            matches!(merged.standing, RelationStanding::Inferred | RelationStanding::Likely)
+        });
+        for fact in derived.filter_map(|merged| merged.link.fact()).flat_map(|fact| closure.support(fact)) {
+            if let Some(&place) = places.get(&reasoned.vocabulary.link(fact)) {
                 dependants[place] += 1;
             }
         }
     }
 
-    let is_open = |tie: &MergedRelation| {
-        matches!(tie.standing, RelationStanding::Proposed | RelationStanding::Likely) && tie.trouble.is_none()
+    let is_open = |merged: &MergedRelation| {
+        matches!(merged.standing, RelationStanding::Proposed | RelationStanding::Likely)
+            && merged.trouble.is_none()
     };
     let mut open: Vec<(&MergedRelation, usize)> =
-        ties.iter().zip(dependants).filter(|(tie, _)| is_open(tie)).collect();
+        relations.iter().zip(dependants).filter(|(merged, _)| is_open(merged)).collect();
 
-    // What a likely tie would settle is not known until it is accepted. It is most among the best connected.
+    // What a likely relation would settle is not known until it is accepted. It is most among the best connected.
     let mut degrees = foldhash::HashMap::<Person, usize>::default();
-    for (tie, _) in open.iter().filter(|(tie, _)| tie.standing == RelationStanding::Likely) {
-        for person in [tie.link.subject, tie.link.object] {
+    for (merged, _) in open.iter().filter(|(merged, _)| merged.standing == RelationStanding::Likely) {
+        for person in [merged.link.subject, merged.link.object] {
             *degrees.entry(person).or_default() += 1;
         }
     }
     let degree = |person| degrees.get(&person).copied().unwrap_or_default();
-    open.sort_by_cached_key(|&(tie, settles)| {
-        (tie.standing, Reverse((settles, tie.votes, degree(tie.link.subject) + degree(tie.link.object))))
+    open.sort_by_cached_key(|&(merged, settles)| {
+        (
+            merged.standing,
+            Reverse((settles, merged.votes, degree(merged.link.subject) + degree(merged.link.object))),
+        )
     });
 
-    let task = |(tie, settles): (&MergedRelation, usize)| ReviewTask {
+    let task = |(merged, settles): (&MergedRelation, usize)| ReviewTask {
         trouble: None,
-        ties: vec![tie.link.clone()],
+        ties: vec![merged.link.clone()],
         reasons: Vec::new(),
         settles,
     };

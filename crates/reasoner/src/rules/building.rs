@@ -12,13 +12,13 @@ const MAX_RELATIONS: usize = 1_000;
 const MAX_NAME_CHARS: usize = 100;
 
 impl Rules {
-    pub(super) fn add_relation(&mut self, entry: RelationInfo) -> Result<Relation, String> {
-        if self.entries.len() == MAX_RELATIONS {
+    pub(super) fn add_relation(&mut self, info: RelationInfo) -> Result<Relation, String> {
+        if self.infos.len() == MAX_RELATIONS {
             return Err(format!("a rule base can have at most {} relations.", grouped(MAX_RELATIONS)));
         }
-        let relation = Relation(self.entries.len() as u16);
-        let name = entry.name.clone();
-        self.entries.push(entry);
+        let relation = Relation(self.infos.len() as u16);
+        let name = info.name.clone();
+        self.infos.push(info);
         self.add_spelling(&name, relation).map(|()| relation)
     }
 
@@ -35,13 +35,13 @@ impl Rules {
         }
     }
 
-    pub(super) fn entry_mut(&mut self, relation: Relation) -> &mut RelationInfo {
-        &mut self.entries[relation.index()]
+    pub(super) fn info_mut(&mut self, relation: Relation) -> &mut RelationInfo {
+        &mut self.infos[relation.index()]
     }
 
     /// An empty set, once every relation has been added.
     pub(super) fn new_set(&self) -> RuleSet {
-        let count = self.entries.len();
+        let count = self.infos.len();
         RuleSet {
             links: vec![Vec::new(); count],
             as_first: vec![Vec::new(); count],
@@ -53,7 +53,7 @@ impl Rules {
     /// A clash holds from either of its facts, so both relations get it.
     pub(super) fn add_clash(&mut self, one: Relation, other: Relation, back: bool, severity: Severity) {
         for (own, relation) in [(one, other), (other, one)] {
-            self.entry_mut(own)
+            self.info_mut(own)
                 .clashes
                 .push(ConflictRule { with: ImpliedRelation { relation, back }, severity });
         }
@@ -69,21 +69,21 @@ impl Rules {
         for relation in self.relations() {
             let (implied, implied_sexes) = self.implications(relation);
             let sought_by = self.sought_by(relation);
-            let entry = self.entry_mut(relation);
-            tidy(&mut entry.clashes);
+            let info = self.info_mut(relation);
+            tidy(&mut info.clashes);
             // What is impossible need not be called unusual as well.
-            entry.clashes.dedup_by_key(|clash| clash.with);
-            entry.limits.dedup();
-            entry.implied = implied;
-            entry.implied_sexes = implied_sexes;
-            entry.sought_by = sought_by;
+            info.clashes.dedup_by_key(|clash| clash.with);
+            info.limits.dedup();
+            info.implied = implied;
+            info.implied_sexes = implied_sexes;
+            info.sought_by = sought_by;
         }
         self
     }
 
     /// A composition joins the object of its first fact to the subject of its second.
     fn sought_by(&self, relation: Relation) -> Vec<FactSide> {
-        let mut sides: Vec<FactSide> = self.entry(relation).limits.iter().map(|limit| limit.per).collect();
+        let mut sides: Vec<FactSide> = self.info(relation).limits.iter().map(|limit| limit.per).collect();
         for set in self.usual.iter().chain([&self.strict]) {
             sides.extend(set.as_first[relation.index()].iter().map(|_| FactSide::Object));
             sides.extend(set.as_second[relation.index()].iter().map(|_| FactSide::Subject));
@@ -95,7 +95,7 @@ impl Rules {
     fn implications(&self, relation: Relation) -> (Vec<ImpliedRelation>, Vec<(FactSide, Sex)>) {
         let fact = Fact { subject: 0, relation, object: 1 };
         let side = |person| if person == fact.subject { FactSide::Subject } else { FactSide::Object };
-        let role = |fact: Fact| Some((side(fact.subject), self.entry(fact.relation).sex?));
+        let role = |fact: Fact| Some((side(fact.subject), self.info(fact.relation).sex?));
         let mut sexes: Vec<_> = self.consequences(fact, |_| None).into_iter().filter_map(role).collect();
         tidy(&mut sexes);
 

@@ -95,7 +95,7 @@ impl Rules {
                 unless: Vec::new(),
                 severity: Severity::Impossible,
             };
-            rules.entry_mut(relation).limits.push(limit);
+            rules.info_mut(relation).limits.push(limit);
         }
 
         Ok(Self { strict, ..rules }.finish())

@@ -110,19 +110,19 @@ pub(super) fn parse(file_name: &str, text: &str) -> Result<Rules> {
 impl Compiler<'_> {
     fn declare(&mut self, group: &str, name: &SpannedName, properties: &Properties) -> Result<Relation> {
         let Properties { sex, generation, says, .. } = properties;
-        let entry = |name: &SpannedName| RelationInfo {
+        let info = |name: &SpannedName| RelationInfo {
             name: name.get_ref().clone(),
             group: group.to_owned(),
             ..RelationInfo::default()
         };
         let at = |name: &SpannedName, problem: String| self.file.error(name.span(), &problem);
-        let own = RelationInfo { sex: *sex, generation: *generation, says: says.clone(), ..entry(name) };
+        let own = RelationInfo { sex: *sex, generation: *generation, says: says.clone(), ..info(name) };
         let relation = self.rules.add_relation(own).map_err(|problem| at(name, problem))?;
 
         for (sex, form) in Sex::BOTH.into_iter().zip([&properties.female, &properties.male]) {
             if let Some(form) = form {
-                let added = self.rules.add_relation(RelationInfo { sex: Some(sex), ..entry(form) });
-                self.rules.entry_mut(relation).forms[sex as usize] =
+                let added = self.rules.add_relation(RelationInfo { sex: Some(sex), ..info(form) });
+                self.rules.info_mut(relation).forms[sex as usize] =
                     Some(added.map_err(|problem| at(form, problem))?);
             }
         }
@@ -170,7 +170,7 @@ impl Compiler<'_> {
     }
 
     fn add_properties(&mut self, relation: Relation, properties: &Properties) -> Result<()> {
-        for form in self.rules.entry(relation).forms.into_iter().flatten() {
+        for form in self.rules.info(relation).forms.into_iter().flatten() {
             self.rules.strict.add_link(form, relation, false);
         }
 
@@ -211,7 +211,7 @@ impl Compiler<'_> {
             }
         }
 
-        let is_kinship = |&relation: &Relation| self.rules.entry(relation).generation.is_some();
+        let is_kinship = |&relation: &Relation| self.rules.info(relation).generation.is_some();
         let kinships: Vec<Relation> = self.rules.relations().filter(is_kinship).collect();
         for (index, &one) in kinships.iter().enumerate() {
             for &other in &kinships[..index] {
@@ -224,7 +224,7 @@ impl Compiler<'_> {
             let limit =
                 CardinalityLimit { per: *per, most: most.get(), unless: self.find_all(unless)?, severity };
             for relation in self.find_all(relations)? {
-                self.rules.entry_mut(relation).limits.push(limit.clone());
+                self.rules.info_mut(relation).limits.push(limit.clone());
             }
         }
 

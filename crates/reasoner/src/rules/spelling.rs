@@ -31,12 +31,12 @@ impl Rules {
 
     /// Such as "Ann is the mother of Bo", with no full stop.
     pub fn sentence(&self, subject: &str, relation: Relation, object: &str) -> String {
-        let entry = self.entry(relation);
-        if let Some(says) = &entry.says {
+        let info = self.info(relation);
+        if let Some(says) = &info.says {
             return format!("{subject} {says} {object}");
         }
 
-        let name = entry.name.replace('_', " ");
+        let name = info.name.replace('_', " ");
         let words: Vec<&str> = name.split(' ').collect();
         if let Some(place) = words.iter().position(|word| ["x", "x's"].contains(word)) {
             let filled = words[place].replacen('x', object, 1);
@@ -50,11 +50,11 @@ impl Rules {
         }
 
         let has_one_holder = |relation| {
-            self.entry(relation).limits.iter().any(|limit| limit.most == 1 && limit.unless.is_empty())
+            self.info(relation).limits.iter().any(|limit| limit.most == 1 && limit.unless.is_empty())
         };
-        let implies_sole = entry.implied.iter().any(|link| !link.back && has_one_holder(link.relation));
+        let implies_sole = info.implied.iter().any(|link| !link.back && has_one_holder(link.relation));
         let is_sole =
-            entry.limits.iter().any(|limit| limit.most == 1 && limit.severity == Severity::Impossible);
+            info.limits.iter().any(|limit| limit.most == 1 && limit.severity == Severity::Impossible);
         let article = if implies_sole || is_sole {
             "the"
         } else if name.starts_with(['a', 'e', 'i', 'o', 'u']) {

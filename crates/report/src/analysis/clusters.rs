@@ -72,14 +72,14 @@ struct RespondentAnswers {
 pub fn find(
     plan: &ClusterPlan,
     observations: &Observations,
-    asked: &[MeasureData],
+    measure_data: &[MeasureData],
     assessments: &[Assessment],
     seed: u64,
 ) -> Option<RespondentClusters> {
     let chosen = assessments.iter().filter(|assessment| plan.measures.contains(&assessment.measure().name));
     let (wordings, mut people, models) = gather(chosen, observations.raters.len());
 
-    let text = asked.iter().find(|asked| Some(&asked.scale.measure.name) == plan.text.as_ref());
+    let text = measure_data.iter().find(|data| Some(&data.scale.measure.name) == plan.text.as_ref());
     for rating in text.into_iter().flat_map(|text| text.counted(observations)) {
         people[rating.rater as usize].texts += 1.0;
         people[rating.rater as usize].characters += rating.value.trim().chars().count() as f64;

@@ -41,12 +41,12 @@ type AssessedModel<'a> = (&'a Assessment, usize);
 pub fn between_models(assessments: &[Assessment], settings: AnalysisSettings) -> Vec<ModelDifference> {
     let mut differences = Vec::new();
     for same_measure in assessments.chunk_by(|a, b| a.measure().name == b.measure().name) {
-        let sides = same_measure.iter().flat_map(|a| (0..a.models.len()).map(move |model| (a, model)));
-        let sides: Vec<AssessedModel> = sides.filter(|&(a, model)| a.models[model].compared > 0).collect();
-        let firsts = if sides.len() <= EVERY_PAIR_UP_TO { sides.len() } else { 1 };
-        for (position, &first) in sides.iter().enumerate().take(firsts) {
+        let models = same_measure.iter().flat_map(|a| (0..a.models.len()).map(move |model| (a, model)));
+        let models: Vec<AssessedModel> = models.filter(|&(a, model)| a.models[model].compared > 0).collect();
+        let firsts = if models.len() <= EVERY_PAIR_UP_TO { models.len() } else { 1 };
+        for (position, &first) in models.iter().enumerate().take(firsts) {
             differences
-                .extend(sides[position + 1..].iter().map(|&second| difference(first, second, settings)));
+                .extend(models[position + 1..].iter().map(|&second| difference(first, second, settings)));
         }
     }
     differences

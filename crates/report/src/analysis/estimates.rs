@@ -23,7 +23,7 @@ pub struct BootstrapBatch<'a>(Vec<(Metric, Box<dyn Statistic + 'a>)>);
 
 impl Estimates {
     pub fn get(&self, metric: Metric) -> Option<MetricEstimate> {
-        self.0.iter().find(|measured| measured.metric == metric).copied()
+        self.0.iter().find(|estimate| estimate.metric == metric).copied()
     }
 
     /// The figure, if it was asked for and is defined.
@@ -50,8 +50,8 @@ impl Estimates {
 
     /// Replaces the interval of a figure that is there.
     pub fn set_interval(&mut self, metric: Metric, interval: Interval) {
-        for measured in self.0.iter_mut().filter(|measured| measured.metric == metric) {
-            measured.interval = Some(interval);
+        for estimate in self.0.iter_mut().filter(|estimate| estimate.metric == metric) {
+            estimate.interval = Some(interval);
         }
     }
 
@@ -69,11 +69,11 @@ impl<'a> BootstrapBatch<'a> {
 
     pub fn estimate(self, bootstrap: Bootstrap) -> Estimates {
         let statistics: Vec<&dyn Statistic> = self.0.iter().map(|(_, statistic)| &**statistic).collect();
-        let measured =
+        let estimate =
             self.0.iter().zip(bootstrap.intervals(&statistics)).map(|((metric, statistic), interval)| {
                 MetricEstimate { metric: *metric, value: statistic.estimate(), interval }
             });
-        Estimates(measured.collect())
+        Estimates(estimate.collect())
     }
 }
 

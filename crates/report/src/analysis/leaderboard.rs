@@ -91,9 +91,10 @@ impl Leaderboard {
             counted(first.compared, "item")
         );
 
-        let lead = board.differences.first().filter(|lead| lead.first == first.cohort);
-        let against_second =
-            lead.and_then(|lead| Some((&lead.second, lead.estimates.interval(Metric::MhaDifference)?)));
+        let difference = board.differences.first().filter(|difference| difference.first == first.cohort);
+        let against_second = difference.and_then(|difference| {
+            Some((&difference.second, difference.estimates.interval(Metric::MhaDifference)?))
+        });
         Some(match against_second {
             Some((second, interval)) if interval.low > 0.0 => {
                 format!("{opening}, and more often than {second} on the items that both answered.")

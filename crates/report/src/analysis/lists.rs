@@ -18,9 +18,10 @@ pub struct ListedLine {
 }
 
 /// The commonest first. Lines that differ only in case, spacing, a bullet or a full stop are one.
-pub fn all(observations: &Observations, asked: &[MeasureData]) -> Vec<ListedLine> {
+pub fn all(observations: &Observations, measure_data: &[MeasureData]) -> Vec<ListedLine> {
     let mut found: BTreeMap<(u32, String), (&str, BTreeSet<u32>)> = BTreeMap::new();
-    for rating in MeasureData::of_kind(asked, MeasureKind::List).flat_map(|asked| asked.counted(observations))
+    for rating in
+        MeasureData::of_kind(measure_data, MeasureKind::List).flat_map(|data| data.counted(observations))
     {
         let lines = rating.value.lines().map(|line| line.trim().trim_matches(['-', '*', '•', '.']).trim());
         for line in lines.filter(|line| !line.is_empty()) {

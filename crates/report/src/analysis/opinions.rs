@@ -33,26 +33,26 @@ pub struct OpinionAnswer {
 }
 
 impl Opinion {
-    pub(super) fn all(observations: &Observations, asked: &[MeasureData]) -> Vec<Self> {
-        MeasureData::of_kind(asked, MeasureKind::Opinion)
-            .map(|asked| Self::compute(observations, asked))
+    pub(super) fn all(observations: &Observations, measure_data: &[MeasureData]) -> Vec<Self> {
+        MeasureData::of_kind(measure_data, MeasureKind::Opinion)
+            .map(|data| Self::compute(observations, data))
             .collect()
     }
 
-    fn compute(observations: &Observations, asked: &MeasureData) -> Self {
-        let measure = &asked.scale.measure;
-        let answers = asked.scale.codes.iter().map(|code| OpinionAnswer {
+    fn compute(observations: &Observations, measure_data: &MeasureData) -> Self {
+        let measure = &measure_data.scale.measure;
+        let answers = measure_data.scale.codes.iter().map(|code| OpinionAnswer {
             answer: code.clone(),
             wording: measure.labels.get(code).cloned().unwrap_or_else(|| sentence_case(code)),
             score: measure.scores.get(code).copied(),
-            count: asked.counted(observations).filter(|rating| *rating.value == **code).count(),
+            count: measure_data.counted(observations).filter(|rating| *rating.value == **code).count(),
         });
 
         let mut opinion = Self {
             measure: measure.name.clone(),
             title: measure.title.clone(),
             topic: measure.topic.clone(),
-            question: match asked.items[..] {
+            question: match measure_data.items[..] {
                 [only] => observations.items[only].text.clone(),
                 _ => String::new(),
             },

@@ -58,10 +58,10 @@ const INFERENCES: [(Option<InferenceKind>, &str); 7] = [
 ];
 
 /// The most often proposed first. Entries that differ only in case or spacing are one.
-pub fn additions(observations: &Observations, asked: &[MeasureData]) -> Vec<Addition> {
+pub fn additions(observations: &Observations, measure_data: &[MeasureData]) -> Vec<Addition> {
     let mut found: BTreeMap<(u32, String), (triplet::Entry, BTreeSet<u32>)> = BTreeMap::new();
     for rating in
-        MeasureData::of_kind(asked, MeasureKind::Triplets).flat_map(|asked| asked.counted(observations))
+        MeasureData::of_kind(measure_data, MeasureKind::Triplets).flat_map(|data| data.counted(observations))
     {
         for entry in triplet::read_lines(&rating.value) {
             let key = (rating.item, triplet::folded(&wording(&entry)));

@@ -57,7 +57,11 @@ pub struct BackgroundAnswer {
 }
 
 impl Participants {
-    pub fn compute(observations: &Observations, asked: &[MeasureData], straight_liners: &[bool]) -> Self {
+    pub fn compute(
+        observations: &Observations,
+        measure_data: &[MeasureData],
+        straight_liners: &[bool],
+    ) -> Self {
         let unusual = observations.raters.iter().filter(|rater| rater.standing != Standing::Included);
         let exceptions = unusual.map(|rater| ParticipantException {
             participant: rater.pseudonym.clone(),
@@ -67,7 +71,7 @@ impl Participants {
         });
 
         let cohorts = 0..observations.cohorts.len();
-        let questions = MeasureData::of_kind(asked, MeasureKind::Background);
+        let questions = MeasureData::of_kind(measure_data, MeasureKind::Background);
         Self {
             cohorts: cohorts.clone().map(|cohort| count(observations, cohort, straight_liners)).collect(),
             exceptions: exceptions.collect(),
@@ -110,13 +114,17 @@ fn count(observations: &Observations, cohort: usize, straight_liners: &[bool]) -
     }
 }
 
-fn background(observations: &Observations, asked: &MeasureData, cohort: usize) -> Vec<BackgroundAnswer> {
+fn background(
+    observations: &Observations,
+    measure_data: &MeasureData,
+    cohort: usize,
+) -> Vec<BackgroundAnswer> {
     let in_cohort =
-        asked.counted(observations).filter(|r| observations.raters[r.rater as usize].cohort == cohort);
+        measure_data.counted(observations).filter(|r| observations.raters[r.rater as usize].cohort == cohort);
     let answers: Vec<&str> = in_cohort.map(|rating| &*rating.value).collect();
-    let rows = asked.scale.codes.iter().map(|code| BackgroundAnswer {
+    let rows = measure_data.scale.codes.iter().map(|code| BackgroundAnswer {
         cohort: observations.cohorts[cohort].name.clone(),
-        measure: asked.scale.measure.name.clone(),
+        measure: measure_data.scale.measure.name.clone(),
         answer: code.clone(),
         count: answers.iter().filter(|answer| *answer == code).count(),
         answered: answers.len(),

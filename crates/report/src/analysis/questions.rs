@@ -76,18 +76,18 @@ impl<'a> MeasureData<'a> {
             ratings[measure_of_item[rating.item as usize]].push(rating);
         }
 
-        let asked = measures.into_iter().zip(ratings).map(|((name, items), ratings)| {
+        let measure_data = measures.into_iter().zip(ratings).map(|((name, items), ratings)| {
             let own = || items.iter().map(|&item| &observations.items[item]);
             let measure = plan.measure(name).cloned().unwrap_or_else(|| unplanned(observations, name, own()));
             let keys = own().filter_map(|item| item.model_answer.as_deref());
             let scale = scale(observations, measure, keys.chain(ratings.iter().map(|rating| &*rating.value)));
             Self { scale: Arc::new(scale), planned: plan.measure(name).is_some(), items, ratings }
         });
-        asked.collect()
+        measure_data.collect()
     }
 
-    pub fn of_kind(asked: &[Self], kind: MeasureKind) -> impl Iterator<Item = &Self> {
-        asked.iter().filter(move |asked| asked.scale.measure.kind == kind)
+    pub fn of_kind(measure_data: &[Self], kind: MeasureKind) -> impl Iterator<Item = &Self> {
+        measure_data.iter().filter(move |data| data.scale.measure.kind == kind)
     }
 
     /// The answers of included participants, less any that are blank.
@@ -159,11 +159,11 @@ fn scale<'a>(
 }
 
 /// The most often failed first.
-pub fn checks(observations: &Observations, asked: &[MeasureData]) -> Vec<CheckSummary> {
+pub fn checks(observations: &Observations, measure_data: &[MeasureData]) -> Vec<CheckSummary> {
     let mut counts: BTreeMap<usize, (usize, usize)> = BTreeMap::new();
-    for asked in MeasureData::of_kind(asked, MeasureKind::Check) {
-        counts.extend(asked.items.iter().map(|&item| (item, (0, 0))));
-        for rating in &asked.ratings {
+    for measure_data in MeasureData::of_kind(measure_data, MeasureKind::Check) {
+        counts.extend(measure_data.items.iter().map(|&item| (item, (0, 0))));
+        for rating in &measure_data.ratings {
             let key = observations.items[rating.item as usize].model_answer.as_deref();
             let (answered, failed) = counts.entry(rating.item as usize).or_default();
             *answered += 1;
@@ -180,9 +180,9 @@ pub fn checks(observations: &Observations, asked: &[MeasureData]) -> Vec<CheckSu
     checks
 }
 
-pub fn texts(observations: &Observations, asked: &[MeasureData]) -> Vec<TextAnswer> {
-    let mut ratings: Vec<_> = MeasureData::of_kind(asked, MeasureKind::Text)
-        .flat_map(|asked| asked.counted(observations))
+pub fn texts(observations: &Observations, measure_data: &[MeasureData]) -> Vec<TextAnswer> {
+    let mut ratings: Vec<_> = MeasureData::of_kind(measure_data, MeasureKind::Text)
+        .flat_map(|data| data.counted(observations))
         .collect();
     ratings.sort_by_key(|rating| (rating.item, rating.rater));
     let answers = ratings.into_iter().map(|rating| {

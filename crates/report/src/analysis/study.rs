@@ -28,9 +28,9 @@ const MOST_LABELS_IN_PARTS: usize = 50;
 pub fn analyse(observations: &Observations, plan: &AnalysisPlan) -> Results {
     let seed = plan.seed.unwrap_or(observations.seed);
     let settings = AnalysisSettings { resamples: plan.resamples, seed, epsilon: plan.epsilon };
-    let asked = MeasureData::index(observations, plan);
+    let measure_data = MeasureData::index(observations, plan);
 
-    let everyone = panels(observations, &asked);
+    let everyone = panels(observations, &measure_data);
     let straight_liners = sensitivity::straight_liners(&everyone, observations.raters.len());
     let included = |panel: &Panel| panel.only(|_, rater| observations.includes(rater));
     let assessments: Vec<_> =
@@ -38,16 +38,16 @@ pub fn analyse(observations: &Observations, plan: &AnalysisPlan) -> Results {
 
     let tag_groups = tag_groups(observations, plan);
     let breakdowns = breakdowns(observations, &assessments, &tag_groups, settings);
-    let additions = outputs::additions(observations, &asked);
+    let additions = outputs::additions(observations, &measure_data);
     let study = StudyResults {
         name: observations.study.clone(),
         example: observations.sources.iter().any(|source| source.example),
         simulated: observations.cohorts.iter().any(|cohort| cohort.kind == CohortKind::Simulated),
         sources: observations.sources.clone(),
         versions: observations.versions.clone(),
-        participants: Participants::compute(observations, &asked, &straight_liners),
-        questions: asked.iter().map(|asked| asked.question(observations)).collect(),
-        checks: questions::checks(observations, &asked),
+        participants: Participants::compute(observations, &measure_data, &straight_liners),
+        questions: measure_data.iter().map(|data| data.question(observations)).collect(),
+        checks: questions::checks(observations, &measure_data),
         outputs: outputs::summaries(
             observations,
             &tag_groups,
@@ -56,16 +56,16 @@ pub fn analyse(observations: &Observations, plan: &AnalysisPlan) -> Results {
         ),
         coded: CodedResults::compute(observations, plan, &tag_groups, settings),
         clusters: (plan.clusters.iter())
-            .filter_map(|wanted| clusters::find(wanted, observations, &asked, &assessments, seed))
+            .filter_map(|wanted| clusters::find(wanted, observations, &measure_data, &assessments, seed))
             .collect(),
         probes: probe::all(observations, &assessments, &tag_groups, settings),
         leaderboard: Leaderboard::compute(observations, &assessments, settings),
         acceptance: Acceptance::all(observations, &assessments, settings),
         position_bias: PositionBias::all(observations, &assessments, settings),
-        opinions: Opinion::all(observations, &asked),
+        opinions: Opinion::all(observations, &measure_data),
         rule_labels: RuleLabels::compute(observations, plan.rules, settings),
-        lists: lists::all(observations, &asked),
-        texts: questions::texts(observations, &asked),
+        lists: lists::all(observations, &measure_data),
+        texts: questions::texts(observations, &measure_data),
         additions,
         breakdowns,
     };
@@ -88,20 +88,20 @@ pub fn analyse(observations: &Observations, plan: &AnalysisPlan) -> Results {
 }
 
 /// A panel for each closed measure and source, with every rater's votes.
-fn panels(observations: &Observations, asked: &[MeasureData]) -> Vec<Panel> {
+fn panels(observations: &Observations, measure_data: &[MeasureData]) -> Vec<Panel> {
     let contexts: Arc<[String]> = observations.contexts.iter().map(|context| context.text.clone()).collect();
     let tags = observations.contexts.iter().map(|context| context.tags.clone()).collect();
     let mut panels = Vec::new();
-    for asked in asked.iter().filter(|asked| asked.scale.measure.kind == MeasureKind::Choice) {
+    for measure_data in measure_data.iter().filter(|data| data.scale.measure.kind == MeasureKind::Choice) {
         for source in observations.source_names() {
-            let own: Vec<usize> = asked
+            let own: Vec<usize> = measure_data
                 .items
                 .iter()
                 .copied()
                 .filter(|&item| observations.items[item].source == source)
                 .collect();
             if !own.is_empty() {
-                panels.push(panel(observations, asked, source, &own, &contexts, &tags));
+                panels.push(panel(observations, measure_data, source, &own, &contexts, &tags));
             }
         }
     }
@@ -110,21 +110,21 @@ fn panels(observations: &Observations, asked: &[MeasureData]) -> Vec<Panel> {
 
 fn panel(
     observations: &Observations,
-    asked: &MeasureData,
+    measure_data: &MeasureData,
     source: &str,
     own: &[usize],
     contexts: &Arc<[String]>,
     tags: &Arc<[BTreeMap<String, String>]>,
 ) -> Panel {
     let items = || own.iter().map(|&index| &observations.items[index]);
-    let votes = asked.ratings.iter().filter_map(|rating| {
+    let votes = measure_data.ratings.iter().filter_map(|rating| {
         let item = own.binary_search(&(rating.item as usize)).ok()?;
-        Some((item as u32, Vote { rater: rating.rater, label: asked.scale.label(&rating.value)? }))
+        Some((item as u32, Vote { rater: rating.rater, label: measure_data.scale.label(&rating.value)? }))
     });
     let votes: Vec<_> = votes.collect();
 
     let model = |name: &str, answer: &dyn Fn(&Item) -> Option<&String>| {
-        let labels: Vec<_> = items().map(|item| asked.scale.label(answer(item)?)).collect();
+        let labels: Vec<_> = items().map(|item| measure_data.scale.label(answer(item)?)).collect();
         // A pipeline leaves some questions to people alone.
         let failed = (0..labels.len()).filter(|&item| labels[item].is_none() && observations.is_of_table());
         ModelLabels { name: name.to_owned(), failed: failed.collect(), labels }
@@ -140,7 +140,7 @@ fn panel(
     let clusters =
         items().zip(own).map(|(item, index)| item.context.unwrap_or(contexts.len() + index) as u32);
     Panel {
-        scale: Arc::clone(&asked.scale),
+        scale: Arc::clone(&measure_data.scale),
         source: source.to_owned(),
         group: None,
         is_anonymous: false,
@@ -152,7 +152,7 @@ fn panel(
             tags: Arc::clone(tags),
             models,
         }),
-        ratings: Ratings::new(own.len(), asked.scale.codes.len(), votes.iter().copied()),
+        ratings: Ratings::new(own.len(), measure_data.scale.codes.len(), votes.iter().copied()),
         adaptive: observations.adaptive_cohort_of_raters().into(),
     }
 }

@@ -1,5 +1,6 @@
 //! A network of characters: where each goes, and the whole drawn as a stand-alone SVG.
 
+mod edges;
 mod geometry;
 mod layout;
 mod picture;
@@ -7,7 +8,6 @@ mod stress;
 mod svg;
 #[cfg(test)]
 mod tests;
-mod ties;
 
 use tacit_items::graph::Graph;
 

@@ -1,4 +1,4 @@
-//! Marks on a page of fixed width, whose height is known only once they are all placed.
+//! Text and shapes on a page of fixed width, whose height is known only once they are all placed.
 
 use std::sync::Once;
 
@@ -9,7 +9,7 @@ use tacit_base::error::{Error, Result};
 use tacit_base::text::xml::{escaped, printable};
 
 pub struct Canvas {
-    marks: Vec<CanvasElement>,
+    elements: Vec<CanvasElement>,
     /// Where the next thing goes, from the top.
     pub(super) y: i32,
 }
@@ -78,7 +78,7 @@ impl Canvas {
             let _ = plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular());
             let _ = plotters::style::register_font(FONT, FontStyle::Bold, dejavu::sans::bold());
         });
-        Self { marks: Vec::new(), y: MARGIN }
+        Self { elements: Vec::new(), y: MARGIN }
     }
 
     pub(super) fn stamp(&mut self, stamp: &str) {
@@ -87,16 +87,16 @@ impl Canvas {
         self.y += 24;
     }
 
-    pub(super) fn text(&mut self, text: &str, at: PixelPoint, pen: TextFormat) {
-        self.marks.push(CanvasElement::Text(printable(text), at, pen));
+    pub(super) fn text(&mut self, text: &str, at: PixelPoint, text_format: TextFormat) {
+        self.elements.push(CanvasElement::Text(printable(text), at, text_format));
     }
 
     pub(super) fn line(&mut self, from: PixelPoint, to: PixelPoint, colour: RGBColor, width: u32) {
-        self.marks.push(CanvasElement::Line(from, to, colour.stroke_width(width)));
+        self.elements.push(CanvasElement::Line(from, to, colour.stroke_width(width)));
     }
 
     pub(super) fn fill(&mut self, top_left: PixelPoint, bottom_right: PixelPoint, colour: RGBColor) {
-        self.marks.push(CanvasElement::Box(top_left, bottom_right, colour.into()));
+        self.elements.push(CanvasElement::Box(top_left, bottom_right, colour.into()));
     }
 
     pub(super) fn marker(&mut self, shape: MarkerShape, (x, y): PixelPoint, size: i32, colour: RGBAColor) {
@@ -115,7 +115,7 @@ impl Canvas {
             polygon(&turns.iter().flat_map(|turn| arm.iter().map(turn)).collect::<Vec<_>>())
         };
 
-        self.marks.push(match shape {
+        self.elements.push(match shape {
             MarkerShape::Circle => CanvasElement::Dot((x, y), size, colour),
             MarkerShape::Square => four_ways(&[(9, -9)]),
             MarkerShape::Swatch => four_ways(&[(12, -12)]),
@@ -173,7 +173,7 @@ impl Canvas {
             let size = (WIDTH as u32, (self.y + MARGIN) as u32);
             let area = SVGBackend::with_string(&mut svg, size).into_drawing_area();
             area.fill(&WHITE).map_err(Error::internal)?;
-            self.marks.into_iter().try_for_each(|mark| mark.draw(&area))?;
+            self.elements.into_iter().try_for_each(|element| element.draw(&area))?;
             area.present().map_err(Error::internal)?;
         }
         let title = escaped(description);
@@ -184,7 +184,7 @@ impl Canvas {
 impl CanvasElement {
     fn draw(self, area: &DrawingArea<SVGBackend, Shift>) -> Result<()> {
         let drawn = match self {
-            Self::Text(text, at, pen) => area.draw_text(&text, &pen.style(), at),
+            Self::Text(text, at, text_format) => area.draw_text(&text, &text_format.style(), at),
             Self::Line(from, to, style) => area.draw(&PathElement::new([from, to], style)),
             Self::Box(from, to, colour) => area.draw(&Rectangle::new([from, to], colour.filled())),
             Self::Dot(at, radius, colour) => area.draw(&Circle::new(at, radius, colour.filled())),

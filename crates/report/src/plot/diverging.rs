@@ -63,10 +63,10 @@ impl Chart for Diverging {
         for (((_, segments), mut at), y) in self.rows.iter().zip(starts).zip(middles) {
             canvas.line((axis.at(0.0), y - 12), (axis.at(0.0), y + 12), GREY, 1);
             let mut segments: Vec<_> = segments.iter().copied().filter(|&(_, count)| count > 0).collect();
-            segments.sort_by_key(|&(leaning, _)| leaning);
+            segments.sort_by_key(|&(sign, _)| sign);
             let total: usize = segments.iter().map(|(_, count)| count).sum();
-            for (position, (leaning, count)) in segments.into_iter().enumerate() {
-                let colour = KEY[leaning as usize].0;
+            for (position, (sign, count)) in segments.into_iter().enumerate() {
+                let colour = KEY[sign as usize].0;
                 let end = at + count as f64 / total as f64;
                 let (left, right) = (axis.at(at), axis.at(end));
                 canvas.bar_segment((left, right), y, colour, &count.to_string(), position > 0);
@@ -79,7 +79,7 @@ impl Chart for Diverging {
 /// Where a bar of length 1 begins, so that 0 halves the answers that are neither for nor against.
 fn start(segments: &[(ScoreSign, usize)]) -> f64 {
     let total: usize = segments.iter().map(|(_, count)| count).sum();
-    let before = segments.iter().map(|&(leaning, count)| match leaning {
+    let before = segments.iter().map(|&(sign, count)| match sign {
         ScoreSign::StronglyAgainst | ScoreSign::Against => count as f64,
         ScoreSign::Neutral | ScoreSign::Factual => count as f64 / 2.0,
         ScoreSign::For | ScoreSign::StronglyFor => 0.0,

@@ -80,8 +80,8 @@ impl Matrix {
                 let x = left + column * cell;
                 let ground = shade(share / darkest);
                 canvas.fill((x + 1, y + 1), (x + cell - 1, y + CELL_HEIGHT - 1), ground);
-                let pen = if row == column { TEXT.bold() } else { TEXT };
-                canvas.text(&count.to_string(), (x + cell / 2, y + 14), pen.on(ground).centred());
+                let text_format = if row == column { TEXT.bold() } else { TEXT };
+                canvas.text(&count.to_string(), (x + cell / 2, y + 14), text_format.on(ground).centred());
                 let share = format!("{:.1}%", 100.0 * share);
                 canvas.text(&share, (x + cell / 2, y + 30), SMALL.on(ground).centred());
             }

@@ -9,8 +9,8 @@ const NARROW: usize = 5;
 
 pub fn write(table: &ReportTable, stamp: Option<&str>) -> String {
     let (rows, footnotes) = table.show();
-    let alignments: String = table.columns.iter().map(|column| alignment(column.role)).collect();
-    let headings = line(table.columns.iter().map(|column| heading(&column.title, column.role)));
+    let alignments: String = table.columns.iter().map(|column| alignment(column.style)).collect();
+    let headings = line(table.columns.iter().map(|column| heading(&column.title, column.style)));
     let body: String = rows.iter().map(|row| body_lines(row)).collect();
 
     let stamp = stamp.map(|stamp| format!(" \\textbf{{{}.}}", escape(stamp)));
@@ -61,20 +61,20 @@ fn body_lines(row: &[FormattedCell]) -> String {
     lines
 }
 
-fn alignment(role: ColumnStyle) -> &'static str {
-    match role {
+fn alignment(style: ColumnStyle) -> &'static str {
+    match style {
         ColumnStyle::Group | ColumnStyle::Name => "l",
         ColumnStyle::Prose => "p{5cm}",
         ColumnStyle::Number => "r",
     }
 }
 
-fn heading(title: &str, role: ColumnStyle) -> String {
+fn heading(title: &str, style: ColumnStyle) -> String {
     let mut lines: Vec<String> = Vec::new();
     for word in title.split(' ') {
         match lines.last_mut() {
             Some(line)
-                if role != ColumnStyle::Number
+                if style != ColumnStyle::Number
                     || line.chars().count() + word.chars().count() < HEADING_WIDTH =>
             {
                 *line += &format!(" {word}");

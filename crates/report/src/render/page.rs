@@ -121,11 +121,11 @@ fn views<'a>(report: &'a Report) -> Result<Vec<SectionView<'a>>> {
 pub(super) fn table_view(table: &ReportTable, number: usize) -> BlockView {
     let (rows, footnotes) = table.show();
     let row = |cells: Vec<FormattedCell>| TableRowView {
-        continues: table.columns[0].role == ColumnStyle::Group && cells[0].text.is_empty(),
+        continues: table.columns[0].style == ColumnStyle::Group && cells[0].text.is_empty(),
         cells: cells
             .into_iter()
             .zip(&table.columns)
-            .map(|(shown, column)| CellView::new(column.role, shown))
+            .map(|(shown, column)| CellView::new(column.style, shown))
             .collect(),
     };
 
@@ -136,7 +136,7 @@ pub(super) fn table_view(table: &ReportTable, number: usize) -> BlockView {
         columns: table
             .columns
             .iter()
-            .map(|column| Heading { title: tie_symbol(&column.title), role: column.role })
+            .map(|column| Heading { title: tie_symbol(&column.title), role: column.style })
             .collect(),
         rows: rows.into_iter().map(row).collect(),
         footnotes: footnotes.into_iter().map(|(letter, text)| Footnote { letter, text }).collect(),

@@ -48,19 +48,19 @@ impl RuleTestReport {
     }
 
     fn with_report<T>(&self, sections: Vec<FilledSection>, then: impl Fn(&Report) -> T) -> T {
-        let right = |marks: &LogicScores| {
-            let right = grouped(marks.answers.iter().filter(|answer| answer.right).count());
+        let right = |scores: &LogicScores| {
+            let right = grouped(scores.answers.iter().filter(|answer| answer.right).count());
             format!(
                 "{} answered {right} of {} in full.",
-                marks.model,
-                counted(marks.answers.len(), "question")
+                scores.model,
+                counted(scores.answers.len(), "question")
             )
         };
-        let unreadable = self.models.iter().filter(|marks| marks.unreadable > 0).map(|marks| {
+        let unreadable = self.models.iter().filter(|scores| scores.unreadable > 0).map(|scores| {
             format!(
                 "{} gave no readable reply to {}, marked as wrong.",
-                marks.model,
-                counted(marks.unreadable, "question")
+                scores.model,
+                counted(scores.unreadable, "question")
             )
         });
 
@@ -98,30 +98,33 @@ impl RuleTestReport {
 
     fn add(&self) -> ReportTable {
         ReportTable::builder("add", "Add: what follows?", &self.models)
-            .text("Model", ColumnStyle::Name, |marks| marks.model.clone())
-            .count("Questions", |marks| asked(marks, "add"))
-            .metrics(&METRICS, |marks| &marks.add.estimates)
+            .text("Model", ColumnStyle::Name, |scores| scores.model.clone())
+            .count("Questions", |scores| asked(scores, "add"))
+            .metrics(&METRICS, |scores| &scores.add.estimates)
             .note("")
     }
 
     fn remove(&self) -> ReportTable {
         ReportTable::builder("remove", "Remove: do they conflict?", &self.models)
-            .text("Model", ColumnStyle::Name, |marks| marks.model.clone())
-            .count("Questions", |marks| asked(marks, "remove"))
-            .metrics(&[Metric::Accuracy, Metric::MacroF1, Metric::ConstantBaseline], |marks| &marks.remove)
+            .text("Model", ColumnStyle::Name, |scores| scores.model.clone())
+            .count("Questions", |scores| asked(scores, "remove"))
+            .metrics(&[Metric::Accuracy, Metric::MacroF1, Metric::ConstantBaseline], |scores| &scores.remove)
             .note("The constant baseline is the accuracy of always giving the commonest right answer.")
     }
 
     fn chart(&self) -> ReportBlock {
-        let point = |group: &str, marks: &LogicScores, estimates: &Estimates, metric| IntervalPoint {
-            label: RowLabel { group: group.to_owned(), name: marks.model.clone(), note: String::new() },
+        let point = |group: &str, scores: &LogicScores, estimates: &Estimates, metric| IntervalPoint {
+            label: RowLabel { group: group.to_owned(), name: scores.model.clone(), note: String::new() },
             value: estimates.value(metric),
             interval: estimates.interval(metric),
             reference: estimates.value(Metric::ConstantBaseline),
         };
-        let add = self.models.iter().map(|marks| point("Add: F1", marks, &marks.add.estimates, Metric::F1));
-        let remove =
-            self.models.iter().map(|marks| point("Remove: accuracy", marks, &marks.remove, Metric::Accuracy));
+        let add =
+            self.models.iter().map(|scores| point("Add: F1", scores, &scores.add.estimates, Metric::F1));
+        let remove = self
+            .models
+            .iter()
+            .map(|scores| point("Remove: accuracy", scores, &scores.remove, Metric::Accuracy));
         let chart = Intervals {
             axis: "Score".to_owned(),
             percent: true,
@@ -133,9 +136,9 @@ impl RuleTestReport {
 
     fn answers(&self) -> ReportTable {
         let rows =
-            self.models.iter().flat_map(|marks| marks.answers.iter().map(move |answer| (marks, answer)));
+            self.models.iter().flat_map(|scores| scores.answers.iter().map(move |answer| (scores, answer)));
         ReportTable::builder("answers", "Answers", rows)
-            .text("Model", ColumnStyle::Group, |(marks, _)| marks.model.clone())
+            .text("Model", ColumnStyle::Group, |(scores, _)| scores.model.clone())
             .text("Task", ColumnStyle::Name, |(_, answer)| answer.task)
             .text("Question", ColumnStyle::Prose, |(_, answer)| answer.question.clone())
             .text("Expected", ColumnStyle::Prose, |(_, answer)| answer.expected.join("; "))
@@ -150,6 +153,6 @@ impl RuleTestReport {
     }
 }
 
-fn asked(marks: &LogicScores, task: &str) -> usize {
-    marks.answers.iter().filter(|answer| answer.task == task).count()
+fn asked(scores: &LogicScores, task: &str) -> usize {
+    scores.answers.iter().filter(|answer| answer.task == task).count()
 }

@@ -19,7 +19,7 @@ pub struct ReportColumn {
     pub title: String,
     /// Its name in CSV.
     pub key: String,
-    pub role: ColumnStyle,
+    pub style: ColumnStyle,
     pub cells: Vec<ReportCell>,
 }
 
@@ -86,7 +86,7 @@ impl ReportTable {
         let mut rows = Vec::new();
         for row in 0..self.shown() {
             let repeats = |column: &&ReportColumn| {
-                column.role == ColumnStyle::Group && row > 0 && column.cells[row - 1] == column.cells[row]
+                column.style == ColumnStyle::Group && row > 0 && column.cells[row - 1] == column.cells[row]
             };
             let repeated = self.columns.iter().take_while(repeats).count();
             let cells = self.columns[repeated..].iter().map(|column| column.cells[row].show(&mut letter));
@@ -175,17 +175,17 @@ impl ReportCell {
 }
 
 impl<R> TableBuilder<R> {
-    pub fn column(self, title: &str, role: ColumnStyle, cell: impl Fn(&R) -> ReportCell) -> Self {
-        self.keyed(title, &slug(title, '_'), role, cell)
+    pub fn column(self, title: &str, style: ColumnStyle, cell: impl Fn(&R) -> ReportCell) -> Self {
+        self.keyed(title, &slug(title, '_'), style, cell)
     }
 
     /// A column named from the data, which keeps its name in CSV: as slugs, "-1" and "1" would be alike.
-    pub fn named(self, name: &str, role: ColumnStyle, cell: impl Fn(&R) -> ReportCell) -> Self {
-        self.keyed(name, name, role, cell)
+    pub fn named(self, name: &str, style: ColumnStyle, cell: impl Fn(&R) -> ReportCell) -> Self {
+        self.keyed(name, name, style, cell)
     }
 
-    pub fn text<S: ToString>(self, title: &str, role: ColumnStyle, text: impl Fn(&R) -> S) -> Self {
-        self.column(title, role, |row| ReportCell::text(text(row)))
+    pub fn text<S: ToString>(self, title: &str, style: ColumnStyle, text: impl Fn(&R) -> S) -> Self {
+        self.column(title, style, |row| ReportCell::text(text(row)))
     }
 
     pub fn count(self, title: &str, count: impl Fn(&R) -> usize) -> Self {
@@ -220,13 +220,13 @@ impl<R> TableBuilder<R> {
         mut self,
         title: &str,
         key: &str,
-        role: ColumnStyle,
+        style: ColumnStyle,
         cell: impl Fn(&R) -> ReportCell,
     ) -> Self {
         let cells: Vec<ReportCell> = self.rows.iter().map(cell).collect();
         if cells.iter().any(|cell| *cell != ReportCell::Empty) {
             let key = unique(key, '_', |key| self.table.columns.iter().any(|column| column.key == key));
-            self.table.columns.push(ReportColumn { title: title.to_owned(), key, role, cells });
+            self.table.columns.push(ReportColumn { title: title.to_owned(), key, style, cells });
         }
         self
     }

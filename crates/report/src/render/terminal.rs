@@ -60,7 +60,7 @@ pub(super) fn aligned(table: &ReportTable) -> String {
     for (position, column) in table.columns.iter().enumerate() {
         let width = lines.iter().map(|line| line[position].chars().count()).max().unwrap_or(0);
         // Figures of one format have one width, so they line up from the left when intervals follow.
-        let from_right = column.role == ColumnStyle::Number && !column.has_intervals();
+        let from_right = column.style == ColumnStyle::Number && !column.has_intervals();
         for cell in lines.iter_mut().map(|line| &mut line[position]) {
             *cell = if from_right { format!("{cell:>width$}") } else { format!("{cell:width$}") };
         }

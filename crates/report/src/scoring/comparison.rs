@@ -49,19 +49,19 @@ pub struct MatchedClaim {
 pub fn compare(gold: &Graph, predicted: &Graph, rules: &Rules) -> Result<GraphComparison, TooLarge> {
     let identities = identify(&gold.characters, &predicted.characters);
     let found: HashSet<usize> = identities.iter().flatten().copied().collect();
-    let cast = gold.characters.len();
-    let wanted = AlignedGraph::new(gold, 0..cast, rules)?;
+    let gold_characters = gold.characters.len();
+    let wanted = AlignedGraph::new(gold, 0..gold_characters, rules)?;
     let given = AlignedGraph::new(
         predicted,
-        identities.iter().zip(cast..).map(|(known, new)| known.unwrap_or(new)),
+        identities.iter().zip(gold_characters..).map(|(known, new)| known.unwrap_or(new)),
         rules,
     )?;
 
     let in_gold = wanted.judged_by(&given, rules);
     let in_predicted = given.judged_by(&wanted, rules);
-    let counts = |matching| {
+    let counts = |criterion| {
         let matched =
-            |side: &[MatchedClaim]| side.iter().filter(|judged| judged.is_matched(matching)).count();
+            |side: &[MatchedClaim]| side.iter().filter(|judged| judged.is_matched(criterion)).count();
         let found = matched(&in_gold);
         let correct = matched(&in_predicted);
         MatchCounts { gold: in_gold.len(), found, predicted: in_predicted.len(), correct }
@@ -71,7 +71,7 @@ pub fn compare(gold: &Graph, predicted: &Graph, rules: &Rules) -> Result<GraphCo
     let spurious = predicted.characters.iter().zip(&identities).filter(|(_, known)| known.is_none());
     Ok(GraphComparison {
         characters: MatchCounts {
-            gold: cast,
+            gold: gold_characters,
             found: found.len(),
             predicted: identities.len(),
             correct: found.len(),
@@ -90,14 +90,14 @@ impl MatchCriterion {
 }
 
 impl GraphComparison {
-    pub fn relations(&self, matching: MatchCriterion) -> MatchCounts {
-        self.relations[matching as usize]
+    pub fn relations(&self, criterion: MatchCriterion) -> MatchCounts {
+        self.relations[criterion as usize]
     }
 }
 
 impl MatchedClaim {
-    pub fn is_matched(&self, matching: MatchCriterion) -> bool {
-        self.matched[matching as usize]
+    pub fn is_matched(&self, criterion: MatchCriterion) -> bool {
+        self.matched[criterion as usize]
     }
 }
 
@@ -118,7 +118,7 @@ impl<'a> AlignedGraph<'a> {
     ) -> Result<Self, TooLarge> {
         let names = graph.characters.iter().map(|character| &*character.name);
         let people: HashMap<&str, Person> = names.zip(numbers.map(|number| number as Person)).collect();
-        let mut kinds: HashMap<&str, RelationKey> = HashMap::new();
+        let mut keys: HashMap<&str, RelationKey> = HashMap::new();
         let mut pairs: BTreeMap<_, BTreeMap<RelationKey, &Claim>> = BTreeMap::new();
         let mut premises = Premises::default();
 
@@ -128,9 +128,9 @@ impl<'a> AlignedGraph<'a> {
                 continue;
             };
             let name = &*claim.relation;
-            let kind = kinds.entry(name).or_insert_with(|| rules.find(name).map_err(|_| plain(name)));
-            premises.facts.extend(kind.iter().map(|&relation| Fact { subject, relation, object }));
-            pairs.entry((subject, object)).or_default().entry(kind.clone()).or_insert(claim);
+            let key = keys.entry(name).or_insert_with(|| rules.find(name).map_err(|_| plain(name)));
+            premises.facts.extend(key.iter().map(|&relation| Fact { subject, relation, object }));
+            pairs.entry((subject, object)).or_default().entry(key.clone()).or_insert(claim);
         }
 
         let sexes = graph.characters.iter().filter_map(|who| Some((people[&*who.name], who.sex?)));
@@ -140,11 +140,11 @@ impl<'a> AlignedGraph<'a> {
 
     fn judged_by(&self, other: &Self, rules: &Rules) -> Vec<MatchedClaim> {
         let mut judged = Vec::new();
-        for (&(subject, object), kinds) in &self.pairs {
+        for (&(subject, object), keys) in &self.pairs {
             let theirs = other.pairs.get(&(subject, object));
-            for (kind, &claim) in kinds {
-                let same = theirs.is_some_and(|theirs| theirs.contains_key(kind));
-                let Ok(relation) = *kind else {
+            for (key, &claim) in keys {
+                let same = theirs.is_some_and(|theirs| theirs.contains_key(key));
+                let Ok(relation) = *key else {
                     judged.push(MatchedClaim { claim: claim.clone(), matched: [same; 3] });
                     continue;
                 };
@@ -160,7 +160,7 @@ impl<'a> AlignedGraph<'a> {
     }
 
     fn unknown(&self) -> impl Iterator<Item = String> {
-        let claims = self.pairs.values().flatten().filter(|(kind, _)| kind.is_err());
+        let claims = self.pairs.values().flatten().filter(|(key, _)| key.is_err());
         claims.map(|(_, claim)| claim.relation.clone())
     }
 }

@@ -44,17 +44,18 @@ impl SmallWorld {
         let network = Network::new(numbers.len(), ends).largest_part();
         let nodes = network.0.len();
         let links = network.0.iter().map(Vec::len).sum::<usize>() / 2;
-        let shape = match nodes {
+        let metrics = match nodes {
             ..3 => Err(Undefined::TooFewLinks),
             _ if nodes * links > MAX_WORK => Err(Undefined::TooManyPaths),
-            _ => Ok(network.shape()),
+            _ => Ok(network.metrics()),
         };
 
         let mut estimates = Estimates::default();
-        estimates.set(Metric::Clustering, shape.map(|shape| shape.clustering));
-        estimates.set(Metric::PathLength, shape.map(|shape| shape.path_length));
-        estimates.set(Metric::SmallWorld, shape.and_then(|shape| shape.index(by_formula(nodes, links))));
-        let simulated = shape.and_then(|shape| shape.index(simulated(nodes, links, seed)?));
+        estimates.set(Metric::Clustering, metrics.map(|metrics| metrics.clustering));
+        estimates.set(Metric::PathLength, metrics.map(|metrics| metrics.path_length));
+        estimates
+            .set(Metric::SmallWorld, metrics.and_then(|metrics| metrics.index(by_formula(nodes, links))));
+        let simulated = metrics.and_then(|metrics| metrics.index(simulated(nodes, links, seed)?));
         estimates.set(Metric::SmallWorldSimulated, simulated);
         Self { characters: nodes, links, estimates }
     }
@@ -76,7 +77,7 @@ fn simulated(nodes: usize, links: usize, seed: u64) -> Result<[NetworkMetrics; 2
         return Err(Undefined::TooManyPaths);
     }
     let ring = (1..).flat_map(|reach| (0..nodes).map(move |node| (node, (node + reach) % nodes)));
-    let lattice = Network::new(nodes, ring.take(links)).shape();
+    let lattice = Network::new(nodes, ring.take(links)).metrics();
 
     let mut random = Seeded::new(seed, "small world");
     let mut draw = || {
@@ -87,16 +88,17 @@ fn simulated(nodes: usize, links: usize, seed: u64) -> Result<[NetworkMetrics; 2
                 drawn.insert((a.min(b), a.max(b)));
             }
         }
-        Network::new(nodes, drawn.into_iter()).largest_part().shape()
+        Network::new(nodes, drawn.into_iter()).largest_part().metrics()
     };
 
-    let shapes: Vec<NetworkMetrics> = (0..RANDOM_GRAPHS).map(|_| draw()).collect();
-    let mean = |part: fn(&NetworkMetrics) -> f64| shapes.iter().map(part).sum::<f64>() / RANDOM_GRAPHS as f64;
+    let samples: Vec<NetworkMetrics> = (0..RANDOM_GRAPHS).map(|_| draw()).collect();
+    let mean =
+        |part: fn(&NetworkMetrics) -> f64| samples.iter().map(part).sum::<f64>() / RANDOM_GRAPHS as f64;
     Ok([
         lattice,
         NetworkMetrics {
-            clustering: mean(|shape| shape.clustering),
-            path_length: mean(|shape| shape.path_length),
+            clustering: mean(|metrics| metrics.clustering),
+            path_length: mean(|metrics| metrics.path_length),
         },
     ])
 }
@@ -150,7 +152,7 @@ impl Network {
     }
 
     /// Of a connected network with two nodes or more. A node with one neighbour has a clustering of 0.
-    fn shape(&self) -> NetworkMetrics {
+    fn metrics(&self) -> NetworkMetrics {
         let nodes = self.0.len();
         let local = |own: &Vec<usize>| {
             let closed =

@@ -135,7 +135,7 @@ impl<T> Breakdown<T> {
     }
 
     fn each(make: impl Fn(Option<MatchCriterion>) -> T) -> Self {
-        let [strict, hierarchy, entailed] = MatchCriterion::ALL.map(|matching| make(Some(matching)));
+        let [strict, hierarchy, entailed] = MatchCriterion::ALL.map(|criterion| make(Some(criterion)));
         Self { characters: make(None), strict, hierarchy, entailed }
     }
 }
@@ -146,7 +146,7 @@ fn counts<'a>(
 ) -> Vec<MatchCounts> {
     comparisons
         .into_iter()
-        .map(|one| part.map_or(one.characters, |matching| one.relations(matching)))
+        .map(|one| part.map_or(one.characters, |criterion| one.relations(criterion)))
         .collect()
 }
 
@@ -167,15 +167,15 @@ fn points(
 
 fn by_relation(comparisons: &[GraphComparison]) -> Vec<RelationScores> {
     let mut totals: BTreeMap<&str, MatchCounts> = BTreeMap::new();
-    for judged in comparisons.iter().flat_map(|comparison| &comparison.gold) {
-        let counts = totals.entry(&judged.claim.relation).or_default();
+    for matched in comparisons.iter().flat_map(|comparison| &comparison.gold) {
+        let counts = totals.entry(&matched.claim.relation).or_default();
         counts.gold += 1;
-        counts.found += usize::from(judged.is_matched(MatchCriterion::Strict));
+        counts.found += usize::from(matched.is_matched(MatchCriterion::Strict));
     }
-    for judged in comparisons.iter().flat_map(|comparison| &comparison.predicted) {
-        let counts = totals.entry(&judged.claim.relation).or_default();
+    for matched in comparisons.iter().flat_map(|comparison| &comparison.predicted) {
+        let counts = totals.entry(&matched.claim.relation).or_default();
         counts.predicted += 1;
-        counts.correct += usize::from(judged.is_matched(MatchCriterion::Strict));
+        counts.correct += usize::from(matched.is_matched(MatchCriterion::Strict));
     }
 
     let scored = |(name, counts): (&str, _)| RelationScores {

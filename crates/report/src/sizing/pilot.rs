@@ -116,14 +116,14 @@ impl Pilot {
 
         let urn = PolyaUrn::fit(self.items());
         let rounds = DRAWS.div_ceil(self.items().count());
-        let mut luck = Seeded::new(1, "pilot votes");
+        let mut random = Seeded::new(1, "pilot votes");
         let weight = 1.0 / rounds as f64;
         let mut moments = vec![vec![Moments::observed(); self.contexts.len()]; raters.len()];
         for (number, items) in self.contexts.iter().enumerate() {
             for _ in 0..rounds {
                 let mut counts = vec![ItemSums::default(); raters.len()];
                 for item in items {
-                    let after = urn.consensuses(item, &mut luck);
+                    let after = urn.consensuses(item, &mut random);
                     for (counts, &raters) in counts.iter_mut().zip(raters) {
                         counts.add_item(item.models, after[raters], after[LARGE_CROWD_VOTES], 1.0);
                     }

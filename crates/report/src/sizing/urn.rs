@@ -52,28 +52,32 @@ impl PolyaUrn {
     }
 
     /// The consensus after each number of votes, from none to [`LARGE_CROWD_VOTES`].
-    pub fn consensuses(&self, item: &PilotItem, luck: &mut Seeded) -> [Option<Label>; LARGE_CROWD_VOTES + 1] {
+    pub fn consensuses(
+        &self,
+        item: &PilotItem,
+        random: &mut Seeded,
+    ) -> [Option<Label>; LARGE_CROWD_VOTES + 1] {
         let mut votes = item.votes.clone();
         let pool = &self.pools[&item.models];
         let mut counts = vec![0; self.labels];
         let mut most = 0;
         let mut leaders = [None; LARGE_CROWD_VOTES + 1];
-        for cast in 0..LARGE_CROWD_VOTES {
-            if cast < votes.len() {
-                let next = cast + luck.below(votes.len() - cast);
-                votes.swap(cast, next);
+        for drawn in 0..LARGE_CROWD_VOTES {
+            if drawn < votes.len() {
+                let next = drawn + random.below(votes.len() - drawn);
+                votes.swap(drawn, next);
             } else {
                 // Past the votes cast lies the prior's share of the urn.
-                let place = (luck.unit() * (cast as f64 + self.weight)) as usize;
-                votes.push(votes.get(place).copied().unwrap_or_else(|| pool[luck.below(pool.len())]));
+                let place = (random.unit() * (drawn as f64 + self.weight)) as usize;
+                votes.push(votes.get(place).copied().unwrap_or_else(|| pool[random.below(pool.len())]));
             }
 
-            let count = &mut counts[usize::from(votes[cast])];
+            let count = &mut counts[usize::from(votes[drawn])];
             *count += 1;
-            leaders[cast + 1] = match (*count).cmp(&most) {
-                Ordering::Less => leaders[cast],
+            leaders[drawn + 1] = match (*count).cmp(&most) {
+                Ordering::Less => leaders[drawn],
                 Ordering::Equal => None,
-                Ordering::Greater => Some(votes[cast]),
+                Ordering::Greater => Some(votes[drawn]),
             };
             most = most.max(*count);
         }

@@ -183,18 +183,18 @@ impl<'a> RatingColumns<'a> {
         labels.flat_map(parts).filter(|key| !missing.contains(key)).map(plain).collect()
     }
 
-    /// Adds to `doubt` that each of `columns` may be the one for `setting`.
+    /// Adds to `ambiguity` that each of `columns` may be the one for `setting`.
     pub fn or_each(
         &self,
-        doubt: Ambiguity,
+        ambiguity: Ambiguity,
         columns: &[usize],
         what: &str,
         setting: TableSetting,
     ) -> Ambiguity {
-        let or = |doubt: Ambiguity, &at: &usize| {
-            doubt.or(format!("{} {what}", self.quoted(at)), setting, [self.name(at)])
+        let or = |ambiguity: Ambiguity, &at: &usize| {
+            ambiguity.or(format!("{} {what}", self.quoted(at)), setting, [self.name(at)])
         };
-        columns.iter().fold(doubt, or)
+        columns.iter().fold(ambiguity, or)
     }
 
     pub fn names(&self, columns: &[usize]) -> Vec<&'a str> {

@@ -1,8 +1,8 @@
 //! Models' labels and the true ones, from their own files or from columns beside the ratings.
 
 mod choosing;
-mod doubts;
 mod matching;
+mod unknown_labels;
 
 use std::path::Path;
 
@@ -141,7 +141,7 @@ impl JudgeReader<'_> {
     }
 
     /// By code, what each cell of the column is.
-    fn verdicts(&self, frame: &DataFrame, column: usize) -> Vec<ModelCell> {
+    fn model_cells(&self, frame: &DataFrame, column: usize) -> Vec<ModelCell> {
         let cells: Vec<&str> = std::iter::once("").chain(frame.columns[column].values()).collect();
         models::read(&self.ratings.labels, self.used_by_raters, &cells)
     }
@@ -154,19 +154,19 @@ impl JudgeReader<'_> {
     ) -> Result<(JudgeLabels, TableInterpretation)> {
         let frame = &matched.frame;
         let column = &matched.frame.columns[at];
-        let verdicts = self.verdicts(frame, at);
+        let model_cells = self.model_cells(frame, at);
         let rated = || {
-            matched.row_of_item.iter().flatten().map(|&row| (row, &verdicts[column.codes()[row] as usize]))
+            matched.row_of_item.iter().flatten().map(|&row| (row, &model_cells[column.codes()[row] as usize]))
         };
         let people: Vec<&str> = self.ratings.labels.iter().take(self.used_by_raters).collect();
-        doubts::refuse(frame, at, &people, rated())?;
+        unknown_labels::refuse(frame, at, &people, rated())?;
 
         let known_before = self.ratings.labels.len();
         let labels = &mut self.ratings.labels;
-        let mut by_code = vec![None; verdicts.len()];
-        for (row, verdict) in rated() {
+        let mut by_code = vec![None; model_cells.len()];
+        for (row, model_cell) in rated() {
             if let (ModelCell::Known(label) | ModelCell::New(label), slot @ None) =
-                (verdict, &mut by_code[column.codes()[row] as usize])
+                (model_cell, &mut by_code[column.codes()[row] as usize])
             {
                 *slot = Some(labels.intern(label).map_err(|error| frame.at_row(row, error))?);
             }

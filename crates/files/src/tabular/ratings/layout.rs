@@ -117,10 +117,10 @@ fn item_columns(columns: &RatingColumns, said: Option<RatingsLayout>) -> Result<
         [only] => return Ok(vec![only]),
         [] => {}
         _ => {
-            let doubt =
+            let ambiguity =
                 frame.doubt(format!("any of {} could name the item.", frame.names(named.iter().copied())));
-            let doubt = columns.or_each(doubt, &named, "names the item", TableSetting::ItemColumn);
-            return Err(doubt
+            let ambiguity = columns.or_each(ambiguity, &named, "names the item", TableSetting::ItemColumn);
+            return Err(ambiguity
                 .or("they name the item together", TableSetting::ItemColumn, columns.names(&named))
                 .into());
         }
@@ -154,22 +154,22 @@ fn names_rows(columns: &RatingColumns) -> bool {
 
 fn no_item(columns: &RatingColumns, has_rater: bool) -> Ambiguity {
     let all = columns.frame.names(0..columns.frame.columns.len());
-    let mut doubt = columns.frame.doubt(format!("no column among {all} is called item."));
+    let mut ambiguity = columns.frame.doubt(format!("no column among {all} is called item."));
 
     let mut likely = columns.free.clone();
     likely.retain(|&at| RATER.rank(columns.name(at)).is_none() && LABEL.rank(columns.name(at)).is_none());
     likely.sort_by_key(|&at| std::cmp::Reverse(columns.at(at).distinct()));
     likely.truncate(3);
 
-    doubt = columns.or_each(doubt, &likely, "names the item", TableSetting::ItemColumn);
+    ambiguity = columns.or_each(ambiguity, &likely, "names the item", TableSetting::ItemColumn);
     if !has_rater {
-        doubt = doubt.or(
+        ambiguity = ambiguity.or(
             "each row is an item and each column a rater",
             TableSetting::Layout,
             [RatingsLayout::Wide.name()],
         );
     }
-    doubt.or(
+    ambiguity.or(
         "each row is a rater and each column an item",
         TableSetting::Layout,
         [RatingsLayout::RatersInRows.name()],
@@ -185,8 +185,8 @@ fn cluster_column(columns: &RatingColumns, item: &[usize]) -> Result<Option<usiz
         [only] => Ok(Some(only)),
         ref several => {
             let names = columns.frame.names(several.iter().copied());
-            let doubt = columns.frame.doubt(format!("any of {names} could be the cluster."));
-            Err(columns.or_each(doubt, several, "is the cluster", TableSetting::ClusterColumn).into())
+            let ambiguity = columns.frame.doubt(format!("any of {names} could be the cluster."));
+            Err(columns.or_each(ambiguity, several, "is the cluster", TableSetting::ClusterColumn).into())
         }
     }
 }

@@ -35,17 +35,17 @@ pub fn guessed(
     }
     let [only] = listed[..] else { return Ok(None) };
 
-    let mut doubt = columns.frame.doubt(format!("the cells of {} are lists.", columns.quoted(only)));
+    let mut ambiguity = columns.frame.doubt(format!("the cells of {} are lists.", columns.quoted(only)));
     if !counts.is_empty() {
-        doubt = doubt.or(
+        ambiguity = ambiguity.or(
             "each list counts the votes for each label",
             TableSetting::Layout,
             [RatingsLayout::Counts.name()],
         );
     }
-    let doubt =
-        doubt.or("each list is an item's votes", TableSetting::Layout, [RatingsLayout::VoteLists.name()]);
-    Err(doubt
+    let ambiguity =
+        ambiguity.or("each list is an item's votes", TableSetting::Layout, [RatingsLayout::VoteLists.name()]);
+    Err(ambiguity
         .or("each list is one answer with several labels", TableSetting::Layout, [RatingsLayout::Long.name()])
         .into())
 }
@@ -82,8 +82,10 @@ pub fn roles(columns: &RatingColumns, roles: ColumnRoles, free: &[usize]) -> Res
     let label = match (columns.label, &votes[..]) {
         (Some(label), _) | (None, &[label]) => label,
         _ => {
-            let doubt = columns.frame.doubt("it is not plain which column has the lists of votes.");
-            return Err(columns.or_each(doubt, &votes, "has the votes", TableSetting::LabelColumn).into());
+            let ambiguity = columns.frame.doubt("it is not plain which column has the lists of votes.");
+            return Err(columns
+                .or_each(ambiguity, &votes, "has the votes", TableSetting::LabelColumn)
+                .into());
         }
     };
     Ok(ColumnRoles { layout: RatingsLayout::VoteLists, rater, cells: vec![label], ..roles })

@@ -66,8 +66,8 @@ fn named_rater(columns: &RatingColumns, free: &[usize]) -> Result<Option<usize>>
     named.dedup_by(|&mut b, &mut a| columns.at(a).codes() == columns.at(b).codes());
     if named.len() > 1 {
         let names = columns.frame.names(named.iter().copied());
-        let doubt = columns.frame.doubt(format!("any of {names} could name the rater."));
-        return Err(columns.or_each(doubt, &named, "names the rater", TableSetting::RaterColumn).into());
+        let ambiguity = columns.frame.doubt(format!("any of {names} could name the rater."));
+        return Err(columns.or_each(ambiguity, &named, "names the rater", TableSetting::RaterColumn).into());
     }
     Ok(named.first().copied())
 }
@@ -99,13 +99,14 @@ fn count_column(
             columns.frame.error("no column holds counts, which are whole numbers. Check the layout.")
         }),
         (_, Some(count)) if columns.options.layout.is_none() => {
-            let doubt = columns.frame.doubt(format!("{} may hold counts of votes.", columns.quoted(count)));
-            let doubt = doubt.or(
+            let ambiguity =
+                columns.frame.doubt(format!("{} may hold counts of votes.", columns.quoted(count)));
+            let ambiguity = ambiguity.or(
                 "a row stands for that many votes",
                 TableSetting::Layout,
                 [RatingsLayout::Counts.name()],
             );
-            Err(doubt.or("a row is one vote", TableSetting::Layout, [RatingsLayout::Long.name()]).into())
+            Err(ambiguity.or("a row is one vote", TableSetting::Layout, [RatingsLayout::Long.name()]).into())
         }
         _ => Ok(None),
     }
@@ -156,11 +157,11 @@ fn label_column(
 
     let rivals = if rivals.is_empty() { LABEL.best_of(frame, free.to_vec()) } else { rivals };
     let names = frame.names(rivals.iter().copied());
-    let doubt = match rivals[..] {
+    let ambiguity = match rivals[..] {
         [only] => return Ok(only),
         [] => {
-            let doubt = frame.doubt(format!("no column among {} looks like the label.", frame.names(0..frame.columns.len())));
-            return Err(columns.or_each(doubt, free, "holds the labels", TableSetting::LabelColumn).into());
+            let ambiguity = frame.doubt(format!("no column among {} looks like the label.", frame.names(0..frame.columns.len())));
+            return Err(columns.or_each(ambiguity, free, "holds the labels", TableSetting::LabelColumn).into());
         }
         [first, second, ..] if items.repeat() && !varies(&first) && varies(&second) => frame.doubt(format!(
             "{} is the same in all the rows of an item, and {} is not, so it may not be what the raters said.",
@@ -170,16 +171,16 @@ fn label_column(
         _ => frame.doubt(format!("any of {names} could be the label.")),
     };
 
-    let doubt = columns.or_each(
-        doubt,
+    let ambiguity = columns.or_each(
+        ambiguity,
         &rivals[..rivals.len().min(6)],
         "holds the ratings",
         TableSetting::LabelColumn,
     );
     if items.repeat() {
-        return Err(doubt.into());
+        return Err(ambiguity.into());
     }
-    Err(doubt.or("each of them is a rater", TableSetting::Raters, columns.names(&rivals)).into())
+    Err(ambiguity.or("each of them is a rater", TableSetting::Raters, columns.names(&rivals)).into())
 }
 
 /// Whether it has many different numbers, or ones that are finer than halves.

@@ -23,19 +23,19 @@ pub fn refuse_peers(columns: &RatingColumns, label: usize, others: &[usize]) -> 
     let name = columns.quoted(label);
     let names = columns.frame.names(peers.iter().copied());
     let all = [&[label][..], &peers].concat();
-    let mut doubt = columns
+    let mut ambiguity = columns
         .frame
         .doubt(format!("each item has one row, and the labels of {name} are also in {names}."))
         .or("each of these columns is a rater", TableSetting::Raters, columns.names(&all));
 
     let people: Vec<usize> = peers.iter().copied().filter(|&at| !names_model(columns.name(at))).collect();
     if people.len() > 1 {
-        doubt = doubt.or(format!("{name} is no rater"), TableSetting::Raters, columns.names(&people));
+        ambiguity = ambiguity.or(format!("{name} is no rater"), TableSetting::Raters, columns.names(&people));
     }
-    let doubt = doubt.or(
+    let ambiguity = ambiguity.or(
         format!("{name} is people's, and the others are models'"),
         TableSetting::AgainstColumn,
         columns.names(&peers),
     );
-    Err(doubt.or(format!("only {name} counts"), TableSetting::LabelColumn, [columns.name(label)]).into())
+    Err(ambiguity.or(format!("only {name} counts"), TableSetting::LabelColumn, [columns.name(label)]).into())
 }

@@ -13,32 +13,37 @@ use crate::graph::{Character, EdgeOrigin, GraphDecisions};
 impl CurationState {
     /// A name that is known stays with whomever a person gave it to, and so does a mention.
     pub(super) fn read(&mut self, reading: &ProposedGraph, document: &CurationDocument) {
-        self.cast.begin_reading();
+        self.registry.begin_reading();
         let known = |character: &Character| {
-            let mut by_alias = character.aliases.iter().filter_map(|alias| self.cast.find(alias));
-            self.cast.find(&character.name).or(by_alias.find(|&person| self.cast.is_present(person)))
+            let mut by_alias = character.aliases.iter().filter_map(|alias| self.registry.find(alias));
+            self.registry.find(&character.name).or(by_alias.find(|&person| self.registry.is_present(person)))
         };
         let known: Vec<Option<Person>> = reading.characters.iter().map(known).collect();
 
         let mut people = Vec::new();
         for (character, known) in reading.characters.iter().zip(known) {
-            let known = known.or(self.cast.find(&character.name));
-            people.push(known.unwrap_or_else(|| self.cast.add_person(&character.name, character.votes)));
+            let known = known.or(self.registry.find(&character.name));
+            people.push(known.unwrap_or_else(|| self.registry.add_person(&character.name, character.votes)));
         }
 
         for (character, person) in reading.characters.iter().zip(people) {
             let names = [&character.name].into_iter().chain(&character.aliases);
             let names: Vec<NameId> = names
-                .map(|name| self.cast.name_id(name).unwrap_or_else(|| self.cast.add_name(name, person)))
+                .map(|name| {
+                    self.registry.name_id(name).unwrap_or_else(|| self.registry.add_name(name, person))
+                })
                 .collect();
-            self.cast.propose_sex(person, character.sex);
+            self.registry.propose_sex(person, character.sex);
             for &span in &character.mentions {
-                let spelled = if names.len() > 1 { self.cast.name_id(&document.words(span)) } else { None };
-                self.cast.propose_mention(span, spelled.filter(|it| names.contains(it)).unwrap_or(names[0]));
+                let spelled =
+                    if names.len() > 1 { self.registry.name_id(&document.words(span)) } else { None };
+                self.registry
+                    .propose_mention(span, spelled.filter(|it| names.contains(it)).unwrap_or(names[0]));
             }
         }
 
-        let group = |names: &Vec<String>| names.iter().filter_map(|name| self.cast.name_id(name)).collect();
+        let group =
+            |names: &Vec<String>| names.iter().filter_map(|name| self.registry.name_id(name)).collect();
         self.alias_groups = Arc::new(reading.alias_groups.iter().map(group).collect());
 
         // A name that the file's editor has removed is refused, and changes nothing.
@@ -47,8 +52,8 @@ impl CurationState {
                 self.restore(character, decisions).ok();
             }
             for character in &decisions.rejected {
-                if let Ok((_, member)) = self.cast.decide_on(&character.name) {
-                    member.verdict = Some(CuratorVerdict::Rejected);
+                if let Ok((_, record)) = self.registry.decide_on(&character.name) {
+                    record.verdict = Some(CuratorVerdict::Rejected);
                 }
             }
             for group in &decisions.apart {
@@ -64,13 +69,13 @@ impl CurationState {
                 _ => None,
             };
             if verdict.is_some() {
-                self.rule(&edge.claim, verdict, &edge.evidence).ok();
+                self.add_assertion(&edge.claim, verdict, &edge.evidence).ok();
                 if edge.votes.is_some() {
-                    self.back(&edge.claim, &ClaimEvidence { votes: edge.votes, evidence: Vec::new() });
+                    self.add_backing(&edge.claim, &ClaimEvidence { votes: edge.votes, evidence: Vec::new() });
                 }
-            } else if let Some(saying) = self.saying(&edge.claim) {
+            } else if let Some(named_claim) = self.named_claim(&edge.claim) {
                 let backing = ClaimEvidence { votes: edge.votes, evidence: edge.evidence.clone() };
-                proposals.push(Proposal { saying, backing, is_dropped: !edge.origin.is_held() });
+                proposals.push(Proposal { named_claim, backing, is_dropped: !edge.origin.is_held() });
             }
         }
 
@@ -87,15 +92,15 @@ impl CurationState {
             all.iter().filter(|&span| decisions.confirmed_mentions.contains(span)).collect();
         let is_accepted = decisions.accepted.contains(name);
         if is_accepted && confirmed.len() == all.len() {
-            return self.cast.accept(name).map(drop);
+            return self.registry.accept(name).map(drop);
         }
 
         if is_accepted {
-            self.cast.decide_on(name)?.1.verdict = Some(CuratorVerdict::Confirmed);
+            self.registry.decide_on(name)?.1.verdict = Some(CuratorVerdict::Confirmed);
         }
         for &span in confirmed {
-            let person = self.cast.decide_on(name)?.0;
-            self.cast.mark(span, person);
+            let person = self.registry.decide_on(name)?.0;
+            self.registry.mark(span, person);
         }
         Ok(())
     }

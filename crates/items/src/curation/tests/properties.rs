@@ -48,9 +48,9 @@ fn benches() -> impl Strategy<Value = CurationFixture> {
         1 => Just(Move::Redo),
     ];
     prop::collection::vec(moves, 0..16).prop_map(|moves| {
-        let mut bench = CurationFixture::proposing(&["Ann Lee/mother/Bo", "Bo/father/Cy"]);
-        moves.into_iter().for_each(|it| bench.play(it));
-        bench
+        let mut fixture = CurationFixture::proposing(&["Ann Lee/mother/Bo", "Bo/father/Cy"]);
+        moves.into_iter().for_each(|it| fixture.play(it));
+        fixture
     })
 }
 
@@ -79,52 +79,52 @@ proptest! {
     #![proptest_config(tacit_test_support::property_config())]
 
     #[test]
-    fn the_stored_log_gives_the_same_sound_graph(bench in benches()) {
-        let stored = bench.0.log().map(|(_, entry, _)| serde_json::to_string(entry).unwrap());
+    fn the_stored_log_gives_the_same_sound_graph(fixture in benches()) {
+        let stored = fixture.0.log().map(|(_, entry, _)| serde_json::to_string(entry).unwrap());
         let mut again = CurationFixture::new(CurationMode::Assisted);
         again.0.extend(stored.map(|json| serde_json::from_str(&json).unwrap()));
-        prop_assert_eq!(again.graph(), bench.graph());
-        prop_assert_eq!(bench.graph().check(), Ok(()));
-        prop_assert_eq!(bench.0.graph(Rules::built_in(), RelationScope::Confirmed).check(), Ok(()));
-        let marks = bench.0.state.cast.marks();
+        prop_assert_eq!(again.graph(), fixture.graph());
+        prop_assert_eq!(fixture.graph().check(), Ok(()));
+        prop_assert_eq!(fixture.0.graph(Rules::built_in(), RelationScope::Confirmed).check(), Ok(()));
+        let marks = fixture.0.state.registry.marks();
         prop_assert!(marks.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start));
     }
 
     #[test]
-    fn an_export_opens_as_it_was(bench in benches()) {
-        let decided = |bench: &CurationFixture| {
-            let graph = bench.graph();
+    fn an_export_opens_as_it_was(fixture in benches()) {
+        let decided = |fixture: &CurationFixture| {
+            let graph = fixture.graph();
             let edges = graph.relations.iter().filter(|edge| edge.by_person || edge.origin.is_held());
             let edges: std::collections::BTreeSet<_> = edges.map(|edge| (edge.claim.clone(), edge.origin)).collect();
-            let GraphDecisions { accepted, confirmed_mentions, rejected, .. } = bench.0.decisions(&graph);
+            let GraphDecisions { accepted, confirmed_mentions, rejected, .. } = fixture.0.decisions(&graph);
             (edges, accepted, confirmed_mentions, rejected)
         };
-        prop_assert_eq!(decided(&bench.reopened()), decided(&bench));
+        prop_assert_eq!(decided(&fixture.reopened()), decided(&fixture));
     }
 
     #[test]
-    fn undo_restores_the_graph_and_redo_the_decision(mut bench in benches(), decision in decisions()) {
-        let before = bench.graph();
-        if bench.attempt(decision).is_ok() {
-            let after = bench.graph();
-            bench.undo();
-            prop_assert_eq!(bench.graph(), before);
-            bench.play(Move::Redo);
-            prop_assert_eq!(bench.graph(), after);
+    fn undo_restores_the_graph_and_redo_the_decision(mut fixture in benches(), decision in decisions()) {
+        let before = fixture.graph();
+        if fixture.attempt(decision).is_ok() {
+            let after = fixture.graph();
+            fixture.undo();
+            prop_assert_eq!(fixture.graph(), before);
+            fixture.play(Move::Redo);
+            prop_assert_eq!(fixture.graph(), after);
         }
     }
 
     #[test]
-    fn no_reading_changes_what_a_person_decided(mut bench in benches(), read in prop::collection::vec(claims(), 0..6)) {
-        let decided = |bench: &CurationFixture| {
-            let graph = bench.0.graph(Rules::built_in(), RelationScope::Confirmed);
+    fn no_reading_changes_what_a_person_decided(mut fixture in benches(), read in prop::collection::vec(claims(), 0..6)) {
+        let decided = |fixture: &CurationFixture| {
+            let graph = fixture.0.graph(Rules::built_in(), RelationScope::Confirmed);
             let names: Vec<String> = graph.characters.into_iter().map(|it| it.name).collect();
             (names, graph.relations.into_iter().map(|edge| (edge.claim, edge.origin)).collect::<Vec<_>>())
         };
-        let before = decided(&bench);
-        bench.play(Move::Read(read));
-        prop_assert_eq!(decided(&bench), before.clone());
-        let graph = bench.graph();
+        let before = decided(&fixture);
+        fixture.play(Move::Read(read));
+        prop_assert_eq!(decided(&fixture), before.clone());
+        let graph = fixture.graph();
         for (claim, _) in before.1.iter().filter(|(_, origin)| *origin == EdgeOrigin::Rejected) {
             prop_assert!(graph.relations.iter().all(|edge| edge.claim != *claim || edge.origin == EdgeOrigin::Rejected));
         }

@@ -79,13 +79,13 @@ impl MeasureLeaderboard {
         assessments: &[Assessment],
         settings: AnalysisSettings,
     ) -> Self {
-        let crowd = HumanVotes::new(observations, assessments);
-        let bootstrap = settings.bootstrap(&crowd.clusters);
+        let humans = HumanVotes::new(observations, assessments);
+        let bootstrap = settings.bootstrap(&humans.clusters);
 
-        let sides = observations.model_cohorts.iter().map(|cohort| ModelVotes::new(cohort, &crowd));
-        let mut ranked: Vec<(LeaderboardEntry, Vec<Option<f64>>)> = sides
-            .filter(|side| side.asked() > 0)
-            .map(|side| (side.entry(&crowd, bootstrap), side.scores(&crowd)))
+        let models = observations.model_cohorts.iter().map(|cohort| ModelVotes::new(cohort, &humans));
+        let mut ranked: Vec<(LeaderboardEntry, Vec<Option<f64>>)> = models
+            .filter(|model| model.asked() > 0)
+            .map(|model| (model.entry(&humans, bootstrap), model.scores(&humans)))
             .collect();
         let mha = |entry: &LeaderboardEntry| entry.estimates.value(Metric::Mha).unwrap_or(-1.0);
         ranked.sort_by(|a, b| mha(&b.0).total_cmp(&mha(&a.0)));
@@ -97,15 +97,15 @@ impl MeasureLeaderboard {
             .map(|pair| AgreementDifference::between(pair.map(|place| &ranked[place]), bootstrap))
             .collect();
 
-        let measure = &crowd.scale.measure;
+        let measure = &humans.scale.measure;
         Self {
             measure: measure.name.clone(),
             title: measure.title.clone(),
             consensus: if measure.is_review() { Consensus::Plurality } else { measure.consensus },
             same_items: differences
                 .iter()
-                .all(|lead| ranked.iter().all(|(it, _)| it.compared == lead.shared)),
-            differences: differences.into_iter().filter(|lead| lead.shared > 0).collect(),
+                .all(|difference| ranked.iter().all(|(it, _)| it.compared == difference.shared)),
+            differences: differences.into_iter().filter(|difference| difference.shared > 0).collect(),
             ranking: ranked.into_iter().map(|(entry, _)| entry).collect(),
         }
     }
@@ -157,9 +157,9 @@ impl<'a> HumanVotes<'a> {
 }
 
 impl<'a> ModelVotes<'a> {
-    fn new(cohort: &'a ModelCohort, crowd: &HumanVotes) -> Self {
-        let items = crowd.clusters.len();
-        let mut side = Self {
+    fn new(cohort: &'a ModelCohort, humans: &HumanVotes) -> Self {
+        let items = humans.clusters.len();
+        let mut model = Self {
             cohort,
             answers: vec![Vec::new(); items],
             places: vec![Vec::new(); items],
@@ -167,37 +167,37 @@ impl<'a> ModelVotes<'a> {
         };
 
         for answer in &cohort.answers {
-            let Some(&item) = crowd.positions.get(&answer.item) else { continue };
-            side.answers[item].extend(answer.code.as_deref().and_then(|code| crowd.scale.label(code)));
-            side.places[item].extend(answer.place);
-            side.unparseable += usize::from(answer.code.is_none());
+            let Some(&item) = humans.positions.get(&answer.item) else { continue };
+            model.answers[item].extend(answer.code.as_deref().and_then(|code| humans.scale.label(code)));
+            model.places[item].extend(answer.place);
+            model.unparseable += usize::from(answer.code.is_none());
         }
-        side
+        model
     }
 
     fn asked(&self) -> usize {
         self.answers.iter().map(Vec::len).sum::<usize>() + self.unparseable
     }
 
-    fn compared(&self, crowd: &HumanVotes) -> Vec<Option<(&[Label], Label)>> {
-        let items = self.answers.iter().zip(&crowd.consensus);
+    fn compared(&self, humans: &HumanVotes) -> Vec<Option<(&[Label], Label)>> {
+        let items = self.answers.iter().zip(&humans.consensus);
         items.map(|(answers, &label)| Some((&answers[..], label.filter(|_| !answers.is_empty())?))).collect()
     }
 
     /// For each item that is compared, the share of the answers that equal the consensus.
-    fn scores(&self, crowd: &HumanVotes) -> Vec<Option<f64>> {
-        self.compared(crowd)
+    fn scores(&self, humans: &HumanVotes) -> Vec<Option<f64>> {
+        self.compared(humans)
             .into_iter()
             .map(|it| it.map(|(answers, label)| share_of(label, answers)))
             .collect()
     }
 
-    fn entry(&self, crowd: &HumanVotes, bootstrap: Bootstrap) -> LeaderboardEntry {
-        let scores = self.scores(crowd);
-        let clusters = crowd.clusters.iter().zip(&scores).filter(|(_, score)| score.is_some());
+    fn entry(&self, humans: &HumanVotes, bootstrap: Bootstrap) -> LeaderboardEntry {
+        let scores = self.scores(humans);
+        let clusters = humans.clusters.iter().zip(&scores).filter(|(_, score)| score.is_some());
         // Apart, because how a model behaves is also seen in contexts that no person has answered.
         let mut estimates =
-            self.agreement(crowd).estimate(bootstrap).and(&self.behaviour().estimate(bootstrap));
+            self.agreement(humans).estimate(bootstrap).and(&self.behaviour().estimate(bootstrap));
         estimates.set(Metric::UnparseableShare, share(self.unparseable, self.asked()));
         LeaderboardEntry {
             cohort: self.cohort.name.clone(),
@@ -210,19 +210,19 @@ impl<'a> ModelVotes<'a> {
         }
     }
 
-    fn agreement(&self, crowd: &HumanVotes) -> BootstrapBatch<'_> {
-        let labels = crowd.first_votes.labels();
-        let mha = Ratio::mean(self.scores(crowd).into_iter(), Undefined::NothingCompared);
+    fn agreement(&self, humans: &HumanVotes) -> BootstrapBatch<'_> {
+        let labels = humans.first_votes.labels();
+        let mha = Ratio::mean(self.scores(humans).into_iter(), Undefined::NothingCompared);
         let any_answer: Vec<_> = self.answers.iter().map(|answers| answers.first().copied()).collect();
-        let baseline = Pairs::new(labels, &any_answer, &crowd.consensus).constant_baseline();
-        let people = HeldOut::people(&crowd.first_votes, |item| any_answer[item].is_some());
-        let model = self.held_out(&crowd.first_votes);
+        let baseline = Pairs::new(labels, &any_answer, &humans.consensus).constant_baseline();
+        let people = HeldOut::people(&humans.first_votes, |item| any_answer[item].is_some());
+        let model = self.held_out(&humans.first_votes);
 
         let mut batch = BootstrapBatch::default();
         batch.add(Metric::Mha, mha.clone());
         batch.add(Metric::ConstantBaseline, baseline.clone());
         batch.add(Metric::MhaOverBaseline, Difference(mha, baseline));
-        batch.add(Metric::CohenKappa, SharedKappa { labels, items: self.compared(crowd) });
+        batch.add(Metric::CohenKappa, SharedKappa { labels, items: self.compared(humans) });
         batch.add(Metric::HumanCeiling, people.clone());
         batch.add(Metric::ModelHeldOut, model.clone());
         batch.add(Metric::CeilingGap, Difference(model, people));

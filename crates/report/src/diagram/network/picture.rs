@@ -2,9 +2,9 @@
 
 use tacit_items::graph::Graph;
 
+use super::edges::{NetworkEdge, network_edges};
 use super::geometry::{Point, Rectangle, between, distance};
 use super::layout::spread;
-use super::ties::{NetworkEdge, ties};
 use super::{Size, name_box};
 use crate::diagram::text;
 
@@ -21,17 +21,17 @@ pub struct NameBox<'a> {
 }
 
 pub struct EdgeLine {
-    pub tie: NetworkEdge,
+    pub edge: NetworkEdge,
     pub from: Point,
     pub to: Point,
-    /// `None` if there is no room, and then the tie is listed under the drawing.
+    /// `None` if there is no room, and then the edge is listed under the drawing.
     pub label: Option<Rectangle>,
 }
 
 pub const ROW_HEIGHT: i32 = 14;
 /// Before each row of a label.
 pub const ARROW_WIDTH: i32 = 18;
-/// A tie with more relations than this is listed instead.
+/// An edge with more relations than this is listed instead.
 const MAX_ROWS: usize = 6;
 /// The drawing grows by these steps until its labels fit.
 const SCALES: [f64; 4] = [1.0, 1.3, 1.7, 2.2];
@@ -43,7 +43,7 @@ impl<'a> NetworkPicture<'a> {
         let mut picture = Self::at_scale(graph, SCALES[0]);
         let larger = if picture.lines.len() > MAX_TO_RETRY { &SCALES[2..3] } else { &SCALES[1..] };
         for &scale in larger {
-            if picture.lines.iter().any(|line| line.label.is_none() && label_size(&line.tie).is_some()) {
+            if picture.lines.iter().any(|line| line.label.is_none() && label_size(&line.edge).is_some()) {
                 picture = Self::at_scale(graph, scale);
             }
         }
@@ -51,11 +51,11 @@ impl<'a> NetworkPicture<'a> {
     }
 
     fn at_scale(graph: &'a Graph, scale: f64) -> Self {
-        let ties = ties(graph);
+        let edges = network_edges(graph);
 
         let (lines, sizes): (Vec<_>, Vec<Size>) =
             graph.characters.iter().map(|character| name_box(&character.name)).unzip();
-        let centres = spread(&sizes, &ties.iter().map(|tie| tie.ends).collect::<Vec<_>>(), scale).centres;
+        let centres = spread(&sizes, &edges.iter().map(|edge| edge.ends).collect::<Vec<_>>(), scale).centres;
         let places =
             centres.into_iter().zip(sizes).map(|((x, y), size)| Rectangle::new((x.into(), y.into()), size));
         let names = graph.characters.iter().zip(lines).zip(places);
@@ -63,11 +63,11 @@ impl<'a> NetworkPicture<'a> {
             .map(|((character, lines), place)| NameBox { whole: &character.name, lines, place })
             .collect();
 
-        let line = |tie: NetworkEdge| {
-            let (a, b) = (names[tie.ends.0].place, names[tie.ends.1].place);
-            EdgeLine { from: a.exit_towards(b.centre), to: b.exit_towards(a.centre), label: None, tie }
+        let line = |edge: NetworkEdge| {
+            let (a, b) = (names[edge.ends.0].place, names[edge.ends.1].place);
+            EdgeLine { from: a.exit_towards(b.centre), to: b.exit_towards(a.centre), label: None, edge }
         };
-        let mut lines: Vec<EdgeLine> = ties.into_iter().map(line).collect();
+        let mut lines: Vec<EdgeLine> = edges.into_iter().map(line).collect();
 
         let taken = place_labels(&mut lines, names.iter().map(|name| name.place.grown(3.0)).collect());
         Self { names, lines, frame: Rectangle::around(taken) }
@@ -81,8 +81,8 @@ fn place_labels(lines: &mut [EdgeLine], mut taken: Vec<Rectangle>) -> Vec<Rectan
     order.sort_by_key(|&index| distance(lines[index].from, lines[index].to) as i64);
     let rivals = if lines.len() > MAX_TO_RETRY { 0 } else { lines.len() };
     for index in order {
-        let EdgeLine { from, to, ref tie, .. } = lines[index];
-        let Some(size) = label_size(tie) else { continue };
+        let EdgeLine { from, to, ref edge, .. } = lines[index];
+        let Some(size) = label_size(edge) else { continue };
 
         let shares = (0..=10).flat_map(|step| [-step, step]).skip(1).map(|step| 0.5 + 0.04 * f64::from(step));
         let places = shares.map(|share| Rectangle::new(between(from, to, share), size));
@@ -96,11 +96,11 @@ fn place_labels(lines: &mut [EdgeLine], mut taken: Vec<Rectangle>) -> Vec<Rectan
     taken
 }
 
-/// `None` for a tie that no line could carry.
-fn label_size(tie: &NetworkEdge) -> Option<Size> {
-    let widest = tie.roles.iter().map(|role| small_width(&role.text())).max()?;
-    let fits = tie.ends.0 != tie.ends.1 && tie.roles.len() <= MAX_ROWS;
-    fits.then(|| (ARROW_WIDTH + widest + 4, ROW_HEIGHT * tie.roles.len() as i32 + 4))
+/// `None` for an edge that no line could carry.
+fn label_size(edge: &NetworkEdge) -> Option<Size> {
+    let widest = edge.relations.iter().map(|relation| small_width(&relation.text())).max()?;
+    let fits = edge.ends.0 != edge.ends.1 && edge.relations.len() <= MAX_ROWS;
+    fits.then(|| (ARROW_WIDTH + widest + 4, ROW_HEIGHT * edge.relations.len() as i32 + 4))
 }
 
 /// At 11 px.

@@ -4,10 +4,10 @@ use tacit_base::text::words::{counted, grouped};
 use tacit_base::text::xml::escaped;
 use tacit_items::graph::EdgeOrigin;
 
+use super::edges::{Direction, EdgeRelation};
 use super::geometry::{Point, Rectangle, distance};
 use super::picture::{ARROW_WIDTH, EdgeLine, NameBox, NetworkPicture, ROW_HEIGHT, small_width};
 use super::shortened;
-use super::ties::{Direction, EdgeRelation};
 use crate::diagram::drawing::LINE_HEIGHT;
 use crate::diagram::text;
 
@@ -103,8 +103,8 @@ impl SvgPage {
     }
 
     fn legend(&mut self, picture: &NetworkPicture) {
-        let roles = || picture.lines.iter().flat_map(|line| &line.tie.roles);
-        if roles().next().is_none() {
+        let relations = || picture.lines.iter().flat_map(|line| &line.edge.relations);
+        if relations().next().is_none() {
             return self
                 .paragraph(if picture.names.is_empty() { "No characters." } else { "No relations." }, INK);
         }
@@ -115,12 +115,13 @@ impl SvgPage {
         );
 
         let (mut x, y) = (f64::from(MARGIN), f64::from(self.y + 9));
-        for style in STYLES.iter().filter(|style| roles().any(|role| role.origin == style.origin)) {
+        for style in STYLES.iter().filter(|style| relations().any(|relation| relation.origin == style.origin))
+        {
             self.svg += &format!("{}/>\n", path((x, y), (x + 24.0, y), style, style.colour));
             self.svg += &words(style.meaning, (x + 29.0, y), style.colour);
             x += f64::from(small_width(style.meaning) + 36);
         }
-        if roles().any(|role| role.in_conflict) {
+        if relations().any(|relation| relation.in_conflict) {
             self.svg += &words("! in conflict", (x, y), CONFLICT);
         }
         self.y += ROW_HEIGHT + 6;
@@ -156,8 +157,8 @@ fn path(from: Point, to: Point, Style { width, dashes, .. }: &Style, colour: &st
 }
 
 fn stroke(line: &EdgeLine, picture: &NetworkPicture) -> String {
-    let style = style(line.tie.origin());
-    let colour = if line.tie.is_in_conflict() { CONFLICT } else { style.colour };
+    let style = style(line.edge.origin());
+    let colour = if line.edge.is_in_conflict() { CONFLICT } else { style.colour };
     format!(
         "{}><title>{}</title></path>\n",
         path(line.from, line.to, style, colour),
@@ -166,13 +167,13 @@ fn stroke(line: &EdgeLine, picture: &NetworkPicture) -> String {
 }
 
 fn in_words(line: &EdgeLine, picture: &NetworkPicture) -> String {
-    let [a, b] = [line.tie.ends.0, line.tie.ends.1].map(|end| shortened(picture.names[end].whole, 60));
-    let one = |role: &EdgeRelation| match role.direction {
-        Direction::Forward => format!("{a} → {b}: {}", role.text()),
-        Direction::Backward => format!("{b} → {a}: {}", role.text()),
-        Direction::Both => format!("{a} ↔ {b}: {}", role.text()),
+    let [a, b] = [line.edge.ends.0, line.edge.ends.1].map(|end| shortened(picture.names[end].whole, 60));
+    let one = |relation: &EdgeRelation| match relation.direction {
+        Direction::Forward => format!("{a} → {b}: {}", relation.text()),
+        Direction::Backward => format!("{b} → {a}: {}", relation.text()),
+        Direction::Both => format!("{a} ↔ {b}: {}", relation.text()),
     };
-    line.tie.roles.iter().map(one).collect::<Vec<_>>().join("; ")
+    line.edge.relations.iter().map(one).collect::<Vec<_>>().join("; ")
 }
 
 fn label(line: &EdgeLine) -> Option<String> {
@@ -182,11 +183,11 @@ fn label(line: &EdgeLine) -> Option<String> {
     let (left, top) = place.top_left();
     let mut svg = rectangle(place, "rx=\"3\" fill=\"#fff\" stroke=\"#d9d9d9\" stroke-width=\"0.6\"");
 
-    for (role, row) in line.tie.roles.iter().zip(0..) {
+    for (relation, row) in line.edge.relations.iter().zip(0..) {
         let y = top + f64::from(2 + ROW_HEIGHT * row + ROW_HEIGHT / 2);
-        let colour = if role.in_conflict { CONFLICT } else { style(role.origin).colour };
-        svg += &arrow((left + 9.5, y), along, role.direction, colour);
-        svg += &words(&role.text(), (left + f64::from(ARROW_WIDTH), y), colour);
+        let colour = if relation.in_conflict { CONFLICT } else { style(relation.origin).colour };
+        svg += &arrow((left + 9.5, y), along, relation.direction, colour);
+        svg += &words(&relation.text(), (left + f64::from(ARROW_WIDTH), y), colour);
     }
     Some(svg)
 }

@@ -58,11 +58,11 @@ pub fn characters(evaluation: &Evaluation) -> ReportTable {
 pub fn relations(evaluation: &Evaluation) -> ReportTable {
     let rows = MatchCriterion::ALL
         .into_iter()
-        .flat_map(|matching| evaluation.systems.iter().map(move |system| (matching, system)));
+        .flat_map(|criterion| evaluation.systems.iter().map(move |system| (criterion, system)));
     ReportTable::builder("relations", "Relations", rows)
-        .text("Matching", ColumnStyle::Group, |&(matching, _)| part_title(Some(matching)))
+        .text("Matching", ColumnStyle::Group, |&(criterion, _)| part_title(Some(criterion)))
         .text("System", ColumnStyle::Name, |(_, system)| system.name.clone())
-        .metrics(&METRICS, |&(matching, system)| &system.overall.get(Some(matching)).estimates)
+        .metrics(&METRICS, |&(criterion, system)| &system.overall.get(Some(criterion)).estimates)
         .note(MATCHINGS)
 }
 
@@ -206,11 +206,11 @@ fn mistakes(Evaluation { systems, documents, .. }: &Evaluation) -> ReportTable {
                 ("missed", &comparison.missed_characters, &comparison.gold),
                 ("spurious", &comparison.spurious_characters, &comparison.predicted),
             ] {
-                let wrong = relations.iter().filter(|judged| !judged.is_matched(MatchCriterion::Strict));
+                let wrong = relations.iter().filter(|matched| !matched.is_matched(MatchCriterion::Strict));
                 let all = characters
                     .iter()
                     .map(|name| (name, None))
-                    .chain(wrong.map(|judged| (&judged.claim.subject, Some(judged))));
+                    .chain(wrong.map(|matched| (&matched.claim.subject, Some(matched))));
                 rows.extend(
                     all.map(|(subject, relation)| (system, Mistake { document, kind, subject, relation })),
                 );
@@ -218,8 +218,8 @@ fn mistakes(Evaluation { systems, documents, .. }: &Evaluation) -> ReportTable {
         }
     }
 
-    let passes = |row: &Mistake, matching| {
-        row.relation.map_or("", |judged| if judged.is_matched(matching) { "yes" } else { "no" })
+    let passes = |row: &Mistake, criterion| {
+        row.relation.map_or("", |matched| if matched.is_matched(criterion) { "yes" } else { "no" })
     };
 
     by_system("mistakes", "Mistakes", rows)
@@ -229,9 +229,11 @@ fn mistakes(Evaluation { systems, documents, .. }: &Evaluation) -> ReportTable {
         })
         .text("Subject", ColumnStyle::Name, |(_, row)| row.subject)
         .text("Relation", ColumnStyle::Name, |(_, row)| {
-            row.relation.map_or("", |judged| &judged.claim.relation)
+            row.relation.map_or("", |matched| &matched.claim.relation)
         })
-        .text("Object", ColumnStyle::Name, |(_, row)| row.relation.map_or("", |judged| &judged.claim.object))
+        .text("Object", ColumnStyle::Name, |(_, row)| {
+            row.relation.map_or("", |matched| &matched.claim.object)
+        })
         .text("Matches by hierarchy", ColumnStyle::Name, |(_, row)| passes(row, MatchCriterion::Hierarchy))
         .text("Entailed", ColumnStyle::Name, |(_, row)| passes(row, MatchCriterion::Entailed))
         .first(0)

@@ -46,7 +46,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
              more often than chance the option shown first is chosen: 0 if the order does not matter.",
         );
 
-    let tables = [agreement, differences(leaderboard), ceiling, behaviour, entrants(leaderboard)];
+    let tables = [agreement, differences(leaderboard), ceiling, behaviour, sittings_table(leaderboard)];
     chart(leaderboard).into_iter().chain(tables.map(ReportBlock::from)).collect()
 }
 
@@ -104,25 +104,27 @@ fn chart(leaderboard: &Leaderboard) -> Option<ReportBlock> {
 }
 
 fn differences(leaderboard: &Leaderboard) -> ReportTable {
-    let leads =
-        leaderboard.measures.iter().flat_map(|board| board.differences.iter().map(move |lead| (board, lead)));
+    let differences = leaderboard
+        .measures
+        .iter()
+        .flat_map(|board| board.differences.iter().map(move |difference| (board, difference)));
     ReportTable::builder::<(&MeasureLeaderboard, &AgreementDifference)>(
         "leaderboard-differences",
         "Paired differences on the leaderboard",
-        leads,
+        differences,
     )
     .text("Measure", ColumnStyle::Group, |(board, _)| board.title.clone())
-    .text("First", ColumnStyle::Name, |(_, lead)| lead.first.clone())
-    .text("Second", ColumnStyle::Name, |(_, lead)| lead.second.clone())
-    .count("Shared items", |(_, lead)| lead.shared)
-    .metrics(&[Metric::MhaDifference], |(_, lead)| &lead.estimates)
+    .text("First", ColumnStyle::Name, |(_, difference)| difference.first.clone())
+    .text("Second", ColumnStyle::Name, |(_, difference)| difference.second.clone())
+    .count("Shared items", |(_, difference)| difference.shared)
+    .metrics(&[Metric::MhaDifference], |(_, difference)| &difference.estimates)
     .note(
         "The first minus the second, on the items that both answered. An interval that holds 0 does not tell \
              them apart. Intervals are not widened for the number of comparisons.",
     )
 }
 
-fn entrants(leaderboard: &Leaderboard) -> ReportTable {
+fn sittings_table(leaderboard: &Leaderboard) -> ReportTable {
     ReportTable::builder::<&LeaderboardModel>("leaderboard-models", "The models' sittings", &leaderboard.models)
         .text("Cohort", ColumnStyle::Name, |it| it.cohort.clone())
         .text("Model", ColumnStyle::Name, |it| it.model.clone())

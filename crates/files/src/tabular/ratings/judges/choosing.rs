@@ -27,10 +27,10 @@ pub enum JudgeKind {
 }
 
 /// The columns that the user named, or else the only one that it can be.
-pub fn columns(matched: &MatchedRows, reader: &JudgeReader, side: JudgeKind) -> Result<Vec<usize>> {
+pub fn columns(matched: &MatchedRows, reader: &JudgeReader, kind: JudgeKind) -> Result<Vec<usize>> {
     let frame = &matched.frame;
     let options = reader.options;
-    let chosen: Vec<usize> = match side {
+    let chosen: Vec<usize> = match kind {
         JudgeKind::Model => options.against.iter().filter_map(|name| frame.find(name)).collect(),
         JudgeKind::Gold => options.gold.iter().map(|name| frame.require(name)).collect::<Result<_>>()?,
     };
@@ -50,7 +50,7 @@ pub fn columns(matched: &MatchedRows, reader: &JudgeReader, side: JudgeKind) -> 
     let is_named = |at: usize| {
         LABEL.rank(name(at)).is_some() || options.label.as_ref().and_then(|it| frame.find(it)) == Some(at)
     };
-    let is_other_sides = |at: usize| match side {
+    let is_of_other_kind = |at: usize| match kind {
         JudgeKind::Model => {
             (has_word(name(at), REFERENCE) || has_word(name(at), "human")) && !names_model(name(at))
         }
@@ -63,7 +63,7 @@ pub fn columns(matched: &MatchedRows, reader: &JudgeReader, side: JudgeKind) -> 
     };
 
     let mut rivals: Vec<(usize, Vec<Option<String>>)> = Vec::new();
-    for at in free.iter().copied().filter(|&at| !is_other_sides(at) && (is_named(at) || !is_apart(at))) {
+    for at in free.iter().copied().filter(|&at| !is_of_other_kind(at) && (is_named(at) || !is_apart(at))) {
         let column = &frame.columns[at];
         let labels = labels_in(matched, reader, at);
         let filled =
@@ -88,10 +88,10 @@ pub fn columns(matched: &MatchedRows, reader: &JudgeReader, side: JudgeKind) -> 
     }
 
     let mut unread = Vec::new();
-    if let ([(only, labels)], JudgeKind::Model) = (&rivals[..], side)
+    if let ([(only, labels)], JudgeKind::Model) = (&rivals[..], kind)
         && !is_models(name(*only))
     {
-        let others = free.iter().copied().filter(|&at| at != *only && !is_other_sides(at) && !is_apart(at));
+        let others = free.iter().copied().filter(|&at| at != *only && !is_of_other_kind(at) && !is_apart(at));
         unread.extend(others.filter(|&at| is_other_answer(matched, reader, at, (*only, labels))));
     }
     let mut rivals: Vec<usize> = rivals.into_iter().map(|(at, _)| at).chain(unread).collect();
@@ -102,7 +102,7 @@ pub fn columns(matched: &MatchedRows, reader: &JudgeReader, side: JudgeKind) -> 
         rivals = free;
     }
 
-    let (whose, setting) = match side {
+    let (whose, setting) = match kind {
         JudgeKind::Model => ("the model's labels", TableSetting::AgainstColumn),
         JudgeKind::Gold => ("the true labels", TableSetting::GoldColumn),
     };
@@ -110,15 +110,15 @@ pub fn columns(matched: &MatchedRows, reader: &JudgeReader, side: JudgeKind) -> 
         [] => Err(frame.error("there is no column beside the item. Add one named label.")),
         [only] => Ok(vec![only]),
         _ => {
-            let mut doubt =
+            let mut ambiguity =
                 frame.doubt(format!("any of {} could hold {whose}.", frame.names(rivals.iter().copied())));
             for &at in rivals.iter().take(6) {
-                doubt = doubt.or(format!("{} does", quoted(name(at))), setting, [name(at)]);
+                ambiguity = ambiguity.or(format!("{} does", quoted(name(at))), setting, [name(at)]);
             }
-            if side == JudgeKind::Model {
-                doubt = doubt.or("each is a model's", setting, rivals.iter().map(|&at| name(at)));
+            if kind == JudgeKind::Model {
+                ambiguity = ambiguity.or("each is a model's", setting, rivals.iter().map(|&at| name(at)));
             }
-            Err(doubt.into())
+            Err(ambiguity.into())
         }
     }
 }
@@ -163,9 +163,11 @@ fn is_other_answer(
 
 /// For each rated item that has a row, which of people's labels the column gives it.
 fn labels_in(matched: &MatchedRows, reader: &JudgeReader, at: usize) -> Vec<Option<String>> {
-    let known =
-        |verdict: ModelCell| if let ModelCell::Known(label) = verdict { Some(key(&label)) } else { None };
-    let by_code: Vec<Option<String>> = reader.verdicts(&matched.frame, at).into_iter().map(known).collect();
+    let known = |model_cell: ModelCell| {
+        if let ModelCell::Known(label) = model_cell { Some(key(&label)) } else { None }
+    };
+    let by_code: Vec<Option<String>> =
+        reader.model_cells(&matched.frame, at).into_iter().map(known).collect();
     let codes = matched.frame.columns[at].codes();
     matched.row_of_item.iter().flatten().map(|&row| by_code[codes[row] as usize].clone()).collect()
 }

@@ -194,18 +194,18 @@ fn item_columns(frame: &DataFrame, ratings: &ParsedRatings, rated: &RatedItems) 
 fn twice(frame: &DataFrame, ids: &RowIds, earlier: usize, row: usize) -> Error {
     let item = quoted(ids.names.name(ids.of_row[row]));
     let line = frame.line_name(earlier);
-    let mut doubt = frame.row_doubt(row, format!("item {item} is also on {line}. Keep one of the two."));
+    let mut ambiguity = frame.row_doubt(row, format!("item {item} is also on {line}. Keep one of the two."));
     let divides = |column: &&FrameColumn| {
         column.distinct() < frame.rows() && !is_prose(column) && tells_raters(column, ids)
     };
     if let Some(column) = frame.columns.iter().filter(divides).min_by_key(|column| column.distinct()) {
         for cell in column.values().take(4) {
-            doubt = doubt.or(
+            ambiguity = ambiguity.or(
                 format!("only the rows with {} count", quoted(cell)),
                 TableSetting::Where,
                 [format!("{}={cell}", column.name)],
             );
         }
     }
-    doubt.into()
+    ambiguity.into()
 }

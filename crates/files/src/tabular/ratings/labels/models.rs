@@ -30,7 +30,7 @@ pub enum ModelCell {
     Unreadable,
 }
 
-/// The verdict of each of a column's different `cells`. People used the first `used` of `labels`.
+/// What each of a column's different `cells` is. People used the first `used` of `labels`.
 pub fn read(labels: &LabelSet, used: usize, cells: &[&str]) -> Vec<ModelCell> {
     let keys: Vec<String> = labels.iter().take(used).map(key).collect();
     let known: HashSet<&str> = keys.iter().chain(&labels.kept).map(String::as_str).collect();
@@ -58,7 +58,7 @@ pub fn read(labels: &LabelSet, used: usize, cells: &[&str]) -> Vec<ModelCell> {
 
     let is_lower_case =
         texts.iter().zip(&found).any(|(text, found)| found.is_some() && text.contains(char::is_lowercase));
-    let verdict = |(text, found): (&str, Option<String>)| match (found, lowest) {
+    let classify = |(text, found): (&str, Option<String>)| match (found, lowest) {
         _ if text.is_empty() => ModelCell::Failure,
         (Some(key), _) if known.contains(key.as_str()) => {
             ModelCell::Known(if spelling::key(text) == key { text.to_owned() } else { key })
@@ -70,7 +70,7 @@ pub fn read(labels: &LabelSet, used: usize, cells: &[&str]) -> Vec<ModelCell> {
         },
         _ => foreign(text, &keys, lowest.is_some(), is_lower_case),
     };
-    unified.into_iter().zip(found).map(verdict).collect()
+    unified.into_iter().zip(found).map(classify).collect()
 }
 
 /// A cell in which none of people's labels was found. Those that were found may be `in_lower_case`.

@@ -102,13 +102,15 @@ fn refuse_sets(frame: &DataFrame, found: &[(String, &DistinctCell)]) -> Result<(
             if other != label {
                 let problem =
                     format!("{} and {} have the same parts.", quoted(used.cell), quoted(other_cell));
-                let doubt = frame.row_doubt(used.first_row, problem);
-                let doubt = doubt.or(
+                let ambiguity = frame.row_doubt(used.first_row, problem);
+                let ambiguity = ambiguity.or(
                     "a cell holds several labels, in no order",
                     TableSetting::SetSeparator,
                     [separator],
                 );
-                return Err(doubt.or("they are different labels", TableSetting::SetSeparator, [""]).into());
+                return Err(ambiguity
+                    .or("they are different labels", TableSetting::SetSeparator, [""])
+                    .into());
             }
         }
     }
@@ -141,14 +143,17 @@ fn refuse_gaps(labels: &LabelSet, frame: &DataFrame, found: &[(String, &Distinct
     let marks: Vec<String> = gaps.iter().map(|(_, used)| lists::unwrapped(used.cell)).collect();
     let problem =
         format!("{} may mean that no rating was given.", first_few(marks.iter().map(|it| quoted(it))));
-    let mut doubt =
+    let mut ambiguity =
         frame.row_doubt(first.first_row, problem).or("that means no rating", TableSetting::Missing, &marks);
 
     for number in marks[0].split([' ', '?']).filter(|part| *part != marks[0] && keys.contains(part)) {
-        doubt =
-            doubt.or(format!("it means {number}"), TableSetting::Read, [format!("{}={number}", marks[0])]);
+        ambiguity = ambiguity.or(
+            format!("it means {number}"),
+            TableSetting::Read,
+            [format!("{}={number}", marks[0])],
+        );
     }
-    Err(doubt.or("that is a label", TableSetting::KeepLabel, &marks).into())
+    Err(ambiguity.or("that is a label", TableSetting::KeepLabel, &marks).into())
 }
 
 /// The way to say yes and no that it belongs to, if any.
@@ -172,14 +177,17 @@ fn refuse_two_codings(labels: &LabelSet, frame: &DataFrame, found: &[(String, &D
         quoted(used.cell),
         quoted(found[0].1.cell)
     );
-    let doubt: Ambiguity = frame.row_doubt(used.first_row, problem);
+    let ambiguity: Ambiguity = frame.row_doubt(used.first_row, problem);
     let same = [0, 1].map(|side| format!("{}={}", other[side], first[side]));
-    let mut doubt = doubt.or("they mean the same", TableSetting::Read, same);
+    let mut ambiguity = ambiguity.or("they mean the same", TableSetting::Read, same);
     if found.iter().all(|(key, _)| key == other_key || coding(key) == Some(first)) {
-        doubt =
-            doubt.or(format!("{} means no rating", quoted(used.cell)), TableSetting::Missing, [used.cell]);
+        ambiguity = ambiguity.or(
+            format!("{} means no rating", quoted(used.cell)),
+            TableSetting::Missing,
+            [used.cell],
+        );
     }
-    Err(doubt.or("they are different labels", TableSetting::KeepLabel, other).into())
+    Err(ambiguity.or("they are different labels", TableSetting::KeepLabel, other).into())
 }
 
 /// What was merged or missing.

@@ -52,10 +52,10 @@ pub fn refuse_id_of_rows(
     let Some(&other) = others.first() else { return Ok(()) };
     let id = columns.quoted(*item);
     let name = columns.quoted(other);
-    let doubt =
+    let ambiguity =
         columns.frame.doubt(format!("every row has its own {id}, but several rows share each {name}."));
     Err(columns
-        .or_each(doubt, &[others, vec![*item]].concat(), "names the item", TableSetting::ItemColumn)
+        .or_each(ambiguity, &[others, vec![*item]].concat(), "names the item", TableSetting::ItemColumn)
         .into())
 }
 
@@ -86,13 +86,13 @@ pub fn refuse_division(
                 cells[0],
                 columns.frame.line_name(rows.0)
             );
-            let doubt = or_divided(
+            let ambiguity = or_divided(
                 columns.frame.row_doubt(rows.1, problem),
                 &columns.names(&roles.item),
                 column,
                 rows.0,
             );
-            return Err(doubt
+            return Err(ambiguity
                 .or("they are ratings of one thing", TableSetting::IgnoreColumn, [&column.name])
                 .into());
         }
@@ -115,18 +115,18 @@ fn splits_evenly(columns: &RatingColumns, roles: &ColumnRoles, at: usize, items:
 }
 
 /// Adds the readings in which `column` tells apart the rows of one id.
-pub fn or_divided(doubt: Ambiguity, item: &[&str], column: &FrameColumn, row: usize) -> Ambiguity {
+pub fn or_divided(ambiguity: Ambiguity, item: &[&str], column: &FrameColumn, row: usize) -> Ambiguity {
     let name = column.name.as_str();
     let cell = column.cell(row);
-    let doubt = doubt.or(
+    let ambiguity = ambiguity.or(
         format!("{} is part of the item's name", quoted(name)),
         TableSetting::ItemColumn,
         [item, &[name]].concat(),
     );
     if is_prose(column) {
-        return doubt;
+        return ambiguity;
     }
-    doubt.or(
+    ambiguity.or(
         format!("only the rows with {} count", quoted(cell)),
         TableSetting::Where,
         [format!("{name}={cell}")],

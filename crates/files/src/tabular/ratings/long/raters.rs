@@ -35,11 +35,11 @@ pub fn refuse_labels_as_raters(
     }
 
     let name = columns.name(rater);
-    let doubt =
+    let ambiguity =
         columns.frame.doubt(format!("{} holds labels, where raters' names were expected.", quoted(name)));
-    let doubt = doubt.or("they are a model's labels", TableSetting::AgainstColumn, [name]);
-    let doubt = doubt.or("the table names no raters", TableSetting::RaterColumn, [""]);
-    Err(doubt.or("they are raters' names", TableSetting::RaterColumn, [name]).into())
+    let ambiguity = ambiguity.or("they are a model's labels", TableSetting::AgainstColumn, [name]);
+    let ambiguity = ambiguity.or("the table names no raters", TableSetting::RaterColumn, [""]);
+    Err(ambiguity.or("they are raters' names", TableSetting::RaterColumn, [name]).into())
 }
 
 /// The majority, the true label or a model may have rows of its own, as if it were a rater.
@@ -60,10 +60,10 @@ pub fn refuse_others_among_people(frame: &DataFrame, rater: usize, options: &Rat
     }
 
     let names = first_few(others.iter().map(|name| quoted(name)));
-    let doubt = frame.doubt(format!("among the raters, {names} may be no person."));
+    let ambiguity = frame.doubt(format!("among the raters, {names} may be no person."));
     let without = others.iter().map(|name| format!("{}!={name}", column.name));
-    let doubt = doubt.or("only the others are raters", TableSetting::Where, without);
-    Err(doubt.or("all of them are raters", TableSetting::RaterColumn, [&column.name]).into())
+    let ambiguity = ambiguity.or("only the others are raters", TableSetting::Where, without);
+    Err(ambiguity.or("all of them are raters", TableSetting::RaterColumn, [&column.name]).into())
 }
 
 pub fn refuse_unnamed_rater(
@@ -79,10 +79,10 @@ pub fn refuse_unnamed_rater(
 
     let name = columns.name(likely);
     let both = [&roles.item[..], &[likely]].concat();
-    let doubt = (columns
+    let ambiguity = (columns
         .frame
         .doubt(format!("no column is called rater, and {} tells an item's rows apart.", quoted(name))))
     .or("it names the rater", TableSetting::RaterColumn, [name])
     .or("it is part of the item's name", TableSetting::ItemColumn, columns.names(&both));
-    Err(doubt.or("the table names no raters", TableSetting::RaterColumn, [""]).into())
+    Err(ambiguity.or("the table names no raters", TableSetting::RaterColumn, [""]).into())
 }

@@ -82,12 +82,12 @@ pub fn flatten(
     }
 
     if options.label.is_none() && controls.len() > 1 {
-        let doubt = frame
+        let ambiguity = frame
             .doubt(format!("the annotators answered each of {}.", first_few(controls.iter().map(quoted))));
-        let or = |doubt: Ambiguity, name: &str| {
-            doubt.or(format!("you want {}", quoted(name)), TableSetting::LabelColumn, [name])
+        let or = |ambiguity: Ambiguity, name: &str| {
+            ambiguity.or(format!("you want {}", quoted(name)), TableSetting::LabelColumn, [name])
         };
-        return Err(controls.iter().fold(doubt, or).into());
+        return Err(controls.iter().fold(ambiguity, or).into());
     }
 
     options.label.get_or_insert_with(|| controls.name(0).to_owned());

@@ -50,10 +50,10 @@ pub fn keep_counted(
         options.conditions.iter().any(|it| it.starts_with("cohort=") || it.starts_with("simulated="));
     if !is_named && frame.rows() > 0 {
         if (0..frame.rows()).all(|row| is_made_up(frame, row)) {
-            let doubt = frame.doubt(
+            let ambiguity = frame.doubt(
                 "all the included answers are of simulated participants or of models, and none of people.",
             );
-            return Err(each_value(frame, doubt, "cohort")?.into());
+            return Err(each_value(frame, ambiguity, "cohort")?.into());
         }
         leave(frame, "of simulated participants and of models", &is_made_up)?;
     }
@@ -66,9 +66,9 @@ pub fn keep_counted(
         let column = &frame.columns[frame.require(name)?];
         if column.distinct() > 1 {
             let values = first_few(column.values().map(quoted));
-            let doubt = frame
+            let ambiguity = frame
                 .doubt(format!("this export has several of {name}, which a report keeps apart: {values}."));
-            return Err(each_value(frame, doubt, name)?.into());
+            return Err(each_value(frame, ambiguity, name)?.into());
         }
     }
 
@@ -127,10 +127,10 @@ pub fn annotate(ratings: &mut ParsedRatings) {
     };
 }
 
-fn each_value(frame: &DataFrame, doubt: Ambiguity, name: &str) -> Result<Ambiguity> {
+fn each_value(frame: &DataFrame, ambiguity: Ambiguity, name: &str) -> Result<Ambiguity> {
     let values = frame.columns[frame.require(name)?].values();
-    Ok(values.fold(doubt, |doubt, value| {
-        doubt.or(format!("you want {}", quoted(value)), TableSetting::Where, [format!("{name}={value}")])
+    Ok(values.fold(ambiguity, |ambiguity, value| {
+        ambiguity.or(format!("you want {}", quoted(value)), TableSetting::Where, [format!("{name}={value}")])
     }))
 }
 

@@ -35,11 +35,11 @@ pub fn refuse_odd_row(
         if roles.layout == RatingsLayout::RatersInRows { roles.rater } else { roles.item.first().copied() };
     let name_of = |row: usize| naming.map_or("", |at| frame.columns[at].cell(row));
     let refusal = |row: usize, problem: &str| {
-        let doubt = frame.row_doubt(row, format!("{problem} Remove the row if it is no rating."));
+        let ambiguity = frame.row_doubt(row, format!("{problem} Remove the row if it is no rating."));
         let condition = naming.map(|at| format!("{}!={}", frame.columns[at].name, name_of(row)));
         match condition {
-            Some(condition) => doubt.or("the file must stay as it is", TableSetting::Where, [condition]),
-            None => doubt,
+            Some(condition) => ambiguity.or("the file must stay as it is", TableSetting::Where, [condition]),
+            None => ambiguity,
         }
     };
 
@@ -56,19 +56,19 @@ pub fn refuse_odd_row(
         let is_summary =
             || among(SUMMARIES, &plain_name(name_of(row))) || is_footer(frame, roles, naming, row);
         if is_grid && !is_said && is_summary() {
-            let doubt = refusal(row, &format!("{} looks like a summary.", quoted(name_of(row))));
-            return Err(doubt.or("it is an item", TableSetting::KeepLabel, [name_of(row)]).into());
+            let ambiguity = refusal(row, &format!("{} looks like a summary.", quoted(name_of(row))));
+            return Err(ambiguity.or("it is an item", TableSetting::KeepLabel, [name_of(row)]).into());
         }
         let odd = if frame.rows() < FEWEST_ROWS { Vec::new() } else { odd_cells(votes, row, options) };
         if let Some(first) = odd.first() {
-            let doubt = refusal(
+            let ambiguity = refusal(
                 row,
                 &format!(
                     "{} is unlike the cells of other rows, as a second header or a total is.",
                     quoted(first)
                 ),
             );
-            return Err(doubt.or("it holds labels", TableSetting::KeepLabel, &odd).into());
+            return Err(ambiguity.or("it holds labels", TableSetting::KeepLabel, &odd).into());
         }
     }
     Ok(())
@@ -182,7 +182,7 @@ pub fn refuse_repeats(
         ),
     };
 
-    let mut doubt = frame.row_doubt(row, format!("{problem} Keep one of the two."));
+    let mut ambiguity = frame.row_doubt(row, format!("{problem} Keep one of the two."));
     let pairs = RowIds::from_columns(frame, &[&roles.item[..], roles.rater.as_slice()].concat());
     let divides = |&at: &usize| {
         let column = &frame.columns[at];
@@ -194,9 +194,9 @@ pub fn refuse_repeats(
     dividing.sort_by_key(|&at| frame.columns[at].distinct());
     let item: Vec<&str> = roles.item.iter().map(|&at| frame.columns[at].name.as_str()).collect();
     for column in dividing.iter().take(2).map(|&at| &frame.columns[at]).filter(|_| !item.is_empty()) {
-        doubt = or_divided(doubt, &item, column, earlier);
+        ambiguity = or_divided(ambiguity, &item, column, earlier);
         if roles.layout == RatingsLayout::Wide {
-            doubt = doubt.or(
+            ambiguity = ambiguity.or(
                 format!("{} names the rater", quoted(&column.name)),
                 TableSetting::RaterColumn,
                 [&column.name],
@@ -205,9 +205,10 @@ pub fn refuse_repeats(
     }
 
     if roles.layout == RatingsLayout::Wide {
-        doubt = doubt.or("each row is one rating", TableSetting::Layout, [RatingsLayout::Long.name()]);
+        ambiguity =
+            ambiguity.or("each row is one rating", TableSetting::Layout, [RatingsLayout::Long.name()]);
     }
-    Err(doubt.into())
+    Err(ambiguity.into())
 }
 
 /// `rows` are two of the item's, each with its cluster.

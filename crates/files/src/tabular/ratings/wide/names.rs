@@ -17,8 +17,8 @@ const KINDS: &str = "expert novice crowd student turker human lay senior junior 
 const FACTS: &str =
     "final fold split round difficulty length year version flag is has num agree disagree diff range";
 
-pub fn all_are(doubt: Ambiguity, columns: &RatingColumns, raters: &[usize]) -> Ambiguity {
-    doubt.or("all of them are raters", TableSetting::Raters, columns.names(raters))
+pub fn all_are(ambiguity: Ambiguity, columns: &RatingColumns, raters: &[usize]) -> Ambiguity {
+    ambiguity.or("all of them are raters", TableSetting::Raters, columns.names(raters))
 }
 
 /// Names such as `ana_fluency` and `bo_accuracy` cross raters with what they rated.
@@ -47,15 +47,15 @@ pub fn refuse_criteria(columns: &RatingColumns, raters: &[usize]) -> Result<()> 
     }
 
     let names = columns.frame.names(raters.iter().copied());
-    let doubt = columns.frame.doubt(format!("the columns {names} seem to rate more than one thing."));
-    let or = |doubt: Ambiguity, (part, group): (&String, &Vec<usize>)| {
-        doubt.or(
+    let ambiguity = columns.frame.doubt(format!("the columns {names} seem to rate more than one thing."));
+    let or = |ambiguity: Ambiguity, (part, group): (&String, &Vec<usize>)| {
+        ambiguity.or(
             format!("the raters are the columns with \"{part}\""),
             TableSetting::Raters,
             columns.names(group),
         )
     };
-    Err(all_are(groups.iter().take(6).fold(doubt, or), columns, raters).into())
+    Err(all_are(groups.iter().take(6).fold(ambiguity, or), columns, raters).into())
 }
 
 /// The words and numbers of a name.

@@ -50,19 +50,23 @@ pub fn refuse(columns: &RatingColumns, raters: &[usize], said: bool) -> Result<(
         problem += &format!(" Nor may {}.", columns.frame.names(suspects[1..].iter().copied()));
     }
 
-    let mut doubt = columns.frame.doubt(problem);
+    let mut ambiguity = columns.frame.doubt(problem);
     if rest.is_empty() {
-        doubt =
-            columns.or_each(doubt, &raters[..2], "is the only column of ratings", TableSetting::LabelColumn);
+        ambiguity = columns.or_each(
+            ambiguity,
+            &raters[..2],
+            "is the only column of ratings",
+            TableSetting::LabelColumn,
+        );
     } else {
-        doubt = doubt.or("only the others are raters", TableSetting::Raters, columns.names(&rest));
+        ambiguity = ambiguity.or("only the others are raters", TableSetting::Raters, columns.names(&rest));
     }
 
     let models: Vec<usize> = suspects.iter().copied().filter(|&at| names_model(columns.name(at))).collect();
     if !models.is_empty() {
-        doubt = doubt.or("it is a model's", TableSetting::AgainstColumn, columns.names(&models));
+        ambiguity = ambiguity.or("it is a model's", TableSetting::AgainstColumn, columns.names(&models));
     }
-    Err(all_are(doubt, columns, raters).into())
+    Err(all_are(ambiguity, columns, raters).into())
 }
 
 /// A column with no label in common with the others, or many of its own, is more likely a description.

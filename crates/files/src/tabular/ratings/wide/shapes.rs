@@ -83,10 +83,10 @@ pub fn refuse_counts(columns: &RatingColumns, cells: &[usize]) -> Result<()> {
     }
 
     let names = columns.frame.names(cells.iter().copied());
-    let doubt =
+    let ambiguity =
         columns.frame.doubt(format!("the numbers in {names} look like counts of votes for each label."));
-    let doubt = doubt.or("they are counts", TableSetting::Layout, [RatingsLayout::Counts.name()]);
-    Err(doubt.or("each column is a rater", TableSetting::Layout, [RatingsLayout::Wide.name()]).into())
+    let ambiguity = ambiguity.or("they are counts", TableSetting::Layout, [RatingsLayout::Counts.name()]);
+    Err(ambiguity.or("each column is a rater", TableSetting::Layout, [RatingsLayout::Wide.name()]).into())
 }
 
 pub fn refuse_raters_in_rows(columns: &RatingColumns, roles: &ColumnRoles) -> Result<()> {
@@ -107,17 +107,17 @@ pub fn refuse_raters_in_rows(columns: &RatingColumns, roles: &ColumnRoles) -> Re
     }
 
     let names = columns.frame.names(cells.iter().copied());
-    let doubt = columns.frame.doubt(format!("the columns {names} could be items as well as raters."));
-    let mut doubt =
-        doubt.or("each row is a rater", TableSetting::Layout, [RatingsLayout::RatersInRows.name()]);
+    let ambiguity = columns.frame.doubt(format!("the columns {names} could be items as well as raters."));
+    let mut ambiguity =
+        ambiguity.or("each row is a rater", TableSetting::Layout, [RatingsLayout::RatersInRows.name()]);
     if refuse_counts(columns, cells).is_err() {
-        doubt = doubt.or(
+        ambiguity = ambiguity.or(
             "they are labels, with counts of votes",
             TableSetting::Layout,
             [RatingsLayout::Counts.name()],
         );
     }
-    Err(doubt.or("each column is a rater", TableSetting::Layout, [RatingsLayout::Wide.name()]).into())
+    Err(ambiguity.or("each column is a rater", TableSetting::Layout, [RatingsLayout::Wide.name()]).into())
 }
 
 fn variance(numbers: impl ExactSizeIterator<Item = f64> + Clone) -> f64 {

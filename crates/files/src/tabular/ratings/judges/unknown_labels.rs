@@ -11,7 +11,7 @@ use crate::tabular::frame::DataFrame;
 use crate::tabular::ratings::labels::FEW_LABELS;
 use crate::tabular::ratings::labels::models::ModelCell;
 
-/// `rated` has the row and the verdict of each rated item in the column `at`. `people` are their labels.
+/// `rated` has the row and the cell of each rated item in the column `at`. `people` are their labels.
 pub fn refuse<'a>(
     frame: &DataFrame,
     at: usize,
@@ -23,8 +23,8 @@ pub fn refuse<'a>(
     let mut foreign = Vec::new();
     let mut rows_of_new: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
 
-    for (row, verdict) in rated {
-        match verdict {
+    for (row, model_cell) in rated {
+        match model_cell {
             ModelCell::Doubtful(cell) => return Err(unknown(frame, row, cell, people, Vec::new())),
             ModelCell::Like(cell) => return Err(unknown(frame, row, cell, people, people.to_vec())),
             ModelCell::Known(label) => {
@@ -61,13 +61,13 @@ pub fn refuse<'a>(
 /// Of the labels that the cell may mean, those come first that begin as it does.
 fn unknown(frame: &DataFrame, row: usize, cell: &str, people: &[&str], mut meanings: Vec<&str>) -> Error {
     meanings.sort_by_key(|label| key(label).chars().next() != key(cell).chars().next());
-    let or = |doubt: Ambiguity, label: &&str| {
-        doubt.or(format!("it means {}", quoted(label)), TableSetting::Read, [format!("{cell}={label}")])
+    let or = |ambiguity: Ambiguity, label: &&str| {
+        ambiguity.or(format!("it means {}", quoted(label)), TableSetting::Read, [format!("{cell}={label}")])
     };
     let problem = format!("no rater gave {}. People's labels are {}.", quoted(cell), shown(people));
-    let doubt = meanings.iter().take(6).fold(frame.row_doubt(row, problem), or);
-    let doubt = doubt.or("it means that the model failed", TableSetting::Missing, [cell]);
-    doubt.or("it is a label of its own", TableSetting::KeepLabel, [cell]).into()
+    let ambiguity = meanings.iter().take(6).fold(frame.row_doubt(row, problem), or);
+    let ambiguity = ambiguity.or("it means that the model failed", TableSetting::Missing, [cell]);
+    ambiguity.or("it is a label of its own", TableSetting::KeepLabel, [cell]).into()
 }
 
 fn mostly_foreign(frame: &DataFrame, at: usize, rows: &[usize], people: &[&str]) -> Error {
@@ -80,12 +80,12 @@ fn mostly_foreign(frame: &DataFrame, at: usize, rows: &[usize], people: &[&str])
     let problem =
         format!("most cells of {name} are none of people's labels. It has {has}, and people gave {gave}.");
     cells.truncate(8);
-    let doubt = frame.row_doubt(rows[0], problem).or(
+    let ambiguity = frame.row_doubt(rows[0], problem).or(
         "they are other words for people's labels, say so for each as in this example",
         TableSetting::Read,
         [format!("{}={}", cells[0], people[0])],
     );
-    doubt.or("they are labels of their own", TableSetting::KeepLabel, cells).into()
+    ambiguity.or("they are labels of their own", TableSetting::KeepLabel, cells).into()
 }
 
 fn shown(labels: &[&str]) -> String {

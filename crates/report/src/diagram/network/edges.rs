@@ -10,11 +10,11 @@ pub struct NetworkEdge {
     /// Indices into the graph's characters, the lesser first.
     pub ends: (usize, usize),
     /// The firmest first.
-    pub roles: Vec<EdgeRelation>,
+    pub relations: Vec<EdgeRelation>,
 }
 
 pub struct EdgeRelation {
-    pub relation: String,
+    pub name: String,
     pub direction: Direction,
     pub origin: EdgeOrigin,
     pub in_conflict: bool,
@@ -29,7 +29,7 @@ pub enum Direction {
 }
 
 /// Rejected edges are left out, and so are those that only restate what is said of the same pair.
-pub fn ties(graph: &Graph) -> Vec<NetworkEdge> {
+pub fn network_edges(graph: &Graph) -> Vec<NetworkEdge> {
     let numbers: HashMap<&str, usize> =
         graph.characters.iter().map(|character| &*character.name).zip(0..).collect();
 
@@ -46,18 +46,21 @@ pub fn ties(graph: &Graph) -> Vec<NetworkEdge> {
             continue;
         };
         let direction = if from < to { Direction::Forward } else { Direction::Backward };
-        let roles = pairs.entry((from.min(to), from.max(to))).or_default();
-        match roles.iter_mut().find(|role| role.relation == claim.relation && role.origin == *origin) {
-            Some(role) if role.direction != direction => role.direction = Direction::Both,
+        let relations = pairs.entry((from.min(to), from.max(to))).or_default();
+        match relations
+            .iter_mut()
+            .find(|relation| relation.name == claim.relation && relation.origin == *origin)
+        {
+            Some(relation) if relation.direction != direction => relation.direction = Direction::Both,
             Some(_) => {}
             None => {
-                let relation = claim.relation.clone();
+                let name = claim.relation.clone();
                 let in_conflict = !conflicts_with.is_empty();
-                roles.push(EdgeRelation { relation, direction, origin: *origin, in_conflict });
+                relations.push(EdgeRelation { name, direction, origin: *origin, in_conflict });
             }
         }
     }
-    pairs.into_iter().map(|(ends, roles)| NetworkEdge { ends, roles }).collect()
+    pairs.into_iter().map(|(ends, relations)| NetworkEdge { ends, relations }).collect()
 }
 
 fn restates(edge: &Edge) -> bool {
@@ -68,18 +71,18 @@ fn restates(edge: &Edge) -> bool {
 
 impl NetworkEdge {
     pub fn origin(&self) -> EdgeOrigin {
-        self.roles.iter().map(|role| role.origin).min().unwrap_or_default()
+        self.relations.iter().map(|relation| relation.origin).min().unwrap_or_default()
     }
 
     pub fn is_in_conflict(&self) -> bool {
-        self.roles.iter().any(|role| role.in_conflict)
+        self.relations.iter().any(|relation| relation.in_conflict)
     }
 }
 
 impl EdgeRelation {
     /// The relation's name, marked so that its origin shows without colour.
     pub fn text(&self) -> String {
-        let name = shortened(self.relation.strip_suffix(" of x").unwrap_or(&self.relation), 32);
+        let name = shortened(self.name.strip_suffix(" of x").unwrap_or(&self.name), 32);
         let marked = match self.origin {
             EdgeOrigin::Inferred => format!("({name})"),
             EdgeOrigin::Suggested => format!("{name}?"),
