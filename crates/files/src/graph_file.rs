@@ -10,7 +10,6 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use std::path::Path;
 use std::sync::Arc;
 
 use tacit_base::error::{Error, Result};
@@ -21,7 +20,7 @@ pub use self::facts::{FactRow, for_each_fact};
 pub use self::json::write as to_json;
 pub use self::table::csv;
 use crate::tabular;
-use crate::tabular::WithNotes;
+use crate::tabular::{WithNotes, file_stem};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -71,7 +70,7 @@ pub fn read(file_name: &str, bytes: &[u8]) -> Result<WithNotes<Vec<Graph>>> {
 }
 
 pub fn read_with_source(file_name: &str, bytes: &[u8]) -> Result<WithNotes<Graphs>> {
-    let id = Path::new(file_name).file_stem().unwrap_or_default().to_string_lossy();
+    let id = file_stem(file_name);
     // What is not text may yet be a workbook, and the table reader explains any other failure.
     if let Ok(WithNotes { value: text, mut notes }) = encoding::decode(file_name, bytes) {
         let graphs = match text.trim_start().chars().next() {

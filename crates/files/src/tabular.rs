@@ -19,6 +19,9 @@ mod table;
 mod workbook;
 pub mod write;
 
+use std::borrow::Cow;
+use std::path::Path;
+
 pub use tacit_base::text::encoding::WithNotes;
 use tacit_base::text::encoding::line_ends;
 
@@ -42,4 +45,14 @@ fn split_line(text: &str) -> (&str, &str) {
         Some(end) => (&text[..end], &text[end + 1..]),
         None => (text, ""),
     }
+}
+
+/// With LF for each CRLF and CR.
+fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// A file's name without its folders and its extension.
+pub(crate) fn file_stem(file_name: &str) -> Cow<'_, str> {
+    Path::new(file_name).file_stem().unwrap_or_default().to_string_lossy()
 }

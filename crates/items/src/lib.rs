@@ -8,6 +8,7 @@ pub mod graph;
 pub mod item_table;
 pub mod retrieval;
 pub mod run_diff;
+pub mod stamps;
 pub mod table_interpretation;
 #[warn(missing_docs)]
 pub mod triplet;

@@ -8,6 +8,7 @@ use tacit_items::graph::EdgeOrigin;
 use unicode_normalization::UnicodeNormalization;
 
 use super::from_code;
+use crate::tabular::write::FORMULA_MARKS;
 use crate::tabular::{ColumnSpec, Row, Table, TabularFile, WithNotes, without_point_zero};
 
 /// A row of a table. It is lent, so that millions can be read without keeping any.
@@ -144,8 +145,7 @@ pub(super) fn origin(cell: &str) -> Result<EdgeOrigin, String> {
 /// Composed accents and single spaces, so that names which look alike are alike, and without the apostrophe
 /// that kept a spreadsheet from running the cell.
 pub(super) fn tidy(cell: &str) -> Cow<'_, str> {
-    let guarded =
-        cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']));
+    let guarded = cell.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA_MARKS));
     let cell = without_point_zero(guarded.unwrap_or(cell));
     if cell.bytes().all(|byte| matches!(byte, b' '..=b'~')) && !cell.contains("  ") {
         return cell.trim().into();

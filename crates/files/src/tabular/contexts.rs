@@ -1,7 +1,6 @@
 //! The texts that a pipeline reads: a whole file, one on each line, or a column of a table.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::Path;
 
 use tacit_base::error::{Error, Message, Result};
 use tacit_base::text::spelling;
@@ -15,7 +14,7 @@ use super::delimited::is_markdown_rule;
 use super::document::has_extension;
 use super::heading::columns_named;
 use super::row::without_point_zero;
-use super::{ColumnSpec, Table, TabularFile, WithNotes, split_line};
+use super::{ColumnSpec, Table, TabularFile, WithNotes, file_stem, split_line, with_line_feeds};
 
 const MAX_CONTEXTS: usize = 100_000;
 const MAX_CHARACTERS: usize = 10_000;
@@ -79,7 +78,7 @@ pub fn read_documents(
 }
 
 fn id_of_file(file_name: &str) -> String {
-    let stem = Path::new(file_name).file_stem().unwrap_or_default().to_string_lossy();
+    let stem = file_stem(file_name);
     let stem: String = stem.nfc().map(|c| if c.is_control() { ' ' } else { c }).take(MAX_ID_LENGTH).collect();
     stem.trim().to_owned()
 }
@@ -283,13 +282,7 @@ impl<'a> ContextCollector<'a> {
 fn tidy(text: &str) -> String {
     let plain =
         |c: char| if c == '\u{a0}' || (c.is_whitespace() && c.is_control() && c != '\n') { ' ' } else { c };
-    let text: String = text
-        .replace("\r\n", "\n")
-        .replace('\r', "\n")
-        .nfc()
-        .filter(|&c| c != '\u{feff}')
-        .map(plain)
-        .collect();
+    let text: String = with_line_feeds(text).nfc().filter(|&c| c != '\u{feff}').map(plain).collect();
     text.trim().to_owned()
 }
 

@@ -7,7 +7,7 @@ use csv::{Position, Reader, ReaderBuilder, StringRecord};
 use memchr::memchr;
 
 use super::row::{Grid, Row};
-use super::{line_ends, split_line};
+use super::{line_ends, split_line, with_line_feeds};
 
 /// In order of preference, where a file reads equally well with several.
 const SEPARATORS: [u8; 4] = *b"\t;,|";
@@ -117,7 +117,7 @@ impl<'a> Splitter<'a> {
                 opened if !opened.starts_with('"') => row.push(cell),
                 opened if opened.len() < typed.len() => return Ok(Some(start + typed.len() - opened.len())),
                 _ if is_wholly_quoted(typed) && cell.contains('\r') => {
-                    row.push(&cell.replace("\r\n", "\n").replace('\r', "\n"));
+                    row.push(&with_line_feeds(cell));
                 }
                 _ if is_wholly_quoted(typed) => row.push(cell),
                 // It only begins with a quotation, as in `"Red" Ana`.

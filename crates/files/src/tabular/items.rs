@@ -5,7 +5,7 @@ use tacit_base::text::words::{grouped, one_line, quoted};
 use tacit_items::item_table::ItemTable;
 
 use super::frame::{DataFrame, FrameColumn};
-use super::{ColumnSpec, Dialect, Table, TabularFile, WithNotes};
+use super::{ColumnSpec, Dialect, Table, TabularFile, WithNotes, with_line_feeds};
 
 pub const MAX_MEBIBYTES: usize = 32;
 const MAX_ROWS: usize = 20_000;
@@ -60,7 +60,7 @@ pub fn read(file_name: &str, bytes: &[u8], dialect: Dialect) -> Result<WithNotes
 
     let mut table = frame.to_item_table();
     for cell in table.rows.iter_mut().flat_map(|row| &mut row.cells).filter(|cell| cell.contains('\r')) {
-        *cell = cell.replace("\r\n", "\n").replace('\r', "\n");
+        *cell = with_line_feeds(cell);
     }
     Ok(WithNotes { value: table, notes })
 }

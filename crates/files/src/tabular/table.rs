@@ -28,11 +28,8 @@ impl<'a> Table<'a> {
     pub fn find(document: &'a TabularFile, wanted: &[ColumnSpec]) -> Result<Self> {
         let mut tables = Self::find_all(document, wanted)?;
         if tables.len() > 1 && tables[0].matches > 0 {
-            return Err(Error::invalid(format!(
-                "{}: the sheets {} all have the columns. Hide the others, or save the right one by itself.",
-                document.file_name(),
-                first_few(tables.iter().filter_map(|table| table.sheet.name()).map(quoted))
-            )));
+            let sheets = tables.iter().filter_map(|table| table.sheet.name());
+            return Err(Self::several_sheets_error(document.file_name(), sheets));
         }
         Ok(tables.swap_remove(0))
     }
@@ -146,6 +143,13 @@ impl<'a> Table<'a> {
             return self.header_error(format!("{problem} Choose one of those."));
         }
         wanted.offering_choice(self.header_error(format!("{problem} Give one that name in a header row.")))
+    }
+
+    pub(super) fn several_sheets_error<'s>(file_name: &str, sheets: impl Iterator<Item = &'s str>) -> Error {
+        let sheets = first_few(sheets.map(quoted));
+        Error::invalid(format!(
+            "{file_name}: the sheets {sheets} all have the columns. Hide the others, or save the right one by itself."
+        ))
     }
 
     pub fn header_error(&self, problem: impl std::fmt::Display) -> Error {

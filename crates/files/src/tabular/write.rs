@@ -10,6 +10,8 @@ use tacit_base::error::{Error, Result};
 
 use self::xlsx::Spreadsheet;
 
+/// A spreadsheet runs a cell that begins with one.
+pub(crate) const FORMULA_MARKS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 const BUFFER_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
@@ -190,7 +192,7 @@ fn would_run(text: &str) -> bool {
     let is_negative_number = text
         .strip_prefix('-')
         .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()) && rest.parse::<f64>().is_ok());
-    let opens_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    let opens_formula = text.trim_start().starts_with(FORMULA_MARKS);
     text.starts_with(['\t', '\r']) || (opens_formula && !is_negative_number)
 }
 

@@ -70,6 +70,11 @@ impl Assessment {
         Self { panel, counts, consensus, dawid_skene, people, models }
     }
 
+    /// Those of each measure, which stand together.
+    pub fn by_measure(assessments: &[Self]) -> impl Iterator<Item = &[Self]> {
+        assessments.chunk_by(|a, b| a.measure().name == b.measure().name)
+    }
+
     /// Whether there are votes, but never two on one item.
     pub fn has_single_votes(&self) -> bool {
         self.counts.items > 0 && self.counts.ratings == self.counts.items

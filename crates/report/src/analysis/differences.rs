@@ -40,7 +40,7 @@ type AssessedModel<'a> = (&'a Assessment, usize);
 
 pub fn between_models(assessments: &[Assessment], settings: AnalysisSettings) -> Vec<ModelDifference> {
     let mut differences = Vec::new();
-    for same_measure in assessments.chunk_by(|a, b| a.measure().name == b.measure().name) {
+    for same_measure in Assessment::by_measure(assessments) {
         let models = same_measure.iter().flat_map(|a| (0..a.models.len()).map(move |model| (a, model)));
         let models: Vec<AssessedModel> = models.filter(|&(a, model)| a.models[model].compared > 0).collect();
         let firsts = if models.len() <= EVERY_PAIR_UP_TO { models.len() } else { 1 };

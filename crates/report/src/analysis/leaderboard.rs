@@ -62,7 +62,7 @@ impl Leaderboard {
             return Self::default();
         }
 
-        let by_measure = assessments.chunk_by(|a, b| a.measure().name == b.measure().name);
+        let by_measure = Assessment::by_measure(assessments);
         let boards = by_measure
             .filter(|same| same[0].measure().name != ATTENTION)
             .map(|same| MeasureLeaderboard::compute(observations, same, settings));

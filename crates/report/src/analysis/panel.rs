@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -123,6 +124,12 @@ impl PanelItems {
 impl ItemGroup {
     pub fn holds(&self, context: &Context) -> bool {
         context.tags.get(&self.by) == Some(&self.value)
+    }
+}
+
+impl fmt::Display for ItemGroup {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}: {}", self.by, self.value)
     }
 }
 

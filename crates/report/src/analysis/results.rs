@@ -4,6 +4,7 @@ use serde::{Serialize, Serializer};
 use tacit_forms::definition::{Provenance, SourceKind};
 use tacit_forms::observations::{CohortKind, Versions};
 use tacit_forms::plan::{Consensus, SectionName};
+use tacit_items::stamps;
 use tacit_items::table_interpretation::TableInterpretation;
 use tacit_stats::stopping::Replay;
 
@@ -139,7 +140,7 @@ impl Results {
 
     /// The assessments of each measure.
     pub fn by_measure(&self) -> impl Iterator<Item = &[Assessment]> {
-        self.assessments.chunk_by(|a, b| a.measure().name == b.measure().name)
+        Assessment::by_measure(&self.assessments)
     }
 
     pub fn has_ratings(&self) -> bool {
@@ -175,10 +176,10 @@ impl Results {
         let by_model = study.participants.cohorts.iter().any(|cohort| cohort.kind == CohortKind::Model);
         match (study.example, study.simulated) {
             (true, _) if by_model => Some("Example items, and a model in place of people: not real results"),
-            (false, _) if by_model => Some("A model in place of people: not people's answers"),
+            (false, _) if by_model => Some(stamps::MODEL_FOR_PEOPLE),
             (true, true) => Some("Example items and simulated participants: not real results"),
-            (true, false) => Some("Example items: not any model's output"),
-            (false, true) => Some("Simulated participants: not real answers"),
+            (true, false) => Some(stamps::EXAMPLE_ITEMS),
+            (false, true) => Some(stamps::SIMULATED),
             (false, false) => None,
         }
     }

@@ -58,7 +58,9 @@ pub const CLUSTER: RoleNames =
 pub const PERSON: &str = "rater raters worker workers annotator annotators coder coders judge observer reviewer \
     labeler labeller evaluator participant respondent user";
 /// Words in the name of a model's column.
-const MODEL: &str = "model llm ai pred predict predicted prediction predictions";
+const MODEL: &str = "model llm ai";
+/// Words in the name of a column that is a model's, whatever it holds.
+pub const PREDICTION: &str = "pred predict predicted prediction predictions";
 /// Words in the name of the true labels, or of what the raters came to.
 pub const REFERENCE: &str =
     "gold gt truth true reference ref expected target actual majority consensus adjudicated aggregated";
@@ -226,7 +228,7 @@ pub fn is_bookkeeping(name: &str) -> bool {
 }
 
 pub fn names_model(name: &str) -> bool {
-    has_word(name, MODEL) || names_family(name)
+    has_word(name, MODEL) || has_word(name, PREDICTION) || names_family(name)
 }
 
 /// Whether at least half of the first labels are among the second.

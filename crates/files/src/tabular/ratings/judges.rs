@@ -4,8 +4,6 @@ mod choosing;
 mod matching;
 mod unknown_labels;
 
-use std::path::Path;
-
 use tacit_base::error::{Error, Message, Result};
 use tacit_base::text::words::{counted, first_few, quoted};
 use tacit_items::table_interpretation::TableInterpretation;
@@ -17,8 +15,8 @@ use super::labels::models::ModelCell;
 use super::labels::people::respelled;
 use super::tools::RowFilter;
 use super::{InputFile, ParsedRatings, RatingSources, RatingsOptions, tools, votes};
-use crate::tabular::WithNotes;
 use crate::tabular::frame::DataFrame;
+use crate::tabular::{WithNotes, file_stem};
 
 const MAX_MODELS: usize = 100;
 
@@ -77,7 +75,7 @@ pub fn read(
         JudgeReader { used_by_raters: ratings.labels.len(), ratings, options, notes, models: Vec::new() };
 
     for (file, table) in against.iter().zip(tables) {
-        let stem = Path::new(file.name).file_stem().unwrap_or_default().to_string_lossy();
+        let stem = file_stem(file.name);
         let matched = matching::rows(*file, table, &reader.ratings, options)?;
         for column in choosing::columns(&matched, &reader, JudgeKind::Model)? {
             let name = match (options.against.len() > 1, &matched.frame.columns[column].name) {
@@ -183,8 +181,7 @@ impl JudgeReader<'_> {
         failed.dedup();
 
         if given.iter().all(Option::is_none) {
-            let rated = first_few(self.ratings.items.iter().map(quoted));
-            return Err(frame.error(format!("no rated item has a label here. The rated items are {rated}.")));
+            return Err(matching::no_rated_item(frame, &self.ratings.items));
         }
 
         let roles = [("item", matched.item.clone()), ("label", vec![at])]

@@ -1,7 +1,6 @@
 //! From files and their sheets to one frame.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 use tacit_base::error::{Error, Result};
@@ -10,7 +9,7 @@ use tacit_base::text::words::{first_few, quoted};
 use super::columns::{CLUSTER, ITEM, LABEL, RATER};
 use super::{RatingsLayout, RatingsOptions, long};
 use crate::tabular::frame::DataFrame;
-use crate::tabular::{ColumnSpec, InputFile, WithNotes};
+use crate::tabular::{ColumnSpec, InputFile, WithNotes, file_stem};
 
 const MAX_FILES: usize = 1000;
 
@@ -98,9 +97,7 @@ fn several_sheets(parts: &[(String, DataFrame)]) -> Ambiguity {
 
 /// Stems, or whole paths where two stems are alike.
 fn short_names(files: &[InputFile]) -> Vec<String> {
-    let stem = |file: &InputFile| {
-        Path::new(file.name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
-    };
+    let stem = |file: &InputFile| file_stem(file.name).into_owned();
     let are_different = files.iter().map(stem).collect::<HashSet<_>>().len() == files.len();
     files.iter().map(|file| if are_different { stem(file) } else { file.name.to_owned() }).collect()
 }

@@ -183,7 +183,7 @@ fn by_part<'a, T>(
     ReportTable::builder(name, title, rows)
         .text("Source", ColumnStyle::Group, |(part, _)| part.source.clone())
         .text("Group", ColumnStyle::Group, |(part, _)| {
-            part.group.as_ref().map_or(whole.to_owned(), |it| format!("{}: {}", it.by, it.value))
+            part.group.as_ref().map_or(whole.to_owned(), ToString::to_string)
         })
 }
 

@@ -42,7 +42,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
 }
 
 fn group(output: &OutputSummary) -> Option<String> {
-    output.group.as_ref().map(|group| format!("{}: {}", group.by, group.value))
+    output.group.as_ref().map(ToString::to_string)
 }
 
 /// Divided by the first tag, if there is one.

@@ -60,7 +60,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
 pub fn checks(results: &Results, probes: &[Probe]) -> Vec<ReportTable> {
     let is_divided = probes.iter().flat_map(|probe| &probe.checks).any(|means| means.group.is_some());
     let group = |means: &MeanScores| match &means.group {
-        Some(group) => format!("{}: {}", group.by, group.value),
+        Some(group) => group.to_string(),
         None if is_divided => "all".to_owned(),
         None => String::new(),
     };

@@ -10,13 +10,11 @@ use super::matching::MatchedRows;
 use crate::tabular::heading::{has_word, last_part, names_family};
 use crate::tabular::plain_name;
 use crate::tabular::ratings::columns::{
-    CLUSTER, ITEM, LABEL, REFERENCE, SAMPLED_ROWS, is_bookkeeping, is_open, is_prose, names_model,
+    CLUSTER, ITEM, LABEL, PREDICTION, REFERENCE, SAMPLED_ROWS, is_bookkeeping, is_open, is_prose, names_model,
 };
 use crate::tabular::ratings::ids::RowIds;
 use crate::tabular::ratings::labels::models::ModelCell;
 
-/// Words in the name of a column that is the model's, whatever it holds.
-const PREDICTION: &str = "pred predict predicted prediction predictions verdict";
 /// Words in the name of what a model wrote.
 const REPLIES: &str = "output completion response reply generation raw";
 
@@ -69,7 +67,9 @@ pub fn columns(matched: &MatchedRows, reader: &JudgeReader, kind: JudgeKind) -> 
         let filled =
             matched.row_of_item.iter().flatten().filter(|&&row| !column.cell(row).is_empty()).count();
         let fits = labels.iter().flatten().count() * 2 > filled && (column.distinct() > 1 || is_named(at));
-        let is_promised = has_word(last_part(name(at)), PREDICTION) && !is_open(column);
+        let own_name = last_part(name(at));
+        let is_promised =
+            (has_word(own_name, PREDICTION) || has_word(own_name, "verdict")) && !is_open(column);
 
         // A reply and the label that was taken from it are one reading.
         let agrees = |(_, other): &&mut (usize, Vec<Option<String>>)| {

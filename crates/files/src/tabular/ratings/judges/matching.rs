@@ -9,7 +9,7 @@ use crate::tabular::ratings::columns::{ITEM, is_prose};
 use crate::tabular::ratings::ids::{RowIds, canonical, loose};
 use crate::tabular::ratings::long::tells_raters;
 use crate::tabular::ratings::{InputFile, ParsedRatings, RatingsLayout, RatingsOptions, sources};
-use crate::tabular::{Dialect, Interner};
+use crate::tabular::{Dialect, Interner, Table};
 
 const MAX_COLUMNS: usize = 1000;
 
@@ -45,11 +45,8 @@ fn read(
     };
     let mut read = DataFrame::read_sheets(file.name, file.bytes, dialect, &sources::wanted(&usual))?;
     if read.value.len() > 1 {
-        let sheets = first_few(read.value.iter().filter_map(|(name, _)| name.as_deref()).map(quoted));
-        return Err(Error::invalid(format!(
-            "{}: the sheets {sheets} all have the columns. Hide the others, or save the right one by itself.",
-            file.name
-        )));
+        let sheets = read.value.iter().filter_map(|(name, _)| name.as_deref());
+        return Err(Table::several_sheets_error(file.name, sheets));
     }
 
     notes.append(&mut read.notes);
@@ -91,8 +88,7 @@ pub fn rows(
     }
 
     if row_of_item.iter().all(Option::is_none) {
-        let rated = first_few(ratings.items.iter().map(quoted));
-        return Err(frame.error(format!("no rated item has a label here. The rated items are {rated}.")));
+        return Err(no_rated_item(&frame, &ratings.items));
     }
     Ok(MatchedRows { frame, item, row_of_item, unrated })
 }
@@ -189,6 +185,11 @@ fn item_columns(frame: &DataFrame, ratings: &ParsedRatings, rated: &RatedItems) 
             frame.names(0..frame.columns.len())
         ))),
     }
+}
+
+pub fn no_rated_item(frame: &DataFrame, items: &Interner) -> Error {
+    let rated = first_few(items.iter().map(quoted));
+    frame.error(format!("no rated item has a label here. The rated items are {rated}."))
 }
 
 fn twice(frame: &DataFrame, ids: &RowIds, earlier: usize, row: usize) -> Error {

@@ -4,6 +4,7 @@ use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 use tacit_base::error::{Message, Remedy, Result};
 use tacit_base::text::spelling::key;
 use tacit_base::text::words::{among, counted, first_few, quoted};
+use tacit_items::stamps;
 
 use crate::tabular::Interner;
 use crate::tabular::frame::DataFrame;
@@ -119,11 +120,11 @@ pub fn annotate(ratings: &mut ParsedRatings) {
     let any = |test: &dyn Fn(usize) -> bool| (0..frame.rows()).any(test);
     ratings.reading.is_made_up = any(&|row| is_made_up(frame, row));
     ratings.reading.stamp = if any(&|row| is_true(cell(frame, "simulated", row))) {
-        Some("Simulated participants: not real answers")
+        Some(stamps::SIMULATED)
     } else if ratings.reading.is_made_up {
-        Some("A model in place of people: not people's answers")
+        Some(stamps::MODEL_FOR_PEOPLE)
     } else {
-        any(&|row| is_true(cell(frame, "example", row))).then_some("Example items: not any model's output")
+        any(&|row| is_true(cell(frame, "example", row))).then_some(stamps::EXAMPLE_ITEMS)
     };
 }
 
