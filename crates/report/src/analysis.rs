@@ -1,53 +1,40 @@
 //! From observations to results.
 //!
-//! A study, or anyone's table of ratings, becomes one [`panel::Panel`] for each source and closed
+//! A study, or anyone's table of ratings, becomes one [`Panel`](agreement::panel::Panel) for each source and closed
 //! measure, and every agreement figure is computed from a panel. The
 //! [`AnalysisPlan`](tacit_forms::plan::AnalysisPlan) says which.
 
-mod assessment;
-mod clusters;
-mod coded;
-mod comparison;
-mod differences;
-mod disagreements;
+mod agreement;
 mod estimates;
 #[cfg(test)]
 pub mod fixture;
 pub mod leaderboard;
-mod lists;
 mod metric;
-mod opinions;
-mod origins;
-mod outputs;
-mod panel;
-mod participants;
-mod positions;
+mod people;
 pub mod probe;
 mod prose;
 #[cfg(test)]
 mod questionnaire_tests;
 mod questions;
 mod results;
-mod rule_labels;
-mod scale;
-mod sensitivity;
+mod sources;
 mod study;
 pub mod table;
 #[cfg(test)]
 mod tests;
 
-pub use assessment::Assessment;
-pub use clusters::RespondentClusters;
-pub use coded::{CodedPart, Share};
-pub use comparison::Comparison;
-pub use differences::{ModelDifference, Pairing};
+pub use agreement::assessment::Assessment;
+pub use agreement::comparison::Comparison;
+pub use agreement::differences::{ModelDifference, Pairing};
+pub use agreement::sensitivity::{Variant, Variation};
 pub use estimates::{BootstrapBatch, Estimates, MetricEstimate};
 pub use metric::{Metric, NumberFormat};
-pub use opinions::Opinion;
-pub use origins::{Acceptance, CHANGE_TAG, LogicEffectVerdict, NO_CHANGE, OriginRate};
-pub use outputs::OutputSummary;
-pub use positions::PositionBias;
+pub use people::clusters::RespondentClusters;
+pub use people::opinions::Opinion;
+pub use people::positions::PositionBias;
 pub use results::{Results, StudyResults};
-pub use rule_labels::{LabelledRule, MAX_PAIRED, RuleLabel, RuleLabels};
-pub use sensitivity::{Variant, Variation};
+pub use sources::coded::{CodedPart, Share};
+pub use sources::origins::{Acceptance, CHANGE_TAG, LogicEffectVerdict, NO_CHANGE, OriginRate};
+pub use sources::outputs::OutputSummary;
+pub use sources::rule_labels::{LabelledRule, MAX_PAIRED, RuleLabel, RuleLabels};
 pub use study::analyse;

@@ -16,7 +16,7 @@ use tacit_forms::observations::Observations;
 use tacit_stats::{Undefined, share};
 
 pub use self::board::{AgreementDifference, LeaderboardEntry, MeasureLeaderboard};
-use super::panel::AnalysisSettings;
+use super::agreement::panel::AnalysisSettings;
 use super::{Assessment, Estimates, Metric, NumberFormat};
 
 /// Above this share of unparseable answers, a model's figures speak of too select a part of the items.

@@ -12,8 +12,8 @@ use tacit_forms::plan::ExtraStatistic;
 use tacit_items::entailment::{Pair, Score};
 use tacit_stats::{ItemMean, Label};
 
+use super::agreement::panel::{AnalysisSettings, ItemGroup};
 use super::estimates::BootstrapBatch;
-use super::panel::{AnalysisSettings, ItemGroup};
 use super::{Assessment, Estimates, Metric};
 
 /// One NLI model on one source's items under one measure.

@@ -8,7 +8,7 @@ use tacit_forms::form::ON_CHECKS;
 use tacit_forms::observations::{Item, Observations, Rating};
 use tacit_forms::plan::{AnalysisPlan, Measure, MeasureKind};
 
-use super::scale::Scale;
+use super::agreement::scale::Scale;
 
 /// A measure with its items and every answer to them.
 pub struct MeasureData<'a> {

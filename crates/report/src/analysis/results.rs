@@ -8,22 +8,22 @@ use tacit_items::stamps;
 use tacit_items::table_interpretation::TableInterpretation;
 use tacit_stats::stopping::Replay;
 
-use super::assessment::PanelCounts;
-use super::coded::CodedResults;
-use super::differences::ModelDifference;
-use super::disagreements::Disagreement;
+use super::agreement::assessment::PanelCounts;
+use super::agreement::differences::ModelDifference;
+use super::agreement::disagreements::Disagreement;
+use super::agreement::panel::{AnalysisSettings, ItemGroup};
+use super::agreement::sensitivity::Variation;
+use super::agreement::{differences, disagreements, sensitivity};
 use super::estimates::OrderedMap;
 use super::leaderboard::Leaderboard;
-use super::lists::ListedLine;
-use super::outputs::{Addition, OutputSummary};
-use super::panel::{AnalysisSettings, ItemGroup};
-use super::participants::Participants;
+use super::people::participants::Participants;
 use super::probe::Probe;
 use super::questions::{CheckSummary, MeasureSummary, TextAnswer};
-use super::sensitivity::Variation;
+use super::sources::coded::CodedResults;
+use super::sources::lists::ListedLine;
+use super::sources::outputs::{Addition, OutputSummary};
 use super::{
     Acceptance, Assessment, Comparison, Estimates, Opinion, PositionBias, RespondentClusters, RuleLabels,
-    differences, disagreements, sensitivity,
 };
 
 #[derive(Clone, Debug)]

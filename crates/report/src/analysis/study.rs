@@ -8,16 +8,16 @@ use tacit_forms::plan::{AnalysisPlan, MeasureKind};
 use tacit_items::item_table::{GROUP_TAG, LABEL_TAG};
 use tacit_stats::{Confusion, Ratings, Vote};
 
-use super::coded::CodedResults;
+use super::agreement::panel::{AnalysisSettings, ItemGroup, ModelLabels, Panel, PanelItems};
+use super::agreement::sensitivity;
 use super::leaderboard::Leaderboard;
-use super::panel::{AnalysisSettings, ItemGroup, ModelLabels, Panel, PanelItems};
-use super::participants::Participants;
+use super::people::clusters;
+use super::people::participants::Participants;
 use super::questions::MeasureData;
 use super::results::{Prose, StudyResults};
-use super::{
-    Acceptance, Assessment, Opinion, PositionBias, Results, RuleLabels, clusters, lists, outputs, probe,
-    questions, sensitivity,
-};
+use super::sources::coded::CodedResults;
+use super::sources::{lists, outputs};
+use super::{Acceptance, Assessment, Opinion, PositionBias, Results, RuleLabels, probe, questions};
 
 /// A tag with more values than this is more like an id than a grouping, unless the plan names it.
 const MAX_GROUPS: usize = 12;

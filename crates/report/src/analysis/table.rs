@@ -6,11 +6,11 @@ use tacit_items::table_interpretation::TableInterpretation;
 use tacit_stats::stopping::Replay;
 use tacit_stats::{Label, Pairs, Ratings};
 
+use super::agreement::panel::Panel;
+pub use super::agreement::panel::{AnalysisSettings, ModelLabels, PanelItems};
+pub use super::agreement::scale::Scale;
 use super::estimates::BootstrapBatch;
-use super::panel::Panel;
-pub use super::panel::{AnalysisSettings, ModelLabels, PanelItems};
 use super::results::Prose;
-pub use super::scale::Scale;
 use super::{Assessment, Metric, Results};
 
 /// One measure, with any number of models.

@@ -11,10 +11,10 @@ use tacit_stats::{
 };
 
 use super::statistics::{Ratio, SharedKappa, agreeing_pairs, share_of};
-use crate::analysis::differences::EVERY_PAIR_UP_TO;
+use crate::analysis::agreement::differences::EVERY_PAIR_UP_TO;
+use crate::analysis::agreement::panel::AnalysisSettings;
+use crate::analysis::agreement::scale::Scale;
 use crate::analysis::estimates::BootstrapBatch;
-use crate::analysis::panel::AnalysisSettings;
-use crate::analysis::scale::Scale;
 use crate::analysis::{Assessment, Estimates, Metric};
 
 #[derive(Clone, Debug, Serialize)]

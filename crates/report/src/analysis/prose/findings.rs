@@ -4,7 +4,8 @@ use tacit_base::text::words::{counted, grouped, listed};
 use tacit_forms::observations::CohortKind;
 
 use super::places;
-use crate::analysis::{Assessment, Comparison, Estimates, Metric, NumberFormat, Pairing, Results, opinions};
+use crate::analysis::people::opinions;
+use crate::analysis::{Assessment, Comparison, Estimates, Metric, NumberFormat, Pairing, Results};
 
 /// With more models than this, only the highest and the lowest get a sentence.
 const MAX_DESCRIBED: usize = 3;

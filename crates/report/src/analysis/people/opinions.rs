@@ -6,8 +6,8 @@ use tacit_forms::observations::Observations;
 use tacit_forms::plan::MeasureKind;
 use tacit_stats::share;
 
-use super::questions::MeasureData;
-use super::{Estimates, Metric, NumberFormat};
+use crate::analysis::questions::MeasureData;
+use crate::analysis::{Estimates, Metric, NumberFormat};
 
 /// The included participants' answers to one question.
 #[derive(Clone, Debug, Serialize)]
@@ -33,7 +33,7 @@ pub struct OpinionAnswer {
 }
 
 impl Opinion {
-    pub(super) fn all(observations: &Observations, measure_data: &[MeasureData]) -> Vec<Self> {
+    pub(crate) fn all(observations: &Observations, measure_data: &[MeasureData]) -> Vec<Self> {
         MeasureData::of_kind(measure_data, MeasureKind::Opinion)
             .map(|data| Self::compute(observations, data))
             .collect()
@@ -88,7 +88,7 @@ impl Opinion {
     }
 }
 
-pub(super) fn findings(opinions: &[Opinion]) -> Vec<String> {
+pub(crate) fn findings(opinions: &[Opinion]) -> Vec<String> {
     let total = |test| opinions.iter().map(|opinion| opinion.scored(test)).sum::<usize>();
     let views = total(|_| true);
     let [Ok(favourable), Ok(unfavourable)] =

@@ -18,7 +18,7 @@ use tacit_stats::{ItemMean, Statistic, median};
 
 use self::figures::{Additions, Comments, Hallucinations, SourceOverlap, TypeCounts, UndefinedReasons};
 pub use self::figures::{CodedPart, Share};
-use super::panel::{AnalysisSettings, ItemGroup};
+use crate::analysis::agreement::panel::{AnalysisSettings, ItemGroup};
 
 const NONE_YET: &str = "some are uncoded, and none has this code yet";
 const UNSEEN: &str = "no included participant has seen these contexts";
@@ -31,7 +31,7 @@ pub struct CodedResults {
 }
 
 impl CodedResults {
-    pub(super) fn compute(
+    pub(crate) fn compute(
         observations: &Observations,
         plan: &AnalysisPlan,
         groups: &[ItemGroup],
@@ -66,7 +66,7 @@ impl CodedResults {
     }
 
     /// For the methods paragraph.
-    pub(super) fn method(&self) -> Option<String> {
+    pub(crate) fn method(&self) -> Option<String> {
         if self.suggested_by.is_empty() {
             return None;
         }

@@ -3,9 +3,9 @@
 use serde::Serialize;
 use tacit_stats::{CohenKappa, Difference, Label, Pairs};
 
-use super::estimates::{BootstrapBatch, Estimates};
 use super::panel::AnalysisSettings;
-use super::{Assessment, Metric};
+use crate::analysis::estimates::{BootstrapBatch, Estimates};
+use crate::analysis::{Assessment, Metric};
 
 /// The first model's figures minus the second's.
 #[derive(Clone, Debug, Serialize)]
@@ -33,7 +33,7 @@ pub enum Pairing {
 }
 
 /// Beyond this many models the pairs are too many to read, so each is set against the first.
-pub(super) const EVERY_PAIR_UP_TO: usize = 8;
+pub(crate) const EVERY_PAIR_UP_TO: usize = 8;
 
 /// An assessment, and the position of a model in it.
 type AssessedModel<'a> = (&'a Assessment, usize);

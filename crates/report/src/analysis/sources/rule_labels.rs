@@ -12,9 +12,9 @@ use tacit_forms::plan::AgreementThreshold;
 use tacit_reasoner::{Listing, Rules};
 use tacit_stats::{CohenKappa, Pairs};
 
-use super::estimates::BootstrapBatch;
-use super::panel::AnalysisSettings;
-use super::{Estimates, Metric};
+use crate::analysis::agreement::panel::AnalysisSettings;
+use crate::analysis::estimates::BootstrapBatch;
+use crate::analysis::{Estimates, Metric};
 
 /// With more people than this, pairs are too many to read, and Fleiss' kappa says the same.
 pub const MAX_PAIRED: usize = 10;
@@ -119,7 +119,7 @@ impl RuleLabels {
         self.rules.iter().filter(move |rule| rule.label == label)
     }
 
-    pub(super) fn findings(&self) -> Vec<String> {
+    pub(crate) fn findings(&self) -> Vec<String> {
         let count = |label| grouped(self.labelled(label).count());
         let mut findings = vec![format!(
             "Of {}, people accept {} and refuse {}, which leaves {} unsure. {}",

@@ -7,7 +7,7 @@ use tacit_forms::codes::Coverage;
 use tacit_items::extraction::InferenceKind;
 use tacit_stats::Interval;
 
-use crate::analysis::panel::ItemGroup;
+use crate::analysis::agreement::panel::ItemGroup;
 
 /// One source over all its contexts, or over one group of them.
 #[derive(Clone, Debug, Serialize)]

@@ -6,8 +6,8 @@ use tacit_forms::observations::{CohortKind, Observations, Rater, Standing};
 use tacit_forms::plan::MeasureKind;
 use tacit_stats::median;
 
-use super::questions::MeasureData;
-use super::{Estimates, Metric};
+use crate::analysis::questions::MeasureData;
+use crate::analysis::{Estimates, Metric};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Participants {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Assessment;
+use crate::analysis::Assessment;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Disagreement {

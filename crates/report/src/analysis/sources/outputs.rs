@@ -10,10 +10,10 @@ use tacit_items::triplet;
 use tacit_items::triplet::Triplet;
 use tacit_stats::{median, share};
 
-use super::estimates::OrderedMap;
-use super::panel::ItemGroup;
-use super::questions::MeasureData;
-use super::{Assessment, Estimates, Metric};
+use crate::analysis::agreement::panel::ItemGroup;
+use crate::analysis::estimates::OrderedMap;
+use crate::analysis::questions::MeasureData;
+use crate::analysis::{Assessment, Estimates, Metric};
 
 /// One source over the contexts that are on its forms, or over one group of them.
 #[derive(Clone, Debug, Serialize)]

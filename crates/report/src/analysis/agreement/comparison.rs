@@ -7,9 +7,9 @@ use tacit_stats::{
     Undefined, WeightedKappa,
 };
 
-use super::Metric;
-use super::estimates::{BootstrapBatch, Estimates};
 use super::panel::{AnalysisSettings, ModelLabels, Panel};
+use crate::analysis::Metric;
+use crate::analysis::estimates::{BootstrapBatch, Estimates};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {

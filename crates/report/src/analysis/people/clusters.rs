@@ -10,8 +10,8 @@ use tacit_forms::observations::Observations;
 use tacit_forms::plan::ClusterPlan;
 use tacit_stats::{Clustering, Label, Plane, Standardiser, consensus, mean};
 
-use super::questions::MeasureData;
-use super::{Assessment, NumberFormat};
+use crate::analysis::questions::MeasureData;
+use crate::analysis::{Assessment, NumberFormat};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct RespondentClusters {

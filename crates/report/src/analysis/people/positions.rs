@@ -6,9 +6,9 @@ use serde::Serialize;
 use tacit_forms::observations::Observations;
 use tacit_stats::{ItemMean, mean};
 
-use super::estimates::BootstrapBatch;
-use super::panel::AnalysisSettings;
-use super::{Assessment, Estimates, Metric};
+use crate::analysis::agreement::panel::AnalysisSettings;
+use crate::analysis::estimates::BootstrapBatch;
+use crate::analysis::{Assessment, Estimates, Metric};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct PositionBias {
@@ -27,7 +27,7 @@ impl PositionBias {
         is the share of votes other than ties that went to the answer shown first, with an item's two orders weighed \
         equally.";
 
-    pub(super) fn all(
+    pub(crate) fn all(
         observations: &Observations,
         assessments: &[Assessment],
         settings: AnalysisSettings,
@@ -78,7 +78,7 @@ impl PositionBias {
         Some(Self { measure: measure.name.clone(), title: measure.title.clone(), votes, items, estimates })
     }
 
-    pub(super) fn finding(&self) -> Option<String> {
+    pub(crate) fn finding(&self) -> Option<String> {
         let reading = match self.estimates.interval(Metric::FirstShare) {
             Some(interval) if interval.low > 0.5 => " They lean towards it.",
             Some(interval) if interval.high < 0.5 => " They lean towards the second.",

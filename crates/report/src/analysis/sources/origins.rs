@@ -14,9 +14,9 @@ use tacit_forms::plan::ExtraStatistic;
 use tacit_items::graph::EdgeOrigin;
 use tacit_stats::{Interval, ItemMean, Strictness, Z_95};
 
-use super::estimates::BootstrapBatch;
-use super::panel::AnalysisSettings;
-use super::{Assessment, Estimates, Metric};
+use crate::analysis::agreement::panel::AnalysisSettings;
+use crate::analysis::estimates::BootstrapBatch;
+use crate::analysis::{Assessment, Estimates, Metric};
 
 /// The tag that names the change which an inferred or rejected item is a wording of. Without it, the item is
 /// a change of its own.
@@ -68,7 +68,7 @@ const ORIGINS: [EdgeOrigin; 4] =
     [EdgeOrigin::Extracted, EdgeOrigin::Annotated, EdgeOrigin::Inferred, EdgeOrigin::Rejected];
 
 impl Acceptance {
-    pub(super) fn all(
+    pub(crate) fn all(
         observations: &Observations,
         assessments: &[Assessment],
         settings: AnalysisSettings,
@@ -109,7 +109,7 @@ impl Acceptance {
         }
     }
 
-    pub(super) fn finding(&self) -> String {
+    pub(crate) fn finding(&self) -> String {
         let rates = self.origins.iter().filter(|rate| rate.items > 0).map(|rate| {
             format!("{} of {} {}", grouped(rate.accepted), grouped(rate.items), rate.origin.as_str())
         });

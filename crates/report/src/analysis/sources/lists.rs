@@ -6,7 +6,7 @@ use tacit_forms::observations::Observations;
 use tacit_forms::plan::MeasureKind;
 use tacit_items::triplet::folded;
 
-use super::questions::MeasureData;
+use crate::analysis::questions::MeasureData;
 
 /// One line that people typed about one item, however many did.
 #[derive(Clone, Debug)]

@@ -7,9 +7,9 @@ use tacit_stats::{
     Ratings, Undefined, consensus,
 };
 
-use super::estimates::{BootstrapBatch, Estimates};
 use super::panel::{AnalysisSettings, Panel};
-use super::{Comparison, Metric};
+use crate::analysis::estimates::{BootstrapBatch, Estimates};
+use crate::analysis::{Comparison, Metric};
 
 #[derive(Clone, Debug)]
 pub struct Assessment {

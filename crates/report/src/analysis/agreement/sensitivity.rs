@@ -8,7 +8,7 @@ use tacit_stats::{CohenKappa, Label, Pairs, Statistic, consensus};
 use super::assessment::consensus_of;
 use super::comparison::set_strictness;
 use super::panel::{ModelLabels, Panel};
-use super::{Assessment, Estimates, Metric};
+use crate::analysis::{Assessment, Estimates, Metric};
 
 /// One model's figures on one measure, with one rule changed.
 #[derive(Clone, Debug, Serialize)]
