@@ -10,9 +10,9 @@ mod delimited;
 mod document;
 pub mod frame;
 pub mod heading;
+mod interner;
 pub mod items;
 mod json;
-mod names;
 pub mod ratings;
 mod row;
 mod table;
@@ -27,7 +27,7 @@ use tacit_base::text::encoding::line_ends;
 
 pub use self::document::{Dialect, TabularFile, TabularSheet};
 pub use self::heading::{ColumnSpec, plain_name};
-pub use self::names::Interner;
+pub use self::interner::Interner;
 pub use self::row::{Row, without_point_zero};
 pub use self::table::Table;
 

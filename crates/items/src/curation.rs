@@ -4,7 +4,6 @@
 //! proposed), decisions, and the undoing and redoing of decisions. All else is computed from it.
 
 mod capitals;
-mod changes;
 mod characters;
 mod completion;
 mod decision;
@@ -21,12 +20,12 @@ mod state;
 #[cfg(test)]
 mod tests;
 mod view;
+mod view_diff;
 mod vocabulary;
 
 use std::sync::Arc;
 
 pub use capitals::names_by_capitals;
-pub use changes::ViewDiff;
 pub use decision::CurationDecision;
 pub use document::CurationDocument;
 pub use effect::RuleEffect;
@@ -40,6 +39,7 @@ use serde::{Deserialize, Serialize};
 use tacit_base::id::RuleVersionId;
 use tacit_reasoner::Rules;
 pub use view::EditorView;
+pub use view_diff::ViewDiff;
 pub use vocabulary::{CurationVocabulary, RelationLink};
 
 use self::limits::MAX_ENTRIES;

@@ -4,7 +4,7 @@
 //! characters is also drawn here, because it is a file of its own.
 
 mod drawing;
-mod marks;
+mod highlights;
 pub mod network;
 mod relational;
 mod temporal;
@@ -13,7 +13,7 @@ mod tests;
 mod text;
 mod timeline;
 
-pub use marks::HighlightedText;
+pub use highlights::HighlightedText;
 pub use relational::relational;
 pub use temporal::temporal;
 pub use timeline::Timeline;

@@ -1,12 +1,12 @@
 //! The Add and Remove tasks: questions drawn from a rule base, whose reasoner gives the answers.
 
-mod marks;
+mod scores;
 
 use serde::Serialize;
 use tacit_base::seeded::Seeded;
 use tacit_reasoner::{Closure, Fact, Person, Premises, Relation, Rules, reason};
 
-pub use self::marks::{LogicScores, Replies};
+pub use self::scores::{LogicScores, Replies};
 
 /// A larger rule base is sampled, since every pair of relations is a possible question.
 const MAX_RELATIONS: usize = 400;
