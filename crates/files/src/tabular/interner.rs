@@ -26,6 +26,10 @@ impl Interner {
         self.spans.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.spans.is_empty()
+    }
+
     pub fn name(&self, index: u32) -> &str {
         let (start, end) = self.spans[index as usize];
         &self.text[start..end]
@@ -36,7 +40,7 @@ impl Interner {
     }
 
     pub fn intern(&mut self, name: &str) -> u32 {
-        if self.spans.is_empty() || self.name(self.last) != name {
+        if self.is_empty() || self.name(self.last) != name {
             self.last = self.find(name).unwrap_or_else(|| self.add(name));
         }
         self.last

@@ -109,7 +109,7 @@ pub fn of_frame(frame: DataFrame, options: &RatingsOptions) -> Result<WithNotes<
 
 impl ParsedRatings {
     pub fn is_anonymous(&self) -> bool {
-        self.raters.len() == 0
+        self.raters.is_empty()
     }
 }
 

@@ -41,7 +41,7 @@ pub fn flatten(
     let annotations: Vec<Value> = frame.columns[at].cells().map(parsed).collect();
     let mut controls = Interner::default();
     annotations.iter().flat_map(answers).for_each(|(control, _)| _ = controls.intern(control));
-    if controls.len() == 0 || controls.len() > MAX_CONTROLS {
+    if controls.is_empty() || controls.len() > MAX_CONTROLS {
         return Err(frame.error(format!(
             "this export of Label Studio needs 1 to {MAX_CONTROLS} controls that rate a whole task, such as Choices \
              or Rating. Spans and boxes cannot be compared."
