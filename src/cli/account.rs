@@ -201,20 +201,17 @@ impl AccountCommand {
 }
 
 async fn named(store: &Store, email: &str) -> Result<Account> {
-    store.read().await?.account_named(email).await
+    people::with_email(store, ACTOR, email).await
 }
 
 async fn print_link(store: &Store, global: &GlobalArgs, purpose: &LinkPurpose) -> Result<()> {
     let now = Timestamp::now();
     let token = links::make(store, ACTOR, purpose, now).await?;
-    let (link, until) =
-        (global.site(None)?.account_link(&token), links::find(store, &token, now).await?.expires_at);
+    let link = global.site(None)?.account_link(&token);
+    let until = links::find(store, &token, now).await?.expires_at;
+
     global.print(&json!({ "link": link, "expires_at": until }), || {
-        format!(
-            "{link}\nThis is {}. It works once, until {}.",
-            purpose.describe(),
-            super::output::minute(until)
-        )
+        format!("{link}\nThis is {}. It works once, until {}.", purpose.describe(), output::minute(until))
     })
 }
 
@@ -229,8 +226,9 @@ async fn set_role(
     study: &str,
     role: Option<Role>,
 ) -> Result<()> {
-    let (account, stored) = (named(store, email).await?, store.read().await?.study(study).await?);
-    members::set_role(store, ACTOR, &stored, &account, role, Timestamp::now()).await?;
+    let account = named(store, email).await?;
+    members::change_role(store, ACTOR, study, account.id, role, Timestamp::now()).await?;
+
     global.print(&json!({ "email": account.email, "study": study, "role": role }), || match role {
         Some(role) => format!("{email} is an {} of {study}.", role.as_str()),
         None => format!("{email} is not a member of {study}."),
@@ -245,6 +243,7 @@ fn piped_password() -> Result<Password> {
             "pipe the password in, or let its owner choose it: tacit account invite NAME",
         ));
     }
+
     let mut line = Vec::new();
     let read = input.take(MAX_PASSWORD_LINE_BYTES).read_until(b'\n', &mut line);
     read.map_err(|error| Error::invalid(format!("cannot read the password: {error}")))?;

@@ -1,24 +1,22 @@
 //! `tacit annotation`.
 
 mod adjudicating;
-mod open;
 mod readable;
+mod session;
 mod settings;
 
 use std::path::PathBuf;
 
-use jiff::Timestamp;
-use serde_json::json;
+use tacit_app::accounts::Actor;
 use tacit_app::workbench::annotation;
-use tacit_app::workbench::annotation::cohort;
-use tacit_app::workbench::annotation::progress::AnnotationProgress;
-use tacit_base::error::{Error, Result};
-use tacit_base::text::words::counted;
+use tacit_base::error::Result;
 use tacit_files::tabular::WithNotes;
 
-use self::open::AnnotationSession;
+use self::session::AnnotationSession;
 use super::erasing::Confirmation;
-use super::{GlobalArgs, erasing, output};
+use super::{GlobalArgs, output};
+
+const ACTOR: Actor<'static> = Actor::CommandLine;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -184,19 +182,15 @@ pub enum AnnotationCommand {
     },
 }
 
-pub async fn run(Command::Annotation(step): Command, global: &GlobalArgs) -> Result<()> {
-    let open = async |name: String| {
-        let store = global.existing_store().await?;
-        let study = store.read().await?.annotation_study_named(&name).await?;
-        Ok::<_, Error>(AnnotationSession { store, study, global })
-    };
-    match step {
+pub async fn run(Command::Annotation(command): Command, global: &GlobalArgs) -> Result<()> {
+    let open = async |name: String| AnnotationSession::open(&name, global).await;
+    match command {
         AnnotationCommand::Create { study, rules, options } => {
             settings::create(&study, &rules, options, global).await
         }
         AnnotationCommand::Set { study, options } => settings::set(open(study).await?, options).await,
         AnnotationCommand::List => {
-            let studies = global.existing_store().await?.read().await?.annotation_studies().await?;
+            let studies = annotation::list(&global.existing_store().await?, ACTOR).await?;
             global.print(&studies, || readable::studies(&studies))
         }
         AnnotationCommand::Add { study, files, run, genre, column } => {
@@ -208,56 +202,21 @@ pub async fn run(Command::Annotation(step): Command, global: &GlobalArgs) -> Res
         AnnotationCommand::Invite { study, file, ids } => {
             open(study).await?.invite(file.as_deref(), &ids).await
         }
-        AnnotationCommand::Assign { study } => {
-            let open = open(study).await?;
-            let assigned = cohort::assign(&open.store, &open.study).await?;
-            open.audit(&format!("assigned {}", counted(assigned.tasks, "task"))).await?;
-            global.print(&assigned, || assigned.summary_message())
-        }
-        AnnotationCommand::Status { study } => {
-            let AnnotationSession { store, study, .. } = open(study).await?;
-            let progress = AnnotationProgress::load(&store, &study, true).await?;
-            global.print(&progress, || readable::progress(&progress))
-        }
+        AnnotationCommand::Assign { study } => open(study).await?.assign().await,
+        AnnotationCommand::Status { study } => open(study).await?.status().await,
         AnnotationCommand::Reopen { study, annotator, document } => {
-            let open = open(study).await?;
-            let ((annotator, who), document) =
-                (open.annotator(&annotator).await?, open.document(&document).await?);
-            cohort::reopen(&open.store, &annotator, document.id).await?;
-            open.done(&format!("reopened a task of {who}")).await
+            open(study).await?.reopen(&annotator, &document).await
         }
-        AnnotationCommand::Renew { study, annotator } => {
-            let open = open(study).await?;
-            let (annotator, who) = open.annotator(&annotator).await?;
-            let link = global.site(None)?.annotator_link(&cohort::renew_link(&open.store, &annotator).await?);
-            open.audit(&format!("gave {who} a new link")).await?;
-            global.print(&json!({ "annotator": who, "link": link }), || link.clone())
-        }
+        AnnotationCommand::Renew { study, annotator } => open(study).await?.renew(&annotator).await,
         AnnotationCommand::Remove { study, annotator, erase } => {
-            let open = open(study).await?;
-            let (annotator, who) = open.annotator(&annotator).await?;
-            cohort::remove(&open.store, &annotator, erase, Timestamp::now()).await?;
-            open.done(&format!("{} {who}", if erase { "erased" } else { "removed" })).await
+            open(study).await?.remove(&annotator, erase).await
         }
-        AnnotationCommand::Close { study } => {
-            open(study).await?.close_at(Some(Timestamp::now()), "closed it").await
-        }
-        AnnotationCommand::Resume { study } => open(study).await?.close_at(None, "opened it again").await,
+        AnnotationCommand::Close { study } => open(study).await?.set_closed(true).await,
+        AnnotationCommand::Resume { study } => open(study).await?.set_closed(false).await,
         AnnotationCommand::PurgeIds { study, confirmation } => {
-            let open = open(study).await?;
-            confirmation
-                .ask("This deletes who the annotators are. Their work stays, under A1, A2 and so on.")?;
-            let (count, traces) = cohort::purge_ids(&open.store, &open.study).await?;
-            let ids = counted(count, "id");
-            open.audit(&format!("purged {ids}")).await?;
-            erasing::report(global, json!({ "ids": count }), &traces, &format!("Purged {ids}."))
+            open(study).await?.purge_ids(&confirmation).await
         }
-        AnnotationCommand::Delete { study } => {
-            let open = open(study).await?;
-            let traces = annotation::delete(&open.store, &open.study).await?;
-            output::notes(&Vec::from_iter(traces.warning().map(Into::into)));
-            open.done("deleted it").await
-        }
+        AnnotationCommand::Delete { study } => open(study).await?.delete().await,
         AnnotationCommand::Adjudicate(arguments) => {
             adjudicating::run(open(arguments.study.clone()).await?, arguments).await
         }

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use jiff::Timestamp;
 use tacit_app::accounts::Actor;
 use tacit_app::server::backup;
-use tacit_app::server::backup::{BackupContents, BackupProgress};
+use tacit_app::server::backup::{BackupContents, BackupProgress, MadeBackup};
 use tacit_base::error::{Error, Result};
 use tacit_base::process::shutdown::ShutdownSignal;
 use tacit_base::text::words::{counted, grouped};
@@ -43,7 +42,9 @@ pub enum Command {
 }
 
 pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
-    let (progress, stop) = (BackupProgress::default(), ShutdownSignal::on_signal()?);
+    let progress = BackupProgress::default();
+    let stop = ShutdownSignal::on_signal()?;
+
     let look = async || progress.current_step().map(|(step, done)| (done, format!("{step}: {done}%")));
     let (contents, words) = tokio::select! {
         done = run_command(command, global, &progress, &stop) => done?,
@@ -61,12 +62,9 @@ async fn run_command(
     let location = global.location();
     match command {
         Command::Backup { file, replace } => {
-            global.refuse_moved()?;
-            let contents = backup::make(&location, &file, replace, progress, stop).await?;
-            // A backup matters most when the database can no longer be written to.
-            if let Err(error) =
-                location.insert_audit(Actor::CommandLine.name(), "made a backup", Timestamp::now()).await
-            {
+            let MadeBackup { contents, audit_failure } =
+                backup::make(&location, Actor::CommandLine, &file, replace, progress, stop).await?;
+            if let Some(error) = audit_failure {
                 output::note(&format!("warning: the backup is whole, but is not in the audit log: {error}"));
             }
             let words = format!(
@@ -78,13 +76,16 @@ async fn run_command(
             Ok((contents, words))
         }
         Command::Restore { file, check } => {
-            let contents = backup::restore(&file, (!check).then_some(&location), progress, stop).await?;
+            let target = if check { None } else { Some(&location) };
+            let contents = backup::restore(Actor::CommandLine, &file, target, progress, stop).await?;
+
             let outcome = match location {
                 _ if check => "Nothing was restored.".to_owned(),
                 DatabaseLocation::Folder(folder) => format!("It is restored in {}.", folder.display()),
                 DatabaseLocation::Postgres { .. } => "It is restored in PostgreSQL.".to_owned(),
             };
-            let (file, made_at) = (file.display(), output::minute(contents.header.made_at));
+            let file = file.display();
+            let made_at = output::minute(contents.header.made_at);
             let words = format!(
                 "{file}, made {made_at}, is whole: {}.\n{VERIFIED_MESSAGE}\n{outcome}",
                 described(&contents)
@@ -97,7 +98,8 @@ async fn run_command(
                     "name the PostgreSQL database, as in --to postgres://user@host/name.",
                 ));
             };
-            let contents = backup::move_to_postgres(&global.data, &url, progress, stop).await?;
+            let contents =
+                backup::move_to_postgres(Actor::CommandLine, &global.data, &url, progress, stop).await?;
             let words = format!(
                 "Moved {}.\n{VERIFIED_MESSAGE}\nNow set TACIT_DATABASE_URL for every server and command. The SQLite file \
                  stays in {}, where no server will start on it.",

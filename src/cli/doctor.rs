@@ -20,6 +20,7 @@ pub struct Arguments {
 pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     let (mut findings, is_current) = doctor::database(&global.location()).await;
     findings.extend(doctor::models(global.config(), arguments.call_models).await);
+
     let unchecked = |why: &str| CheckStatus::Warning.on("Public URL", why);
     findings.push(match &global.public_url {
         None => unchecked("none is set, so links work on this machine alone. Set TACIT_PUBLIC_URL."),
@@ -29,6 +30,7 @@ pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
             doctor::public_url(&global.existing_store().await?, &site.url(""), is_exposed).await
         }
     });
+
     remedies::word_in_place(findings.iter_mut().map(|finding| &mut finding.detail));
     global.print(&findings, || findings.iter().map(line).collect())?;
     match findings.iter().filter(|finding| finding.verdict == CheckStatus::Problem).count() {

@@ -63,9 +63,11 @@ pub fn run(arguments: &Arguments, global: &GlobalArgs) -> Result<()> {
     let given = ReasonerInput::read(arguments, &rules)?;
     output::notes(&given.notes);
     let asked = arguments.why.first_chunk().map(|parts| given.fact("--why", parts, &rules)).transpose()?;
+
     let closure = reason(&rules, &given.premises)
         .map_err(|error| Error::invalid(format!("{}: {error}", arguments.facts.display())))?;
     let outcome = NamedClosure { rules: &rules, given: &given, closure };
+
     match asked {
         _ if global.json => output::stream(|out| data::json(&outcome, arguments.proofs, asked, out)),
         _ if arguments.csv => output::stream(|out| data::csv(&outcome, out)),

@@ -53,7 +53,8 @@ pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
 /// The rule base in `file`, or else the built-in one.
 pub fn load(file: Option<&Path>) -> Result<Cow<'static, Rules>> {
     let Some(file) = file else { return Ok(Cow::Borrowed(Rules::built_in())) };
-    let (name, bytes) = (file.display().to_string(), in_file::read_file_within(file, Rules::MAX_MEBIBYTES)?);
+    let name = file.display().to_string();
+    let bytes = in_file::read_file_within(file, Rules::MAX_MEBIBYTES)?;
     let text = encoding::decode(&name, &bytes)?;
     output::notes(&text.notes);
     Rules::parse(&name, &text.value).map(Cow::Owned).map_err(Error::invalid)
@@ -73,11 +74,13 @@ fn relations(rules: &Rules, global: &GlobalArgs) -> Result<()> {
 }
 
 fn check(rules: &Rules, global: &GlobalArgs) -> Result<()> {
-    let (relations, found) = (rules.relations().count(), rules.check());
+    let relations = rules.relations().count();
+    let found = rules.check();
     global.print(&json!({ "relations": relations, "contradictions": found }), || match &found[..] {
         [] => format!("No contradictions among {} and their rules.", counted(relations, "relation")),
         found => found.iter().map(|contradiction| format!("{contradiction}\n")).collect(),
     })?;
+
     match found.len() {
         0 => Ok(()),
         count => Err(Error::invalid(format!(

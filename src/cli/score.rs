@@ -61,10 +61,13 @@ async fn score(arguments: &Arguments, global: &GlobalArgs) -> Result<()> {
              name their folder."
         )));
     }
+
     let rules = rules::load(arguments.rules.as_deref())?;
     let mut reader = GraphLoader { global, notes: Vec::new() };
-    let (gold, systems) = (reader.gold(&arguments.gold).await?, reader.systems(&arguments.systems).await?);
+    let gold = reader.gold(&arguments.gold).await?;
+    let systems = reader.systems(&arguments.systems).await?;
     output::notes(&reader.notes);
+
     let settings = ScoringSettings { resamples: arguments.resamples, seed: arguments.seed };
     let evaluation = scoring::evaluate(&gold, &systems, &rules, settings).map_err(Error::invalid)?;
     global.print(&evaluation, || render::scores::summary(&evaluation))?;

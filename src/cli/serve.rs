@@ -73,10 +73,12 @@ pub async fn serve(
     let set_up = links::set_up(&store, Timestamp::now()).await?.map(|token| site.account_link(&token));
     let server = AppState::new(store.clone(), site.clone(), config.clone())?.behind(proxies);
     let stop = ShutdownSignal::on_signal()?;
-    let (url, console) = (site.url(""), site.console());
+
+    let url = site.url("");
+    let console = site.console();
     let workbench = examples.as_ref().map(|examples| site.workbench(&examples.workbench));
-    let (link, story) =
-        examples.map(|links| (site.join_link(&links.study), site.join_link(&links.story))).unzip();
+    let link = examples.as_ref().map(|examples| site.join_link(&examples.study));
+    let story = examples.as_ref().map(|examples| site.join_link(&examples.story));
     let addresses = json!({
         "url": url,
         "listening": listening,
@@ -87,6 +89,7 @@ pub async fn serve(
         "story_link": story,
         "workbench": workbench,
     });
+
     global.print(&addresses, || {
         let lines = [
             link.as_ref().map(|link| format!("Participant link: {link}")),
@@ -101,6 +104,7 @@ pub async fn serve(
         ];
         lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
     })?;
+
     let working = async {
         if does_jobs {
             tacit_app::server::worker::work(store.clone(), config, stop.clone()).await

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde_json::json;
 use tacit_app::accounts::api_tokens::ApiToken;
-use tacit_app::accounts::{Actor, api_tokens};
+use tacit_app::accounts::{Actor, api_tokens, people};
 use tacit_base::error::Result;
 
 use super::{GlobalArgs, output};
@@ -38,9 +38,11 @@ pub enum Command {
 }
 
 pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
-    let (store, now) = (&global.existing_store().await?, Timestamp::now());
+    let store = &global.existing_store().await?;
+    let now = Timestamp::now();
     let (Command::Create { email, .. } | Command::List { email } | Command::Revoke { email, .. }) = &command;
-    let account = store.read().await?.account_named(email).await?;
+    let account = people::with_email(store, Actor::CommandLine, email).await?;
+
     match command {
         Command::Create { name, read_only, .. } => {
             let token =
@@ -49,7 +51,7 @@ pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
             global.print(&json!({ "name": name, "token": token }), || token.clone())
         }
         Command::List { .. } => {
-            let tokens = store.read().await?.api_tokens(account.id).await?;
+            let tokens = api_tokens::list(store, Actor::CommandLine, &account).await?;
             global.print(&tokens, || match tokens.as_slice() {
                 [] => format!("No tokens. Make one with: tacit token create {} NAME", account.email),
                 tokens => output::table(&["Name", "May", "Made", "Last used"], tokens.iter().map(row)),

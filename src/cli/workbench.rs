@@ -8,7 +8,9 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde_json::json;
+use tacit_app::accounts::Actor;
 use tacit_app::workbench;
+use tacit_app::workbench::sources;
 use tacit_app::workbench::sources::WorkbenchSource;
 use tacit_base::disk::{in_file, out_file};
 use tacit_base::error::{Error, Result};
@@ -18,8 +20,10 @@ use tacit_items::graph::Claim;
 use tacit_store::Store;
 use tacit_store::workbench::Workbench;
 
-use super::{GlobalArgs, audit_server, output};
+use super::{GlobalArgs, output};
 use crate::cli::choices::Choice;
+
+const ACTOR: Actor<'static> = Actor::CommandLine;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -143,7 +147,7 @@ pub async fn run(Command::Workbench(action): Command, global: &GlobalArgs) -> Re
     match action {
         WorkbenchCommand::New(new) => new.run(store, global).await,
         WorkbenchCommand::List => {
-            let workbenches = store.read().await?.workbenches().await?;
+            let workbenches = workbench::list(store, ACTOR).await?;
             global.print(&workbenches, || readable::list(&workbenches))
         }
         WorkbenchCommand::Show { workbench } => {
@@ -153,7 +157,8 @@ pub async fn run(Command::Workbench(action): Command, global: &GlobalArgs) -> Re
         }
         WorkbenchCommand::Why(relation) => {
             let snapshot = workbench::open(store, named(store, &relation.workbench).await?.id).await?;
-            let (curation, claim) = (&snapshot.curation, relation.claim());
+            let curation = &snapshot.curation;
+            let claim = relation.claim();
             curation.check_claim(&claim, &snapshot.rules).map_err(Error::invalid)?;
             let about = curation.about(&[claim], &snapshot.rules);
             global.print(&about, || readable::about(&about, &curation.document))
@@ -168,8 +173,8 @@ pub async fn run(Command::Workbench(action): Command, global: &GlobalArgs) -> Re
         WorkbenchCommand::Export(export) => export.run(store, global).await,
         WorkbenchCommand::ToRun(to_run) => to_run.run(store, global).await,
         WorkbenchCommand::Delete { workbench: name } => {
-            let traces = workbench::delete(store, named(store, &name).await?.id).await?;
-            audit_server(store, &format!("deleted the workbench {name}")).await?;
+            let traces =
+                workbench::delete(store, ACTOR, &named(store, &name).await?, Timestamp::now()).await?;
             let news = format!(
                 "Deleted the workbench {name}. Any run that has its text stays: see `tacit run list`."
             );
@@ -181,7 +186,7 @@ pub async fn run(Command::Workbench(action): Command, global: &GlobalArgs) -> Re
 impl NewWorkbenchArgs {
     async fn run(self, store: &Store, global: &GlobalArgs) -> Result<()> {
         let document = self.document.as_deref();
-        let start = match &self.file {
+        let source = match &self.file {
             Some(path) => {
                 let read = WorkbenchSource::of_file(
                     &path.display().to_string(),
@@ -193,10 +198,10 @@ impl NewWorkbenchArgs {
             }
             None => WorkbenchSource::of_run(store, &self.run.unwrap_or_default(), document).await?,
         };
-        let workbench =
-            start.titled(self.title.as_deref())?.create(store, self.name, None, Timestamp::now()).await?;
+        let source = source.titled(self.title.as_deref())?;
+        let workbench = sources::create(store, ACTOR, source, self.name, Timestamp::now()).await?;
+
         let name = workbench.name.unwrap_or_default();
-        audit_server(store, &format!("made the workbench {name}")).await?;
         let url = global.site(None)?.workbench(&name);
         let said = || format!("Made the workbench {name}. Run `tacit serve`, and open {url}");
         global.print(&json!({ "name": name, "url": url }), said)
@@ -235,12 +240,10 @@ impl ToRunArgs {
                 workbenches.push(workbench);
             }
         }
-        let run = workbench::to_run::save(store, &workbenches, self.scope, self.name.as_deref()).await?;
-        audit_server(
-            store,
-            &format!("made the run {run} from the workbench {}", self.workbenches.join(", ")),
-        )
-        .await?;
+
+        let name = self.name.as_deref();
+        let run =
+            workbench::to_run::save(store, ACTOR, &workbenches, self.scope, name, Timestamp::now()).await?;
         global.print(&json!({ "run": run }), || {
             format!(
                 "Stored the run {run}. Make a questionnaire of it with: tacit study create NAME --run {run}"
@@ -251,7 +254,7 @@ impl ToRunArgs {
 
 /// With the result of a run that has finished since it was last opened.
 async fn named(store: &Store, name: &str) -> Result<Workbench> {
-    let workbench = store.read().await?.workbench_named(name).await?;
+    let workbench = workbench::named(store, ACTOR, name).await?;
     if let Some(run) = workbench::model::poll_pending_run(store, &workbench, Timestamp::now()).await? {
         output::note(&format!("The run {0} has given no result so far. See `tacit run show {0}`.", run.name));
     }

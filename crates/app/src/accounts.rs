@@ -6,6 +6,8 @@ mod hashing;
 pub mod links;
 pub mod members;
 pub mod people;
+#[cfg(test)]
+mod rank_tests;
 pub mod sign_ins;
 #[cfg(test)]
 mod tests;
@@ -61,10 +63,28 @@ impl<'a> Actor<'a> {
         role.require_at_least(least).map_err(Error::forbidden)
     }
 
-    fn id(self) -> Option<AccountId> {
+    pub(crate) fn account(self) -> Option<&'a Account> {
         match self {
             Self::CommandLine => None,
-            Self::Account(account) => Some(account.id),
+            Self::Account(account) => Some(account),
         }
+    }
+
+    pub(crate) fn id(self) -> Option<AccountId> {
+        self.account().map(|account| account.id)
+    }
+
+    /// What colleagues see beside the actor's work.
+    pub(crate) fn display_name(self) -> &'a str {
+        self.account().map_or(self.name(), |account| &account.name)
+    }
+
+    pub(crate) fn is_administrator(self) -> bool {
+        self.require_rank(Rank::Administrator).is_ok()
+    }
+
+    /// What has no known maker, such as a thing made by command, is the administrators' alone.
+    pub(crate) fn is_maker_or_administrator(self, maker: Option<AccountId>) -> bool {
+        self.is_administrator() || self.id() == maker
     }
 }

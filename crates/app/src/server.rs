@@ -1,5 +1,6 @@
-//! Running an installation: its workers, its backups and its health.
+//! Running an installation: its workers, its backups, its audit log and its health.
 
+pub mod audit_log;
 pub mod backup;
 pub mod doctor;
 pub mod worker;

@@ -4,6 +4,7 @@
 
 pub mod annotation;
 pub mod model;
+mod naming;
 pub mod rule_tasks;
 pub mod rules;
 mod snapshot;
@@ -22,8 +23,7 @@ use tacit_base::text::words::grouped;
 use tacit_files::graph_file;
 use tacit_files::graph_file::{GraphFormat, WorkbenchAttachment};
 use tacit_items::curation::{
-    Curation, CurationDecision, CurationDocument, CurationMode, LogAction, LogEntry, ProposedGraph,
-    RelationScope,
+    Curation, CurationDocument, CurationMode, LogAction, LogEntry, ProposedGraph, RelationScope,
 };
 use tacit_items::graph::{Graph, GraphDecisions};
 use tacit_reasoner::Rules;
@@ -31,7 +31,7 @@ use tacit_report::graph_export;
 use tacit_store::workbench::{Workbench, WorkbenchSettings};
 use tacit_store::{Db, DeletionTraces, Store};
 
-use crate::accounts::{Account, Rank};
+use crate::accounts::{Actor, Rank};
 
 /// War and Peace has about 3,200,000.
 const MAX_TEXT_CHARS: usize = 5_000_000;
@@ -39,22 +39,21 @@ const MAX_KEY_BYTES: usize = 64;
 /// A page that was offline may report so much at once.
 const LONGEST_REPORT: Duration = Duration::from_secs(30 * 60);
 
-pub struct NewWorkbench {
+struct NewWorkbench {
     /// `None` for one that belongs to a study, and is neither listed nor found by name.
-    pub name: Option<String>,
+    name: Option<String>,
     /// Its annotated edges start confirmed, and its extracted ones as proposals.
-    pub graph: Graph,
+    graph: Graph,
     /// What else was decided, if the graph is from a workbench.
-    pub decisions: Option<GraphDecisions>,
+    decisions: Option<GraphDecisions>,
     /// Who made the graph, in words.
-    pub source: String,
+    source: String,
     /// The manual mode takes the document alone.
-    pub mode: CurationMode,
+    mode: CurationMode,
     /// The version of a stored rule base, or `None` for the built-in one.
-    pub rules: Option<RuleVersionId>,
-    pub example: bool,
-    /// An account's id.
-    pub made_by: Option<AccountId>,
+    rules: Option<RuleVersionId>,
+    example: bool,
+    made_by: Option<AccountId>,
 }
 
 pub struct WorkbenchEdit<'a> {
@@ -72,11 +71,24 @@ pub struct NumberedLogEntry {
     pub entry: LogEntry,
 }
 
+/// Those that have a name, and so belong to no annotation study.
+pub async fn list(store: &Store, actor: Actor<'_>) -> Result<Vec<Workbench>> {
+    actor.require_rank(Rank::Researcher)?;
+    store.read().await?.workbenches().await
+}
+
+/// The way to a workbench for anyone but an annotator, who comes by a personal link.
+pub async fn named(store: &Store, actor: Actor<'_>, name: &str) -> Result<Workbench> {
+    actor.require_rank(Rank::Researcher)?;
+    store.read().await?.workbench_named(name).await
+}
+
 /// Makes a workbench in the caller's transaction.
-pub async fn create(db: &mut Db, new: NewWorkbench, now: Timestamp) -> Result<WorkbenchId> {
+async fn insert(db: &mut Db, new: NewWorkbench, now: Timestamp) -> Result<WorkbenchId> {
     let NewWorkbench { name, graph, decisions, source, mode, rules, example, made_by } = new;
     let document = Arc::new(CurationDocument::new(graph.context.clone()));
     check(&document)?;
+
     let context = &document.context;
     let title = context.tags.get("title").unwrap_or(&context.id).clone();
     let setting = WorkbenchSettings { title, mode, first_rules: rules, example, made_by };
@@ -87,13 +99,15 @@ pub async fn create(db: &mut Db, new: NewWorkbench, now: Timestamp) -> Result<Wo
             name.unwrap_or_default()
         ))
     })?;
+
     let is_blank = graph.characters.is_empty() && graph.relations.is_empty() && decisions.is_none();
     if mode == CurationMode::Assisted && !is_blank {
-        let reading = LogAction::Read(
-            ProposedGraph::from_graph(graph, decisions, &source, &document).map_err(Error::invalid)?,
-        );
-        let first = Curation::new(document, mode, rules).after(reading, Rules::built_in(), None, now);
-        db.append_workbench_entry(id, 1, "first", &first.map_err(Error::invalid)?.1).await?;
+        let proposed =
+            ProposedGraph::from_graph(graph, decisions, &source, &document).map_err(Error::invalid)?;
+        let blank = Curation::new(document, mode, rules);
+        let (_, first) =
+            blank.after(LogAction::Read(proposed), Rules::built_in(), None, now).map_err(Error::invalid)?;
+        db.append_workbench_entry(id, 1, "first", &first).await?;
     }
     Ok(id)
 }
@@ -115,29 +129,17 @@ pub async fn edit(
     if edit.key.is_empty() || edit.key.len() > MAX_KEY_BYTES || edit.key.contains(char::is_control) {
         return Err(Error::invalid(format!("an edit needs a key of up to {MAX_KEY_BYTES} letters.")));
     }
+
     let mut db = store.write().await?;
     let workbench = db.lock_workbench(id).await?;
     if let Some(number) = db.workbench_entry_keyed(id, edit.key).await? {
         return Ok((Snapshot::load(&mut db, &workbench).await?, number));
     }
+
     let after = append(&mut db, &workbench, edit, now).await?;
     db.commit().await?;
     let number = after.curation.revision();
     Ok((after.remember(), number))
-}
-
-/// An edit that no page will send again.
-pub async fn decide(
-    store: &Store,
-    id: WorkbenchId,
-    decision: CurationDecision,
-    author: Option<&str>,
-    now: Timestamp,
-) -> Result<()> {
-    let key = secret::token()?;
-    edit(store, id, WorkbenchEdit { key: &key, action: LogAction::Decide(decision), author }, now)
-        .await
-        .map(drop)
 }
 
 /// Counts no more than has passed since the last report, so two tabs, or a report sent twice, add nothing.
@@ -165,6 +167,7 @@ pub async fn export(
     let snapshot = open(store, workbench.id).await?;
     let version =
         rules::RuleBaseVersion::with_id(&mut store.read().await?, snapshot.curation.rules()).await?;
+
     let write = move |it: &Snapshot| {
         let mut graph = it.curation.graph(&it.rules, scope);
         graph.warnings.extend(stamp.map(str::to_owned));
@@ -177,14 +180,25 @@ pub async fn export(
     snapshot.compute(write).await?
 }
 
-/// One whose maker is not known, such as one made by command, is for administrators to delete.
-pub fn may_delete(account: &Account, workbench: &Workbench) -> bool {
-    account.rank == Rank::Administrator || workbench.setting.made_by == Some(account.id)
+pub fn may_delete(actor: Actor<'_>, workbench: &Workbench) -> bool {
+    actor.is_maker_or_administrator(workbench.setting.made_by)
 }
 
-pub async fn delete(store: &Store, id: WorkbenchId) -> Result<DeletionTraces> {
+pub async fn delete(
+    store: &Store,
+    actor: Actor<'_>,
+    workbench: &Workbench,
+    now: Timestamp,
+) -> Result<DeletionTraces> {
+    actor.require_rank(Rank::Researcher)?;
+    if !may_delete(actor, workbench) {
+        return Err(Error::forbidden("Only its maker or an administrator deletes a workbench."));
+    }
+
     let mut db = store.write().await?;
-    db.delete_workbench(id).await?;
+    db.delete_workbench(workbench.id).await?;
+    db.insert_audit(actor.name(), None, &format!("deleted the workbench {}", name_of(workbench)), now)
+        .await?;
     db.commit().await?;
     Ok(store.vacuum().await)
 }
@@ -215,12 +229,16 @@ async fn append(
     Snapshot::new(db, workbench, curation, Some(&before)).await
 }
 
-/// Refuses what [`create`] would, for a workbench that is to be made later.
-pub fn check_graph(graph: &Graph) -> Result<()> {
+/// Refuses what [`sources::create`] would, for a workbench that is to be made later.
+fn check_graph(graph: &Graph) -> Result<()> {
     let document = CurationDocument::new(graph.context.clone());
     check(&document)?;
     let placed = |problem| Error::invalid(format!("the document \"{:.80}\": {problem}", graph.context.id));
     ProposedGraph::from_graph(graph.clone(), None, "", &document).map(drop).map_err(placed)
+}
+
+fn name_of(workbench: &Workbench) -> &str {
+    workbench.name.as_deref().unwrap_or_default()
 }
 
 fn check(document: &CurationDocument) -> Result<()> {

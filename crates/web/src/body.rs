@@ -27,7 +27,9 @@ pub async fn read(
     if declared.is_some_and(|length| length > limit) {
         return Err(too_large());
     }
-    let (mut body, mut deadline) = (BytesMut::new(), Instant::now() + READ_TIMEOUT);
+
+    let mut body = BytesMut::new();
+    let mut deadline = Instant::now() + READ_TIMEOUT;
     while let Some(piece) = timeout_at(deadline, payload.next()).await.map_err(|_| stalled())? {
         let piece = piece?;
         if body.len() + piece.len() > limit {

@@ -43,9 +43,8 @@ use actix_web::web;
 
 use self::router::ConsoleRouter;
 use crate::AppState;
+use crate::site::CONSOLE_ROOT as ROOT;
 use crate::templates::see_other;
-
-pub const ROOT: &str = "/console";
 
 pub fn routes(config: &mut web::ServiceConfig) {
     let home = |server: web::Data<AppState>| async move { see_other(&server.site.path(ROOT)) };

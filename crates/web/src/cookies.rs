@@ -29,7 +29,8 @@ pub fn read(request: &HttpRequest, name: &str) -> Option<String> {
 impl Cookie<'_> {
     pub fn set(&self, mut response: HttpResponse, site: &Site) -> Result<HttpResponse> {
         let Self { name, key, path, lifetime } = self;
-        let (seconds, secure) = (lifetime.as_secs(), if site.is_https() { "; Secure" } else { "" });
+        let seconds = lifetime.as_secs();
+        let secure = if site.is_https() { "; Secure" } else { "" };
         let cookie = format!("{name}={key}; Path={path}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}");
         let cookie = HeaderValue::try_from(cookie).map_err(Error::internal)?;
         response.headers_mut().insert(header::SET_COOKIE, cookie);

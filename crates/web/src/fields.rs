@@ -1,10 +1,12 @@
 //! The fields of a posted form or a query string.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use actix_web::dev::Payload;
 use actix_web::{FromRequest, HttpMessage, HttpRequest};
 use futures_util::future::LocalBoxFuture;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, utf8_percent_encode};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::grouped;
 
@@ -14,6 +16,7 @@ use crate::failure::HttpError;
 /// Room for several full text boxes in any script.
 pub const MAX_MEBIBYTES: usize = 1;
 const MAX_FIELDS: usize = 20_000;
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 #[derive(Debug, Default)]
 pub struct FormFields(pub BTreeMap<String, String>);
@@ -27,6 +30,7 @@ impl FormFields {
             let name = halves.next().flatten().ok_or_else(|| broken("a field's name"))?;
             let value = halves.next().unwrap_or(Some(String::new())).ok_or_else(|| broken(&name))?;
             let value = as_typed(&value);
+
             if fields.get(&name).is_some_and(|earlier| *earlier != value) {
                 return Err(Error::invalid(format!(
                     "The page sent two values for {name:.60}. Go back, reload it and send it again."
@@ -62,11 +66,13 @@ impl FromRequest for FormFields {
         if let Some(fields) = request.extensions_mut().remove::<Self>() {
             return Box::pin(async { Ok(fields) });
         }
-        let (request, payload) = (request.clone(), payload.take());
+
+        let request = request.clone();
+        let payload = payload.take();
         Box::pin(async move {
             let remedy = "Go back and shorten the text.";
-            Ok(Self::parse(&body::read(request.headers(), payload, MAX_MEBIBYTES, remedy).await?)
-                .map_err(HttpError)?)
+            let body = body::read(request.headers(), payload, MAX_MEBIBYTES, remedy).await?;
+            Ok(Self::parse(&body).map_err(HttpError)?)
         })
     }
 }
@@ -79,28 +85,13 @@ pub fn as_typed(sent: &str) -> String {
 
 /// `text` as it may stand in a query string.
 pub fn encode(text: &str) -> String {
-    let encode = |byte: u8| match byte {
-        _ if byte.is_ascii_alphanumeric() || b"-_.".contains(&byte) => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    text.bytes().map(encode).collect()
+    utf8_percent_encode(text, ESCAPED).to_string()
 }
 
-fn decode(mut encoded: &[u8]) -> Option<String> {
-    let digit = |byte: &u8| char::from(*byte).to_digit(16);
-    let mut bytes = Vec::with_capacity(encoded.len());
-    while let [first, rest @ ..] = encoded {
-        let escaped = match (first, rest) {
-            (b'%', [high, low, after @ ..]) => {
-                digit(high).zip(digit(low)).map(|(high, low)| ((high * 16 + low) as u8, after))
-            }
-            _ => None,
-        };
-        let (byte, after) = escaped.unwrap_or((if *first == b'+' { b' ' } else { *first }, rest));
-        bytes.push(byte);
-        encoded = after;
-    }
-    String::from_utf8(bytes).ok()
+/// `None` if it is not Unicode, which `form_urlencoded` would replace without a word.
+fn decode(encoded: &[u8]) -> Option<String> {
+    let spaced: Vec<u8> = encoded.iter().map(|&byte| if byte == b'+' { b' ' } else { byte }).collect();
+    percent_decode(&spaced).decode_utf8().ok().map(Cow::into_owned)
 }
 
 fn broken(place: &str) -> Error {

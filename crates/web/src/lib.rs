@@ -1,4 +1,4 @@
-//! The web server. Handlers read a request, call a workflow and render a template; they hold no logic.
+//! The web server. Handlers read a request, call a use case and render a template; they hold no logic.
 
 mod annotator;
 mod api;
@@ -71,9 +71,16 @@ impl AppState {
     pub fn new(store: Store, site: Site, config: Config) -> Result<Self> {
         let statics = StaticFiles::new()?;
         let templates = Templates::new(&site, &statics)?;
-        let metrics = Arc::new(Metrics::new(site.prefix()));
-        let (proxies, entry_rate) = Default::default();
-        Ok(Self { store, site, config: Arc::new(config), statics, templates, metrics, proxies, entry_rate })
+        Ok(Self {
+            store,
+            site,
+            config: Arc::new(config),
+            statics,
+            templates,
+            metrics: Arc::default(),
+            proxies: Proxies::default(),
+            entry_rate: EntryRateLimiter::default(),
+        })
     }
 
     /// Believes what these reverse proxies say of a visitor's address.
@@ -87,7 +94,8 @@ impl AppState {
 
     /// Serves until it is asked to stop, then finishes the requests under way.
     pub async fn run(self, listener: TcpListener, stop: &ShutdownSignal) -> Result<()> {
-        let (monitor, server) = (web::Data::new(self.monitor()), web::Data::new(self));
+        let monitor = web::Data::new(self.monitor());
+        let server = web::Data::new(self);
         let app = move || {
             let app = App::new().app_data(monitor.clone()).configure(routes(&server));
             let app = app.wrap(from_fn(stray_punctuation::redirect));

@@ -26,8 +26,10 @@ pub fn markdown(text: &str) -> String {
         Event::End(TagEnd::Heading(_)) => Event::End(TagEnd::Heading(HeadingLevel::H2)),
         other => other,
     });
+
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
+
     // Parsing HTML again is slow, and only an address can still do harm.
     let has_address = html.contains("<a ") || html.contains("<img ");
     if has_address { ammonia::Builder::default().rm_tags(["img"]).clean(&html).to_string() } else { html }

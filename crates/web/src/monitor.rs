@@ -1,16 +1,19 @@
 //! What load balancers and Prometheus ask: is the process alive, can it work, and what has it done?
 
-use std::fmt;
-use std::fmt::Write;
 use std::net::TcpListener;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use actix_web::{App, HttpResponse, HttpServer, web};
+use prometheus_client::encoding::prometheus_text;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
+use prometheus_client::registry::{Metric, Registry};
 use serde_json::json;
 use tacit_app::jobs;
 use tacit_app::jobs::JobCounts;
+use tacit_app::server::doctor;
 use tacit_base::error::{Error, Result};
 use tacit_base::process::shutdown::ShutdownSignal;
 use tacit_store::Store;
@@ -20,7 +23,7 @@ use tokio::time::timeout;
 
 use crate::AppState;
 use crate::failure::HttpResult;
-use crate::metrics::{Metrics, describe};
+use crate::metrics::Metrics;
 
 /// Whoever asks wants an answer sooner than a query gives up.
 const HEALTH_CHECK_TIMEOUT: Duration = Duration::from_secs(2);
@@ -53,7 +56,7 @@ impl Monitor {
     /// Fails with what anyone may be told, and what is logged.
     async fn readiness(&self) -> Result<(), (&'static str, String)> {
         let unusable = |error: Error| ("the database cannot be used", error.to_string());
-        promptly(async { self.store.read().await?.check_usable().await }).await.map_err(unusable)?;
+        promptly(doctor::check_usable(&self.store)).await.map_err(unusable)?;
         match self.recent_trial().await {
             WriteCheck::Works | WriteCheck::Unknown => Ok(()),
             WriteCheck::DiskFull => Err((DISK_IS_FULL, DISK_IS_FULL.to_owned())),
@@ -71,18 +74,35 @@ impl Monitor {
         last.insert((Instant::now(), outcome)).1.clone()
     }
 
-    fn exposition(&self, jobs: Option<JobCounts>) -> Result<String, fmt::Error> {
-        let mut out = String::new();
-        describe(&mut out, "tacit_build_info", "gauge", "The version that runs.")?;
-        writeln!(out, "tacit_build_info{{version=\"{}\"}} 1", env!("CARGO_PKG_VERSION"))?;
-        describe(&mut out, "tacit_database_up", "gauge", "Whether the database answered.")?;
-        writeln!(out, "tacit_database_up {}", u8::from(jobs.is_some()))?;
-        describe(&mut out, "tacit_jobs", "gauge", "Jobs in the database, whichever process has them.")?;
-        for (state, count) in jobs.into_iter().flatten() {
-            writeln!(out, "tacit_jobs{{state=\"{state}\"}} {count}")?;
-        }
-        self.metrics.write(&mut out).map(|()| out)
+    /// `jobs` is `None` if the database did not answer.
+    fn exposition(&self, jobs: Option<JobCounts>) -> Result<String> {
+        let mut registry = Registry::with_prefix("tacit");
+        let version = labelled_gauges("version", [(env!("CARGO_PKG_VERSION"), 1)]);
+        registry.register("build_info", "The version that runs", version);
+
+        let is_up = ConstGauge::new(i64::from(jobs.is_some()));
+        registry.register("database_up", "Whether the database answered", is_up);
+
+        let jobs = labelled_gauges("state", jobs.into_iter().flatten());
+        registry.register("jobs", "Jobs in the database, whichever process has them", jobs);
+        self.metrics.register(&mut registry);
+
+        let mut text = String::new();
+        prometheus_text::encode(&mut text, &registry).map_err(Error::internal)?;
+        Ok(text)
     }
+}
+
+/// A gauge for each value of `label`.
+fn labelled_gauges(
+    label: &'static str,
+    counts: impl IntoIterator<Item = (&'static str, usize)>,
+) -> impl Metric {
+    let gauges = Family::<_, Gauge>::default();
+    for (value, count) in counts {
+        gauges.get_or_create(&[(label, value)]).set(count as i64);
+    }
+    gauges
 }
 
 pub fn probes(config: &mut web::ServiceConfig) {
@@ -111,14 +131,14 @@ async fn ready(monitor: web::Data<Monitor>) -> HttpResponse {
 }
 
 async fn answer(server: web::Data<AppState>, challenge: web::Path<String>) -> HttpResult {
-    let found = server.store.read().await?.has_challenge(&challenge).await?;
+    let found = doctor::has_challenge(&server.store, &challenge).await?;
     Ok(HttpResponse::Ok().json(json!({ "found": found, "url": server.site.url("") })))
 }
 
 async fn metrics(monitor: web::Data<Monitor>) -> HttpResult {
     let jobs = promptly(jobs::count_jobs(&monitor.store)).await.ok();
-    let text = monitor.exposition(jobs).map_err(Error::internal)?;
-    Ok(HttpResponse::Ok().content_type("text/plain; version=0.0.4; charset=utf-8").body(text))
+    let text = monitor.exposition(jobs)?;
+    Ok(HttpResponse::Ok().content_type(prometheus_text::CONTENT_TYPE).body(text))
 }
 
 async fn promptly<T>(query: impl Future<Output = Result<T>>) -> Result<T> {

@@ -1,4 +1,7 @@
 //! Keeping slow work off the threads that serve participants, and bounded in number.
+//!
+//! [`background::run`] is the one way off a thread. Handlers reach it through here, and so wait their turn.
+//! Work that has a turn must not ask for another.
 
 use tacit_base::error::{Error, Result};
 use tacit_base::process::background;
@@ -8,7 +11,7 @@ static LIGHT: Semaphore = Semaphore::const_new(4);
 /// Reports and exports hold a whole study in memory.
 static HEAVY: Semaphore = Semaphore::const_new(2);
 
-/// Runs a workflow that computes between its queries in the background.
+/// Runs work that computes, with or without queries, in the background.
 pub async fn run<T: Send + 'static>(work: impl AsyncFnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     in_turn(&LIGHT, work).await
 }

@@ -5,6 +5,8 @@ use std::str::FromStr;
 use tacit_app::studies::recruitment;
 use tacit_forms::definition::Cohort;
 
+pub const CONSOLE_ROOT: &str = "/console";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Site {
     /// Such as `https://lab.example`.
@@ -51,7 +53,7 @@ impl Site {
     }
 
     pub fn console(&self) -> String {
-        self.url(super::console::ROOT)
+        self.url(CONSOLE_ROOT)
     }
 
     pub fn workbench(&self, name: &str) -> String {

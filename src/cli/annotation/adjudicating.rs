@@ -1,13 +1,11 @@
 //! `tacit annotation adjudicate`.
 
 use jiff::Timestamp;
-use tacit_app::accounts::Actor;
-use tacit_app::workbench::annotation::judging;
 use tacit_app::workbench::annotation::judging::{RulingOutcome, RulingRequest};
+use tacit_app::workbench::annotation::{documents, judging};
 use tacit_base::error::{Error, Result};
-use tacit_base::text::words::counted;
 
-use super::{AnnotationSession, readable};
+use super::{ACTOR, AnnotationSession, readable};
 
 /// Show where a document's annotators disagree, and decide what is gold
 #[derive(clap::Args)]
@@ -45,38 +43,44 @@ pub struct Arguments {
     all: bool,
 }
 
-pub async fn run(open: AnnotationSession<'_>, arguments: Arguments) -> Result<()> {
-    let (AnnotationSession { store, study, global }, wishes) = (&open, arguments.wishes());
-    let document = open.document(&arguments.document).await?;
-    if !wishes.is_empty() {
-        let author = Actor::CommandLine.name();
-        let made =
-            match judging::rule(store, study, &document, (wishes, None), author, Timestamp::now()).await? {
-                RulingOutcome::Made(made) => made,
-                RulingOutcome::Overtaken(why) => return Err(Error::invalid(why)),
-            };
-        open.audit(&format!("made {} on \"{}\"", counted(made, "decision"), document.name)).await?;
+pub async fn run(session: AnnotationSession<'_>, arguments: Arguments) -> Result<()> {
+    let AnnotationSession { store, study, global } = &session;
+    let document = documents::named(store, study, &arguments.document).await?;
+
+    let requests = arguments.requests();
+    if !requests.is_empty() {
+        let outcome =
+            judging::rule(store, ACTOR, study, &document, &requests, None, Timestamp::now()).await?;
+        if let RulingOutcome::Overtaken(why) = outcome {
+            return Err(Error::invalid(why));
+        }
     }
-    let sheet = judging::sheet(store, study, &document).await?;
+
+    let sheet = judging::sheet(store, ACTOR, study, &document).await?;
     global.print(&sheet, || readable::sheet(&sheet, arguments.all))
 }
 
 impl Arguments {
-    fn wishes(&self) -> Vec<RulingRequest> {
-        let mut wishes = Vec::new();
+    fn requests(&self) -> Vec<RulingRequest> {
+        let mut requests = Vec::new();
         for (items, accept) in [(&self.accept, true), (&self.reject, false)] {
-            wishes.extend(items.iter().map(|item| RulingRequest::Decide { item: item.clone(), accept }));
+            requests.extend(items.iter().map(|item| RulingRequest::Decide { item: item.clone(), accept }));
         }
         for [member, to] in self.matches.as_chunks().0.iter().cloned() {
-            wishes.push(RulingRequest::Rematch { member, to: Some(to).filter(|to| !to.is_empty()) });
+            requests.push(RulingRequest::Rematch { member, to: Some(to).filter(|to| !to.is_empty()) });
         }
-        wishes
+        requests
             .extend(self.add_character.iter().map(|name| RulingRequest::AddCharacter { name: name.clone() }));
         for [subject, relation, object] in self.add_relation.as_chunks().0.iter().cloned() {
-            wishes.push(RulingRequest::AddRelation { subject, relation, object });
+            requests.push(RulingRequest::AddRelation { subject, relation, object });
         }
-        wishes.extend(self.majority.then_some(RulingRequest::FollowMajority));
-        wishes.extend(self.accept_rest.then_some(RulingRequest::AcceptRest));
-        wishes
+
+        if self.majority {
+            requests.push(RulingRequest::FollowMajority);
+        }
+        if self.accept_rest {
+            requests.push(RulingRequest::AcceptRest);
+        }
+        requests
     }
 }

@@ -27,9 +27,11 @@ pub fn progress(progress: &AnnotationProgress) -> String {
         vec![document.name.clone(), document.genre.clone(), format!("{finished} of {}", tasks.len()), who]
     };
     let annotator = |it: &AnnotatorProgress| {
-        let (done, minutes) = (format!("{} of {}", it.finished, it.tasks), format!("{:.1}", it.minutes));
+        let done = format!("{} of {}", it.finished, it.tasks);
+        let minutes = format!("{:.1}", it.minutes);
         vec![it.annotator.clone(), it.id.clone().unwrap_or_default(), it.standing.to_owned(), done, minutes]
     };
+
     format!(
         "{} of {} handed in, and {} still to assign.\n\n{}\n{}",
         progress.finished,
@@ -50,14 +52,17 @@ pub fn sheet(sheet: &AdjudicationSheet, lists_all: bool) -> String {
     if sheet.annotators.is_empty() {
         return "Nobody has handed in this document yet.".to_owned();
     }
+
     let described = |item: &AdjudicationItem| {
         let stances =
             sheet.annotators.iter().zip(&item.stances).map(|(who, &it)| format!("{who} {}", word(it)));
         let excerpts: String =
             item.excerpts.iter().map(|pieces| format!("    “{}”\n", pieces.concat().trim())).collect();
-        let (stances, verdict) = (stances.collect::<Vec<_>>().join(", "), word(item.verdict));
+        let stances = stances.collect::<Vec<_>>().join(", ");
+        let verdict = word(item.verdict);
         format!("{}  {} ({verdict}: {stances})\n{excerpts}\n", item.id, item.label)
     };
+
     let items = || sheet.characters.iter().chain(&sheet.relations);
     let listed: String =
         items().filter(|it| lists_all || it.verdict == PoolVerdict::Open).map(described).collect();

@@ -3,15 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use tacit_app::workbench::annotation;
 use tacit_app::workbench::annotation::AnnotationSettings;
-use tacit_app::workbench::rules::RuleBaseVersion;
+use tacit_app::workbench::{annotation, rules};
 use tacit_base::disk::in_file;
 use tacit_base::error::Result;
 use tacit_base::text::encoding;
 use tacit_items::adjudication::assignment::Conditions;
 
-use super::{AnnotationSession, noted};
+use super::{ACTOR, AnnotationSession, noted};
 use crate::cli::GlobalArgs;
 use crate::cli::choices::Choice;
 
@@ -49,25 +48,27 @@ pub async fn create(
     options: AnnotationSettingsArgs,
     global: &GlobalArgs,
 ) -> Result<()> {
-    let mut settings = tacit_app::workbench::annotation::starter_settings();
+    let mut settings = annotation::starter_settings();
     options.changes()?(&mut settings);
+
     let store = global.store().await?;
-    let rules = RuleBaseVersion::find(&mut store.read().await?, rules).await?;
-    let study = annotation::create(&store, name, &settings, &rules, None, Timestamp::now()).await?;
+    let rules = rules::named(&store, rules).await?;
+    let study = annotation::create(&store, ACTOR, name, &settings, &rules, Timestamp::now()).await?;
+
     let news = format!("Made {name}. Add its documents with `tacit annotation add {name} FILE`.");
-    options.finish(AnnotationSession { store, study, global }, "created it", news).await
+    options.finish(AnnotationSession { store, study, global }, news).await
 }
 
-pub async fn set(open: AnnotationSession<'_>, options: AnnotationSettingsArgs) -> Result<()> {
-    let change = options.changes()?;
-    let study = annotation::change(&open.store, open.study.id, |study| change(&mut study.settings)).await?;
-    options
-        .finish(
-            AnnotationSession { study, ..open },
-            "changed the settings",
-            "The settings are saved.".to_owned(),
-        )
-        .await
+pub async fn set(session: AnnotationSession<'_>, options: AnnotationSettingsArgs) -> Result<()> {
+    let apply_options = options.changes()?;
+    let change = |mut settings| {
+        apply_options(&mut settings);
+        Ok(Some(settings))
+    };
+    let study =
+        annotation::change_settings(&session.store, ACTOR, &session.study, change, Timestamp::now()).await?;
+
+    options.finish(AnnotationSession { study, ..session }, "The settings are saved.".to_owned()).await
 }
 
 impl AnnotationSettingsArgs {
@@ -98,13 +99,11 @@ impl AnnotationSettingsArgs {
         })
     }
 
-    async fn finish(&self, mut open: AnnotationSession<'_>, action: &str, news: String) -> Result<()> {
-        open.audit(action).await?;
+    async fn finish(&self, session: AnnotationSession<'_>, news: String) -> Result<()> {
+        let AnnotationSession { store, mut study, global } = session;
         if self.questionnaire {
-            let asking = annotation::offer_questionnaire(&open.store, &open.study, Timestamp::now()).await?;
-            open.study.settings.questionnaire = Some(asking.name);
-            open.audit("offered the usability questionnaire").await?;
+            study = annotation::offer_questionnaire(&store, ACTOR, &study, Timestamp::now()).await?;
         }
-        open.global.print(&open.study, || news)
+        global.print(&study, || news)
     }
 }

@@ -8,7 +8,7 @@ use tacit_base::text::words::{counted, listed, quoted};
 use tacit_base::text::{encoding, names};
 use tacit_files::graph_file;
 use tacit_files::graph_file::FactRow;
-use tacit_items::graph::{EdgeOrigin, Graph};
+use tacit_items::graph::{Claim, EdgeOrigin, Graph};
 use tacit_reasoner::{Fact, MAX_FACTS, People, Person, Premises, Relation, Rules, Sex, TooLarge};
 use unicode_normalization::UnicodeNormalization;
 
@@ -29,8 +29,10 @@ pub struct ReasonerInput {
 
 impl ReasonerInput {
     pub fn read(arguments: &Arguments, rules: &Rules) -> Result<Self> {
-        let (file, bytes) = (arguments.facts.display().to_string(), in_file::read_file(&arguments.facts)?);
+        let file = arguments.facts.display().to_string();
+        let bytes = in_file::read_file(&arguments.facts)?;
         let wanted = arguments.document.as_deref();
+
         let mut given = Self::default();
         given.notes = if is_graph(&file, &bytes) {
             let graphs = graph_file::read(&file, &bytes)?;
@@ -40,6 +42,7 @@ impl ReasonerInput {
         } else {
             graph_file::for_each_fact(&file, &bytes, |row| given.add(row, wanted, rules))?
         };
+
         given.require_one_document(&file, wanted)?;
         given.number_by_name();
         given.add_options(arguments, rules)?;
@@ -75,7 +78,7 @@ impl ReasonerInput {
             }
         }
         graph.relations.iter().try_for_each(|edge| {
-            let (subject, relation, object) = (&edge.claim.subject, &edge.claim.relation, &edge.claim.object);
+            let Claim { subject, relation, object } = &edge.claim;
             self.add(FactRow { subject, relation, object, origin: edge.origin, document }, wanted, rules)
         })
     }
@@ -188,12 +191,14 @@ impl ReasonerInput {
                 listed(alike)
             ).into());
         }
+
         let own = self.premises.facts.iter().filter(|fact| fact.subject == fact.object);
         let own: BTreeSet<String> = own.map(|fact| quoted(self.people.name(fact.subject))).collect();
         if !own.is_empty() {
             self.notes
                 .push(format!("{file}: a fact relates each of these to themselves: {}.", listed(own)).into());
         }
+
         if self.derived_rows > 0 {
             self.notes.push(format!(
                 "{file}: what is marked as inferred or suggested ({}) is worked out again, and not taken as given.",

@@ -10,9 +10,11 @@ const SHOWN: usize = 40;
 pub fn overview(outcome: &NamedClosure, arguments: &Arguments) -> String {
     let closure = &outcome.closure;
     let most = if arguments.all { usize::MAX } else { SHOWN };
-    let (disputes, doubts) = (closure.disputes(), closure.doubts());
+    let disputes = closure.disputes();
+    let warnings = closure.doubts();
     let mut derived = closure.principal();
     derived.retain(|&fact| !outcome.is_given(fact));
+
     let proof = |fact: Fact| if arguments.proofs { steps(outcome, fact, "      ") } else { String::new() };
     let fact = |&fact: &Fact| format!("  {}.\n{}", sentence(outcome, fact), proof(fact));
     let dispute = |Dispute { asserted, conflicts }: &Dispute| {
@@ -26,6 +28,7 @@ pub fn overview(outcome: &NamedClosure, arguments: &Arguments) -> String {
         let explanation = first.explain(outcome.rules, |person| outcome.people().name(person));
         format!("  {explanation}\n{grounds}{}{}", proof(first.a), proof(first.b))
     };
+
     let section = |title: &str, lines: String| match lines.is_empty() {
         true => lines,
         false => format!("{title}\n{lines}\n"),
@@ -34,14 +37,14 @@ pub fn overview(outcome: &NamedClosure, arguments: &Arguments) -> String {
     [
         section(follows, list(&derived, most, "  ", fact)),
         section("What is probable", list(&closure.principal_suggestions(), most, "  ", fact)),
-        section("Warnings", list(&doubts, most, "  ", dispute)),
+        section("Warnings", list(&warnings, most, "  ", dispute)),
         section("Conflicts", list(&disputes, most, "  ", dispute)),
         format!(
             "{} given, and {} in the closure with every inverse and wider name. {}, {}.",
             counted(outcome.given.premises.facts.len(), "fact"),
             grouped(closure.facts().len()),
             counted(disputes.len(), "conflict"),
-            counted(doubts.len(), "warning"),
+            counted(warnings.len(), "warning"),
         ),
     ]
     .concat()

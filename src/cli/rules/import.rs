@@ -42,13 +42,15 @@ pub fn run(Arguments { folder, out, all }: &Arguments, global: &GlobalArgs) -> R
         Ok(RuleFile { part: *part, name, bytes: in_file::read_file(path)? })
     };
     let files = paths.iter().map(read).collect::<Result<Vec<_>>>()?;
+
     let RuleImport { listing, faults, notes } = released_rules::import(&files)
-        .map_err(|error| Error::invalid(format!("{}: {error}", folder.display())))?;
+        .map_err(|error| error.map_problem(|problem| format!("{}: {problem}", folder.display())))?;
     output::notes(&notes);
     if let Some(out) = out {
         let json = serde_json::to_string_pretty(&listing).map_err(Error::internal)?;
         out_file::write(out, json + "\n")?;
     }
+
     let counts = counts(&listing);
     let rules: serde_json::Map<_, _> =
         counts.iter().map(|&(kind, count)| (kind.to_owned(), count.into())).collect();
@@ -114,14 +116,11 @@ fn readable(faults: &[RuleFault], all: bool) -> String {
         let shown = if all { faults.len() } else { faults.len().min(SHOWN) };
         let lines: String =
             faults[..shown].iter().map(|fault| format!("  {}: {}\n", fault.place, fault.problem)).collect();
-        let more = (shown < faults.len())
-            .then(|| format!("  and {} more, which --all shows.\n", grouped(faults.len() - shown)));
-        format!(
-            "{}: {}\n{lines}{}\n",
-            faults[0].kind.title(),
-            grouped(faults.len()),
-            more.unwrap_or_default()
-        )
+        let more = match faults.len() - shown {
+            0 => String::new(),
+            hidden => format!("  and {} more, which --all shows.\n", grouped(hidden)),
+        };
+        format!("{}: {}\n{lines}{more}\n", faults[0].kind.title(), grouped(faults.len()),)
     };
     match faults {
         [] => "No faults were found.\n".to_owned(),

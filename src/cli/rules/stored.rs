@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde_json::json;
 use tacit_app::accounts::Actor;
+use tacit_app::workbench;
 use tacit_app::workbench::rules;
 use tacit_app::workbench::rules::{CheckedRules, RuleBaseEdit, RuleBaseVersion, RuleSaveOutcome};
 use tacit_base::disk::in_file;
@@ -16,7 +17,9 @@ use tacit_items::curation::RuleEffect;
 use tacit_store::Store;
 use tacit_store::rule_bases::RuleVersion;
 
-use crate::cli::{GlobalArgs, audit_server, output};
+use crate::cli::{GlobalArgs, output};
+
+const ACTOR: Actor<'static> = Actor::CommandLine;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -91,26 +94,18 @@ pub enum Command {
 pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
     let is_first = matches!(command, Command::Save { .. });
     let store = &if is_first { global.store().await? } else { global.existing_store().await? };
-    let find = async |reference: &str| RuleBaseVersion::find(&mut store.read().await?, reference).await;
-    let bench = async |name: &str| store.read().await?.workbench_named(name).await.map(|it| it.id);
+    let find = async |reference: &str| rules::named(store, reference).await;
+    let workbench_id = async |name: &str| workbench::named(store, ACTOR, name).await.map(|it| it.id);
+
     match command {
         Command::Save { name, file, note, after, despite_contradictions } => {
-            let change = RuleBaseEdit {
-                name: &name,
-                after,
-                note: &note,
-                author: Actor::CommandLine.name(),
-                despite_contradictions,
-            };
-            save(store, &checked(&file).await?, &change, global).await
+            let edit = RuleBaseEdit { name: &name, after, note: &note, despite_contradictions };
+            save(store, &checked(&file).await?, &edit, global).await
         }
         Command::List { name } => {
             let versions = match name {
-                Some(name) => {
-                    let stored = find(&name).await?.stored.map(|it| it.name).unwrap_or_default();
-                    store.read().await?.rule_history(&stored).await?
-                }
-                None => store.read().await?.rule_bases().await?,
+                Some(name) => rules::history(store, &find(&name).await?).await?,
+                None => rules::list(store).await?,
             };
             global.print(&versions, || listing(&versions))
         }
@@ -126,7 +121,7 @@ pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
             let new = find(&rules).await?;
             let old = match from {
                 Some(from) => find(&from).await?,
-                None => new.previous(&mut store.read().await?).await?,
+                None => rules::previous(store, &new).await?,
             };
             let changes = line_changes::between(&old.text, &new.text);
             let value = json!({ "from": old.reference(), "to": new.reference(), "changes": changes });
@@ -136,9 +131,7 @@ pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
         }
         Command::Restore { rules } => {
             let earlier = find(&rules).await?;
-            let latest =
-                rules::restore(store, &earlier, None, Actor::CommandLine.name(), Timestamp::now()).await?;
-            audit_server(store, &format!("returned the rules to {}", earlier.label())).await?;
+            let latest = rules::restore(store, ACTOR, &earlier, None, Timestamp::now()).await?;
             global.print(&latest.stored, || {
                 format!("These rules are the latest again, as {}.", latest.reference())
             })
@@ -148,14 +141,14 @@ pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
                 Some(file) => checked(&file).await?.rules,
                 None => find(&rules.unwrap_or_default()).await?.rules()?,
             };
-            let effect = rules::effect(store, bench(&workbench).await?, rules).await?;
+            let effect = rules::effect(store, workbench_id(&workbench).await?, rules).await?;
             global.print(&effect, || described(&effect))
         }
         Command::Adopt { rules, workbench } => {
-            let (version, id) = (find(&rules).await?, bench(&workbench).await?);
+            let version = find(&rules).await?;
+            let id = workbench_id(&workbench).await?;
             let effect = rules::effect(store, id, version.rules()?).await?;
-            rules::adopt(store, id, &version, None, Timestamp::now()).await?;
-            audit_server(store, &format!("gave the workbench {workbench} {}", version.label())).await?;
+            rules::adopt(store, ACTOR, id, &version, Timestamp::now()).await?;
             global.print(&effect, || {
                 format!("{workbench} now reasons by {}.\n\n{}", version.label(), described(&effect))
             })
@@ -164,19 +157,19 @@ pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
 }
 
 async fn checked(file: &std::path::Path) -> Result<CheckedRules> {
-    let (name, bytes) = (file.display().to_string(), in_file::read_file_within(file, rules::MAX_MEBIBYTES)?);
+    let name = file.display().to_string();
+    let bytes = in_file::read_file_within(file, rules::MAX_MEBIBYTES)?;
     rules::check(&name, &encoding::decode(&name, &bytes)?.value).await
 }
 
 async fn save(
     store: &Store,
     checked: &CheckedRules,
-    change: &RuleBaseEdit<'_>,
+    edit: &RuleBaseEdit<'_>,
     global: &GlobalArgs,
 ) -> Result<()> {
-    match rules::save(store, checked, change, Timestamp::now()).await? {
+    match rules::save(store, ACTOR, checked, edit, Timestamp::now()).await? {
         RuleSaveOutcome::New(version) => {
-            audit_server(store, &format!("saved the rules {}", version.label())).await?;
             global.print(&version.stored, || format!("Saved {}.", version.reference()))
         }
         RuleSaveOutcome::Same(version) => {
@@ -201,15 +194,12 @@ fn listing(versions: &[RuleVersion]) -> String {
         return "Nothing is stored. Save a rule base with `tacit rules save NAME FILE`.".to_owned();
     }
     let row = |RuleVersion { name, number, about, .. }: &RuleVersion| {
-        let (saved, counts) =
-            (about.saved_at.strftime("%F %R").to_string(), [about.relations, about.contradictions]);
-        let [relations, contradictions] = counts.map(|count| count.to_string());
         vec![
             format!("{name}@{number}"),
-            saved,
+            about.saved_at.strftime("%F %R").to_string(),
             about.author.clone(),
-            relations,
-            contradictions,
+            about.relations.to_string(),
+            about.contradictions.to_string(),
             about.note.clone(),
         ]
     };

@@ -34,16 +34,21 @@ pub fn run(Arguments { file, out, document }: &Arguments, global: &GlobalArgs) -
     let name = file.display().to_string();
     let read = graph_file::read_with_source(&name, &in_file::read_file(file)?)?;
     output::notes(&read.notes);
+
     let Graphs { graphs, example, attached, .. } = read.value;
     let place = choose(&graphs, document.as_deref())
         .map_err(|problem| Error::invalid(format!("{name} {problem}")))?;
-    let (graph, attached) = (&graphs[place], attached.into_iter().nth(place).unwrap_or_default());
+    let graph = &graphs[place];
+    let attached = attached.into_iter().nth(place).unwrap_or_default();
+
     for (path, format) in out.iter().zip(formats) {
         let bytes =
             graph_export::write_with(graph, &attached, format, example.then_some(graph_file::EXAMPLE))?;
         out_file::write(path, bytes)?;
     }
-    let (characters, relations) = (graph.characters.len(), graph.held().count());
+
+    let characters = graph.characters.len();
+    let relations = graph.held().count();
     global.print(&json!({ "characters": characters, "relations": relations, "files": out }), || {
         let files = listed(out.iter().map(|path| path.display().to_string()));
         format!(

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use tacit_app::workbench::sources::graph_run;
 use tacit_base::disk::in_file;
 use tacit_base::error::{Error, ErrorKind, Message, Result};
 use tacit_base::text::names;
@@ -58,7 +59,7 @@ impl GraphLoader<'_> {
     }
 
     async fn run(&self, name: &str) -> Result<GraphSource> {
-        let found = async { self.global.existing_store().await?.read().await?.finished_graphs(name).await };
+        let found = async { graph_run(&self.global.existing_store().await?, name).await };
         let run = found.await.map_err(|error| match error.kind() {
             ErrorKind::NotFound => {
                 error.map_problem(|why| format!("there is no file or folder \"{name}\", and {why}"))
@@ -79,11 +80,11 @@ impl GraphLoader<'_> {
 /// The model and the method are kept if all the parts agree on them.
 fn joined(name: String, parts: Vec<GraphSource>) -> GraphSource {
     let shared = |of: fn(&GraphSource) -> &Option<String>| {
-        parts
-            .first()
-            .and_then(|first| of(first).clone().filter(|_| parts.iter().all(|part| of(part) == of(first))))
+        let first = of(parts.first()?);
+        if parts.iter().all(|part| of(part) == first) { first.clone() } else { None }
     };
-    let (model, method) = (shared(|part| &part.model), shared(|part| &part.method));
+    let model = shared(|part| &part.model);
+    let method = shared(|part| &part.method);
     let example = parts.iter().any(|part| part.example);
     GraphSource {
         name,

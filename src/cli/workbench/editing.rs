@@ -160,20 +160,12 @@ impl EditCommand {
             Self::Decide { decision, .. } => serde_json::from_str(&decision)
                 .map_err(|error| Error::invalid(format!("the decision cannot be read: {error}.")))?,
             Self::Undo { .. } => {
-                return view
-                    .outline
-                    .undo
-                    .as_ref()
-                    .map(|it| LogAction::Undo(it.number))
-                    .ok_or_else(|| nothing_to("undo"));
+                let entry = view.outline.undo.as_ref().ok_or_else(|| nothing_to("undo"))?;
+                return Ok(LogAction::Undo(entry.number));
             }
             Self::Redo { .. } => {
-                return view
-                    .outline
-                    .redo
-                    .as_ref()
-                    .map(|it| LogAction::Redo(it.number))
-                    .ok_or_else(|| nothing_to("redo"));
+                let entry = view.outline.redo.as_ref().ok_or_else(|| nothing_to("redo"))?;
+                return Ok(LogAction::Redo(entry.number));
             }
         }))
     }

@@ -61,9 +61,11 @@ pub struct EditEffect {
 impl WorkbenchSummary {
     pub fn from_snapshot(snapshot: &Snapshot) -> Self {
         let view = snapshot.view();
-        let characters = view.characters.values().map(|it| {
-            let (name, aliases) = (it.name.clone(), it.aliases.clone());
-            CharacterLine { name, aliases, standing: it.standing, mentions: it.mentions.len() }
+        let characters = view.characters.values().map(|it| CharacterLine {
+            name: it.name.clone(),
+            aliases: it.aliases.clone(),
+            standing: it.standing,
+            mentions: it.mentions.len(),
         });
         let conflicts =
             view.outline.queue.iter().filter(|task| task.trouble == Some(ConflictLevel::Conflict));
@@ -84,7 +86,8 @@ impl WorkbenchSummary {
 
 impl EditEffect {
     pub fn between(before: &Snapshot, after: &Snapshot, number: usize) -> Self {
-        let (old, new) = (rows(before), rows(after));
+        let old = rows(before);
+        let new = rows(after);
         let held: BTreeSet<&Claim> = new.iter().map(|row| &row.claim).collect();
         Self {
             number,

@@ -108,7 +108,11 @@ async fn metrics_count_by_route_pattern_and_are_not_on_the_public_port() {
         format!("tacit_http_request_duration_seconds_bucket{{{saved},le=\"+Inf\"}} {sent}"),
         format!("tacit_http_request_duration_seconds_count{{{saved}}} {sent}"),
         "tacit_http_requests_total{method=\"other\",route=\"none\",status=\"404\"} 2".to_owned(),
+        format!("tacit_http_request_duration_seconds_bucket{{{saved},le=\"15\"}} {sent}"),
+        "# TYPE tacit_http_requests_total counter".to_owned(),
         "tacit_database_up 1".to_owned(),
+        "tacit_jobs{state=\"waiting\"} 0".to_owned(),
+        format!("tacit_build_info{{version=\"{}\"}} 1", env!("CARGO_PKG_VERSION")),
     ] {
         assert!(metrics.lines().any(|found| found == line), "{line} is not in {metrics}");
     }

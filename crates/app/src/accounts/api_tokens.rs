@@ -14,6 +14,11 @@ use super::{Account, Actor};
 const PREFIX: &str = "tacit_";
 const MAX_PER_ACCOUNT: usize = 50;
 
+pub async fn list(store: &Store, actor: Actor<'_>, account: &Account) -> Result<Vec<ApiToken>> {
+    require_holder(actor, account)?;
+    store.read().await?.api_tokens(account.id).await
+}
+
 /// Gives the token itself.
 pub async fn create(
     store: &Store,
@@ -23,7 +28,9 @@ pub async fn create(
     read_only: bool,
     now: Timestamp,
 ) -> Result<String> {
+    require_holder(actor, account)?;
     names::check("token", name).map_err(Error::invalid)?;
+
     let mut db = store.write_accounts().await?;
     let held = db.api_tokens(account.id).await?;
     if held.iter().any(|token| token.name == name) {
@@ -36,17 +43,19 @@ pub async fn create(
             "an account can have {MAX_PER_ACCOUNT} tokens. Revoke one first."
         )));
     }
-    let (name, text) = (name.to_owned(), format!("{PREFIX}{}", secret::token()?));
-    let action = format!("made the API token {name} of {}", account.email);
+
+    let text = format!("{PREFIX}{}", secret::token()?);
     let token = ApiToken {
         id: Default::default(),
         account: account.id,
-        name,
+        name: name.to_owned(),
         read_only,
         created_at: now,
         last_used_at: None,
     };
     db.insert_api_token(&token, &digest::sha256_hex(&text)).await?;
+
+    let action = format!("made the API token {name} of {}", account.email);
     db.insert_audit(actor.name(), None, &action, now).await?;
     db.commit().await?;
     Ok(text)
@@ -59,6 +68,8 @@ pub async fn revoke(
     name: &str,
     now: Timestamp,
 ) -> Result<()> {
+    require_holder(actor, account)?;
+
     let mut db = store.write_accounts().await?;
     let held = db.api_tokens(account.id).await?;
     let Some(token) = held.iter().find(|token| token.name == name) else {
@@ -68,6 +79,7 @@ pub async fn revoke(
             account.email
         )));
     };
+
     db.delete_api_token(token.id).await?;
     let action = format!("revoked the API token {name} of {}", account.email);
     db.insert_audit(actor.name(), None, &action, now).await?;
@@ -80,10 +92,21 @@ pub async fn recognise(store: &Store, text: &str, now: Timestamp) -> Result<Opti
     let Some(token) = db.find_api_token(&digest::sha256_hex(text)).await? else { return Ok(None) };
     let account = db.account(token.account).await?;
     drop(db);
+
     if token.last_used_at.is_none_or(|used| now.duration_since(used) > SEEN_PRECISION) {
         let mut db = store.write().await?;
         db.touch_api_token(token.id, now).await?;
         db.commit().await?;
     }
     Ok(Some((token, account)))
+}
+
+/// A token acts in its account's name, so not even an administrator handles another's.
+fn require_holder(actor: Actor<'_>, account: &Account) -> Result<()> {
+    match actor.id() {
+        Some(id) if id != account.id => {
+            Err(Error::forbidden("An account's tokens are for that account alone."))
+        }
+        _ => Ok(()),
+    }
 }

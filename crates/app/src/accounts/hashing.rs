@@ -5,6 +5,7 @@ use std::time::Duration;
 use argon2::password_hash::phc::{Output, ParamsString, PasswordHash, Salt};
 use argon2::{Algorithm, Argon2, Block, Params, Version};
 use tacit_base::error::{Error, Result};
+use tacit_base::process::background;
 use tokio::sync::Semaphore;
 
 /// A hash takes 19 MiB and a core, and participants need the rest of the machine.
@@ -16,8 +17,10 @@ const RESERVED_BLOCKS: usize = (33 << 20) / Block::SIZE;
 
 pub async fn hash(password: String) -> Result<String> {
     in_turn(move || {
-        let (mut salt, params) = ([0; 16], Params::default());
+        let mut salt = [0; 16];
         getrandom::fill(&mut salt).map_err(Error::internal)?;
+
+        let params = Params::default();
         let hash = PasswordHash {
             algorithm: Algorithm::Argon2id.ident(),
             version: Some(Version::V0x13.into()),
@@ -42,8 +45,10 @@ pub async fn matches(password: String, stored: String) -> Result<bool> {
 }
 
 fn derive(password: &str, salt: &[u8], params: Params) -> Result<Output> {
-    let (mut output, mut blocks) = ([0; Params::DEFAULT_OUTPUT_LEN], Vec::with_capacity(RESERVED_BLOCKS));
+    let mut blocks = Vec::with_capacity(RESERVED_BLOCKS);
     blocks.resize(params.block_count(), Block::new());
+
+    let mut output = [0; Params::DEFAULT_OUTPUT_LEN];
     let argon2 = Argon2::new(Algorithm::Argon2id, Version::V0x13, params);
     argon2
         .hash_password_into_with_memory(password.as_bytes(), salt, &mut output, blocks)
@@ -55,8 +60,11 @@ async fn in_turn<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 's
     let busy = |_| Error::invalid("too many people are signing in at once. Try again in a minute.");
     let turn = tokio::time::timeout(LONGEST_WAIT, HASHING.acquire()).await.map_err(busy)?;
     // The turn goes with the work, which runs on even if the visitor leaves.
-    let working = tokio::task::spawn_blocking(move || turn.map(|_turn| work()));
-    working.await.map_err(Error::internal)?.map_err(Error::internal)?
+    background::run(async move || {
+        let _turn = turn.map_err(Error::internal)?;
+        work()
+    })
+    .await
 }
 
 #[cfg(test)]

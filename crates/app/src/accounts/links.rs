@@ -8,7 +8,7 @@ pub use tacit_store::accounts::links::{LinkPurpose, OneTimeLink};
 use tacit_store::{Db, Store};
 
 use super::credentials::{NewAccount, Password};
-use super::{Account, Actor, Rank, people, sign_ins};
+use super::{Account, Actor, Rank, Role, people, sign_ins};
 
 const INVITATION_LIFETIME: SignedDuration = SignedDuration::from_hours(24 * 7);
 const DEFAULT_LIFETIME: SignedDuration = SignedDuration::from_hours(24);
@@ -27,6 +27,8 @@ pub async fn set_up(store: &Store, now: Timestamp) -> Result<Option<String>> {
 
 /// The token of a new link. It cannot be looked up later.
 pub async fn make(store: &Store, actor: Actor<'_>, purpose: &LinkPurpose, now: Timestamp) -> Result<String> {
+    require_manager(store, actor, purpose.study()).await?;
+
     let mut db = store.write_accounts().await?;
     if let Some(study) = purpose.study() {
         db.study(study).await?;
@@ -41,6 +43,19 @@ pub async fn find(store: &Store, token: &str, now: Timestamp) -> Result<OneTimeL
     live(&mut store.read().await?, token, now).await
 }
 
+/// Every link that can still be used.
+pub async fn list(store: &Store, actor: Actor<'_>, now: Timestamp) -> Result<Vec<OneTimeLink>> {
+    actor.require_rank(Rank::Administrator)?;
+    store.read().await?.links(now).await
+}
+
+/// The title of the study that `link` invites to, if it invites to one.
+pub async fn study_title(store: &Store, link: &OneTimeLink) -> Result<Option<String>> {
+    let Some(name) = link.purpose.study() else { return Ok(None) };
+    let study = store.read().await?.study(name).await?;
+    Ok(Some(study.draft.definition.title))
+}
+
 /// With `study`, only one of that study's invitations can be cancelled.
 pub async fn cancel(
     store: &Store,
@@ -49,6 +64,8 @@ pub async fn cancel(
     study: Option<&str>,
     now: Timestamp,
 ) -> Result<()> {
+    require_manager(store, actor, study).await?;
+
     let mut db = store.write_accounts().await?;
     let wanted = |link: &OneTimeLink| link.id == id && (study.is_none() || link.purpose.study() == study);
     let OneTimeLink { purpose, .. } = db.links(now).await?.into_iter().find(wanted).ok_or_else(lapsed)?;
@@ -68,6 +85,7 @@ pub async fn register(store: &Store, token: &str, new: &NewAccount, now: Timesta
         LinkPurpose::Member { .. } => Rank::Guest,
         LinkPurpose::Reset { .. } => return Err(lapsed()),
     };
+
     let account = people::insert(&mut db, new, &hash, rank, now).await?;
     grant(&mut db, &purpose, &account, now).await?;
     let key = sign_ins::start(&mut db, &account, now).await?;
@@ -95,6 +113,14 @@ pub async fn reset(store: &Store, token: &str, password: &Password, now: Timesta
     let key = sign_ins::start(&mut db, &account, now).await?;
     db.commit().await?;
     Ok(key)
+}
+
+/// A study's invitations are its owners' business, and all other links the administrators'.
+async fn require_manager(store: &Store, actor: Actor<'_>, study: Option<&str>) -> Result<()> {
+    match study {
+        Some(study) => actor.require_role(store, study, Role::Owner).await,
+        None => actor.require_rank(Rank::Administrator),
+    }
 }
 
 async fn insert(db: &mut Db, actor: Actor<'_>, purpose: &LinkPurpose, now: Timestamp) -> Result<String> {

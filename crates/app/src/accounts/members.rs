@@ -2,10 +2,20 @@
 
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::AccountId;
+use tacit_store::accounts::Membership;
+use tacit_store::accounts::links::OneTimeLink;
 use tacit_store::studies::Study;
 use tacit_store::{Db, Store};
 
 use super::{Account, Actor, Rank, Role};
+
+pub struct Team {
+    pub members: Vec<Membership>,
+    pub invitations: Vec<OneTimeLink>,
+    /// The accounts that the actor could add without an invitation.
+    pub others: Vec<Account>,
+}
 
 /// The study and the account's role in it, unless it has none.
 pub async fn study(store: &Store, account: &Account, name: &str) -> Result<Option<(Study, Role)>> {
@@ -30,7 +40,52 @@ pub async fn studies(store: &Store, account: &Account) -> Result<Vec<(Study, Rol
     Ok(db.studies().await?.into_iter().filter_map(with_role).collect())
 }
 
+pub async fn team(store: &Store, actor: Actor<'_>, study: &str, now: Timestamp) -> Result<Team> {
+    actor.require_role(store, study, Role::Analyst).await?;
+
+    let mut db = store.read().await?;
+    let members = db.members(study).await?;
+    let mut invitations = db.links(now).await?;
+    invitations.retain(|link| link.purpose.study() == Some(study));
+
+    let mut others = if actor.is_administrator() { db.accounts().await? } else { Vec::new() };
+    others.retain(|other| members.iter().all(|member| member.account.id != other.id));
+    Ok(Team { members, invitations, others })
+}
+
+/// The account, if the actor may change its role. Only an administrator reaches beyond the members. Anyone
+/// else adds people by link alone, and so learns nothing of who has an account.
+pub async fn manageable_account(
+    store: &Store,
+    actor: Actor<'_>,
+    study: &str,
+    id: AccountId,
+) -> Result<Account> {
+    actor.require_role(store, study, Role::Owner).await?;
+
+    let mut db = store.read().await?;
+    let is_member = db.members(study).await?.iter().any(|member| member.account.id == id);
+    if !is_member && !actor.is_administrator() {
+        return Err(Error::not_found("that person is not a member. Invite them by a link."));
+    }
+    db.account(id).await
+}
+
 /// `None` takes the account out of the study.
+pub async fn change_role(
+    store: &Store,
+    actor: Actor<'_>,
+    study: &str,
+    account: AccountId,
+    role: Option<Role>,
+    now: Timestamp,
+) -> Result<()> {
+    let account = manageable_account(store, actor, study, account).await?;
+    let study = store.read().await?.study(study).await?;
+    set_role(store, actor, &study, &account, role, now).await
+}
+
+/// As [`change_role`], with no check of the actor. It is for giving a new study its first owner.
 pub async fn set_role(
     store: &Store,
     actor: Actor<'_>,
@@ -49,6 +104,7 @@ pub async fn set_role(
         .await?;
     }
     db.set_role(study.id, account.id, role).await?;
+
     let action = match role {
         Some(role) => format!("made {} an {}", account.email, role.as_str()),
         None => format!("removed {} from the study", account.email),

@@ -3,12 +3,38 @@
 use jiff::Timestamp;
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
-use tacit_base::id::SignInId;
+use tacit_base::id::{AccountId, SignInId};
+use tacit_store::accounts::Membership;
+use tacit_store::accounts::links::LinkPurpose;
 use tacit_store::{Db, Store};
 
 use super::credentials::{NewAccount, Password};
-use super::links::LinkPurpose;
 use super::{Account, Actor, Rank, members, sign_ins};
+
+pub async fn list(store: &Store, actor: Actor<'_>) -> Result<Vec<Account>> {
+    actor.require_rank(Rank::Administrator)?;
+    store.read().await?.accounts().await
+}
+
+pub async fn with_email(store: &Store, actor: Actor<'_>, email: &str) -> Result<Account> {
+    actor.require_rank(Rank::Administrator)?;
+    store.read().await?.account_named(email).await
+}
+
+pub async fn with_id(store: &Store, actor: Actor<'_>, id: AccountId) -> Result<Account> {
+    actor.require_rank(Rank::Administrator)?;
+    store.read().await?.account(id).await
+}
+
+pub async fn memberships(store: &Store, actor: Actor<'_>, account: &Account) -> Result<Vec<Membership>> {
+    actor.require_rank(Rank::Administrator)?;
+    store.read().await?.memberships(account.id).await
+}
+
+/// Whether the first account is still to be made.
+pub async fn needs_set_up(store: &Store) -> Result<bool> {
+    Ok(store.read().await?.accounts().await?.is_empty())
+}
 
 /// The first account is an administrator, whatever `rank` says.
 pub async fn add(
@@ -18,7 +44,9 @@ pub async fn add(
     rank: Rank,
     now: Timestamp,
 ) -> Result<Account> {
+    actor.require_rank(Rank::Administrator)?;
     let hash = new.password.hash().await?;
+
     let mut db = store.write_accounts().await?;
     let account = insert(&mut db, new, &hash, rank, now).await?;
     let action = format!("added {} as {}", account.email, account.rank.as_str());
@@ -40,6 +68,7 @@ pub async fn change_password(
         return Err(Error::invalid("your current password is wrong."));
     }
     let hash = new.hash().await?;
+
     let mut db = store.write_accounts().await?;
     replace_hash(&mut db, account, &hash, kept, now).await?;
     db.insert_audit(&account.email, None, "changed their password", now).await?;
@@ -53,12 +82,15 @@ pub async fn set_rank(
     rank: Rank,
     now: Timestamp,
 ) -> Result<()> {
+    actor.require_rank(Rank::Administrator)?;
+
     let mut db = store.write_accounts().await?;
     if rank < Rank::Administrator && db.account(account.id).await?.rank == Rank::Administrator {
         keep_an_administrator(&mut db, account).await?;
         // A link grants no more than its maker still could.
         db.delete_links(now, |link| link.made_by == Some(account.id)).await?;
     }
+
     db.set_rank(account.id, rank).await?;
     let action = format!("set the rank of {} to {}", account.email, rank.as_str());
     db.insert_audit(actor.name(), None, &action, now).await?;
@@ -66,11 +98,14 @@ pub async fn set_rank(
 }
 
 pub async fn remove(store: &Store, actor: Actor<'_>, account: &Account, now: Timestamp) -> Result<()> {
+    actor.require_rank(Rank::Administrator)?;
+
     let mut db = store.write_accounts().await?;
     keep_an_administrator(&mut db, account).await?;
     for membership in db.memberships(account.id).await? {
         members::keep_an_owner(&mut db, &membership.study, account).await?;
     }
+
     db.delete_links(now, |link| link.purpose.resets(account)).await?;
     db.delete_account(account.id).await?;
     db.insert_audit(actor.name(), None, &format!("removed the account {}", account.email), now).await?;

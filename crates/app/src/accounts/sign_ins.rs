@@ -8,7 +8,7 @@ pub use tacit_store::accounts::sign_ins::SignIn;
 use tacit_store::{Db, Store};
 
 use super::credentials::Email;
-use super::{Account, Actor, credentials};
+use super::{Account, Actor, Rank, credentials};
 
 pub const MAX_LIFETIME: SignedDuration = SignedDuration::from_hours(24 * 30);
 const IDLE_TIMEOUT: SignedDuration = SignedDuration::from_hours(24 * 7);
@@ -27,6 +27,7 @@ pub async fn sign_in(store: &Store, email: &Email, password: &str, now: Timestam
     // The password may have changed while it was being checked.
     let current = db.account_and_hash(email.as_str()).await?.filter(|(_, current)| *current == hash);
     let (account, _) = current.ok_or_else(wrong)?;
+
     let key = start(&mut db, &account, now).await?;
     db.insert_audit(&account.email, None, "signed in", now).await?;
     db.commit().await?;
@@ -41,6 +42,7 @@ pub async fn resume(store: &Store, key: &str, now: Timestamp) -> Result<Option<(
     };
     let account = db.account(sign_in.account).await?;
     drop(db);
+
     if now.duration_since(sign_in.last_seen_at) > SEEN_PRECISION {
         let mut db = store.write().await?;
         db.touch_sign_in(sign_in.id, now).await?;
@@ -50,7 +52,9 @@ pub async fn resume(store: &Store, key: &str, now: Timestamp) -> Result<Option<(
 }
 
 /// Newest first.
-pub async fn list(store: &Store, account: &Account, now: Timestamp) -> Result<Vec<SignIn>> {
+pub async fn list(store: &Store, actor: Actor<'_>, account: &Account, now: Timestamp) -> Result<Vec<SignIn>> {
+    require_holder_or_administrator(actor, account)?;
+
     let mut sign_ins = store.read().await?.sign_ins(account.id).await?;
     sign_ins.retain(|sign_in| is_live(sign_in, now));
     Ok(sign_ins)
@@ -64,6 +68,8 @@ pub async fn end(
     unwanted: impl Fn(SignInId) -> bool,
     now: Timestamp,
 ) -> Result<usize> {
+    require_holder_or_administrator(actor, account)?;
+
     let mut db = store.write_accounts().await?;
     let ended = db.delete_sign_ins(account.id, |sign_in| unwanted(sign_in.id)).await?;
     let action = format!("ended {ended} of the sign-ins of {}", account.email);
@@ -98,6 +104,7 @@ pub(super) async fn try_password(
     let email_digest = digest::sha256_hex(email);
     let mut db = store.write().await?;
     db.forget_password_tries(now - TRIES_KEPT).await?;
+
     let (tries, last_at) = db.lock_password_tries(&email_digest, now).await?;
     let left = wait_after(tries) - now.duration_since(last_at);
     if tries >= FREE_TRIES && left.is_positive() {
@@ -107,10 +114,15 @@ pub(super) async fn try_password(
             "too many wrong passwords. Wait {minutes} {unit}, or ask an administrator for a reset link."
         )));
     }
+
     db.count_password_try(&email_digest, now).await?;
     let hash = db.account_and_hash(email).await?.map(|(_, hash)| hash);
     db.commit().await?;
     Ok(if credentials::verify(password, hash.clone()).await? { hash } else { None })
+}
+
+fn require_holder_or_administrator(actor: Actor<'_>, account: &Account) -> Result<()> {
+    if actor.id() == Some(account.id) { Ok(()) } else { actor.require_rank(Rank::Administrator) }
 }
 
 /// A minute, doubling with each further try.

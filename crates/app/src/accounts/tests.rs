@@ -20,7 +20,8 @@ fn day(number: i64) -> Timestamp {
 }
 
 fn new_account(email: &str) -> NewAccount {
-    let (name, password) = (AccountName::parse("Test").unwrap(), Password::parse(PASSWORD).unwrap());
+    let name = AccountName::parse("Test").unwrap();
+    let password = Password::parse(PASSWORD).unwrap();
     NewAccount { email: Email::parse(email).unwrap(), name, password }
 }
 

@@ -22,6 +22,7 @@ use tacit_store::{DatabaseLocation, transfer};
 
 use self::file::{BackupHeader, BackupReader, BackupWriter, TableEnd, TableLine};
 use self::fingerprint::Fingerprint;
+use crate::accounts::{Actor, Rank};
 
 /// Left in a data folder whose database was moved.
 const MOVED_NOTE: &str = "moved-to-postgresql.txt";
@@ -42,40 +43,53 @@ pub struct CopiedTable {
     pub end: TableEnd,
 }
 
+pub struct MadeBackup {
+    pub contents: BackupContents,
+    /// Why it is not in the audit log. A backup matters most when the database can no longer be written to.
+    pub audit_failure: Option<Error>,
+}
+
 /// With `replace`, an earlier backup at `path` gives way once the new one is whole.
 pub async fn make(
     location: &DatabaseLocation,
+    actor: Actor<'_>,
     path: &Path,
     replace: bool,
     progress: &BackupProgress,
     stop: &ShutdownSignal,
-) -> Result<BackupContents> {
-    out_file::refuse_database(path)?;
-    let shown = path.display();
-    match path.exists() {
-        true if !file::is_backup(path) => {
-            return Err(Error::invalid(format!("{shown} exists, and is not a backup. Choose another name.")));
-        }
-        true if !replace => {
-            return Err(Error::invalid(format!("{shown} exists.")).with_remedy(Remedy::ReplaceBackup));
-        }
-        _ => {}
+) -> Result<MadeBackup> {
+    actor.require_rank(Rank::Administrator)?;
+    if let DatabaseLocation::Folder(folder) = location {
+        refuse_if_moved(folder)?;
     }
+    check_destination(path, replace)?;
+
     let (partial, file) = PartialFile::create(path)?;
     let mut source = stop.may_interrupt(TransferSource::snapshot(location)).await?;
     let contents = stop.may_interrupt(write(&mut source, &file, path, progress)).await?;
     source.close().await;
+
     file.sync_all().map_err(Error::at(path))?;
-    if replace { partial.replace() } else { partial.finish() }.map(|()| contents)
+    if replace {
+        partial.replace()?;
+    } else {
+        partial.finish()?;
+    }
+
+    let audited = location.insert_audit(actor.name(), "made a backup", Timestamp::now()).await;
+    Ok(MadeBackup { contents, audit_failure: audited.err() })
 }
 
 /// Into a place that holds no database yet. With no `location` it does the same work and keeps nothing.
 pub async fn restore(
+    actor: Actor<'_>,
     path: &Path,
     location: Option<&DatabaseLocation>,
     progress: &BackupProgress,
     stop: &ShutdownSignal,
 ) -> Result<BackupContents> {
+    actor.require_rank(Rank::Administrator)?;
+
     let file = File::open(path).map_err(Error::at(path))?;
     let loading = async {
         let contents = read_through(&file, path, progress).await?;
@@ -92,12 +106,15 @@ pub async fn restore(
 
 /// The SQLite database stays as it is, beside a note that keeps servers from starting on it.
 pub async fn move_to_postgres(
+    actor: Actor<'_>,
     folder: &Path,
     url: &str,
     progress: &BackupProgress,
     stop: &ShutdownSignal,
 ) -> Result<BackupContents> {
+    actor.require_rank(Rank::Administrator)?;
     refuse_if_moved(folder)?;
+
     let mut source = TransferSource::alone(folder).await?;
     let copying = async {
         let location = DatabaseLocation::Postgres { url: url.to_owned() };
@@ -109,6 +126,7 @@ pub async fn move_to_postgres(
         Ok((target, contents))
     };
     let (target, contents) = stop.may_interrupt(copying).await?;
+
     // The note comes first: there is no moment at which both databases can be served.
     let note = folder.join(MOVED_NOTE);
     let words = format!(
@@ -122,20 +140,38 @@ pub async fn move_to_postgres(
     if committed.is_err() {
         std::fs::remove_file(&note).ok();
     }
+
     source.close().await;
     committed.map(|()| contents)
 }
 
 pub fn refuse_if_moved(folder: &Path) -> Result<()> {
-    match Some(folder.join(MOVED_NOTE)).filter(|note| note.exists()) {
-        None => Ok(()),
-        Some(note) => Err(Error::invalid(format!(
-            "the database in {} was moved to PostgreSQL. Set TACIT_DATABASE_URL. To go back to this older \
-             copy, delete {}.",
-            folder.display(),
-            note.display()
-        ))),
+    let note = folder.join(MOVED_NOTE);
+    if !note.exists() {
+        return Ok(());
     }
+    Err(Error::invalid(format!(
+        "the database in {} was moved to PostgreSQL. Set TACIT_DATABASE_URL. To go back to this older \
+         copy, delete {}.",
+        folder.display(),
+        note.display()
+    )))
+}
+
+fn check_destination(path: &Path, replace: bool) -> Result<()> {
+    out_file::refuse_database(path)?;
+    if !path.exists() {
+        return Ok(());
+    }
+
+    let shown = path.display();
+    if !file::is_backup(path) {
+        return Err(Error::invalid(format!("{shown} exists, and is not a backup. Choose another name.")));
+    }
+    if !replace {
+        return Err(Error::invalid(format!("{shown} exists.")).with_remedy(Remedy::ReplaceBackup));
+    }
+    Ok(())
 }
 
 async fn write(
@@ -149,7 +185,9 @@ async fn write(
     }
     progress.begin("Copying", source.count_rows().await?);
     let header = BackupHeader::new(source.migrations.clone(), Timestamp::now());
-    let (mut writer, mut tables) = (BackupWriter::begin(file, path, &header)?, Vec::new());
+
+    let mut writer = BackupWriter::begin(file, path, &header)?;
+    let mut tables = Vec::new();
     for table in source.tables.clone() {
         writer.begin_table(&table)?;
         source.each_row(&table, |row| writer.row(row).map(|()| progress.advance(1))).await?;
@@ -162,7 +200,9 @@ async fn write(
 /// Checks every count and digest in the file, before any database is touched.
 async fn read_through(file: &File, path: &Path, progress: &BackupProgress) -> Result<BackupContents> {
     progress.begin("Reading", file.metadata().map_err(Error::at(path))?.len() as usize);
-    let ((mut reader, header), mut tables) = (BackupReader::begin(file, path)?, Vec::new());
+
+    let (mut reader, header) = BackupReader::begin(file, path)?;
+    let mut tables = Vec::new();
     while let Some(table) = reader.next_table()? {
         let end = loop {
             match reader.next_piece()? {
@@ -173,6 +213,7 @@ async fn read_through(file: &File, path: &Path, progress: &BackupProgress) -> Re
         };
         tables.push(CopiedTable { table, end });
     }
+
     let known = transfer::known_migrations()?;
     if header.migrations.iter().any(|migration| !known.contains(migration)) {
         return Err(file::newer(path));
@@ -192,6 +233,7 @@ async fn load(
     if !contents.tables.iter().map(|copied| &copied.table).eq(&target.tables) {
         return Err(file::damaged(path, "its tables are not those of its version"));
     }
+
     progress.begin("Loading", contents.rows());
     let (mut reader, _) = BackupReader::begin(file, path)?;
     for CopiedTable { table, end } in &contents.tables {
@@ -203,6 +245,7 @@ async fn load(
         }
         target.end_table(table, end.last_id).await?;
     }
+
     progress.begin("Comparing", contents.rows());
     for CopiedTable { table, end } in &contents.tables {
         let mut found = Fingerprint::default();

@@ -2,7 +2,7 @@
 
 mod address;
 
-pub use address::public_url;
+pub use address::{has_challenge, public_url};
 use serde::Serialize;
 use tacit_base::error::{Message, Result};
 use tacit_base::text::words::{counted, listed};
@@ -45,6 +45,7 @@ pub async fn database(location: &DatabaseLocation) -> (Vec<CheckResult>, bool) {
         Err(error) if is_disk_full(&error) => return (vec![full_disk()], false),
         Err(error) => return (vec![CheckStatus::Problem.on("Database", error)], false),
     };
+
     let engine = &found.engine;
     let mut findings = vec![match (found.applied_migrations, found.missing_migrations) {
         (_, 0) => CheckStatus::Ok.on("Database", format!("{engine}, up to date.")),
@@ -63,11 +64,17 @@ pub async fn database(location: &DatabaseLocation) -> (Vec<CheckResult>, bool) {
         findings.push(CheckStatus::Warning.on("Durability", detail));
     }
     findings.extend(open_folder(location));
+
     let is_current = found.missing_migrations == 0;
     let unwritable = if is_current { unwritable(location).await } else { None };
     let is_in_order = is_current && unwritable.is_none();
     findings.extend(unwritable);
     (findings, is_in_order)
+}
+
+/// Fails if the database does not answer, or a newer Tacit has migrated it.
+pub async fn check_usable(store: &Store) -> Result<()> {
+    store.read().await?.check_usable().await
 }
 
 async fn unwritable(location: &DatabaseLocation) -> Option<CheckResult> {
@@ -96,25 +103,25 @@ pub async fn models(config: Result<Config>, call: bool) -> Vec<CheckResult> {
             vec![CheckStatus::Warning.on("Models", detail)]
         }
         Ok(config) => {
-            futures_util::future::join_all(config.models.iter().map(|offer| model(offer, call))).await
+            futures_util::future::join_all(config.models.iter().map(|entry| model(entry, call))).await
         }
     }
 }
 
-async fn model(offer: &ModelConfig, call: bool) -> CheckResult {
-    let name = offer.model.to_string();
-    if let Err(error) = offer.check() {
+async fn model(config: &ModelConfig, call: bool) -> CheckResult {
+    let name = config.model.to_string();
+    if let Err(error) = config.check() {
         return CheckStatus::Problem.on(&name, error);
     }
-    if offer.awaits_download() {
+    if config.awaits_download() {
         let detail =
             format!("its first job must download or prepare it. `tacit models check {name}` does that now.");
         return CheckStatus::Warning.on(&name, detail);
     }
     match call {
-        false if offer.is_embedded() => CheckStatus::Ok.on(&name, "downloaded."),
+        false if config.is_embedded() => CheckStatus::Ok.on(&name, "downloaded."),
         false => CheckStatus::Ok.on(&name, "nothing is missing from its settings. It was not called."),
-        true => match model_calls::make_test_call(offer).await {
+        true => match model_calls::make_test_call(config).await {
             Ok(trial) => CheckStatus::Ok.on(&name, format!("answered in {:.1} s.", trial.seconds)),
             Err(error) => CheckStatus::Problem.on(&name, error),
         },
@@ -125,12 +132,15 @@ async fn model(offer: &ModelConfig, call: bool) -> CheckResult {
 fn open_folder(location: &DatabaseLocation) -> Option<CheckResult> {
     let DatabaseLocation::Folder(folder) = location else { return None };
     let mode = std::os::unix::fs::MetadataExt::mode(&folder.metadata().ok()?);
+    if mode & 0o001 == 0 {
+        return None;
+    }
     let detail = format!("other users of this machine can enter it. Run `chmod 700 {}`.", folder.display());
-    (mode & 0o001 != 0).then(|| CheckStatus::Warning.on("Data folder", detail))
+    Some(CheckStatus::Warning.on("Data folder", detail))
 }
 
 #[cfg(not(unix))]
-fn open_folder(_: &Location) -> Option<Finding> {
+fn open_folder(_: &DatabaseLocation) -> Option<CheckResult> {
     None
 }
 

@@ -1,5 +1,8 @@
 //! Annotation studies: a cohort makes character graphs of the same documents, each person alone, with a
 //! model's help or without. `docs/annotation.md` describes them.
+//!
+//! Every researcher may follow and adjudicate a study. Whoever made it, or an administrator, is its organiser,
+//! and alone may change it or see who the annotators are.
 
 pub mod cohort;
 pub mod documents;
@@ -9,7 +12,6 @@ pub mod session;
 
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
-use tacit_base::id::{AccountId, AnnotationStudyId};
 use tacit_base::text::names;
 use tacit_base::text::words::grouped;
 use tacit_forms::definition::{MAX_PROSE_CHARS, MAX_TITLE_CHARS};
@@ -17,8 +19,9 @@ use tacit_items::adjudication::assignment::{AssignmentDesign, Conditions};
 pub use tacit_store::annotation::{
     AnnotationDocument, AnnotationSettings, AnnotationStudy, AnnotationTask, Annotator,
 };
-use tacit_store::{DeletionTraces, Store, studies};
+use tacit_store::{Db, DeletionTraces, Store};
 
+use crate::accounts::{Actor, Rank, Role, members};
 use crate::studies::publishing;
 use crate::workbench::rules::RuleBaseVersion;
 
@@ -44,6 +47,9 @@ name you by a number alone. The organiser knows which number is yours.
 
 Taking part is your choice. You can stop at any time, and withdraw by the link at the foot of your list of \
 texts, which erases your work.";
+
+/// What was done to a study, in the audit log's words, such as "closed it".
+pub struct AuditedAction(pub String);
 
 /// What a new study starts from.
 pub fn starter_settings() -> AnnotationSettings {
@@ -78,43 +84,106 @@ fn check_settings(settings: &AnnotationSettings) -> Result<()> {
     }
 }
 
+pub async fn list(store: &Store, actor: Actor<'_>) -> Result<Vec<AnnotationStudy>> {
+    actor.require_rank(Rank::Researcher)?;
+    store.read().await?.annotation_studies().await
+}
+
+pub async fn named(store: &Store, actor: Actor<'_>, name: &str) -> Result<AnnotationStudy> {
+    actor.require_rank(Rank::Researcher)?;
+    store.read().await?.annotation_study_named(name).await
+}
+
+pub async fn rules(store: &Store, study: &AnnotationStudy) -> Result<RuleBaseVersion> {
+    RuleBaseVersion::with_id(&mut store.read().await?, study.rules).await
+}
+
+pub fn may_organise(actor: Actor<'_>, study: &AnnotationStudy) -> bool {
+    require_organiser(actor, study).is_ok()
+}
+
+pub fn require_organiser(actor: Actor<'_>, study: &AnnotationStudy) -> Result<()> {
+    actor.require_rank(Rank::Researcher)?;
+    if !actor.is_maker_or_administrator(study.made_by) {
+        return Err(Error::forbidden("This is for whoever made the study, and for administrators."));
+    }
+    Ok(())
+}
+
 /// The rules are fixed for good, so that every graph of the study means the same.
 pub async fn create(
     store: &Store,
+    actor: Actor<'_>,
     name: &str,
     settings: &AnnotationSettings,
     rules: &RuleBaseVersion,
-    made_by: Option<AccountId>,
     now: Timestamp,
 ) -> Result<AnnotationStudy> {
+    actor.require_rank(Rank::Researcher)?;
     names::check("study", name).map_err(Error::invalid)?;
     check_settings(settings)?;
+
     let mut db = store.write().await?;
-    if !db.insert_annotation_study(name, settings, rules.id(), made_by, now).await? {
+    if !db.insert_annotation_study(name, settings, rules.id(), actor.id(), now).await? {
         return Err(Error::invalid(format!(
             "an annotation study is already called `{name}`. Choose another name."
         )));
     }
     let study = db.annotation_study_named(name).await?;
-    db.commit().await.map(|()| study)
+    commit_audited(db, actor, &study, "created it", now).await?;
+    Ok(study)
 }
 
-/// A new design applies to the tasks that are assigned from now on.
-pub async fn change(
+/// `change` is given the settings as they are now, and gives new ones, or `None` to leave them. A new design
+/// applies to the tasks that are assigned from now on.
+pub async fn change_settings(
     store: &Store,
-    id: AnnotationStudyId,
-    change: impl FnOnce(&mut AnnotationStudy),
+    actor: Actor<'_>,
+    study: &AnnotationStudy,
+    change: impl FnOnce(AnnotationSettings) -> Result<Option<AnnotationSettings>>,
+    now: Timestamp,
 ) -> Result<AnnotationStudy> {
+    require_organiser(actor, study)?;
+
     let mut db = store.write().await?;
-    let mut study = db.lock_annotation_study(id).await?;
-    change(&mut study);
-    check_settings(&study.settings)?;
+    let mut study = db.lock_annotation_study(study.id).await?;
+    let Some(settings) = change(study.settings.clone())? else { return Ok(study) };
+    check_settings(&settings)?;
+
+    study.settings = settings;
     db.update_annotation_study(&study).await?;
-    db.commit().await.map(|()| study)
+    commit_audited(db, actor, &study, "changed the settings", now).await?;
+    Ok(study)
+}
+
+/// Closes the study, or opens it again.
+pub async fn set_closed(
+    store: &Store,
+    actor: Actor<'_>,
+    study: &AnnotationStudy,
+    is_closed: bool,
+    now: Timestamp,
+) -> Result<AuditedAction> {
+    require_organiser(actor, study)?;
+
+    let mut db = store.write().await?;
+    let mut study = db.lock_annotation_study(study.id).await?;
+    study.closed_at = if is_closed { Some(now) } else { None };
+    db.update_annotation_study(&study).await?;
+
+    let action = if is_closed { "closed it" } else { "opened it again" };
+    commit_audited(db, actor, &study, action, now).await
 }
 
 /// With its documents, annotators and all their work. Its questionnaire is a study of its own, and stays.
-pub async fn delete(store: &Store, study: &AnnotationStudy) -> Result<DeletionTraces> {
+pub async fn delete(
+    store: &Store,
+    actor: Actor<'_>,
+    study: &AnnotationStudy,
+    now: Timestamp,
+) -> Result<(AuditedAction, DeletionTraces)> {
+    require_organiser(actor, study)?;
+
     let mut db = store.write().await?;
     let is_open = db.lock_annotation_study(study.id).await?.closed_at.is_none();
     let tasks = db.tasks(study.id, None).await?;
@@ -123,34 +192,69 @@ pub async fn delete(store: &Store, study: &AnnotationStudy) -> Result<DeletionTr
             "annotators have begun work. Close the study first, and export what you need.",
         ));
     }
+
     for task in &tasks {
         db.delete_task(task).await?;
     }
     db.delete_annotation_study(study.id).await?;
-    db.commit().await?;
-    Ok(store.vacuum().await)
+    let action = commit_audited(db, actor, study, "deleted it", now).await?;
+    Ok((action, store.vacuum().await))
 }
 
-/// `action` as the audit log has it.
-pub fn audited(study: &AnnotationStudy, action: &str) -> String {
-    format!("{action} (annotation study {})", study.name)
-}
-
-/// Publishes the usability questionnaire as a study of its own, which annotators are then led to.
+/// Publishes the usability questionnaire as a study of its own, which annotators are then led to. Whoever
+/// offers it comes to own it, so it must not be somebody else's.
 pub async fn offer_questionnaire(
     store: &Store,
+    actor: Actor<'_>,
     study: &AnnotationStudy,
     now: Timestamp,
-) -> Result<studies::Study> {
-    let name =
-        study.settings.questionnaire.clone().unwrap_or_else(|| format!("{:.50}-{USABILITY}", study.name));
-    // Whoever offers it comes to own it, so it must not be somebody else's.
-    if study.settings.questionnaire.is_none() && store.read().await?.find_study(&name).await?.is_some() {
+) -> Result<AnnotationStudy> {
+    require_organiser(actor, study)?;
+
+    let name = match &study.settings.questionnaire {
+        // The name may be somebody else's by now, so only the command line publishes it again.
+        Some(_) if actor.account().is_some() => return Ok(study.clone()),
+        Some(name) => name.clone(),
+        None => unused_questionnaire_name(store, study).await?,
+    };
+    publishing::open_built_in(store, &name, USABILITY, now).await?;
+    if let Some(account) = actor.account() {
+        let questionnaire = store.read().await?.study(&name).await?;
+        members::set_role(store, actor, &questionnaire, account, Some(Role::Owner), now).await?;
+    }
+
+    let mut db = store.write().await?;
+    let mut study = db.lock_annotation_study(study.id).await?;
+    study.settings.questionnaire = Some(name);
+    db.update_annotation_study(&study).await?;
+    commit_audited(db, actor, &study, "offered the usability questionnaire", now).await?;
+    Ok(study)
+}
+
+async fn unused_questionnaire_name(store: &Store, study: &AnnotationStudy) -> Result<String> {
+    let name = format!("{:.50}-{USABILITY}", study.name);
+    if store.read().await?.find_study(&name).await?.is_some() {
         return Err(Error::invalid(format!(
             "the questionnaire needs the name `{name}`, which another study has."
         )));
     }
-    publishing::open_built_in(store, &name, USABILITY, now).await?;
-    change(store, study.id, |study| study.settings.questionnaire = Some(name.clone())).await?;
-    store.read().await?.study(&name).await
+    Ok(name)
+}
+
+/// `action` as the audit log has it.
+pub fn audit_entry(study: &AnnotationStudy, action: &str) -> String {
+    format!("{action} (annotation study {})", study.name)
+}
+
+/// Ends a change: it is stored together with its entry in the audit log, or not at all.
+async fn commit_audited(
+    mut db: Db,
+    actor: Actor<'_>,
+    study: &AnnotationStudy,
+    action: &str,
+    now: Timestamp,
+) -> Result<AuditedAction> {
+    db.insert_audit(actor.name(), None, &audit_entry(study, action), now).await?;
+    db.commit().await?;
+    Ok(AuditedAction(action.to_owned()))
 }

@@ -5,11 +5,17 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_base::id::{RuleVersionId, WorkbenchId};
+use tacit_base::process::background;
+use tacit_base::secret;
 use tacit_base::text::names;
-use tacit_items::curation::{CurationDecision, RuleEffect};
+use tacit_items::curation::{CurationDecision, LogAction, RuleEffect};
 use tacit_reasoner::{Contradiction, Rules};
 use tacit_store::rule_bases::{RuleVersion, RuleVersionInfo};
 use tacit_store::{Db, Store};
+
+use super::naming::free_name;
+use super::{WorkbenchEdit, append, name_of, open};
+use crate::accounts::{Actor, Rank};
 
 pub const BUILT_IN: &str = "built-in";
 pub const MAX_MEBIBYTES: usize = 2;
@@ -34,7 +40,6 @@ pub struct RuleBaseEdit<'a> {
     /// The latest version that its author knew of: 0 for a new rule base, and `None` for whichever it is.
     pub after: Option<i64>,
     pub note: &'a str,
-    pub author: &'a str,
     pub despite_contradictions: bool,
 }
 
@@ -62,6 +67,7 @@ impl RuleBaseVersion {
         if reference == BUILT_IN {
             return Self::with_id(db, None).await;
         }
+
         let (name, number) =
             reference.split_once('@').map_or((reference, None), |(name, it)| (name, Some(it)));
         let history = db.rule_history(name).await?;
@@ -70,18 +76,11 @@ impl RuleBaseVersion {
             let nearest = names::nearest(name, known);
             return Err(Error::not_found(format!("there is no rule base named `{name:.80}`.{nearest}")));
         };
+
         let found = history.iter().find(|it| number.is_none_or(|number| number.parse() == Ok(it.number)));
         let missing =
             || Error::not_found(format!("the versions of `{name}` run from 1 to {}.", latest.number));
         Self::with_id(db, Some(found.ok_or_else(missing)?.id)).await
-    }
-
-    /// A first version is set against the built-in rules, from which most begin.
-    pub async fn previous(&self, db: &mut Db) -> Result<Self> {
-        match self.stored.as_ref().filter(|it| it.number > 1) {
-            Some(stored) => Self::find(db, &format!("{}@{}", stored.name, stored.number - 1)).await,
-            None => Self::with_id(db, None).await,
-        }
     }
 
     pub fn id(&self) -> Option<RuleVersionId> {
@@ -128,8 +127,34 @@ impl CheckedRules {
     }
 }
 
+/// The latest version of each stored rule base.
+pub async fn list(store: &Store) -> Result<Vec<RuleVersion>> {
+    store.read().await?.rule_bases().await
+}
+
+/// See [`RuleBaseVersion::find`].
+pub async fn named(store: &Store, reference: &str) -> Result<RuleBaseVersion> {
+    RuleBaseVersion::find(&mut store.read().await?, reference).await
+}
+
+/// Every version of the same rule base, newest first. The built-in rules have none.
+pub async fn history(store: &Store, version: &RuleBaseVersion) -> Result<Vec<RuleVersion>> {
+    let Some(stored) = &version.stored else { return Ok(Vec::new()) };
+    store.read().await?.rule_history(&stored.name).await
+}
+
+/// A first version is set against the built-in rules, from which most begin.
+pub async fn previous(store: &Store, version: &RuleBaseVersion) -> Result<RuleBaseVersion> {
+    match &version.stored {
+        Some(stored) if stored.number > 1 => {
+            named(store, &format!("{}@{}", stored.name, stored.number - 1)).await
+        }
+        _ => named(store, BUILT_IN).await,
+    }
+}
+
 /// `None` is the built-in one.
-pub async fn load(db: &mut Db, version: Option<RuleVersionId>) -> Result<Arc<Rules>> {
+pub(super) async fn load(db: &mut Db, version: Option<RuleVersionId>) -> Result<Arc<Rules>> {
     RuleBaseVersion::with_id(db, version).await?.rules()
 }
 
@@ -140,21 +165,42 @@ pub async fn check(place: &str, text: &str) -> Result<CheckedRules> {
             "{place} is over the limit of {MAX_MEBIBYTES} MiB for stored rules."
         )));
     }
-    let (place, text) = (place.to_owned(), text.replace("\r\n", "\n"));
-    let checking = tokio::task::spawn_blocking(move || {
+
+    let place = place.to_owned();
+    let text = text.replace("\r\n", "\n");
+    background::run(async move || {
         let rules = Rules::parse(&place, &text).map_err(Error::invalid)?;
         Ok(CheckedRules { contradictions: rules.check(), rules: Arc::new(rules), text })
-    });
-    checking.await.map_err(Error::internal)?
+    })
+    .await
 }
 
 pub async fn save(
     store: &Store,
+    actor: Actor<'_>,
     checked: &CheckedRules,
-    change: &RuleBaseEdit<'_>,
+    edit: &RuleBaseEdit<'_>,
     now: Timestamp,
 ) -> Result<RuleSaveOutcome> {
-    let RuleBaseEdit { name, note, .. } = *change;
+    actor.require_rank(Rank::Researcher)?;
+
+    let mut db = store.write().await?;
+    let outcome = insert_version(&mut db, actor, checked, edit, now).await?;
+    if let RuleSaveOutcome::New(version) = &outcome {
+        db.insert_audit(actor.name(), None, &format!("saved the rules {}", version.label()), now).await?;
+        db.commit().await?;
+    }
+    Ok(outcome)
+}
+
+async fn insert_version(
+    db: &mut Db,
+    actor: Actor<'_>,
+    checked: &CheckedRules,
+    edit: &RuleBaseEdit<'_>,
+    now: Timestamp,
+) -> Result<RuleSaveOutcome> {
+    let RuleBaseEdit { name, note, .. } = *edit;
     names::check("rule base", name).map_err(Error::invalid)?;
     if name == BUILT_IN {
         return Err(Error::invalid("the built-in rules cannot be changed. Save them under another name."));
@@ -162,11 +208,11 @@ pub async fn save(
     if note.chars().count() > MAX_NOTE_CHARS || note.contains(char::is_control) {
         return Err(Error::invalid(format!("a note is one line of up to {MAX_NOTE_CHARS} characters.")));
     }
-    let mut db = store.write().await?;
+
     let mut number = 1;
     if let Some(latest) = db.rule_history(name).await?.first() {
-        let version = RuleBaseVersion::with_id(&mut db, Some(latest.id)).await?;
-        match change.after {
+        let version = RuleBaseVersion::with_id(db, Some(latest.id)).await?;
+        match edit.after {
             _ if version.text == checked.text => return Ok(RuleSaveOutcome::Same(version)),
             Some(0) => {
                 return Err(Error::invalid(format!(
@@ -177,22 +223,20 @@ pub async fn save(
             _ => number += latest.number,
         }
     }
-    if !checked.contradictions.is_empty() && !change.despite_contradictions {
+    if !checked.contradictions.is_empty() && !edit.despite_contradictions {
         return Ok(RuleSaveOutcome::Contradictory);
     }
-    let about = checked.about(change.author, note, now);
+
+    let about = checked.about(actor.display_name(), note, now);
     match db.insert_rule_version(name, number, &about, &checked.text).await? {
-        None => RuleBaseVersion::find(&mut db, name).await.map(RuleSaveOutcome::Overtaken),
-        stored => db
-            .commit()
-            .await
-            .map(|()| RuleSaveOutcome::New(RuleBaseVersion { stored, text: checked.text.clone() })),
+        None => RuleBaseVersion::find(db, name).await.map(RuleSaveOutcome::Overtaken),
+        stored => Ok(RuleSaveOutcome::New(RuleBaseVersion { stored, text: checked.text.clone() })),
     }
 }
 
 /// The version that has the rules which came with a graph, or `None` if they are the built-in ones. Rules
 /// that are not stored yet become a new rule base, called after the `workbench`.
-pub async fn find_or_store(
+pub(super) async fn find_or_store(
     db: &mut Db,
     checked: &CheckedRules,
     workbench: &str,
@@ -207,7 +251,7 @@ pub async fn find_or_store(
     }
 
     let taken: Vec<String> = db.rule_bases().await?.into_iter().map(|it| it.name).collect();
-    let name = super::sources::free_name(&format!("{workbench:.30} rules"), &taken);
+    let name = free_name(&format!("{workbench:.30} rules"), &taken);
     let about = checked.about(author, &format!("Came with the graph of the workbench {workbench}"), now);
     let stored = db.insert_rule_version(&name, 1, &about, &checked.text).await?;
     let taken_meanwhile = || Error::invalid("someone else stored rules at the same moment. Try again.");
@@ -217,45 +261,65 @@ pub async fn find_or_store(
 /// Saves an earlier version's text as the latest, so that the history loses nothing. `after` is as in a [`RuleBaseEdit`].
 pub async fn restore(
     store: &Store,
+    actor: Actor<'_>,
     earlier: &RuleBaseVersion,
     after: Option<i64>,
-    author: &str,
     now: Timestamp,
 ) -> Result<RuleBaseVersion> {
+    actor.require_rank(Rank::Researcher)?;
     let stored =
         earlier.stored.as_ref().ok_or_else(|| Error::invalid("the built-in rules have no history."))?;
+
+    let checked = check(&earlier.label(), &earlier.text).await?;
     let note = format!("Returned to version {}", stored.number);
-    let change =
-        RuleBaseEdit { name: &stored.name, after, note: &note, author, despite_contradictions: true };
-    match save(store, &check(&earlier.label(), &earlier.text).await?, &change, now).await? {
-        RuleSaveOutcome::New(version) | RuleSaveOutcome::Same(version) => Ok(version),
-        _ => Err(Error::invalid(
+    let edit = RuleBaseEdit { name: &stored.name, after, note: &note, despite_contradictions: true };
+
+    let mut db = store.write().await?;
+    let outcome = insert_version(&mut db, actor, &checked, &edit, now).await?;
+    let (RuleSaveOutcome::New(latest) | RuleSaveOutcome::Same(latest)) = outcome else {
+        return Err(Error::invalid(
             "someone has saved a newer version meanwhile, so nothing was changed. Look at theirs first.",
-        )),
-    }
+        ));
+    };
+    db.insert_audit(actor.name(), None, &format!("returned the rules to {}", earlier.label()), now).await?;
+    db.commit().await?;
+    Ok(latest)
 }
 
 pub async fn in_use(store: &Store, workbench: WorkbenchId) -> Result<RuleBaseVersion> {
-    let id = super::open(store, workbench).await?.curation.rules();
+    let id = open(store, workbench).await?.curation.rules();
     RuleBaseVersion::with_id(&mut store.read().await?, id).await
 }
 
 /// What would change in the workbench's graph under `rules`.
 pub async fn effect(store: &Store, workbench: WorkbenchId, rules: Arc<Rules>) -> Result<RuleEffect> {
-    super::open(store, workbench).await?.compute(move |it| it.curation.effect(&it.rules, &rules)).await
+    open(store, workbench).await?.compute(move |it| it.curation.effect(&it.rules, &rules)).await
 }
 
 /// It is a decision like any other, and can be undone in the workbench.
 pub async fn adopt(
     store: &Store,
+    actor: Actor<'_>,
     workbench: WorkbenchId,
     version: &RuleBaseVersion,
-    author: Option<&str>,
     now: Timestamp,
 ) -> Result<()> {
-    if in_use(store, workbench).await?.id() == version.id() {
-        return Ok(());
+    actor.require_rank(Rank::Researcher)?;
+    let is_new = in_use(store, workbench).await?.id() != version.id();
+
+    let mut db = store.write().await?;
+    let workbench = db.lock_workbench(workbench).await?;
+    if is_new {
+        let decision = CurationDecision::UseRules { version: version.id(), label: version.label() };
+        let edit = WorkbenchEdit {
+            key: &secret::token()?,
+            action: LogAction::Decide(decision),
+            author: actor.account().map(|account| account.name.as_str()),
+        };
+        append(&mut db, &workbench, edit, now).await?;
     }
-    let decision = CurationDecision::UseRules { version: version.id(), label: version.label() };
-    super::decide(store, workbench, decision, author, now).await
+
+    let action = format!("gave the workbench {} {}", name_of(&workbench), version.label());
+    db.insert_audit(actor.name(), None, &action, now).await?;
+    db.commit().await
 }

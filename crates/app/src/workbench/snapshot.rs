@@ -4,7 +4,8 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use tacit_base::error::{Error, Result};
+use tacit_base::error::Result;
+use tacit_base::process::background;
 use tacit_items::curation::{Curation, CurationDocument, EditorView};
 use tacit_reasoner::Rules;
 use tacit_store::Db;
@@ -56,7 +57,7 @@ impl Snapshot {
         self: Arc<Self>,
         work: impl FnOnce(&Self) -> T + Send + 'static,
     ) -> Result<T> {
-        tokio::task::spawn_blocking(move || work(&self)).await.map_err(Error::internal)
+        background::run(async move || Ok(work(&self))).await
     }
 
     pub(super) async fn new(
@@ -73,29 +74,31 @@ impl Snapshot {
     }
 
     pub(super) fn remember(self) -> Arc<Self> {
-        let (snapshot, mut memory) = (Arc::new(self), memory());
+        let snapshot = Arc::new(self);
         let is_old =
             |known: &Self| known.curation.revision() + REVISIONS_KEPT <= snapshot.curation.revision();
-        memory.retain(|known| known.token != snapshot.token || !is_old(known));
-        if memory.len() == SNAPSHOTS_KEPT {
-            memory.pop_front();
+
+        let mut cache = cache();
+        cache.retain(|known| known.token != snapshot.token || !is_old(known));
+        if cache.len() == SNAPSHOTS_KEPT {
+            cache.pop_front();
         }
-        memory.push_back(snapshot.clone());
+        cache.push_back(snapshot.clone());
         snapshot
     }
 }
 
 /// The latest that is no later than `revision`.
 fn recall(token: &str, revision: usize) -> Option<Arc<Snapshot>> {
-    let mut memory = memory();
+    let mut cache = cache();
     let fitting =
-        memory.iter().enumerate().filter(|(_, it)| it.token == token && it.curation.revision() <= revision);
+        cache.iter().enumerate().filter(|(_, it)| it.token == token && it.curation.revision() <= revision);
     let (place, _) = fitting.max_by_key(|(_, known)| known.curation.revision())?;
-    let known = memory.remove(place)?;
-    memory.push_back(known.clone());
+    let known = cache.remove(place)?;
+    cache.push_back(known.clone());
     Some(known)
 }
 
-fn memory() -> MutexGuard<'static, VecDeque<Arc<Snapshot>>> {
+fn cache() -> MutexGuard<'static, VecDeque<Arc<Snapshot>>> {
     SNAPSHOT_CACHE.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::first_few;
 use tacit_items::curation::RelationScope;
@@ -11,31 +12,43 @@ use tacit_store::Store;
 use tacit_store::runs::AnyRun;
 use tacit_store::workbench::Workbench;
 
-use super::{open, rules};
+use super::{name_of, open, rules};
+use crate::accounts::{self, Actor, Rank};
 use crate::pipelines;
 
 /// Stores the graphs as they stand, and gives the run's name. Without a `name` it is called after the first
 /// workbench, and saving the same graphs again gives the same run.
 pub async fn save(
     store: &Store,
+    actor: Actor<'_>,
     workbenches: &[Workbench],
     scope: RelationScope,
     name: Option<&str>,
+    now: Timestamp,
 ) -> Result<String> {
+    actor.require_rank(Rank::Researcher)?;
+
     let mut run = gather(store, workbenches, scope).await?;
     run.name = match name {
         Some(name) => name.to_owned(),
         None => free_name(store, run.clone()).await?,
     };
     let name = run.name.clone();
-    pipelines::import(store, run).await.map(|()| name)
+    pipelines::import(store, run).await?;
+
+    let sources: Vec<&str> = workbenches.iter().map(name_of).collect();
+    let action = format!("made the run {name} from the workbench {}", sources.join(", "));
+    accounts::audit(store, actor, None, &action, now).await?;
+    Ok(name)
 }
 
 async fn gather(store: &Store, workbenches: &[Workbench], scope: RelationScope) -> Result<GraphRun> {
     let first = workbenches.first().ok_or_else(|| Error::invalid("name a workbench."))?;
     let own_rules = rules::in_use(store, first.id).await?.own_text();
 
-    let (mut documents, mut sources, mut is_corrected) = (Vec::<Graph>::new(), BTreeSet::new(), false);
+    let mut documents = Vec::<Graph>::new();
+    let mut sources = BTreeSet::new();
+    let mut is_corrected = false;
     for workbench in workbenches {
         let name = name_of(workbench);
         if rules::in_use(store, workbench.id).await?.own_text() != own_rules {
@@ -84,7 +97,10 @@ async fn gather(store: &Store, workbenches: &[Workbench], scope: RelationScope) 
 /// The run's name, with a number if a different run has it.
 async fn free_name(store: &Store, run: GraphRun) -> Result<String> {
     let mut db = store.read().await?;
-    let (stored, stem, mut run) = (db.runs().await?, run.name.clone(), AnyRun::from(run));
+    let stored = db.runs().await?;
+    let stem = run.name.clone();
+
+    let mut run = AnyRun::from(run);
     for number in 2.. {
         match stored.iter().find(|other| other.name == run.name()) {
             Some(other) if !other.finished || db.any_run_so_far(other).await? != run => {
@@ -94,8 +110,4 @@ async fn free_name(store: &Store, run: GraphRun) -> Result<String> {
         }
     }
     Ok(run.name().to_owned())
-}
-
-fn name_of(workbench: &Workbench) -> &str {
-    workbench.name.as_deref().unwrap_or_default()
 }

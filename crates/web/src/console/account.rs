@@ -30,15 +30,17 @@ async fn page(visit: ConsoleRequest) -> Result<HttpResponse> {
 }
 
 async fn show(visit: &ConsoleRequest, form: &FormState) -> Result<HttpResponse> {
-    let sign_ins = sign_ins::list(visit.store(), &visit.who, visit.now).await?;
-    let tokens = visit.store().read().await?.api_tokens(visit.who.id).await?;
+    let actor = Actor::Account(&visit.who);
+    let sign_ins = sign_ins::list(visit.store(), actor, &visit.who, visit.now).await?;
+    let tokens = api_tokens::list(visit.store(), actor, &visit.who).await?;
     let view = json!({ "sign_ins": sign_ins, "current": visit.sign_in_id(), "tokens": tokens });
     visit.form_page("account", view, form).await
 }
 
 async fn change_password(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
     if let Some(new) = form.read("password", Password::parse)? {
-        let (current, kept) = (form.exact("current"), visit.sign_in_id());
+        let current = form.exact("current");
+        let kept = visit.sign_in_id();
         let changed =
             people::change_password(visit.store(), &visit.who, current, &new, kept, visit.now).await;
         if form.accept("current", changed)?.is_some() {
@@ -51,18 +53,20 @@ async fn change_password(visit: ConsoleRequest, mut form: FormState) -> Result<H
 }
 
 async fn create_token(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
-    let (name, read_only) = (form.text("token_name").to_owned(), form.is_ticked("read_only"));
-    let (store, account) = (visit.store(), &visit.who);
-    let made = api_tokens::create(store, Actor::Account(account), account, &name, read_only, visit.now).await;
+    let name = form.text("token_name").to_owned();
+    let read_only = form.is_ticked("read_only");
+    let actor = Actor::Account(&visit.who);
+    let made = api_tokens::create(visit.store(), actor, &visit.who, &name, read_only, visit.now).await;
     let Some(token) = form.accept("token_name", made)? else { return show(&visit, &form).await };
+
     let description = api::description_link(visit.site());
     let view = json!({ "name": name, "token": token, "read_only": read_only, "description": description });
     visit.page("new_token", view).await
 }
 
 async fn revoke_token(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
-    let (account, name) = (&visit.who, visit.part("token"));
-    api_tokens::revoke(visit.store(), Actor::Account(account), account, name, visit.now).await?;
+    let name = visit.part("token");
+    api_tokens::revoke(visit.store(), Actor::Account(&visit.who), &visit.who, name, visit.now).await?;
     visit.flash(&format!("The token `{name}` no longer works."), "/account").await
 }
 

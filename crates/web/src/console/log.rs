@@ -2,7 +2,8 @@
 
 use actix_web::HttpResponse;
 use serde_json::json;
-use tacit_app::accounts::{Rank, Role};
+use tacit_app::accounts::{Actor, Rank, Role};
+use tacit_app::server::audit_log;
 use tacit_base::error::Result;
 
 use super::router::ConsoleRouter;
@@ -16,18 +17,23 @@ pub fn routes(table: &mut ConsoleRouter) {
 }
 
 async fn whole(visit: ConsoleRequest) -> Result<HttpResponse> {
-    show(&visit, None).await
+    show(&visit, Actor::Account(&visit.who), None).await
 }
 
 async fn of_study(visit: StudyRequest) -> Result<HttpResponse> {
-    show(&visit, Some(&visit.study().name)).await
+    show(&visit, Actor::Account(&visit.who.account), Some(&visit.study().name)).await
 }
 
-async fn show<Who>(visit: &ConsoleRequest<Who>, study: Option<&str>) -> Result<HttpResponse> {
-    let before = visit.query()?.text("before").parse().unwrap_or(i64::MAX);
-    let mut entries = visit.store().read().await?.audit(study, before, PAGE_SIZE + 1).await?;
+async fn show<Who>(
+    visit: &ConsoleRequest<Who>,
+    actor: Actor<'_>,
+    study: Option<&str>,
+) -> Result<HttpResponse> {
+    let before = visit.query()?.text("before").parse().ok();
+    let mut entries = audit_log::entries(visit.store(), actor, study, before, PAGE_SIZE + 1).await?;
+
     let has_older = entries.len() > PAGE_SIZE as usize;
     entries.truncate(PAGE_SIZE as usize);
-    let older = entries.last().filter(|_| has_older).map(|entry| entry.id);
+    let older = if has_older { entries.last().map(|entry| entry.id) } else { None };
     visit.page("log", json!({ "entries": entries, "older": older })).await
 }

@@ -35,7 +35,8 @@ impl<T> Paged<T> {
     /// Likewise, for a list of which only the `rows` at [`places`] were loaded.
     pub fn showing(rows: Vec<T>, total: usize, size: usize, query: &FormState) -> Self {
         let Range { start, end } = places(total, size, query);
-        let (page, link) = (start / size + 1, |page: usize| query.clone().with("page", page).to_query());
+        let page = start / size + 1;
+        let link = |page: usize| query.clone().with("page", page).to_query();
         Self {
             rows,
             total,

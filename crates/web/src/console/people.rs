@@ -43,8 +43,9 @@ async fn list(visit: ConsoleRequest) -> Result<HttpResponse> {
 }
 
 async fn show_list(visit: &ConsoleRequest, form: &FormState) -> Result<HttpResponse> {
-    let accounts = visit.store().read().await?.accounts().await?;
-    let links = visit.store().read().await?.links(visit.now).await?;
+    let actor = Actor::Account(&visit.who);
+    let accounts = people::list(visit.store(), actor).await?;
+    let links = links::list(visit.store(), actor, visit.now).await?;
     visit.form_page("people", json!({ "accounts": accounts, "links": links }), form).await
 }
 
@@ -66,14 +67,16 @@ async fn page(visit: ConsoleRequest) -> Result<HttpResponse> {
 }
 
 async fn show(visit: &ConsoleRequest, person: &Account, sent: FormState) -> Result<HttpResponse> {
-    let memberships = visit.store().read().await?.memberships(person.id).await?;
-    let sign_ins = sign_ins::list(visit.store(), person, visit.now).await?.len();
+    let actor = Actor::Account(&visit.who);
+    let memberships = people::memberships(visit.store(), actor, person).await?;
+    let sign_ins = sign_ins::list(visit.store(), actor, person, visit.now).await?.len();
     let view = json!({ "person": person, "memberships": memberships, "sign_ins": sign_ins });
     visit.form_page("person", view, &sent.over(FormState::default().with("rank", person.rank.as_str()))).await
 }
 
 async fn set_rank(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
-    let (person, rank) = (person(&visit).await?, form.choice("rank")?);
+    let person = person(&visit).await?;
+    let rank = form.choice("rank")?;
     let changed = people::set_rank(visit.store(), Actor::Account(&visit.who), &person, rank, visit.now).await;
     if form.accept("rank", changed)?.is_none() {
         return show(&visit, &person, form).await;
@@ -102,5 +105,5 @@ async fn remove(visit: ConsoleRequest, mut form: FormState) -> Result<HttpRespon
 }
 
 async fn person(visit: &ConsoleRequest) -> Result<Account> {
-    visit.store().read().await?.account(visit.number("person")?).await
+    people::with_id(visit.store(), Actor::Account(&visit.who), visit.number("person")?).await
 }

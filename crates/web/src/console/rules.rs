@@ -7,7 +7,8 @@ use std::sync::Arc;
 use actix_web::HttpResponse;
 use serde::Serialize;
 use serde_json::{Value, json};
-use tacit_app::accounts::Rank;
+use tacit_app::accounts::{Actor, Rank};
+use tacit_app::workbench;
 use tacit_app::workbench::rules;
 use tacit_app::workbench::rules::RuleBaseVersion;
 use tacit_base::error::Result;
@@ -51,10 +52,15 @@ struct LinkedWorkbench {
 impl LinkedWorkbench {
     async fn from_query(visit: &ConsoleRequest) -> Result<Option<Self>> {
         let Some(name) = visit.query()?.optional("workbench") else { return Ok(None) };
-        let workbench = visit.store().read().await?.workbench_named(&name).await?;
-        let (id, title) = (workbench.id, workbench.setting.title);
-        let uses = rules::in_use(visit.store(), id).await?;
-        Ok(Some(Self { id, name, title, uses: uses.reference(), uses_label: uses.label() }))
+        let workbench = workbench::named(visit.store(), Actor::Account(&visit.who), &name).await?;
+        let uses = rules::in_use(visit.store(), workbench.id).await?;
+        Ok(Some(Self {
+            id: workbench.id,
+            name,
+            title: workbench.setting.title,
+            uses: uses.reference(),
+            uses_label: uses.label(),
+        }))
     }
 
     /// What keeps it in a link.
@@ -70,18 +76,15 @@ impl LinkedWorkbench {
     }
 
     async fn adopt(&self, visit: &ConsoleRequest, version: &RuleBaseVersion) -> Result<HttpResponse> {
-        rules::adopt(visit.store(), self.id, version, Some(&visit.who.name), visit.now).await?;
-        let (name, label) = (&self.name, version.label());
-        let message = format!("This workbench now reasons by {label}.");
-        visit
-            .done(&format!("gave the workbench {name} {label}"), &message, &format!("/workbench/{name}"))
-            .await
+        rules::adopt(visit.store(), Actor::Account(&visit.who), self.id, version, visit.now).await?;
+        let message = format!("This workbench now reasons by {}.", version.label());
+        visit.flash(&message, &format!("/workbench/{}", self.name)).await
     }
 }
 
 async fn list(visit: ConsoleRequest) -> Result<HttpResponse> {
     let bench = LinkedWorkbench::from_query(&visit).await?;
-    let stored = visit.store().read().await?.rule_bases().await?;
+    let stored = rules::list(visit.store()).await?;
     let view = json!({
         "stored": stored,
         "built_in_relations": Rules::built_in().relations().count(),
@@ -92,15 +95,15 @@ async fn list(visit: ConsoleRequest) -> Result<HttpResponse> {
 }
 
 async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let (version, bench) = (named(&visit).await?, LinkedWorkbench::from_query(&visit).await?);
-    let mut db = visit.store().read().await?;
-    let previous = version.previous(&mut db).await?;
-    let history = db.rule_history(version.stored.as_ref().map_or("", |it| &it.name)).await?;
-    drop(db);
+    let version = named(&visit).await?;
+    let bench = LinkedWorkbench::from_query(&visit).await?;
+    let previous = rules::previous(visit.store(), &version).await?;
+    let history = rules::history(visit.store(), &version).await?;
     let effect = match bench.as_ref().filter(|bench| bench.uses != version.reference()) {
         Some(bench) => Some(bench.effect(&visit, version.rules()?).await?),
         None => None,
     };
+
     let view = json!({
         "reference": version.reference(),
         "version": version.stored,
@@ -121,12 +124,13 @@ async fn file(visit: ConsoleRequest) -> Result<HttpResponse> {
 }
 
 async fn restore(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
-    let (earlier, bench) = (named(&visit).await?, LinkedWorkbench::from_query(&visit).await?);
+    let earlier = named(&visit).await?;
+    let bench = LinkedWorkbench::from_query(&visit).await?;
+    let after = form.text("after").parse().ok();
+
     let latest =
-        rules::restore(visit.store(), &earlier, form.text("after").parse().ok(), &visit.who.name, visit.now)
-            .await?;
-    let action = format!("returned the rules to {}", earlier.label());
-    visit.done(&action, "These rules are the latest again.", &path(&latest, bench.as_ref())).await
+        rules::restore(visit.store(), Actor::Account(&visit.who), &earlier, after, visit.now).await?;
+    visit.flash("These rules are the latest again.", &path(&latest, bench.as_ref())).await
 }
 
 async fn adopt(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
@@ -137,7 +141,7 @@ async fn adopt(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
 }
 
 async fn named(visit: &ConsoleRequest) -> Result<RuleBaseVersion> {
-    RuleBaseVersion::find(&mut visit.store().read().await?, visit.part("rules")).await
+    rules::named(visit.store(), visit.part("rules")).await
 }
 
 fn path(version: &RuleBaseVersion, bench: Option<&LinkedWorkbench>) -> String {

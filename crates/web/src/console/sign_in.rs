@@ -4,7 +4,7 @@ use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::accounts::credentials::{AccountName, Email, NewAccount, Password};
 use tacit_app::accounts::links::{LinkPurpose, OneTimeLink};
-use tacit_app::accounts::{links, sign_ins};
+use tacit_app::accounts::{links, people, sign_ins};
 use tacit_base::error::Result;
 
 use super::cookie;
@@ -49,7 +49,7 @@ async fn sign_in(visit: ConsoleRequest<Anyone>, mut form: FormState) -> Result<H
 }
 
 async fn show_sign_in(visit: &ConsoleRequest<Anyone>, form: &FormState) -> Result<HttpResponse> {
-    let needs_set_up = visit.store().read().await?.accounts().await?.is_empty();
+    let needs_set_up = people::needs_set_up(visit.store()).await?;
     visit
         .form_page(
             "sign_in",
@@ -73,9 +73,11 @@ async fn link_page(visit: ConsoleRequest<Anyone>) -> Result<HttpResponse> {
 }
 
 async fn use_link(visit: ConsoleRequest<Anyone>, mut form: FormState) -> Result<HttpResponse> {
-    let (store, token) = (visit.store(), visit.part("token"));
+    let store = visit.store();
+    let token = visit.part("token");
     let link = links::find(store, token, visit.now).await?;
     let onward = link.purpose.study().map(|study| format!("/study/{study}")).unwrap_or_default();
+
     let key = match (&link.purpose, visit.signed_in()) {
         (LinkPurpose::Member { .. }, Some(account)) => {
             links::accept(store, token, account, visit.now).await?;
@@ -90,6 +92,7 @@ async fn use_link(visit: ConsoleRequest<Anyone>, mut form: FormState) -> Result<
             None => None,
         },
     };
+
     match key {
         Some(key) => cookie::set(visit.redirect(&onward), visit.site(), &key),
         None => show_link(&visit, &link, &form).await,
@@ -108,10 +111,7 @@ async fn show_link(
     link: &OneTimeLink,
     form: &FormState,
 ) -> Result<HttpResponse> {
-    let title = match link.purpose.study() {
-        Some(study) => Some(visit.store().read().await?.study(study).await?.draft.definition.title),
-        None => None,
-    };
+    let title = links::study_title(visit.store(), link).await?;
     let view = json!({ "purpose": link.purpose, "title": title, "token": visit.part("token") });
     visit.form_page("link", view, form).await
 }

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use tacit_app::accounts::credentials::{AccountName, Email, NewAccount, Password};
 use tacit_app::accounts::links::LinkPurpose;
 use tacit_app::accounts::{Actor, Rank, Role, links};
+use tacit_app::server::audit_log;
 use tacit_app::studies::demo;
 use tacit_base::secret;
 use tacit_llm::config::Config;
@@ -93,7 +94,7 @@ fn every_route_refuses_the_signed_out_the_wrong_role_and_a_wrong_token() {
         let server = web::Data::new(server.unwrap());
         let app = test::init_service(App::new().configure(routes(&server))).await;
         let log_length =
-            async || store.read().await.unwrap().audit(None, i64::MAX, 1000).await.unwrap().len();
+            async || audit_log::entries(&store, Actor::CommandLine, None, None, 1000).await.unwrap().len();
         let (logged, foreign_token) = (log_length().await, cookie::csrf_token(&secret::token().unwrap()));
         for (entry, caller) in
             table().entries.iter().flat_map(|entry| callers.iter().map(move |it| (entry, it)))

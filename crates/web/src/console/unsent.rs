@@ -41,9 +41,13 @@ impl UnsentForm {
     pub fn capture(visit: &ConsoleRequest<Anyone>, form: &FormState, encoding: FormEncoding) -> Option<Self> {
         let fields = fields(form, "");
         let is_worth_keeping = !fields.is_empty() || encoding == FormEncoding::MultipartWithFile;
+        if !is_worth_keeping || fields.contains_key("password") {
+            return None;
+        }
+
         let query = visit.request().uri().query().map(|query| format!("?{query}")).unwrap_or_default();
         let to = format!("{}{query}", visit.path_in_console());
-        (is_worth_keeping && !fields.contains_key("password")).then_some(Self { to, encoding, fields })
+        Some(Self { to, encoding, fields })
     }
 
     /// The one that the sign-in page's `form` carries, if any.

@@ -35,7 +35,9 @@ pub async fn read(
 
 async fn parts(mut multipart: Multipart, limit: usize) -> Result<(FormFields, Option<UploadedFile>)> {
     let broken = || Error::invalid("the upload did not arrive whole. Go back and send it again.");
-    let (mut fields, mut file) = (FormFields::default(), None);
+
+    let mut fields = FormFields::default();
+    let mut file = None;
     for _ in 0..MAX_PARTS {
         let Some(mut part) = multipart.try_next().await.map_err(|_| broken())? else {
             return Ok((fields, file));

@@ -3,9 +3,8 @@
 mod starting;
 
 use actix_web::HttpResponse;
-use actix_web::http::StatusCode;
 use serde_json::json;
-use tacit_app::accounts::Rank;
+use tacit_app::accounts::{Actor, Rank};
 use tacit_app::workbench::model;
 use tacit_app::workbench::model::SuggestionTarget;
 use tacit_app::{jobs, workbench};
@@ -36,8 +35,9 @@ pub fn routes(table: &mut ConsoleRouter) {
 }
 
 async fn list(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let workbenches = visit.store().read().await?.workbenches().await?;
-    let own = workbenches.iter().filter(|it| workbench::may_delete(&visit.who, it));
+    let actor = Actor::Account(&visit.who);
+    let workbenches = workbench::list(visit.store(), actor).await?;
+    let own = workbenches.iter().filter(|it| workbench::may_delete(actor, it));
     let deletable: Vec<_> = own.map(|it| &it.name).collect();
     visit.page("workbench/list", json!({ "workbenches": workbenches, "deletable": deletable })).await
 }
@@ -59,37 +59,37 @@ async fn call(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
 }
 
 async fn export(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let (workbench, query) = (named(&visit).await?, visit.query()?);
+    let workbench = named(&visit).await?;
+    let query = visit.query()?;
     let scope = query.optional("scope").map_or(Ok(Default::default()), |_| query.choice("scope"))?;
     let format = query.choice("format")?;
+
     let content = workbench::export(visit.store(), &workbench, scope, format).await?;
     Ok(download(&format!("{}.{}", visit.part("workbench"), format.extension()), content))
 }
 
 async fn to_run(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
-    let (workbench, scope) = (named(&visit).await?, form.choice("scope")?);
-    let run = workbench::to_run::save(visit.store(), &[workbench], scope, None).await?;
-    let action = format!("made the run {run} from the workbench {}", visit.part("workbench"));
+    let actor = Actor::Account(&visit.who);
+    let workbench = named(&visit).await?;
+    let scope = form.choice("scope")?;
+    let run = workbench::to_run::save(visit.store(), actor, &[workbench], scope, None, visit.now).await?;
+
     let news =
         format!("The graph is stored as the run `{run}`. Later edits in the workbench do not change it.");
-    visit.done(&action, &news, &format!("/studies/new?run={run}")).await
+    visit.flash(&news, &format!("/studies/new?run={run}")).await
 }
 
 async fn delete(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
     let workbench = named(&visit).await?;
-    if !workbench::may_delete(&visit.who, &workbench) {
-        return visit
-            .problem(StatusCode::FORBIDDEN, "Only its maker or an administrator deletes a workbench.");
-    }
-    let traces = workbench::delete(visit.store(), workbench.id).await?;
-    let name = visit.part("workbench");
+    let traces = workbench::delete(visit.store(), Actor::Account(&visit.who), &workbench, visit.now).await?;
+
     let news =
-        with_traces(&format!("Deleted the workbench `{name}`. Any run that has its text stays."), &traces);
-    visit.done(&format!("deleted the workbench {name}"), &news, "/workbenches").await
+        format!("Deleted the workbench `{}`. Any run that has its text stays.", visit.part("workbench"));
+    visit.flash(&with_traces(&news, &traces), "/workbenches").await
 }
 
 async fn named(visit: &ConsoleRequest) -> Result<Workbench> {
-    visit.store().read().await?.workbench_named(visit.part("workbench")).await
+    workbench::named(visit.store(), Actor::Account(&visit.who), visit.part("workbench")).await
 }
 
 async fn read(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {

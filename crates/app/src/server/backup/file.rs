@@ -139,6 +139,7 @@ impl<'a> BackupReader<'a> {
                 path.display()
             )));
         }
+
         let mut reader = Self {
             input,
             path,
@@ -148,6 +149,7 @@ impl<'a> BackupReader<'a> {
             table: Default::default(),
         };
         reader.advance()?;
+
         // A later format may have another header, but for this one field.
         if reader.parsed::<serde_json::Value>()?["tacit_backup"].as_u64() > Some(FORMAT) {
             return Err(newer(path));

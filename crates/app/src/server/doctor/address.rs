@@ -45,11 +45,19 @@ pub async fn public_url(store: &Store, url: &str, is_exposed: bool) -> CheckResu
     }
 }
 
+/// The server's side of [`public_url`]: whether its own database holds the token that it was asked about.
+pub async fn has_challenge(store: &Store, token: &str) -> Result<bool> {
+    store.read().await?.has_challenge(token).await
+}
+
 async fn challenge(store: &Store, url: &str) -> Result<ChallengeResponse> {
-    let (token, mut db) = (secret::token()?, store.write().await?);
+    let token = secret::token()?;
+    let mut db = store.write().await?;
     db.insert_challenge(&token, Timestamp::now()).await?;
     db.commit().await?;
+
     let answer = ask(url, &token).await;
+
     let mut db = store.write().await?;
     db.delete_challenge(&token, Timestamp::now()).await?;
     db.commit().await?;
@@ -70,6 +78,7 @@ async fn ask(url: &str, token: &str) -> Result<ChallengeResponse> {
         .build()
         .map_err(silent)?;
     let response = client.get(format!("{url}/readyz/{token}")).send().await.map_err(silent)?;
+
     let status = response.status();
     let problem = format!("{url} answers {status}, and not as Tacit does.");
     let stranger = || match status.as_u16() {

@@ -9,7 +9,8 @@ use tacit_items::curation::CurationMode;
 use tacit_store::Store;
 use tacit_store::annotation::TaskStage;
 
-use super::{AnnotationDocument, AnnotationStudy, AnnotationTask, Annotator};
+use super::{AnnotationDocument, AnnotationStudy, AnnotationTask, Annotator, may_organise};
+use crate::accounts::{Actor, Rank};
 
 #[derive(Serialize)]
 pub struct AnnotationProgress {
@@ -55,61 +56,92 @@ pub struct AnnotatorProgress {
 }
 
 impl AnnotationProgress {
-    pub async fn load(store: &Store, study: &AnnotationStudy, with_identities: bool) -> Result<Self> {
+    /// Only the organiser is told who the annotators are.
+    pub async fn load(store: &Store, actor: Actor<'_>, study: &AnnotationStudy) -> Result<Self> {
+        actor.require_rank(Rank::Researcher)?;
+
         let mut db = store.read().await?;
-        let (tasks, annotators) = (db.tasks(study.id, None).await?, db.annotators(study.id).await?);
-        let of_task = |task: &AnnotationTask| TaskProgress {
-            annotator: annotators
-                .iter()
-                .filter(|it| it.id == task.annotator)
-                .map(|it| pseudonym(it.number))
-                .collect(),
-            condition: task.mode,
-            stage: task.stage(),
-            minutes: task.minutes(),
-            finished_at: task.finished_at,
-        };
+        let tasks = db.tasks(study.id, None).await?;
+        let annotators = db.annotators(study.id).await?;
         let decisions = db.ruling_counts(study.id).await?;
+        let documents = db.annotation_documents(study.id).await?;
+
         let of_document = |document: AnnotationDocument| {
-            let mut own: Vec<&AnnotationTask> =
-                tasks.iter().filter(|task| task.document == document.id).collect();
-            own.sort_by_key(|task| task.annotator);
-            let (finished, is_begun) =
-                (totals(own.iter().copied()).0, own.iter().any(|it| it.workbench.is_some()));
-            DocumentProgress {
-                id: document.id,
-                decisions: decisions.get(&document.id).copied().unwrap_or(0),
-                document,
-                is_begun,
-                finished,
-                tasks: own.into_iter().map(of_task).collect(),
-            }
+            let decisions = decisions.get(&document.id).copied().unwrap_or(0);
+            DocumentProgress::new(document, decisions, &tasks, &annotators)
         };
-        let of_annotator = |annotator: &Annotator| {
-            let own = tasks.iter().filter(|task| task.annotator == annotator.id);
-            let (id, (finished, minutes)) =
-                (annotator.identity.clone().filter(|_| with_identities), totals(own.clone()));
-            let (standing, annotator) = (annotator.standing(), pseudonym(annotator.number));
-            AnnotatorProgress { annotator, id, standing, tasks: own.count(), finished, minutes }
-        };
-        let documents: Vec<_> =
-            db.annotation_documents(study.id).await?.into_iter().map(of_document).collect();
+        let documents: Vec<_> = documents.into_iter().map(of_document).collect();
         let wanted = study.settings.design.per_document;
-        let (finished, minutes) = totals(tasks.iter());
+        let shows_identities = may_organise(actor, study);
+
         Ok(Self {
             tasks: tasks.len(),
-            finished,
+            finished: count_finished(&tasks),
             unassigned: documents.iter().map(|it| wanted.saturating_sub(it.tasks.len())).sum(),
-            minutes,
+            minutes: total_minutes(&tasks),
             documents,
-            annotators: annotators.iter().map(of_annotator).collect(),
+            annotators: annotators
+                .iter()
+                .map(|it| AnnotatorProgress::new(it, &tasks, shows_identities))
+                .collect(),
         })
     }
 }
 
-/// How many are finished, and the minutes spent on all.
-fn totals<'a>(tasks: impl Iterator<Item = &'a AnnotationTask>) -> (usize, f64) {
-    tasks.fold((0, 0.0), |(finished, minutes), task| {
-        (finished + usize::from(task.finished_at.is_some()), minutes + task.minutes())
-    })
+impl DocumentProgress {
+    fn new(
+        document: AnnotationDocument,
+        decisions: i64,
+        tasks: &[AnnotationTask],
+        annotators: &[Annotator],
+    ) -> Self {
+        let mut own: Vec<&AnnotationTask> =
+            tasks.iter().filter(|task| task.document == document.id).collect();
+        own.sort_by_key(|task| task.annotator);
+
+        Self {
+            id: document.id,
+            document,
+            is_begun: own.iter().any(|task| task.workbench.is_some()),
+            decisions,
+            finished: count_finished(own.iter().copied()),
+            tasks: own.into_iter().map(|task| TaskProgress::new(task, annotators)).collect(),
+        }
+    }
+}
+
+impl TaskProgress {
+    fn new(task: &AnnotationTask, annotators: &[Annotator]) -> Self {
+        let annotator = annotators.iter().find(|it| it.id == task.annotator);
+        Self {
+            annotator: annotator.map(|it| pseudonym(it.number)).unwrap_or_default(),
+            condition: task.mode,
+            stage: task.stage(),
+            minutes: task.minutes(),
+            finished_at: task.finished_at,
+        }
+    }
+}
+
+impl AnnotatorProgress {
+    fn new(annotator: &Annotator, tasks: &[AnnotationTask], shows_identity: bool) -> Self {
+        let own = || tasks.iter().filter(|task| task.annotator == annotator.id);
+        Self {
+            annotator: pseudonym(annotator.number),
+            id: if shows_identity { annotator.identity.clone() } else { None },
+            standing: annotator.standing(),
+            tasks: own().count(),
+            finished: count_finished(own()),
+            minutes: total_minutes(own()),
+        }
+    }
+}
+
+fn count_finished<'a>(tasks: impl IntoIterator<Item = &'a AnnotationTask>) -> usize {
+    tasks.into_iter().filter(|task| task.finished_at.is_some()).count()
+}
+
+/// `sum` would give -0.0 for no tasks.
+fn total_minutes<'a>(tasks: impl IntoIterator<Item = &'a AnnotationTask>) -> f64 {
+    tasks.into_iter().fold(0.0, |minutes, task| minutes + task.minutes())
 }

@@ -1,23 +1,34 @@
 //! What an annotator does, by their personal link.
 
 use jiff::Timestamp;
+use serde::Serialize;
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 use tacit_base::id::{TaskId, WorkbenchId};
 use tacit_forms::definition::StudyState;
 use tacit_forms::observations::CohortKind;
-use tacit_items::curation::CurationMode;
+use tacit_items::curation::{CurationMode, RelationScope, RelationStanding};
 use tacit_store::{Db, Store};
 
-use super::{AnnotationDocument, AnnotationStudy, AnnotationTask, Annotator};
+use super::{AnnotationDocument, AnnotationStudy, AnnotationTask, Annotator, cohort};
 use crate::workbench;
-use crate::workbench::NewWorkbench;
+use crate::workbench::{NewWorkbench, Snapshot};
 
 /// Someone who has come by their link.
 pub struct AnnotatorSession {
     pub study: AnnotationStudy,
     pub annotator: Annotator,
     pub tasks: Vec<AnnotationTask>,
+}
+
+/// What would be handed in, and what would not count.
+#[derive(Serialize)]
+pub struct HandInSummary {
+    characters: usize,
+    relations: usize,
+    undecided_characters: usize,
+    undecided_relations: usize,
+    has_conflict: bool,
 }
 
 impl AnnotatorSession {
@@ -30,10 +41,17 @@ impl AnnotatorSession {
         Ok(Self { study: db.annotation_study(annotator.study).await?, annotator, tasks })
     }
 
+    /// Whether they have left, or the study has closed.
+    pub fn has_ended(&self) -> bool {
+        self.annotator.left_at.is_some() || self.study.closed_at.is_some()
+    }
+
+    pub fn awaits_consent(&self) -> bool {
+        !self.has_ended() && self.annotator.consented_at.is_none()
+    }
+
     pub fn may_work(&self) -> bool {
-        self.annotator.consented_at.is_some()
-            && self.annotator.left_at.is_none()
-            && self.study.closed_at.is_none()
+        !self.has_ended() && self.annotator.consented_at.is_some()
     }
 
     /// Stands for the consent text, so that nobody agrees to words that they have not seen.
@@ -56,13 +74,15 @@ impl AnnotatorSession {
         if let Some(workbench) = task.workbench {
             return Ok(workbench);
         }
+
         let mut db = store.write().await?;
         db.lock_annotation_study(self.study.id).await?;
         let tasks = db.tasks(self.study.id, Some(self.annotator.id)).await?;
         if let Some(workbench) = tasks.iter().find(|it| it.id == task.id).ok_or_else(not_yours)?.workbench {
             return Ok(workbench);
         }
-        let AnnotationDocument { source, example, .. } = self.document(&mut db, task).await?;
+
+        let AnnotationDocument { source, example, .. } = self.find_document(&mut db, task).await?;
         let graph = db.annotation_graph(task.document).await?;
         let new = NewWorkbench {
             name: None,
@@ -74,12 +94,50 @@ impl AnnotatorSession {
             example,
             made_by: None,
         };
-        let workbench = workbench::create(&mut db, new, now).await?;
+        let workbench = workbench::insert(&mut db, new, now).await?;
         db.set_task_workbench(task.id, workbench).await?;
         db.commit().await.map(|()| workbench)
     }
 
-    pub async fn document(&self, db: &mut Db, task: &AnnotationTask) -> Result<AnnotationDocument> {
+    /// The workbench of a task that they have opened, while they may work.
+    pub fn begun(&self, task: TaskId) -> Result<WorkbenchId> {
+        match self.task(task)?.workbench {
+            Some(workbench) if self.may_work() => Ok(workbench),
+            _ => Err(Error::invalid("This task is not open. Go back to your list.")),
+        }
+    }
+
+    pub async fn hand_in_summary(&self, store: &Store, task: TaskId) -> Result<HandInSummary> {
+        let snapshot = workbench::open(store, self.begun(task)?).await?;
+        snapshot.compute(HandInSummary::from_snapshot).await
+    }
+
+    /// From now on it counts, and its graph and its time are fixed. Doing so twice changes nothing.
+    pub async fn hand_in(&self, store: &Store, task: TaskId, now: Timestamp) -> Result<()> {
+        let workbench = self.begun(task)?;
+
+        let mut db = store.write().await?;
+        if db.lock_workbench(workbench).await?.finished_at.is_none() {
+            db.finish_workbench(workbench, Some(now)).await?;
+        }
+        db.commit().await
+    }
+
+    /// Erases their work and who they are. It is possible even after the study has closed.
+    pub async fn withdraw(&self, store: &Store, now: Timestamp) -> Result<()> {
+        let mut db = store.write().await?;
+        cohort::leave(&mut db, &self.study, &self.annotator, true, now).await?;
+        db.commit().await?;
+
+        store.forget_overwritten().await;
+        Ok(())
+    }
+
+    pub async fn document(&self, store: &Store, task: &AnnotationTask) -> Result<AnnotationDocument> {
+        self.find_document(&mut store.read().await?, task).await
+    }
+
+    async fn find_document(&self, db: &mut Db, task: &AnnotationTask) -> Result<AnnotationDocument> {
         let documents = db.annotation_documents(self.study.id).await?;
         documents.into_iter().find(|document| document.id == task.document).ok_or_else(not_yours)
     }
@@ -90,9 +148,11 @@ impl AnnotatorSession {
         let finished = || self.tasks.iter().filter(|task| task.finished_at.is_some());
         let is_due = finished()
             .any(|task| task.mode == CurationMode::Assisted || finished().count() == self.tasks.len());
-        let Some(name) = self.study.settings.questionnaire.as_ref().filter(|_| is_due) else {
+        if !is_due {
             return Ok(None);
-        };
+        }
+        let Some(name) = &self.study.settings.questionnaire else { return Ok(None) };
+
         let mut db = store.read().await?;
         let Some(study) = db.find_study(name).await?.filter(|it| it.state == StudyState::Open) else {
             return Ok(None);
@@ -102,13 +162,21 @@ impl AnnotatorSession {
     }
 }
 
-/// From now on it counts, and its graph and its time are fixed. Doing so twice changes nothing.
-pub async fn submit_task(store: &Store, workbench: WorkbenchId, now: Timestamp) -> Result<()> {
-    let mut db = store.write().await?;
-    if db.lock_workbench(workbench).await?.finished_at.is_none() {
-        db.finish_workbench(workbench, Some(now)).await?;
+impl HandInSummary {
+    fn from_snapshot(snapshot: &Snapshot) -> Self {
+        let confirmed = snapshot.curation.graph(&snapshot.rules, RelationScope::Confirmed);
+        let everything = snapshot.curation.graph(&snapshot.rules, RelationScope::Everything);
+        // A relation and its inverse are one, as in the editor's table.
+        let count = |standing| snapshot.view().ties.iter().filter(|tie| tie.standing == standing).count();
+
+        Self {
+            characters: confirmed.characters.len(),
+            relations: count(RelationStanding::Confirmed),
+            undecided_characters: everything.characters.len() - confirmed.characters.len(),
+            undecided_relations: count(RelationStanding::Proposed) + count(RelationStanding::Likely),
+            has_conflict: confirmed.relations.iter().any(|edge| !edge.conflicts_with.is_empty()),
+        }
     }
-    db.commit().await
 }
 
 fn not_yours() -> Error {

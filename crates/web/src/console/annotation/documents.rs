@@ -1,72 +1,76 @@
 //! A study's documents.
 
-use actix_web::{HttpResponse, web};
+use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::workbench::annotation::documents;
+use tacit_app::workbench::sources;
 use tacit_app::workbench::sources::WorkbenchSource;
 use tacit_base::error::{Error, Result};
 use tacit_files::tabular::WithNotes;
-use tacit_store::runs::RunKind;
 
 use super::AnnotationRequest;
 use crate::console::form::FormState;
 use crate::console::remedies;
+use crate::console::request::ConsoleRequest;
 use crate::console::upload::UploadedFile;
+use crate::offload;
 
-pub async fn show(open: AnnotationRequest) -> Result<HttpResponse> {
-    page(&open, &open.visit.query()?).await
+pub async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
+    page(&AnnotationRequest::by_organiser(&visit).await?, &visit.query()?).await
 }
 
 pub async fn add(
-    open: AnnotationRequest,
+    visit: ConsoleRequest,
     mut form: FormState,
     file: Option<UploadedFile>,
 ) -> Result<HttpResponse> {
-    let store = open.visit.store();
+    let current = AnnotationRequest::by_organiser(&visit).await?;
+    let AnnotationRequest { store, actor, ref study, .. } = current;
+
     let (field, read) = match (file, form.optional("run")) {
-        (Some(file), None) => (
-            "file",
-            web::block(move || WorkbenchSource::all_of_file(&file.name, &file.bytes, None))
-                .await
-                .map_err(Error::internal)?,
-        ),
+        (Some(file), None) => {
+            let read = async move || WorkbenchSource::all_of_file(&file.name, &file.bytes, None);
+            ("file", offload::run(read).await)
+        }
         (None, Some(run)) => ("run", documents::of_run(store, &run).await),
         _ => ("file", Err(Error::invalid("choose either a file or a run."))),
     };
-    if let Some(WithNotes { value: starts, notes }) = form.accept(field, read)? {
-        let added = documents::add(store, &open.study, starts, form.optional("genre").as_deref()).await;
-        if let Some(added) = form.accept(field, added)? {
-            let news = [vec![added.summary_message()], remedies::notes(&notes)]
-                .concat()
-                .join(" ")
-                .replace(char::is_control, " ");
-            // The next file is likely to be of the same genre.
-            let again = FormState::default().with("genre", form.text("genre")).to_query();
-            return open.done("added documents", &news, &format!("/documents{again}")).await;
-        }
-    }
-    page(&open, &form).await
+    let Some(WithNotes { value: sources, notes }) = form.accept(field, read)? else {
+        return page(&current, &form).await;
+    };
+
+    let genre = form.optional("genre");
+    let added = documents::add(store, actor, study, sources, genre.as_deref(), visit.now).await;
+    let Some(added) = form.accept(field, added)? else { return page(&current, &form).await };
+
+    let mut news = vec![added.summary_message()];
+    news.extend(remedies::notes(&notes));
+    // The next file is likely to be of the same genre.
+    let again = FormState::default().with_any("genre", genre).to_query();
+    current.flash(&news.join(" ").replace(char::is_control, " "), &format!("/documents{again}")).await
 }
 
-pub async fn change(open: AnnotationRequest, form: FormState) -> Result<HttpResponse> {
-    let (store, document) = (open.visit.store(), open.document().await?);
+pub async fn change(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
+    let current = AnnotationRequest::by_organiser(&visit).await?;
+    let AnnotationRequest { store, actor, ref study, .. } = current;
+    let document = current.document().await?;
+
     if form.is_ticked("remove") {
-        documents::remove(store, &open.study, &document).await?;
-        return open
-            .done(&format!("removed \"{}\"", document.name), "The document is removed.", "/documents")
-            .await;
+        documents::remove(store, actor, study, &document, visit.now).await?;
+        current.flash("The document is removed.", "/documents").await
+    } else {
+        documents::set_genre(store, actor, study, &document, form.text("genre"), visit.now).await?;
+        current.flash("The genre is saved.", "/documents").await
     }
-    documents::set_genre(store, &document, form.text("genre")).await?;
-    open.done(&format!("changed the genre of \"{}\"", document.name), "The genre is saved.", "/documents")
-        .await
 }
 
-async fn page(open: &AnnotationRequest, form: &FormState) -> Result<HttpResponse> {
-    let runs = open.visit.store().read().await?.runs().await?.into_iter();
-    let runs = runs
-        .filter(|run| run.finished && run.kind == RunKind::Relations)
-        .map(|run| [run.name.clone(), run.name]);
-    let runs: Vec<_> = [[String::new(), "None".to_owned()]].into_iter().chain(runs).collect();
-    let view = json!({ "progress": open.progress().await?, "runs": runs, "limit": documents::MAX_MEBIBYTES });
-    open.page("documents", view, form).await
+async fn page(current: &AnnotationRequest<'_>, form: &FormState) -> Result<HttpResponse> {
+    let mut runs = vec![[String::new(), "None".to_owned()]];
+    for run in sources::graph_runs(current.store).await? {
+        runs.push([run.name.clone(), run.name]);
+    }
+
+    let view =
+        json!({ "progress": current.progress().await?, "runs": runs, "limit": documents::MAX_MEBIBYTES });
+    current.page("documents", view, form).await
 }

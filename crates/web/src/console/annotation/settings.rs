@@ -2,10 +2,10 @@
 
 use actix_web::HttpResponse;
 use serde_json::json;
-use tacit_app::accounts::{Actor, Role, members};
-use tacit_app::workbench::annotation;
+use tacit_app::accounts::Actor;
 use tacit_app::workbench::annotation::{AnnotationSettings, MAX_PER_DOCUMENT};
-use tacit_app::workbench::rules::{BUILT_IN, RuleBaseVersion};
+use tacit_app::workbench::rules::BUILT_IN;
+use tacit_app::workbench::{annotation, rules};
 use tacit_base::error::Result;
 use tacit_forms::definition::{MAX_PROSE_CHARS, MAX_TITLE_CHARS};
 use tacit_items::adjudication::assignment::AssignmentDesign;
@@ -16,78 +16,77 @@ use crate::console::form::FormState;
 use crate::console::request::ConsoleRequest;
 
 pub async fn ask_new(visit: ConsoleRequest) -> Result<HttpResponse> {
-    new_page(&visit, &filled(&tacit_app::workbench::annotation::starter_settings()).with("rules", BUILT_IN))
-        .await
+    new_page(&visit, &filled(&annotation::starter_settings()).with("rules", BUILT_IN)).await
 }
 
 pub async fn create(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
-    let (name, settings) = (form.name("name", "study"), read(&mut form)?);
-    let rules = RuleBaseVersion::find(&mut visit.store().read().await?, form.text("rules")).await;
-    if let Some(rules) = form.accept("rules", rules)?.filter(|_| form.is_valid()) {
-        let made =
-            annotation::create(visit.store(), &name, &settings, &rules, Some(visit.who.id), visit.now).await;
+    let name = form.name("name", "study");
+    let settings = read(&mut form)?;
+    let rules = rules::named(visit.store(), form.text("rules")).await;
+
+    if let Some(rules) = form.accept("rules", rules)?
+        && form.is_valid()
+    {
+        let actor = Actor::Account(&visit.who);
+        let made = annotation::create(visit.store(), actor, &name, &settings, &rules, visit.now).await;
         if let Some(study) = form.accept("name", made)? {
-            return AnnotationRequest { visit, study }
-                .done("created it", "The study is made. Add its documents next.", "/documents")
-                .await;
+            let path = format!("/annotation/{}/documents", study.name);
+            return visit.flash("The study is made. Add its documents next.", &path).await;
         }
     }
     new_page(&visit, &form).await
 }
 
-pub async fn ask(open: AnnotationRequest) -> Result<HttpResponse> {
-    open.page("settings", json!({}), &filled(&open.study.settings).seen()).await
+pub async fn ask(visit: ConsoleRequest) -> Result<HttpResponse> {
+    let current = AnnotationRequest::by_organiser(&visit).await?;
+    current.page("settings", json!({}), &filled(&current.study.settings).seen()).await
 }
 
-pub async fn save(open: AnnotationRequest, mut form: FormState) -> Result<HttpResponse> {
-    let mut reading = Ok(());
-    annotation::change(open.visit.store(), open.study.id, |study| {
-        form.merge_stored(&filled(&study.settings));
-        reading = read(&mut form).map(|settings| {
-            if form.is_valid() {
-                study.settings =
-                    AnnotationSettings { questionnaire: study.settings.questionnaire.take(), ..settings };
-            }
-        });
-    })
-    .await?;
-    reading?;
+pub async fn save(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
+    let current = AnnotationRequest::by_organiser(&visit).await?;
+    let change = |stored: AnnotationSettings| {
+        form.merge_stored(&filled(&stored));
+        let typed = read(&mut form)?;
+        if !form.is_valid() {
+            return Ok(None);
+        }
+        Ok(Some(AnnotationSettings { questionnaire: stored.questionnaire, ..typed }))
+    };
+    annotation::change_settings(current.store, current.actor, &current.study, change, visit.now).await?;
+
     if !form.is_valid() {
-        return open.page("settings", json!({}), &form).await;
+        return current.page("settings", json!({}), &form).await;
     }
-    open.done("changed the settings", "The settings are saved.", "").await
+    current.flash("The settings are saved.", "").await
 }
 
-pub async fn set_state(open: AnnotationRequest, form: FormState) -> Result<HttpResponse> {
-    let closed_at = form.is_ticked("close").then_some(open.visit.now);
-    annotation::change(open.visit.store(), open.study.id, |study| study.closed_at = closed_at).await?;
-    match closed_at {
-        Some(_) => open.done("closed it", "The study is closed. Its links open no more work.", "").await,
-        None => open.done("opened it again", "The study is open again.", "").await,
-    }
+pub async fn set_state(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
+    let current = AnnotationRequest::by_organiser(&visit).await?;
+    let is_closed = form.is_ticked("close");
+    annotation::set_closed(current.store, current.actor, &current.study, is_closed, visit.now).await?;
+
+    let news = if is_closed {
+        "The study is closed. Its links open no more work."
+    } else {
+        "The study is open again."
+    };
+    current.flash(news, "").await
 }
 
-pub async fn delete(open: AnnotationRequest) -> Result<HttpResponse> {
-    let traces = annotation::delete(open.visit.store(), &open.study).await?;
-    open.audit("deleted it").await?;
-    open.visit.flash(&with_traces("The study is deleted.", &traces), "/annotations").await
+pub async fn delete(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
+    let current = AnnotationRequest::by_organiser(&visit).await?;
+    let (_, traces) = annotation::delete(current.store, current.actor, &current.study, visit.now).await?;
+    visit.flash(&with_traces("The study is deleted.", &traces), "/annotations").await
 }
 
-pub async fn offer(open: AnnotationRequest) -> Result<HttpResponse> {
-    let AnnotationRequest { visit, study } = &open;
-    if study.settings.questionnaire.is_none() {
-        let (asking, actor) = (
-            annotation::offer_questionnaire(visit.store(), study, visit.now).await?,
-            Actor::Account(&visit.who),
-        );
-        members::set_role(visit.store(), actor, &asking, &visit.who, Some(Role::Owner), visit.now).await?;
-    }
-    open.done("offered the usability questionnaire", "Annotators are now offered the questionnaire.", "")
-        .await
+pub async fn offer_questionnaire(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
+    let current = AnnotationRequest::by_organiser(&visit).await?;
+    annotation::offer_questionnaire(current.store, current.actor, &current.study, visit.now).await?;
+    current.flash("Annotators are now offered the questionnaire.", "").await
 }
 
 async fn new_page(visit: &ConsoleRequest, form: &FormState) -> Result<HttpResponse> {
-    let stored = visit.store().read().await?.rule_bases().await?.into_iter();
+    let stored = rules::list(visit.store()).await?.into_iter();
     let stored = stored
         .map(|it| [format!("{}@{}", it.name, it.number), format!("{}, version {}", it.name, it.number)]);
     let rules: Vec<_> = [[BUILT_IN.to_owned(), "Built-in".to_owned()]].into_iter().chain(stored).collect();

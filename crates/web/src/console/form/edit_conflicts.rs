@@ -26,7 +26,9 @@ impl FormState {
     /// fault, once: what was typed stays, and sending it again replaces the other.
     pub fn merge_stored(&mut self, stored: &Self) {
         let Ok(seen) = serde_json::from_str::<FieldDigests>(self.exact(SEEN)) else { return };
-        let (typed, current) = (self.digests(), stored.digests());
+        let typed = self.digests();
+        let current = stored.digests();
+
         let fields: BTreeSet<&String> = seen.keys().chain(current.keys()).collect();
         for field in fields.into_iter().filter(|&field| seen.get(field) != current.get(field)) {
             if typed.get(field) == seen.get(field) {

@@ -3,6 +3,7 @@
 use actix_web::HttpResponse;
 use serde::Serialize;
 use serde_json::{Value, json};
+use tacit_app::accounts::Actor;
 use tacit_app::workbench::rules;
 use tacit_app::workbench::rules::{CheckedRules, RuleBaseEdit, RuleBaseVersion, RuleSaveOutcome};
 use tacit_base::error::Result;
@@ -41,12 +42,14 @@ pub async fn answer(
     mut form: FormState,
     file: Option<UploadedFile>,
 ) -> Result<HttpResponse> {
-    let (base, bench) = (named(&visit).await?, LinkedWorkbench::from_query(&visit).await?);
+    let base = named(&visit).await?;
+    let bench = LinkedWorkbench::from_query(&visit).await?;
     if let Some(file) = file
         && let Some(read) = form.accept("file", encoding::decode(&file.name, &file.bytes))?
     {
         form = form.with("text", read.value);
     }
+
     let checked = rules::check("Rules", form.exact("text")).await;
     let Some(checked) = form.accept("text", checked)? else {
         return page(&visit, &base, &form, RuleCheckView::default()).await;
@@ -57,17 +60,19 @@ pub async fn answer(
         contradiction_count: checked.contradictions.len(),
         ..RuleCheckView::default()
     };
-    let wish = form.text("wish").to_owned();
-    match if wish == "check" { None } else { save(&visit, &base, &checked, &mut form).await? } {
+
+    let button = form.text("wish").to_owned();
+    let outcome = if button == "check" { None } else { save(&visit, &base, &checked, &mut form).await? };
+    match outcome {
         Some(RuleSaveOutcome::New(version)) => {
-            visit.audit(&format!("saved the rules {}", version.label())).await?;
-            return leave(&visit, &version, bench.as_ref(), &wish, "The rules are saved.").await;
+            return leave(&visit, &version, bench.as_ref(), &button, "The rules are saved.").await;
         }
         Some(RuleSaveOutcome::Same(version)) => {
-            return leave(&visit, &version, bench.as_ref(), &wish, "These rules were already saved.").await;
+            return leave(&visit, &version, bench.as_ref(), &button, "These rules were already saved.").await;
         }
         Some(RuleSaveOutcome::Overtaken(RuleBaseVersion { stored: Some(theirs), text })) => {
-            let (author, number) = (theirs.about.author, theirs.number);
+            let author = theirs.about.author;
+            let number = theirs.number;
             let remedy =
                 "Their changes are shown below. Take what you want of them into your text, and save again.";
             form.refuse(
@@ -83,6 +88,7 @@ pub async fn answer(
         }
         None => {}
     }
+
     if let Some(bench) = bench {
         findings.effect = Some(bench.effect(&visit, checked.rules).await?);
     }
@@ -97,18 +103,19 @@ async fn save(
     form: &mut FormState,
 ) -> Result<Option<RuleSaveOutcome>> {
     let name = base.stored.as_ref().map_or_else(|| form.name("name", "rule base"), |it| it.name.clone());
-    let (note, after) = (form.limited("note", rules::MAX_NOTE_CHARS), form.whole("after", 0..=i64::MAX));
+    let note = form.limited("note", rules::MAX_NOTE_CHARS);
+    let after = form.whole("after", 0..=i64::MAX);
     if !form.is_valid() {
         return Ok(None);
     }
-    let change = RuleBaseEdit {
+
+    let edit = RuleBaseEdit {
         name: &name,
         after: Some(after),
         note: &note,
-        author: &visit.who.name,
         despite_contradictions: form.is_ticked("despite"),
     };
-    let saved = rules::save(visit.store(), checked, &change, visit.now).await;
+    let saved = rules::save(visit.store(), Actor::Account(&visit.who), checked, &edit, visit.now).await;
     form.accept(if base.stored.is_none() { "name" } else { "" }, saved)
 }
 
@@ -116,11 +123,11 @@ async fn leave(
     visit: &ConsoleRequest,
     saved: &RuleBaseVersion,
     bench: Option<&LinkedWorkbench>,
-    wish: &str,
+    button: &str,
     news: &str,
 ) -> Result<HttpResponse> {
     match bench {
-        Some(bench) if wish == "adopt" => bench.adopt(visit, saved).await,
+        Some(bench) if button == "adopt" => bench.adopt(visit, saved).await,
         _ => visit.flash(news, &path(saved, bench)).await,
     }
 }

@@ -1,13 +1,14 @@
 //! The two ways to a workbench: from a text, or from a document of a run.
 
-use actix_web::{HttpResponse, web};
+use actix_web::HttpResponse;
 use serde_json::json;
+use tacit_app::accounts::Actor;
 use tacit_app::jobs;
 use tacit_app::workbench::model::SuggestionTarget;
+use tacit_app::workbench::sources;
 use tacit_app::workbench::sources::WorkbenchSource;
 use tacit_base::error::{Error, Result};
 use tacit_files::tabular::WithNotes;
-use tacit_store::runs::RunKind;
 use tacit_store::workbench::Workbench;
 
 use super::{path, start_run};
@@ -16,6 +17,7 @@ use crate::console::remedies;
 use crate::console::remedies::sentence;
 use crate::console::request::ConsoleRequest;
 use crate::console::upload::UploadedFile;
+use crate::offload;
 use crate::workbench::ready_models;
 
 pub const MAX_TEXT_MEBIBYTES: usize = 32;
@@ -26,12 +28,12 @@ pub async fn ask(visit: ConsoleRequest) -> Result<HttpResponse> {
     let Some(run) = query.optional("run") else {
         return form_page(&visit, &FormState::default(), None).await;
     };
-    let mut db = visit.store().read().await?;
-    let id = db.run(&run).await?.id;
-    let contexts = db.run_contexts(id).await?.into_iter().map(|(context, _)| context.id);
-    let wanted = contexts.filter(|id| query.optional("document").is_none_or(|document| document == *id));
-    let documents: Vec<_> = wanted.take(MAX_DOCUMENTS_LISTED).map(|id| [id.clone(), id]).collect();
-    drop(db);
+
+    let mut ids = sources::document_ids(visit.store(), &run).await?;
+    if let Some(wanted) = query.optional("document") {
+        ids.retain(|id| *id == wanted);
+    }
+    let documents: Vec<_> = ids.into_iter().take(MAX_DOCUMENTS_LISTED).map(|id| [id.clone(), id]).collect();
     visit.form_page("workbench/of_run", json!({ "run": run, "documents": documents }), &query).await
 }
 
@@ -43,17 +45,16 @@ pub async fn of_text(
     let sent = file.as_ref().map(|file| file.name.clone());
     let offer = form.optional("model").map(|model| jobs::usable(&visit.server.config, &model)).transpose();
     let (offer, read) = (form.accept("model", offer)?, read(&mut form, file).await?);
-    let (Some(offer), Some(WithNotes { value: start, notes })) = (offer, read) else {
+    let (Some(offer), Some(WithNotes { value: source, notes })) = (offer, read) else {
         return form_page(&visit, &form, sent).await;
     };
-    let Some(start) = form.accept("title", start.titled(form.optional("title").as_deref()))? else {
+    let Some(source) = form.accept("title", source.titled(form.optional("title").as_deref()))? else {
         return form_page(&visit, &form, sent).await;
     };
-    let Some(workbench) =
-        form.accept("file", start.create(visit.store(), None, Some(&visit.who), visit.now).await)?
-    else {
+    let Some(workbench) = form.accept("file", create(&visit, source).await)? else {
         return form_page(&visit, &form, sent).await;
     };
+
     if let Some(offer) = offer {
         start_run(&visit, &workbench, offer, SuggestionTarget::Everything).await?;
     }
@@ -61,14 +62,17 @@ pub async fn of_text(
 }
 
 pub async fn of_run(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
-    let start =
+    let source =
         WorkbenchSource::of_run(visit.store(), form.text("run"), form.optional("document").as_deref())
             .await?;
-    made(&visit, &start.create(visit.store(), None, Some(&visit.who), visit.now).await?, &[]).await
+    made(&visit, &create(&visit, source).await?, &[]).await
+}
+
+async fn create(visit: &ConsoleRequest, source: WorkbenchSource) -> Result<Workbench> {
+    sources::create(visit.store(), Actor::Account(&visit.who), source, None, visit.now).await
 }
 
 async fn made(visit: &ConsoleRequest, workbench: &Workbench, notes: &[String]) -> Result<HttpResponse> {
-    visit.audit(&format!("made the workbench {}", workbench.name.as_deref().unwrap_or_default())).await?;
     if notes.is_empty() {
         return Ok(visit.redirect(&path(workbench)));
     }
@@ -88,14 +92,13 @@ async fn read(
         (None, None) => return form.accept("file", Err(Error::invalid("choose a file, or paste a text."))),
         _ => return form.accept("text", Err(Error::invalid("give a file or a pasted text, but not both."))),
     };
-    let read = web::block(move || WorkbenchSource::of_file(&file.name, &file.bytes, None)).await;
-    form.accept(field, read.map_err(Error::internal)?)
+    let read = offload::run(async move || WorkbenchSource::of_file(&file.name, &file.bytes, None)).await;
+    form.accept(field, read)
 }
 
 /// `sent` names the file that came with a faulty form, which a browser cannot be made to keep.
 async fn form_page(visit: &ConsoleRequest, form: &FormState, sent: Option<String>) -> Result<HttpResponse> {
-    let mut runs = visit.store().read().await?.runs().await?;
-    runs.retain(|run| run.finished && run.kind == RunKind::Relations);
+    let runs = sources::graph_runs(visit.store()).await?;
     let view = json!({ "models": ready_models(&visit.server.config), "runs": runs, "sent": sent, "limit": MAX_TEXT_MEBIBYTES });
     visit.form_page("workbench/new", view, form).await
 }

@@ -56,6 +56,7 @@ impl AdjudicationSheet {
         let of_roles = mentions.iter().map(|own| own.iter().take(EXCERPTS).map(|&span| vec![span]).collect());
         let places: Vec<Vec<Vec<Span>>> =
             of_roles.chain(pool.ties.iter().map(|tie| evidence(tie, &mentions))).collect();
+
         let mut quoted = quote(text, &places.concat()).into_iter();
         let roles = pool.roles.iter().map(|role| AdjudicationItem::of_role(pool, role));
         let mut characters: Vec<AdjudicationItem> =
@@ -63,6 +64,7 @@ impl AdjudicationSheet {
         for (item, places) in characters.iter_mut().zip(&places) {
             item.excerpts = quoted.by_ref().take(places.len()).collect();
         }
+
         Ok(Self {
             annotators: pool.works.iter().map(|work| pseudonym(work.annotator)).collect(),
             open: pool.open(),
@@ -93,8 +95,15 @@ impl AdjudicationItem {
             .iter()
             .map(|it| if role.is_in(it) { Stance::Stated } else { Stance::Silent })
             .collect();
-        let (id, label) = (role.id.clone(), role.name.clone());
-        Self { id, label, also, verdict: role.verdict, stances, is_cited: false, excerpts: Vec::new() }
+        Self {
+            id: role.id.clone(),
+            label: role.name.clone(),
+            also,
+            verdict: role.verdict,
+            stances,
+            is_cited: false,
+            excerpts: Vec::new(),
+        }
     }
 
     fn of_tie(pool: &Pool, tie: &PooledRelation) -> Self {
@@ -116,6 +125,7 @@ fn evidence(tie: &PooledRelation, mentions: &[Vec<Span>]) -> Vec<Vec<Span>> {
         let cut = |&Span { start, end }| vec![Span { start, end: end.min(start + LONGEST_PASSAGE) }];
         return tie.evidence.iter().take(EXCERPTS).map(cut).collect();
     }
+
     let of = |role: u32| mentions[role as usize].iter().map(move |&span| (span, role));
     let mut both: Vec<(Span, u32)> = of(tie.fact.subject).chain(of(tie.fact.object)).collect();
     both.sort_unstable();
@@ -123,6 +133,7 @@ fn evidence(tie: &PooledRelation, mentions: &[Vec<Span>]) -> Vec<Vec<Span>> {
     let mut near: Vec<[Span; 2]> =
         neighbours.filter(|[a, b]| (a.end..a.end + NEAR).contains(&b.start)).collect();
     near.sort_by_key(|[a, b]| b.start - a.end);
+
     let mut chosen: Vec<Vec<Span>> = Vec::new();
     for pair in near {
         if chosen.len() < EXCERPTS && chosen.iter().all(|it| it[0].start.abs_diff(pair[0].start) > NEAR) {

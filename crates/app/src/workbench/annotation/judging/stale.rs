@@ -7,9 +7,9 @@ use tacit_base::error::{Error, Result};
 use tacit_base::text::words::first_few;
 use tacit_items::adjudication::{Pool, PoolVerdict, Ruling};
 
-use super::{AdjudicationCase, RulingRequest};
+use super::case::{AdjudicationCase, RulingRequest};
 
-/// What a page showed, as its [`super::Sheet`] gave it.
+/// What a page showed, as its [`super::AdjudicationSheet`] gave it.
 #[derive(Clone)]
 pub struct PageVersion {
     pub rulings: usize,
@@ -17,15 +17,15 @@ pub struct PageVersion {
 }
 
 impl PageVersion {
-    /// Why the rulings from `first_new` on, which come of `wishes`, must not be stored.
+    /// Why the rulings from `first_new` on, which come of `requests`, must not be stored.
     pub(super) fn find_conflict(
         &self,
         case: &AdjudicationCase,
         first_new: usize,
-        wishes: &[RulingRequest],
+        requests: &[RulingRequest],
     ) -> Result<Option<String>> {
         let decides_the_rest =
-            wishes.iter().any(|it| matches!(it, RulingRequest::FollowMajority | RulingRequest::AcceptRest));
+            requests.iter().any(|it| matches!(it, RulingRequest::FollowMajority | RulingRequest::AcceptRest));
         let pool =
             |count| Pool::new(&case.rules, &case.works, &case.rulings[..count]).map_err(Error::invalid);
         if decides_the_rest && digest_of_items(&pool(first_new)?) != self.digest {
@@ -37,7 +37,9 @@ impl PageVersion {
             return Ok(None);
         }
 
-        let (shown, now, after) = (pool(self.rulings)?, pool(first_new)?, pool(case.rulings.len())?);
+        let shown = pool(self.rulings)?;
+        let now = pool(first_new)?;
+        let after = pool(case.rulings.len())?;
         let [shown, after] = [&shown, &after]
             .map(|pool| items(pool).map(|(id, verdict, _)| (id, verdict)).collect::<HashMap<_, _>>());
         let overturned = items(&now).filter_map(|(id, verdict, label)| {
@@ -60,7 +62,10 @@ impl PageVersion {
         });
 
         let clashes = first_few(overturned.chain(rematched));
-        Ok((!clashes.is_empty()).then(|| format!("since this page was loaded, someone has {clashes}.")))
+        if clashes.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(format!("since this page was loaded, someone has {clashes}.")))
     }
 }
 
