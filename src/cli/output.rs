@@ -159,6 +159,7 @@ mod tests {
     fn a_vast_cell_or_one_of_several_lines_stays_one_row() {
         let rows = [vec!["x".repeat(70_000), "1".into()], vec!["two\nlines".into(), "2".into()]];
         let printed = table(&["Text", "N"], rows);
-        assert!(printed.lines().count() == 3 && printed.len() < 71_000);
+        assert_eq!(printed.lines().count(), 3);
+        assert!(printed.len() < 71_000);
     }
 }

@@ -60,7 +60,8 @@ async fn proofs_are_printed_on_request() {
 async fn a_conflict_is_explained_by_the_facts_behind_it() {
     let tacit = with_facts(&format!("{FACTS}Di,parent,Cy\n")).await;
     let printed = tacit.ok(&["reason", "facts.csv"]);
-    assert!(printed.contains("given: Di is a parent of Cy") && printed.contains("1 conflict,"), "{printed}");
+    assert!(printed.contains("given: Di is a parent of Cy"), "{printed}");
+    assert!(printed.contains("1 conflict,"), "{printed}");
     let disputes = tacit.json(&["reason", "facts.csv", "--proofs"])["disputes"].clone();
     assert_eq!(
         disputes[0]["given"],
@@ -85,7 +86,8 @@ async fn plain_json_rules_keep_their_names_and_directions() {
 async fn unknown_relations_people_and_documents_are_named_with_a_remedy() {
     let tacit = with_facts(&format!("{FACTS}Di,sistre,Eve\n")).await;
     let error = tacit.fails(&["reason", "facts.csv"]);
-    assert!(error.contains("line 5") && error.contains("`sister`"), "{error}");
+    assert!(error.contains("line 5"), "{error}");
+    assert!(error.contains("`sister`"), "{error}");
     tacit.write("two.csv", "story,subject,relation,object\none,Al,father,Bo\ntwo,Bo,father,Al\n");
     assert!(tacit.fails(&["reason", "two.csv"]).contains("Choose one with --document"));
     assert_eq!(tacit.json(&["reason", "two.csv", "--document", "two"])["conflicts"], json!([]));

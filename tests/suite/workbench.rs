@@ -131,7 +131,8 @@ async fn two_tabs_on_two_servers_lose_nothing_and_repeat_nothing() {
         .edit("merge", json!({ "decide": { "kind": "merge", "characters": ["Mam"], "into": "Mara Voss" } }))
         .await;
     let (status, refusal) = second.edit("late undo", json!({ "undo": 13 })).await;
-    assert!(status == 400 && refusal["error"].as_str().unwrap().contains("changed elsewhere"));
+    assert_eq!(status, 400);
+    assert!(refusal["error"].as_str().unwrap().contains("changed elsewhere"));
     second.edit("old name", confirming("Mam", "mother", "Lena")).await;
     assert!(exported(&tacit, "story", "annotated").contains(&"Mara Voss/mother/Lena".to_owned()));
     let (_, news) = first.call(json!({ "call": "poll", "since": 14 })).await;
@@ -150,7 +151,8 @@ async fn the_editor_cannot_forge_a_reading_change_the_rules_or_inflate_its_time(
     }
     tab.call(json!({ "call": "activity", "milliseconds": u64::MAX })).await;
     let listed = &tacit.json(&["workbench", "list"])[0];
-    assert!(listed["revision"] == 1 && listed["active_seconds"].as_u64().unwrap() < 1000, "{listed}");
+    assert_eq!(listed["revision"], 1, "{listed}");
+    assert!(listed["active_seconds"].as_u64().unwrap() < 1000, "{listed}");
 }
 
 /// It gives Lena two fathers and, when asked about them, chooses Joris.

@@ -197,8 +197,7 @@ pub async fn delete(
 
     let mut db = store.write().await?;
     db.delete_workbench(workbench.id).await?;
-    db.insert_audit(actor.name(), None, &format!("deleted the workbench {}", name_of(workbench)), now)
-        .await?;
+    actor.record(&mut db, None, &format!("deleted the workbench {}", name_of(workbench)), now).await?;
     db.commit().await?;
     Ok(store.vacuum().await)
 }

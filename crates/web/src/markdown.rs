@@ -42,7 +42,8 @@ mod tests {
     #[test]
     fn endless_nesting_is_flattened_and_keeps_its_words() {
         let html = markdown(&format!("{} [deep](https://uni.example)", ">".repeat(40_000)));
-        assert!(html.matches("<blockquote>").count() == 24 && html.contains("deep"), "{html}");
+        assert_eq!(html.matches("<blockquote>").count(), 24, "{html}");
+        assert!(html.contains("deep"), "{html}");
     }
 
     #[test]
@@ -54,6 +55,7 @@ mod tests {
         let html =
             markdown("[ethics](https://uni.example) [x](javascript:alert(1)) ![](https://ads.example/p.gif)");
         assert!(html.contains("href=\"https://uni.example\""), "{html}");
-        assert!(!html.contains("javascript") && !html.contains("ads.example"), "{html}");
+        assert!(!html.contains("javascript"), "{html}");
+        assert!(!html.contains("ads.example"), "{html}");
     }
 }

@@ -42,8 +42,10 @@ async fn adjudication_by_command_gives_gold_that_can_be_scored_and_the_table_of_
     );
     assert_eq!(after["agreement"], before["agreement"]);
     let [csv, latex] = ["csv", "tex"].map(|ending| tales.tacit.read(&format!("tables/conditions.{ending}")));
-    assert!(csv.contains("fiction,Assisted,1,1,1,0.75,0.75") && csv.contains("model-written"), "{csv}");
-    assert!(latex.contains("75.0\\%") && latex.contains("model-written"), "{latex}");
+    assert!(csv.contains("fiction,Assisted,1,1,1,0.75,0.75"), "{csv}");
+    assert!(csv.contains("model-written"), "{csv}");
+    assert!(latex.contains("75.0\\%"), "{latex}");
+    assert!(latex.contains("model-written"), "{latex}");
 
     let gold = tales.tacit.ok(&["annotation", "export", "tales"]);
     assert!(!gold.contains("example.org"));
@@ -67,7 +69,8 @@ async fn the_page_shows_who_said_what_and_a_stale_one_undoes_nobodys_decision() 
         open.len() == 3 && open.iter().all(|item| item.contains(&has) && item.contains(&lacks)),
         "{open:?}"
     );
-    assert!(open.concat().contains("only daughter") && !stale.says("assisted"), "{open:?}");
+    assert!(open.concat().contains("only daughter"), "{open:?}");
+    assert!(!stale.says("assisted"), "{open:?}");
 
     let field = |label| format!("item-{}", id_of(&sheet, label));
     desk.post(SHEET, &[(&field("Tobias Wren is"), "reject")]).await;
@@ -85,7 +88,9 @@ async fn the_page_shows_who_said_what_and_a_stale_one_undoes_nobodys_decision() 
     let gold = desk.get("/annotation/tales/gold").await.body;
     let gold: Value = serde_json::from_str(&gold).unwrap();
     let held = gold["documents"][0]["relations"].to_string();
-    assert!(held.contains("Captain Harrow") && !held.contains("Tobias") && !held.contains("Jory"), "{held}");
+    assert!(held.contains("Captain Harrow"), "{held}");
+    assert!(!held.contains("Tobias"), "{held}");
+    assert!(!held.contains("Jory"), "{held}");
     assert!(desk.get("/annotation/tales/results").await.says("Recall and time by genre and condition"));
     assert!(desk.get("/annotation/tales/results/conditions.tex").await.body.contains("\\toprule"));
     assert!(desk.get("/log").await.says("made 2 decisions on \"the-ferry\""));

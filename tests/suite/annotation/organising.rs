@@ -17,7 +17,8 @@ async fn a_study_is_made_filled_and_assigned_in_the_console() {
     let refused = desk
         .change("/annotations/new", &[("name", "A b"), ("per_document", "0"), ("consent", "Mine.")])
         .await;
-    assert!(faults(&refused).contains("from 1 to 20") && refused.texts("#consent") == ["Mine."]);
+    assert!(faults(&refused).contains("from 1 to 20"));
+    assert_eq!(refused.texts("#consent"), ["Mine."]);
     desk.visitor.submit(&refused, &[("per_document", "2")]).await;
 
     let upload = async |name, text: &str| {

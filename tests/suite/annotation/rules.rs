@@ -73,21 +73,24 @@ async fn a_refused_or_overtaken_save_keeps_the_text_and_says_why() {
 
     let absurd = built_in.replace(GRANDPARENTS, "  \"parent + parent = sibling\",\n");
     let refused = save("built-in", &absurd, &[]).await;
-    assert!(refused.says("the generations do not add up") && typed(&refused) == absurd);
+    assert!(refused.says("the generations do not add up"));
+    assert_eq!(typed(&refused), absurd);
     assert!(save("built-in", &absurd, &[("despite", "yes")]).await.says("Version 1 of 1"));
     assert!(faults(&save("built-in", &built_in, &[]).await).contains("already called"));
 
     let (theirs, mine) = (with_clash(&built_in), built_in.replace(GRANDPARENTS, ""));
     save("own@1", &theirs, &[("after", "1")]).await;
     let overtaken = save("own@1", &mine, &[("after", "1")]).await;
-    assert!(faults(&overtaken).contains("saved version 2") && overtaken.says("[\"rival\", \"employer\"]"));
+    assert!(faults(&overtaken).contains("saved version 2"));
+    assert!(overtaken.says("[\"rival\", \"employer\"]"));
     assert_eq!(
         (typed(&overtaken), overtaken.attributes("[name=after]", "value")),
         (mine.clone(), vec!["2".into()])
     );
 
     let preview = save("own@1", &mine, &[("wish", "check")]).await;
-    assert!(preview.says("Facts lost") && preview.says("Not saved yet"));
+    assert!(preview.says("Facts lost"));
+    assert!(preview.says("Not saved yet"));
     let adopted = save("own@1", &mine, &[("after", "2"), ("wish", "adopt")]).await;
     assert!(
         adopted.says("now reasons by own, version 3") && adopted.url.path().ends_with("/workbench/story")

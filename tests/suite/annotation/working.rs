@@ -11,12 +11,14 @@ use super::{AnnotationFixture, NO_FIELDS, OpenTask, claim};
 async fn nothing_opens_before_consent_to_the_words_that_were_shown() {
     let tales = AnnotationFixture::new().await;
     let (visitor, asking) = (HttpClient::new(), tales.manual.home().await);
-    assert!(asking.says("What you will do") && asking.says("Your consent"));
+    assert!(asking.says("What you will do"));
+    assert!(asking.says("Your consent"));
     assert!(visitor.submit(&asking, &[("consent", "no")]).await.says("You are not taking part"));
     tales.tacit.write("consent.md", "We also keep your *shoe size*.");
     tales.json("set|--consent|consent.md");
     let again = visitor.submit(&asking, NO_FIELDS).await;
-    assert!(again.says("has changed") && again.says("shoe size"));
+    assert!(again.says("has changed"));
+    assert!(again.says("shoe size"));
     for task in 1..=2 {
         let address = format!("{}/{task}", tales.manual.link);
         assert!(visitor.get(&address).await.says("Your consent"));
@@ -83,7 +85,8 @@ async fn two_tabs_count_no_more_time_than_has_passed_and_none_after_handing_in()
     tokio::join!(report(), report());
     let minutes = || tales.json("status")["minutes"].as_f64().unwrap();
     let counted = minutes();
-    assert!(counted > 0.0 && counted <= start.elapsed().as_secs_f64() / 60.0, "{counted}");
+    assert!(counted > 0.0, "{counted}");
+    assert!(counted <= start.elapsed().as_secs_f64() / 60.0, "{counted}");
     task.hand_in().await;
     report().await;
     assert_eq!(minutes(), counted);

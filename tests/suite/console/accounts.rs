@@ -55,14 +55,16 @@ async fn the_cookie_is_kept_from_scripts_participants_pages_and_plain_http() {
         HttpClient::new().get(url).await.headers["set-cookie"].to_str().unwrap().to_owned()
     };
     let plain = cookie(format!("{}/console/sign-in", server.url())).await;
-    assert!(plain.contains("; Path=/console;") && plain.ends_with("; HttpOnly; SameSite=Lax"), "{plain}");
+    assert!(plain.contains("; Path=/console;"), "{plain}");
+    assert!(plain.ends_with("; HttpOnly; SameSite=Lax"), "{plain}");
 
     let port = server.port().to_owned();
     drop(server);
     let _server =
         TestServer::start(&tacit, &["serve", "--port", &port, "--public-url", "https://lab.example/lab"]);
     let secure = cookie(format!("http://127.0.0.1:{port}/lab/")).await;
-    assert!(secure.contains("; Path=/lab/console;") && secure.ends_with("; Secure"), "{secure}");
+    assert!(secure.contains("; Path=/lab/console;"), "{secure}");
+    assert!(secure.ends_with("; Secure"), "{secure}");
 }
 
 #[tokio::test]
@@ -119,7 +121,8 @@ async fn a_sign_in_ends_by_signing_out_by_revoking_by_a_new_password_and_by_comm
     assert!(is_signed_in(&other).await);
     assert!(change(PASSWORD).await.says("Your password is changed"));
     assert!(!desk.get("/account").await.says("Your password is changed"));
-    assert!(!is_signed_in(&other).await && is_signed_in(&desk).await);
+    assert!(!is_signed_in(&other).await);
+    assert!(is_signed_in(&desk).await);
 
     tacit.ok(&["account", "sign-out", ADMINISTRATOR]);
     assert!(!is_signed_in(&desk).await);

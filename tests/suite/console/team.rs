@@ -58,7 +58,8 @@ async fn an_analyst_finds_no_recruitment_id_code_or_link_on_any_page_or_download
         let links = text.split("href=\"/console").skip(1).filter_map(|rest| rest.split('"').next());
         waiting.extend(links.map(|link| link.replace("&amp;", "&")));
     }
-    assert!(seen.contains(&sitting) && seen.iter().any(|path| path.contains("report.zip")), "{seen:?}");
+    assert!(seen.contains(&sitting), "{seen:?}");
+    assert!(seen.iter().any(|path| path.contains("report.zip")), "{seen:?}");
     let search = format!("/study/pilot/sittings?find={WORKER}");
     assert!(
         analyst.get(&search).await.says("No sitting matches") && owner.get(&search).await.says("1 sitting")
@@ -128,5 +129,6 @@ async fn an_invitation_gives_the_least_unless_more_is_chosen() {
     pilot.tacit.ok(&["account", "invite", "Ada"]);
     pilot.tacit.ok(&["account", "invite", "Grace", "--study", "pilot"]);
     let people = desk.get("/people").await;
-    assert!(people.says("Ada, as guest") && people.says("Grace, as analyst of pilot"));
+    assert!(people.says("Ada, as guest"));
+    assert!(people.says("Grace, as analyst of pilot"));
 }

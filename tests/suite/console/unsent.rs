@@ -58,7 +58,8 @@ async fn a_form_from_before_a_new_sign_in_is_offered_again_unless_another_site_s
 
     let request = visitor.client.post(form.action()).form(&form.fields_with(&[("consent", TYPED)]));
     let foreign = visitor.send(request.header(ORIGIN, "https://other.example")).await;
-    assert!(foreign.status == 403 && !foreign.body.contains("Zoë"));
+    assert_eq!(foreign.status, 403);
+    assert!(!foreign.body.contains("Zoë"));
 }
 
 #[tokio::test]
@@ -70,7 +71,8 @@ async fn a_password_is_never_sent_back_and_signing_in_leads_to_its_page() {
     let request =
         request.header(ORIGIN, pilot.server.url()).header(REFERER, format!("{}/account", desk.console));
     let asking = desk.visitor.send(request).await;
-    assert!(asking.says("nothing was changed") && !asking.body.contains("words here"));
+    assert!(asking.says("nothing was changed"));
+    assert!(!asking.body.contains("words here"));
     assert_eq!(sign_in(&desk.visitor, &asking, PASSWORD).await.url.path(), "/console/account");
     assert!(!desk.post("/account/sign-out", &[]).await.says("nothing was changed"));
 }

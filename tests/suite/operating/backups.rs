@@ -42,12 +42,14 @@ impl BackupFixture {
         assert_eq!(results(tacit), self.results);
         let (server, visitor) = (Process::serve(tacit, &[]), HttpClient::new());
         let resumed = visitor.get(server.at(&self.unfinished)).await;
-        assert!(!resumed.redirected && resumed.status == 200);
+        assert!(!resumed.redirected);
+        assert_eq!(resumed.status, 200);
         finish(&visitor, resumed, "resumed").await;
         assert_eq!(enter(&visitor, &server.at(&self.link)).await.status, 200);
         assert_eq!(number(tacit, "SELECT MAX(id) FROM sittings").await, 3);
         let dashboard = self.organiser.get(server.at("/console/study/pilot")).await;
-        assert!(!dashboard.redirected && dashboard.says("Pilot"), "{}", dashboard.body);
+        assert!(!dashboard.redirected, "{}", dashboard.body);
+        assert!(dashboard.says("Pilot"), "{}", dashboard.body);
     }
 }
 
@@ -89,7 +91,8 @@ async fn fieldwork_goes_on_from_a_backup_made_while_serving() {
     let (old, new) = (Tacit::new().await, Tacit::new().await);
     let (fieldwork, _server) = BackupFixture::begin(&old).await;
     let made = old.output(&["backup", "first.backup"]);
-    assert!(String::from_utf8_lossy(&made.stdout).contains("Only you may read") && made.stderr.is_empty());
+    assert!(String::from_utf8_lossy(&made.stdout).contains("Only you may read"));
+    assert!(made.stderr.is_empty());
     let file = back_up(&old);
     assert_eq!(std::fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o600);
 
@@ -144,8 +147,10 @@ async fn an_interrupted_backup_or_restore_leaves_nothing() {
     let (old, new) = (with_many_rows().await, Tacit::new().await);
     let mut backing_up = Process::spawn(&old, &["backup", "copy.backup"]);
     eventually("a partial file", async || has_partial_file(old.folder())).await;
-    assert!(!backing_up.terminate().success() && backing_up.log().contains("Nothing was changed"));
-    assert!(!has_partial_file(old.folder()) && !old.folder().join("copy.backup").exists());
+    assert!(!backing_up.terminate().success());
+    assert!(backing_up.log().contains("Nothing was changed"));
+    assert!(!has_partial_file(old.folder()));
+    assert!(!old.folder().join("copy.backup").exists());
 
     let mut restoring = Process::spawn(&new, &["restore", &back_up(&old)]);
     let locks = "SELECT COUNT(*) FROM pg_locks WHERE objid = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())";
@@ -154,7 +159,8 @@ async fn an_interrupted_backup_or_restore_leaves_nothing() {
         None => has_partial_file(&new.folder().join("tacit-data")),
     })
     .await;
-    assert!(!restoring.terminate().success() && is_absent(&new).await);
+    assert!(!restoring.terminate().success());
+    assert!(is_absent(&new).await);
 }
 
 #[tokio::test]
@@ -195,7 +201,8 @@ async fn a_damaged_backup_is_refused_with_its_fault_and_nothing_is_made() {
 async fn nothing_is_overwritten_and_other_peoples_tables_are_left_out_with_a_word() {
     let tacit = Tacit::new().await;
     tacit.fails(&["backup", "copy.backup"]);
-    assert!(is_absent(&tacit).await && !has_partial_file(tacit.folder()));
+    assert!(is_absent(&tacit).await);
+    assert!(!has_partial_file(tacit.folder()));
     publish(&tacit, "");
     let file = back_up(&tacit);
     assert!(tacit.fails(&["restore", &file]).contains("never overwrites"));
@@ -204,7 +211,8 @@ async fn nothing_is_overwritten_and_other_peoples_tables_are_left_out_with_a_wor
 
     execute(&tacit, "CREATE TABLE lab_notes (day DATE)").await;
     let output = tacit.output(&["backup", &file, "--replace"]);
-    assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("lab_notes"));
+    assert!(output.status.success());
+    assert!(String::from_utf8_lossy(&output.stderr).contains("lab_notes"));
 
     let crashed = on_sqlite().await;
     crashed.write("tacit-data/tacit.sqlite-wal", "of another database");

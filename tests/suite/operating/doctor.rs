@@ -22,13 +22,15 @@ fn finding(tacit: &Tacit, options: &[&str], subject: &str) -> String {
 
 #[track_caller]
 fn assert_finds(found: &str, verdict: &str, words: &str) {
-    assert!(found.starts_with(verdict) && found.contains(words), "{found}");
+    assert!(found.starts_with(verdict), "{found}");
+    assert!(found.contains(words), "{found}");
 }
 
 #[tokio::test]
 async fn a_missing_or_damaged_database_is_found_and_none_is_made() {
     let tacit = Tacit::new().await;
-    assert!(!finding(&tacit, &[], "Database").starts_with("ok") && is_absent(&tacit).await);
+    assert!(!finding(&tacit, &[], "Database").starts_with("ok"));
+    assert!(is_absent(&tacit).await);
 
     let tacit = on_sqlite().await;
     publish(&tacit, "");

@@ -13,7 +13,8 @@ async fn fieldwork_goes_on_in_postgresql_and_no_server_starts_on_the_old_copy() 
     let (old, new) = (on_sqlite().await, Tacit::new().await);
     let Some(url) = postgres_url(&new) else { return };
     let (fieldwork, server) = BackupFixture::begin(&old).await;
-    assert!(old.fails(&["move", "--to", &url]).contains("Stop it") && is_absent(&new).await);
+    assert!(old.fails(&["move", "--to", &url]).contains("Stop it"));
+    assert!(is_absent(&new).await);
 
     // Killed, it leaves its last answers in SQLite's log alone.
     drop(server);
@@ -40,7 +41,8 @@ async fn a_move_notices_a_server_and_one_that_fails_changes_nothing() {
 
     let before = std::fs::read(sqlite_file(&tacit)).unwrap();
     let error = tacit.fails(&["move", "--to", &nowhere]);
-    assert!(error.contains("cannot reach PostgreSQL") && !error.contains("hush"), "{error}");
+    assert!(error.contains("cannot reach PostgreSQL"), "{error}");
+    assert!(!error.contains("hush"), "{error}");
     assert!(tacit.fails(&["move"]).contains("--to"));
     assert!(std::fs::read(sqlite_file(&tacit)).unwrap() == before);
     Process::serve(&tacit, &[]);

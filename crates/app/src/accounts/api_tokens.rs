@@ -56,7 +56,7 @@ pub async fn create(
     db.insert_api_token(&token, &digest::sha256_hex(&text)).await?;
 
     let action = format!("made the API token {name} of {}", account.email);
-    db.insert_audit(actor.name(), None, &action, now).await?;
+    actor.record(&mut db, None, &action, now).await?;
     db.commit().await?;
     Ok(text)
 }
@@ -82,7 +82,7 @@ pub async fn revoke(
 
     db.delete_api_token(token.id).await?;
     let action = format!("revoked the API token {name} of {}", account.email);
-    db.insert_audit(actor.name(), None, &action, now).await?;
+    actor.record(&mut db, None, &action, now).await?;
     db.commit().await
 }
 

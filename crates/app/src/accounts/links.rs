@@ -34,7 +34,7 @@ pub async fn make(store: &Store, actor: Actor<'_>, purpose: &LinkPurpose, now: T
         db.study(study).await?;
     }
     let token = insert(&mut db, actor, purpose, now).await?;
-    db.insert_audit(actor.name(), purpose.study(), &format!("made {}", purpose.describe()), now).await?;
+    actor.record(&mut db, purpose.study(), &format!("made {}", purpose.describe()), now).await?;
     db.commit().await?;
     Ok(token)
 }
@@ -70,7 +70,7 @@ pub async fn cancel(
     let wanted = |link: &OneTimeLink| link.id == id && (study.is_none() || link.purpose.study() == study);
     let OneTimeLink { purpose, .. } = db.links(now).await?.into_iter().find(wanted).ok_or_else(lapsed)?;
     db.delete_links(now, wanted).await?;
-    db.insert_audit(actor.name(), purpose.study(), &format!("cancelled {}", purpose.describe()), now).await?;
+    actor.record(&mut db, purpose.study(), &format!("cancelled {}", purpose.describe()), now).await?;
     db.commit().await
 }
 

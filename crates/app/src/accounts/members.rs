@@ -109,7 +109,7 @@ pub async fn set_role(
         Some(role) => format!("made {} an {}", account.email, role.as_str()),
         None => format!("removed {} from the study", account.email),
     };
-    db.insert_audit(actor.name(), Some(&study.name), &action, now).await?;
+    actor.record(&mut db, Some(&study.name), &action, now).await?;
     db.commit().await
 }
 

@@ -50,7 +50,7 @@ pub async fn add(
     let mut db = store.write_accounts().await?;
     let account = insert(&mut db, new, &hash, rank, now).await?;
     let action = format!("added {} as {}", account.email, account.rank.as_str());
-    db.insert_audit(actor.name(), None, &action, now).await?;
+    actor.record(&mut db, None, &action, now).await?;
     db.commit().await?;
     Ok(account)
 }
@@ -93,7 +93,7 @@ pub async fn set_rank(
 
     db.set_rank(account.id, rank).await?;
     let action = format!("set the rank of {} to {}", account.email, rank.as_str());
-    db.insert_audit(actor.name(), None, &action, now).await?;
+    actor.record(&mut db, None, &action, now).await?;
     db.commit().await
 }
 
@@ -108,7 +108,7 @@ pub async fn remove(store: &Store, actor: Actor<'_>, account: &Account, now: Tim
 
     db.delete_links(now, |link| link.purpose.resets(account)).await?;
     db.delete_account(account.id).await?;
-    db.insert_audit(actor.name(), None, &format!("removed the account {}", account.email), now).await?;
+    actor.record(&mut db, None, &format!("removed the account {}", account.email), now).await?;
     db.commit().await
 }
 

@@ -73,7 +73,7 @@ pub async fn end(
     let mut db = store.write_accounts().await?;
     let ended = db.delete_sign_ins(account.id, |sign_in| unwanted(sign_in.id)).await?;
     let action = format!("ended {ended} of the sign-ins of {}", account.email);
-    db.insert_audit(actor.name(), None, &action, now).await?;
+    actor.record(&mut db, None, &action, now).await?;
     db.commit().await?;
     Ok(ended)
 }

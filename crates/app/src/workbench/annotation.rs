@@ -254,7 +254,7 @@ async fn commit_audited(
     action: &str,
     now: Timestamp,
 ) -> Result<AuditedAction> {
-    db.insert_audit(actor.name(), None, &audit_entry(study, action), now).await?;
+    actor.record(&mut db, None, &audit_entry(study, action), now).await?;
     db.commit().await?;
     Ok(AuditedAction(action.to_owned()))
 }

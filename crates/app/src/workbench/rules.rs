@@ -187,7 +187,7 @@ pub async fn save(
     let mut db = store.write().await?;
     let outcome = insert_version(&mut db, actor, checked, edit, now).await?;
     if let RuleSaveOutcome::New(version) = &outcome {
-        db.insert_audit(actor.name(), None, &format!("saved the rules {}", version.label()), now).await?;
+        actor.record(&mut db, None, &format!("saved the rules {}", version.label()), now).await?;
         db.commit().await?;
     }
     Ok(outcome)
@@ -281,7 +281,7 @@ pub async fn restore(
             "someone has saved a newer version meanwhile, so nothing was changed. Look at theirs first.",
         ));
     };
-    db.insert_audit(actor.name(), None, &format!("returned the rules to {}", earlier.label()), now).await?;
+    actor.record(&mut db, None, &format!("returned the rules to {}", earlier.label()), now).await?;
     db.commit().await?;
     Ok(latest)
 }
@@ -320,6 +320,6 @@ pub async fn adopt(
     }
 
     let action = format!("gave the workbench {} {}", name_of(&workbench), version.label());
-    db.insert_audit(actor.name(), None, &action, now).await?;
+    actor.record(&mut db, None, &action, now).await?;
     db.commit().await
 }

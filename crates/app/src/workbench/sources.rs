@@ -111,7 +111,7 @@ pub async fn create(
     actor.require_rank(Rank::Researcher)?;
 
     let (mut db, workbench) = begin_creating(store, actor, source, name, now).await?;
-    db.insert_audit(actor.name(), None, &format!("made the workbench {}", name_of(&workbench)), now).await?;
+    actor.record(&mut db, None, &format!("made the workbench {}", name_of(&workbench)), now).await?;
     db.commit().await?;
     Ok(workbench)
 }

@@ -199,7 +199,8 @@ impl<'a> BackupReader<'a> {
         self.whole.update(&self.line);
         self.line.clear();
         self.number += 1;
-        let (number, most) = (self.number, MAX_LINE_MEBIBYTES << 20);
+        let number = self.number;
+        let most = MAX_LINE_MEBIBYTES << 20;
         let read = self.input.by_ref().take(most as u64).read_until(b'\n', &mut self.line);
         let fault = match read.map_err(Error::at(self.path))? {
             _ if self.line.ends_with(b"\r\n") => {
