@@ -81,6 +81,7 @@ pub fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
             "Dawid-Skene weighs raters, and this table names none. Use --consensus majority.",
         ));
     }
+
     let stopping = StoppingOptions { was_used: arguments.first_four, replay: arguments.replay_stopping };
     let results = table::analyse(table, AnalysisSettings { resamples, seed, epsilon }, stopping);
     if let Some(Err(reason)) =
@@ -90,6 +91,7 @@ pub fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
             "Dawid-Skene cannot be used: {reason}. Use --consensus majority."
         )));
     }
+
     if let Some(folder) = &arguments.out {
         render::write(&results, folder)?;
     }

@@ -37,6 +37,7 @@ pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     if arguments.model.is_none() {
         may_add(demo::NAME).await?;
     }
+
     let story = demo::of_story(&store, Timestamp::now()).await?;
     let workbench = sources::demo(&store, Timestamp::now()).await?;
     let study = match arguments.model {
@@ -49,7 +50,9 @@ pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
             demo::of_run(&store, &run.name, Timestamp::now()).await?
         }
     };
-    let (name, simulated) = (&study.name, demo::SIMULATED);
+
+    let name = &study.name;
+    let simulated = demo::SIMULATED;
     output::note(&format!(
         "For a report on simulated participants: tacit report {name} --cohort {simulated}"
     ));

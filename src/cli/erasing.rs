@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use tacit_app::accounts::Actor;
 use tacit_app::pipelines;
-use tacit_app::studies::{deleting, erasing};
+use tacit_app::studies::{catalogue, erasing, removal};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, listed};
 use tacit_store::{DatabaseLocation, DeletionTraces, Store};
@@ -79,11 +79,11 @@ async fn delete_study(
     name: &str,
     confirmation: &Confirmation,
 ) -> Result<()> {
-    let study = store.read().await?.study(name).await?;
-    let contents = deleting::contents(&mut store.read().await?, &study).await?;
+    let study = catalogue::named(store, name).await?;
+    let contents = removal::preview(store, Actor::CommandLine, &study).await?;
     confirmation.ask(&format!("This deletes the study {name}, with {}.", contents.in_words()))?;
 
-    let (contents, traces) = deleting::delete(store, Actor::CommandLine, &study, Timestamp::now()).await?;
+    let (contents, traces) = removal::delete(store, Actor::CommandLine, &study, Timestamp::now()).await?;
     let runs = contents.unused_runs.iter();
     let runs: String = runs
         .map(|run| format!("No study uses the run {run} now. To delete it too: tacit run delete {run}\n"))
@@ -104,8 +104,8 @@ async fn purge_ids(
     name: &str,
     confirmation: &Confirmation,
 ) -> Result<()> {
-    let study = store.read().await?.study(name).await?;
-    let held = erasing::held_ids(&mut store.read().await?, &study).await?;
+    let study = catalogue::named(store, name).await?;
+    let held = erasing::held_ids(store, Actor::CommandLine, &study).await?;
     confirmation.ask(&format!(
         "This deletes {} of {name}. The payment lists will name nobody, so pay everyone first.",
         held.in_words()
@@ -122,8 +122,8 @@ pub async fn erase_participant(
     name: &str,
     confirmation: &Confirmation,
 ) -> Result<()> {
-    let study = store.read().await?.study(study).await?;
-    let person = erasing::person(&mut store.read().await?, study.id, name).await?;
+    let study = catalogue::named(store, study).await?;
+    let person = erasing::person(store, Actor::CommandLine, &study, name).await?;
     let id = person.recruitment_id.as_ref().map(|id| format!(" ({id})")).unwrap_or_default();
     let pay = if person.approved { " They leave the approval list, so pay them first." } else { "" };
     confirmation
@@ -133,9 +133,10 @@ pub async fn erase_participant(
     let (person, traces) =
         erasing::erase(store, Actor::CommandLine, &study, confirmed, Timestamp::now()).await?;
     let (studies, annotation_studies) = match &person.recruitment_id {
-        Some(id) => store.read().await?.studies_with_id(id).await?,
+        Some(id) => erasing::studies_with_id(store, Actor::CommandLine, id).await?,
         None => Default::default(),
     };
+
     let mut news = format!("Erased {}.", person.label());
     let annotated = annotation_studies.iter().map(|name| format!("the annotation study {name}"));
     let elsewhere: Vec<String> =
@@ -159,7 +160,8 @@ pub async fn delete_run(arguments: RunArguments, global: &GlobalArgs) -> Result<
     // With its replies in the cache, nothing is lost that was paid for.
     let keeps_replies = !run.finished && !forget_replies;
     if !keeps_replies {
-        let (texts, calls) = (counted(run.contexts, run.kind.unit()), counted(run.calls, "model call"));
+        let texts = counted(run.contexts, run.kind.unit());
+        let calls = counted(run.calls, "model call");
         confirmation
             .ask(&format!("This deletes the run {name}, with {texts} and the replies to {calls}."))?;
     }

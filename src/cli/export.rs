@@ -3,9 +3,11 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
+use jiff::Timestamp;
 use serde_json::json;
-use tacit_app::studies::export;
-use tacit_app::studies::export::ExportOptions;
+use tacit_app::accounts::Actor;
+use tacit_app::studies::export::{Delivery, ExportOptions};
+use tacit_app::studies::{catalogue, export};
 use tacit_base::disk::out_file;
 use tacit_base::disk::out_file::write_whole;
 use tacit_base::error::{Error, Result};
@@ -13,7 +15,7 @@ use tacit_files::tabular::write::TableFormat;
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
-use super::{GlobalArgs, audit, output};
+use super::{GlobalArgs, output};
 use crate::cli::choices::Choice;
 
 /// Write a study's answers as a table, a row for each answer
@@ -52,29 +54,48 @@ pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     let Arguments { study, cohorts, out, format, wide, unanswered, release, rules } = arguments;
     out.as_deref().map(out_file::refuse_database).transpose()?;
     let store = &global.existing_store().await?;
-    let study = store.read().await?.study(&study).await?;
+    let study = catalogue::named(store, &study).await?;
     if rules {
         return write_rules(store, global, &study, &cohorts, out).await;
     }
+
     let by_ending = || TableFormat::from_extension(out.as_ref()?.extension()?.to_str()?);
     let options =
         ExportOptions { cohorts, format: format.or_else(by_ending).unwrap_or_default(), wide, unanswered };
-    audit(store, &study.name, if release { "exported a release" } else { "exported the answers" }).await?;
     match out {
         _ if release => write_release(store, global, &study, &options, out).await,
         Some(path) => {
-            write_whole(&path, async |file| export::export(store, study.id, &options, file).await).await?;
+            let write = async |file| {
+                export::answers(
+                    store,
+                    Actor::CommandLine,
+                    &study,
+                    &options,
+                    file,
+                    Delivery::Whole,
+                    Timestamp::now(),
+                )
+                .await
+            };
+            write_whole(&path, write).await?;
             global.print(&json!({ "file": path }), || format!("Wrote {}", path.display()))
         }
         None if global.json => {
             let options = ExportOptions { format: TableFormat::Json, ..options };
-            export::export(store, study.id, &options, output::screen()).await.map(drop)
+            print_answers(store, &study, &options).await
         }
         None if options.format == TableFormat::Xlsx && std::io::stdout().is_terminal() => {
             Err(Error::invalid("a workbook cannot be shown here. Name a file with --out."))
         }
-        None => export::export(store, study.id, &options, output::screen()).await.map(drop),
+        None => print_answers(store, &study, &options).await,
     }
+}
+
+async fn print_answers(store: &Store, study: &Study, options: &ExportOptions) -> Result<()> {
+    let out = output::screen();
+    export::answers(store, Actor::CommandLine, study, options, out, Delivery::Streamed, Timestamp::now())
+        .await
+        .map(drop)
 }
 
 async fn write_rules(
@@ -84,8 +105,7 @@ async fn write_rules(
     cohorts: &[String],
     out: Option<PathBuf>,
 ) -> Result<()> {
-    let base = export::rule_base(store, study, cohorts).await?;
-    audit(store, &study.name, "exported the accepted rules").await?;
+    let base = export::rule_base(store, Actor::CommandLine, study, cohorts, Timestamp::now()).await?;
     output::note(&base.summary);
     let Some(path) = out else { return output::bytes(base.to_json()?.as_bytes()) };
     out_file::write(&path, base.to_json()?)?;
@@ -99,7 +119,10 @@ async fn write_release(
     options: &ExportOptions,
     out: Option<PathBuf>,
 ) -> Result<()> {
-    let release = export::release(store, study, &options.cohorts, options.format).await?;
+    let release =
+        export::release(store, Actor::CommandLine, study, &options.cohorts, options.format, Timestamp::now())
+            .await?;
+
     let folder = out.unwrap_or_else(|| format!("{}-release", study.name).into());
     out_file::create_folder(&folder)?;
     let mut files = Vec::new();
@@ -109,8 +132,10 @@ async fn write_release(
             .await?;
         files.push(path);
     }
+
     if release.unscreened > 0 {
-        let (count, name) = (release.unscreened, &study.name);
+        let count = release.unscreened;
+        let name = &study.name;
         output::note(&format!(
             "{count} free-text answers are left out until they are screened: tacit screen {name}"
         ));

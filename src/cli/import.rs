@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use tacit_app::accounts::Actor;
 use tacit_app::studies::importing::{Corrections, NumberMeaning, SurveyImportRequest};
-use tacit_app::studies::{drafting, importing};
+use tacit_app::studies::{catalogue, drafting, importing};
 use tacit_base::disk::out_file;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
@@ -17,8 +18,8 @@ use tacit_files::tabular::InputFile;
 use tacit_files::tabular::ratings::RatingsOptions;
 use tacit_store::Store;
 
+use super::GlobalArgs;
 use super::layout::{LayoutArgs, contents, files};
-use super::{GlobalArgs, audit};
 use crate::cli::choices::Choice;
 use crate::cli::remedies;
 
@@ -89,17 +90,20 @@ impl Arguments {
 
 pub async fn run(Command::Import(arguments): Command, global: &GlobalArgs) -> Result<()> {
     let store = &global.existing_store().await?;
-    let (study, form) = (arguments.study.as_str(), arguments.form.as_deref());
+    let study = arguments.study.as_str();
+    let form = arguments.form.as_deref();
     let Some(cohort) = &arguments.cohort else {
         let questionnaire = importing::questionnaire(store, study, form).await?;
         return global.print(&questionnaire, || readable::questionnaire(&questionnaire));
     };
+
     let contents = contents(&arguments.file)?;
     let files = files(&contents);
     let file = match files[..] {
         [file] if !holds_ratings(store, &arguments, file).await? => file,
         _ => return ratings::run(store, global, &arguments, &files, cohort).await,
     };
+
     let read = survey::read(file.name, file.bytes, arguments.time_zone.as_ref())?;
     let map = arguments.map.as_deref().map(named_text).transpose()?;
     let corrections = map.as_ref().map(|(name, text)| Corrections::parse(name, text)).transpose()?;
@@ -112,6 +116,7 @@ pub async fn run(Command::Import(arguments): Command, global: &GlobalArgs) -> Re
             path.display()
         )));
     }
+
     let request = SurveyImportRequest {
         study,
         cohort,
@@ -122,24 +127,21 @@ pub async fn run(Command::Import(arguments): Command, global: &GlobalArgs) -> Re
         allow_gaps: arguments.allow_gaps,
         confirmed: arguments.yes,
     };
-    let mut report = importing::import(store, &request, Timestamp::now()).await?;
-    if report.stored && report.responses.changes() > 0 {
-        let (count, tool) = (counted(report.responses.changes(), "response"), report.tool.name());
-        audit(store, study, &format!("imported {count} from {tool} into {cohort}")).await?;
-    }
+    let mut report = importing::import(store, Actor::CommandLine, &request, Timestamp::now()).await?;
     report.notes.splice(..0, read.notes);
     remedies::word_in_place(report.notes.iter_mut().chain(&mut report.problems));
     if let Some(path) = &arguments.write_map {
         std::fs::write(path, &report.map).map_err(Error::at(path))?;
     }
+
     let map = arguments.write_map.as_deref().or(arguments.map.as_deref());
     global.print(&report, || readable::report(&report, study, map))?;
-    match report.problems.first().filter(|_| arguments.yes) {
-        Some(first) => Err(Error::invalid(format!(
+    match report.problems.first() {
+        Some(first) if arguments.yes => Err(Error::invalid(format!(
             "nothing was stored, because of {}. {first}",
             counted(report.problems.len(), "problem")
         ))),
-        None => Ok(()),
+        _ => Ok(()),
     }
 }
 
@@ -149,7 +151,7 @@ async fn holds_ratings(store: &Store, arguments: &Arguments, file: InputFile<'_>
         return Ok(true);
     }
     let is_said = arguments.form.is_some() || arguments.map.is_some() || arguments.write_map.is_some();
-    let has_table = store.read().await?.study(&arguments.study).await?.draft.table.is_some();
+    let has_table = catalogue::named(store, &arguments.study).await?.draft.table.is_some();
     Ok(!is_said && has_table && !survey::holds_responses(file.name, file.bytes))
 }
 

@@ -51,6 +51,7 @@ async fn init(folder: PathBuf, global: &GlobalArgs) -> Result<()> {
         return Err(Error::invalid(format!("{} is a file. Name a folder, old or new.", folder.display())));
     }
     let written = starter_kit::write(&folder)?;
+
     let location = match global.location() {
         DatabaseLocation::Folder(data) => DatabaseLocation::Folder(folder.join(data)),
         elsewhere => elsewhere,
@@ -61,6 +62,7 @@ async fn init(folder: PathBuf, global: &GlobalArgs) -> Result<()> {
     if let DatabaseLocation::Folder(data) = &location {
         starter_kit::ignore_database(data)?;
     }
+
     global.print(&json!({ "folder": folder, "written": written }), || {
         let files = counted(written.len(), "file");
         let outcome = if written.contains(&folder.join("README.md")) {

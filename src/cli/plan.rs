@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use tacit_app::studies::piloting;
 use tacit_app::studies::piloting::PilotSelection;
+use tacit_app::studies::{catalogue, piloting};
 use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 use tacit_base::error::{Error, Result};
 use tacit_files::tabular::WithNotes;
@@ -157,7 +157,7 @@ async fn basis(arguments: &Arguments, goal: Goal, global: &GlobalArgs) -> Result
     let name = path.to_str().filter(|name| against.is_empty() && !name.contains(['.', '/']));
     let Some(name) = name else { return of_table(path, arguments, goal).map(SizingBasis::Piloted) };
     let store = global.existing_store().await?;
-    let study = store.read().await?.study(name).await?;
+    let study = catalogue::named(&store, name).await?;
     let choice = PilotSelection { cohorts: cohort.clone(), measure: measure.clone(), models: model.clone() };
     piloting::pilot(&store, &study, &choice, goal).await.map(SizingBasis::Piloted)
 }
@@ -173,6 +173,7 @@ fn of_table(path: &Path, arguments: &Arguments, goal: Goal) -> Result<Pilot> {
         ));
     }
     output::notes(&notes);
+
     let narrowed = |labels: Vec<Option<u32>>| labels.into_iter().map(|label| Some(label? as Label)).collect();
     let models: Vec<(String, Vec<_>)> = models.into_iter().map(|it| (it.name, narrowed(it.labels))).collect();
     let votes = table.item.iter().zip(&table.rater).zip(&table.label);
@@ -184,6 +185,7 @@ fn of_table(path: &Path, arguments: &Arguments, goal: Goal) -> Result<Pilot> {
             stopping::first_votes(&ratings, |rater| *table.adaptive.get(rater as usize).unwrap_or(&Some(0)));
         title += Pilot::ON_FIRST_VOTES;
     }
+
     let clusters = &table.cluster_of_item.clone().unwrap_or_else(|| (0..table.items.len() as u32).collect());
     let sides: Vec<PilotModel> = models
         .iter()

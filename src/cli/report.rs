@@ -2,12 +2,15 @@
 
 use std::path::PathBuf;
 
-use tacit_app::studies::{drafting, history, observing};
+use jiff::Timestamp;
+use tacit_app::accounts::Actor;
+use tacit_app::studies::reporting::ReportRequest;
+use tacit_app::studies::{catalogue, reporting};
 use tacit_base::error::Result;
 use tacit_forms::observations::CohortKind;
 use tacit_report::render;
 
-use super::{GlobalArgs, audit, output};
+use super::{GlobalArgs, output};
 
 /// Report how far the model and the participants of a study agree
 #[derive(clap::Args)]
@@ -30,20 +33,22 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
+    let Arguments { study, cohorts, out, plan, as_of } = arguments;
     let store = &global.existing_store().await?;
-    let study = store.read().await?.study(&arguments.study).await?;
-    let study = history::as_of(store, study, &arguments.as_of.unwrap_or_default()).await?;
-    let plan = drafting::plan_or_file(&study.draft, arguments.plan.as_deref())?;
-    let results = observing::results(store, &study, &arguments.cohorts, plan).await?;
-    audit(store, &study.name, "made the report").await?;
+    let study = catalogue::named(store, &study).await?;
+
+    let request = ReportRequest { cohorts, as_of: as_of.unwrap_or_default(), plan_file: plan };
+    let results = reporting::report(store, Actor::CommandLine, &study, &request, Timestamp::now()).await?;
     global.print(&results, || render::summary(&results))?;
-    let left_out = study.draft.definition.cohorts.iter().filter(|cohort| cohort.kind != CohortKind::People);
-    for cohort in left_out.filter(|_| arguments.cohorts.is_empty()) {
-        output::note(&format!("The simulated cohort counts only when named: --cohort {}", cohort.name));
+
+    if request.cohorts.is_empty() {
+        for cohort in study.draft.definition.cohorts.iter().filter(|it| it.kind != CohortKind::People) {
+            output::note(&format!("The simulated cohort counts only when named: --cohort {}", cohort.name));
+        }
     }
-    if let Some(folder) =
-        arguments.out.or_else(|| (!global.json).then(|| format!("{}-report", study.name).into()))
-    {
+
+    if out.is_some() || !global.json {
+        let folder = out.unwrap_or_else(|| format!("{}-report", study.name).into());
         render::write(&results, &folder)?;
         output::note(&format!(
             "Wrote {}, with its tables and figures beside it.",

@@ -1,12 +1,13 @@
 //! `tacit screen`.
 
-use tacit_app::studies::screening;
-use tacit_app::studies::screening::FreeText;
+use jiff::Timestamp;
+use tacit_app::accounts::Actor;
+use tacit_app::studies::screening::{FreeText, FreeTextListing};
+use tacit_app::studies::{catalogue, screening};
 use tacit_base::error::Result;
-use tacit_base::text::words::counted;
 use tacit_store::screenings::ScreeningVerdict;
 
-use super::{GlobalArgs, audit, output};
+use super::{GlobalArgs, output};
 
 /// Read free-text answers, and say which may go into `tacit export --release`
 #[derive(clap::Args)]
@@ -33,10 +34,12 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     let store = &global.existing_store().await?;
-    let study = store.read().await?.study(&arguments.study).await?.id;
+    let study = catalogue::named(store, &arguments.study).await?;
+
     let mut verdicts = Vec::new();
     if arguments.release_unflagged {
-        let waiting = screening::list(store, study).await?.into_iter().filter(|text| text.verdict.is_none());
+        let waiting =
+            screening::list(store, study.id).await?.into_iter().filter(|text| text.verdict.is_none());
         verdicts.extend(
             waiting.filter(|text| text.concerns.is_empty()).map(|text| (text.id, ScreeningVerdict::Release)),
         );
@@ -51,18 +54,13 @@ pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
             .map(|[id, text]| (id.clone(), ScreeningVerdict::Redact(text.clone()))),
     );
     verdicts.extend(arguments.withhold.into_iter().map(|id| (id, ScreeningVerdict::Withhold)));
-    screening::decide(store, study, &verdicts, &[]).await?;
-    if !verdicts.is_empty() {
-        audit(store, &arguments.study, &format!("screened {} free-text answers", verdicts.len())).await?;
-    }
-    let mut texts = screening::list(store, study).await?;
-    let waiting = texts.iter().filter(|text| text.verdict.is_none()).count();
-    output::note(&format!("{waiting} of {} free-text answers wait to be screened.", texts.len()));
-    texts.retain(|text| arguments.all || text.verdict.is_none());
-    if !texts.is_empty() {
-        audit(store, &arguments.study, &format!("listed {}", counted(texts.len(), "free-text answer")))
-            .await?;
-    }
+
+    let now = Timestamp::now();
+    screening::decide(store, Actor::CommandLine, &study, &verdicts, &[], now).await?;
+
+    let FreeTextListing { texts, total, waiting } =
+        screening::listing(store, Actor::CommandLine, &study, arguments.all, now).await?;
+    output::note(&format!("{waiting} of {total} free-text answers wait to be screened."));
     global.print(&texts, || texts.iter().map(describe).collect())
 }
 

@@ -1,14 +1,16 @@
 //! `tacit simulate`.
 
 use jiff::Timestamp;
-use tacit_app::studies::simulation;
+use tacit_app::accounts::Actor;
 use tacit_app::studies::simulation::{MAX_PARTICIPANTS, Mix, SimulatedCrowd, SimulationSummary};
+use tacit_app::studies::{catalogue, simulation};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
 use tacit_store::Store;
 use tacit_store::cohorts::StoredCohort;
+use tacit_store::studies::Study;
 
-use super::{GlobalArgs, audit, output, progress};
+use super::{GlobalArgs, output, progress};
 
 /// Rehearse a study with made-up participants: careful, noisy, random and dropping out
 #[derive(clap::Args)]
@@ -41,27 +43,29 @@ pub struct Arguments {
 
 pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     let store = &global.existing_store().await?;
-    let study = store.read().await?.study(&arguments.study).await?;
+    let study = catalogue::named(store, &arguments.study).await?;
     let seed = arguments.seed.unwrap_or(study.draft.definition.seed);
     let crowd = SimulatedCrowd { seed, mix: arguments.mix, agreement: arguments.agreement };
     crowd.check()?;
-    let cohort = simulation::cohort_for(store, &study, arguments.cohort.as_deref()).await?;
+
+    let cohort =
+        simulation::cohort_for(store, Actor::CommandLine, &study, arguments.cohort.as_deref()).await?;
     let name = &cohort.settings.name;
     if arguments.clear || arguments.fresh {
-        let removed = simulation::clear(store, study.id, name).await?;
-        audit(store, &study.name, &format!("cleared the simulated cohort {name}")).await?;
+        let removed = simulation::clear(store, Actor::CommandLine, &study, name, Timestamp::now()).await?;
         if arguments.clear {
             let said = format!("Removed {} from `{name}`.", counted(removed, "simulated participant"));
             return global.print(&serde_json::json!({ "cohort": name, "removed": removed }), || said);
         }
     }
+
     let participants = match arguments.participants {
         Some(participants) => participants as usize,
         None => simulation::usual_participants(store, &cohort).await?,
     };
-    let (before, _) = store.read().await?.starts(cohort.id).await?;
-    audit(store, &study.name, &format!("simulated participants in the cohort {name}")).await?;
-    fill(store, &cohort, participants, &crowd).await?;
+    let before = simulation::started(store, &cohort).await?;
+    fill(store, &study, &cohort, participants, &crowd).await?;
+
     let summary = simulation::summary(store, &cohort).await?;
     if before > 0 {
         let kept = counted(before, "participant");
@@ -72,18 +76,22 @@ pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
 
 async fn fill(
     store: &Store,
+    study: &Study,
     cohort: &StoredCohort,
     participants: usize,
     crowd: &SimulatedCrowd,
 ) -> Result<()> {
     let look = async || {
-        let (started, _) = store.read().await.ok()?.starts(cohort.id).await.ok()?;
+        let started = simulation::started(store, cohort).await.ok()?;
         Some((started, counted(started, "simulated participant")))
     };
     let expected = cohort.settings.quota.map_or(participants, |quota| participants.min(quota as usize));
-    let (name, now) = (&cohort.settings.name, Timestamp::now());
+    let name = &cohort.settings.name;
+    let rehearsal =
+        simulation::rehearse(store, Actor::CommandLine, study, name, participants, crowd, Timestamp::now());
+
     tokio::select! {
-        outcome = simulation::fill(store, cohort.study, name, participants, crowd, now) => outcome,
+        outcome = rehearsal => outcome,
         never = progress::show(expected, look) => match never {},
         Ok(()) = tokio::signal::ctrl_c() => {
             Err(Error::invalid("interrupted. The same command, without --fresh, carries on from here."))
@@ -100,8 +108,9 @@ fn readable(study: &str, summary: &SimulationSummary) -> String {
         [&[kind.to_owned()][..], &counts, &[minutes]].concat()
     });
     let header = ["Kind", "Started", "Finished", "Excluded", "Included", "Paid", "Median minutes"];
-    let (cohort, table, findings) =
-        (&summary.cohort, output::table(&header, rows), summary.findings.join("\n"));
+    let cohort = &summary.cohort;
+    let table = output::table(&header, rows);
+    let findings = summary.findings.join("\n");
     format!(
         "Simulated participants in `{cohort}`. They are made up, and never pooled with people.\n\n{table}\n\
          {findings}\n\nFor their report: tacit report {study} --cohort {cohort}"

@@ -2,15 +2,16 @@
 
 use jiff::Timestamp;
 use serde_json::json;
+use tacit_app::accounts::Actor;
 use tacit_app::studies::export::standing_code;
-use tacit_app::studies::inspection::{IdentityAccess, SittingSummary};
+use tacit_app::studies::inspection::SittingSummary;
 use tacit_app::studies::review::ReviewDecision;
-use tacit_app::studies::{inspection, participant_lookup, review};
+use tacit_app::studies::{catalogue, review, sittings};
 use tacit_base::error::Result;
 use tacit_store::Store;
 
 use super::erasing::Confirmation;
-use super::{GlobalArgs, audit, erasing, output};
+use super::{GlobalArgs, erasing, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -99,37 +100,29 @@ pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
             vec![include(None, String::new()), ReviewDecision::Approve(None), ReviewDecision::Bonus(None)],
         ),
     };
-    let study = store.read().await?.study(&who.study).await?;
+
+    let study = catalogue::named(store, &who.study).await?;
+    let now = Timestamp::now();
     let pseudonym =
-        participant_lookup::pseudonym(&mut store.read().await?, study.id, &who.participant).await?;
-    for decision in decisions {
-        let action = decision.describe(&pseudonym);
-        review::decide(store, study.id, &pseudonym, decision).await?;
-        audit(store, &study.name, &action).await?;
-    }
-    let summary = inspection::inspect(store, study.id, &pseudonym, IdentityAccess::Shown, Timestamp::now())
-        .await?
-        .summary;
+        review::decide(store, Actor::CommandLine, &study, &who.participant, decisions, now).await?;
+
+    let summary = sittings::show(store, Actor::CommandLine, &study, &pseudonym, now).await?.summary;
     global.print(&summary, || table(std::slice::from_ref(&summary)))
 }
 
 async fn list(store: &Store, global: &GlobalArgs, study: &str, cohorts: &[String]) -> Result<()> {
-    let study = store.read().await?.study(study).await?;
-    let sittings =
-        inspection::list(store, study.id, cohorts, IdentityAccess::Shown, Timestamp::now()).await?;
-    audit(store, &study.name, "listed the sittings").await?;
+    let study = catalogue::named(store, study).await?;
+    let sittings = sittings::list(store, Actor::CommandLine, &study, cohorts, Timestamp::now()).await?;
     global.print(&sittings, || {
         if sittings.is_empty() { "Nobody has started yet.".to_owned() } else { table(&sittings) }
     })
 }
 
 async fn show(store: &Store, global: &GlobalArgs, who: &ParticipantArgs) -> Result<()> {
-    let study = store.read().await?.study(&who.study).await?;
-    let pseudonym =
-        participant_lookup::pseudonym(&mut store.read().await?, study.id, &who.participant).await?;
+    let study = catalogue::named(store, &who.study).await?;
     let detail =
-        inspection::inspect(store, study.id, &pseudonym, IdentityAccess::Shown, Timestamp::now()).await?;
-    audit(store, &study.name, &format!("read the answers of {}", detail.summary.participant)).await?;
+        sittings::look_up(store, Actor::CommandLine, &study, &who.participant, Timestamp::now()).await?;
+
     let link = global.site(None)?.sitting_link(detail.token.as_deref().unwrap_or_default());
     let mut value = json!(detail);
     value["link"] = json!(link);

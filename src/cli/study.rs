@@ -11,14 +11,16 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde_json::json;
-use tacit_app::studies::{drafting, invitations, payments, publishing};
+use tacit_app::accounts::Actor;
+use tacit_app::studies::{catalogue, editing, invitations, payments, publishing, study_file};
 use tacit_base::disk::in_file;
 use tacit_base::error::Result;
+use tacit_files::tabular::InputFile;
 use tacit_forms::definition::{Draft, FileOrigin, StudyState};
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
-use super::{GlobalArgs, audit, erasing, output};
+use super::{GlobalArgs, erasing, output};
 use crate::cli::choices::Choice;
 
 #[derive(clap::Subcommand)]
@@ -167,15 +169,15 @@ pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
                 }
                 stale::check_cohorts(stored, &draft, remove_cohorts)?;
             }
-            let terms = reviewing::PublishOptions { reviewed: yes, choices: decisions.into(), file };
-            reviewing::publish(store, global, draft, stored, terms).await
+            let options = reviewing::PublishOptions { reviewed: yes, choices: decisions.into(), file };
+            reviewing::publish(store, global, draft, stored, options).await
         }
         Command::Erasing(command) => command.run(store, global).await,
         Command::Versions { name, decisions } => versions::run(store, global, &name, &decisions.into()).await,
         Command::List => status::list(store, global).await,
         Command::Status { name } => status::show(store, global, &name).await,
         Command::Show { name } => {
-            let draft = store.read().await?.study(&name).await?.draft;
+            let draft = catalogue::named(store, &name).await?.draft;
             let toml = draft.to_file()?;
             global.print(&draft.definition, || toml)
         }
@@ -183,8 +185,8 @@ pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
         Command::Resume { name } => set_state(store, global, &name, StudyState::Open).await,
         Command::Close { name } => set_state(store, global, &name, StudyState::Closed).await,
         Command::Duplicate { name, new_name } => {
-            drafting::duplicate(store, &name, &new_name, Timestamp::now()).await?;
-            audit(store, &new_name, &format!("copied the study from {name}")).await?;
+            let original = catalogue::named(store, &name).await?;
+            editing::duplicate(store, Actor::CommandLine, &original, &new_name, Timestamp::now()).await?;
             let next =
                 format!("Stored {new_name}. To edit it: tacit study show {new_name} > {new_name}.toml");
             global.print(&json!({ "study": new_name }), || next)
@@ -193,9 +195,10 @@ pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
             invite(store, global, &name, &cohort, file.as_deref()).await
         }
         Command::Payments { name, cohort, list } => {
-            let study = store.read().await?.study(&name).await?;
-            let payments = payments::of_cohort(store, study.id, &cohort).await?;
-            audit(store, &name, &format!("listed the payments of cohort {cohort}")).await?;
+            let study = catalogue::named(store, &name).await?;
+            let payments =
+                payments::download(store, Actor::CommandLine, &study, &cohort, list, Timestamp::now())
+                    .await?;
             if global.json {
                 output::json(&payments)
             } else {
@@ -212,12 +215,12 @@ impl StudyArg {
                 if Path::new(&format!("{name}.toml")).is_file() {
                     output::note(&format!("`{name}` means a stored study. For the file, write {name}.toml."));
                 }
-                let study = store.read().await?.study(name).await?;
+                let study = catalogue::named(store, name).await?;
                 Ok(LoadedDraft { draft: study.draft.clone(), stored: Some(study), file: None })
             }
             None => {
-                let (draft, file) = drafting::read(store, &self.study).await?;
-                let stored = store.read().await?.find_study(&draft.definition.name).await?;
+                let (draft, file) = study_file::read(store, &self.study).await?;
+                let stored = catalogue::find(store, &draft.definition.name).await?;
                 Ok(LoadedDraft { draft, stored, file: Some(file) })
             }
         }
@@ -225,8 +228,7 @@ impl StudyArg {
 }
 
 async fn set_state(store: &Store, global: &GlobalArgs, name: &str, state: StudyState) -> Result<()> {
-    publishing::set_state(store, name, state).await?;
-    audit(store, name, &format!("set the study to {}", state.as_str())).await?;
+    publishing::set_state(store, Actor::CommandLine, name, state, Timestamp::now()).await?;
     global.print(&json!({ "study": name, "state": state }), || format!("{name} is {}.", state.as_str()))
 }
 
@@ -237,17 +239,19 @@ async fn invite(
     cohort: &str,
     file: Option<&Path>,
 ) -> Result<()> {
-    let study = store.read().await?.study(name).await?;
+    let study = catalogue::named(store, name).await?;
     if let Some(file) = file {
         let bytes = in_file::read_file(file)?;
+        let file = InputFile { name: &file.display().to_string(), bytes: &bytes };
         let invited =
-            invitations::invite(store, study.id, cohort, &file.display().to_string(), &bytes).await?;
-        audit(store, name, &format!("invited {} people to cohort {cohort}", invited.added)).await?;
+            invitations::invite(store, Actor::CommandLine, &study, cohort, file, Timestamp::now()).await?;
         output::notes(&invited.notes);
         output::note(&format!("{} invited; {} had a link already.", invited.added, invited.already_invited));
     }
+
     let site = global.site(None)?;
-    let links = invitations::links(store, study.id, cohort, |token| site.join_link(token)).await?;
-    audit(store, name, &format!("listed the personal links of cohort {cohort}")).await?;
+    let address = |token: &str| site.join_link(token);
+    let links =
+        invitations::links(store, Actor::CommandLine, &study, cohort, address, Timestamp::now()).await?;
     if global.json { output::json(&links) } else { output::bytes(&invitations::to_csv(&links)?) }
 }

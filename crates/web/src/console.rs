@@ -5,6 +5,7 @@ mod account;
 mod annotation;
 mod coding;
 mod cohorts;
+mod contexts;
 mod cookie;
 mod data;
 mod design;

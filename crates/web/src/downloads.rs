@@ -9,19 +9,20 @@ use actix_web::body::SizedStream;
 use actix_web::http::header;
 use actix_web::web::Bytes;
 use futures_util::stream;
-use tacit_app::studies::export::ExportOptions;
-use tacit_app::studies::{drafting, export, observing};
+use tacit_app::studies::export::{Delivery, ExportOptions};
+use tacit_app::studies::reporting::ReportRequest;
+use tacit_app::studies::{export, reporting};
 use tacit_base::disk::in_file::temporary_file;
 use tacit_base::error::{Error, Result};
 use tacit_files::tabular::write::TableFormat;
 use tacit_report::analysis::Results;
 use tacit_report::render;
-use tacit_store::Store;
 use tacit_store::studies::Study;
 use tokio::io::AsyncReadExt;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+use crate::caller::Caller;
 use crate::offload;
 
 const CHUNK_BYTES: usize = 256 << 10;
@@ -29,9 +30,15 @@ const CHUNK_BYTES: usize = 256 << 10;
 /// Marks a response as a file, with what the audit log calls it.
 struct Download(String);
 
-/// What the audit log says of `response`, if it is a file to save.
-pub fn audit_action(response: &HttpResponse) -> Option<String> {
-    response.extensions().get().map(|Download(name)| format!("downloaded {name}"))
+/// What the audit log is to call `response`, if it is a file that is not in the log yet.
+pub fn name_to_log(response: &HttpResponse) -> Option<String> {
+    response.extensions().get().map(|Download(name)| name.clone())
+}
+
+/// For a file whose use case has made the audit entry.
+pub fn already_logged(mut file: HttpResponse) -> HttpResponse {
+    file.extensions_mut().remove::<Download>();
+    file
 }
 
 /// Has the audit log call `file` by `words`, and not by its name.
@@ -72,34 +79,40 @@ pub async fn spooled(
     Ok(download(name, Bytes::new()).set_body(body).map_into_boxed_body())
 }
 
-pub async fn answers(store: &Store, study: &Study, options: ExportOptions) -> Result<HttpResponse> {
+pub async fn answers(caller: Caller, study: &Study, options: ExportOptions) -> Result<HttpResponse> {
     let shape = if options.wide { "wide" } else { "long" };
     let name = format!("{}-{shape}.{}", study.name, options.format.extension());
-    let (store, study) = (store.clone(), study.id);
-    spooled(&name, async move |file| export::export(&store, study, &options, file).await).await
+
+    let study = study.clone();
+    let write = async move |file| {
+        export::answers(&caller.store, caller.actor(), &study, &options, file, Delivery::Whole, caller.now)
+            .await
+    };
+    spooled(&name, write).await.map(already_logged)
 }
 
 /// The report's page, tables and figures, as one archive.
-pub async fn report(store: &Store, study: &Study, cohorts: Vec<String>) -> Result<HttpResponse> {
-    let archive = from_results(store, study, cohorts, |results| {
+pub async fn report(caller: Caller, study: &Study, request: ReportRequest) -> Result<HttpResponse> {
+    let archive = from_results(caller, study, request, |results| {
         let files = render::files(&results)?.into_iter().map(|(name, content)| (name, Cursor::new(content)));
         zipped(files, Cursor::new(Vec::new())).map(Cursor::into_inner)
     });
-    Ok(download(&format!("{}-report.zip", study.name), archive.await?))
+    Ok(already_logged(download(&format!("{}-report.zip", study.name), archive.await?)))
 }
 
 /// Analyses the study, and makes something of the results, both in the background.
 pub async fn from_results<T: Send + 'static>(
-    store: &Store,
+    caller: Caller,
     study: &Study,
-    cohorts: Vec<String>,
+    request: ReportRequest,
     make: fn(Results) -> Result<T>,
 ) -> Result<T> {
-    let (store, study) = (store.clone(), study.clone());
-    offload::queue(async move || {
-        make(observing::results(&store, &study, &cohorts, drafting::plan(&study.draft)?).await?)
-    })
-    .await
+    let study = study.clone();
+    caller
+        .queue(async move |store, actor, now| {
+            make(reporting::report(store, actor, &study, &request, now).await?)
+        })
+        .await
 }
 
 pub fn zipped<W: Write + Seek>(files: impl IntoIterator<Item = (String, impl Read)>, out: W) -> Result<W> {

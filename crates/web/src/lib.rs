@@ -3,6 +3,7 @@
 mod annotator;
 mod api;
 mod body;
+mod caller;
 mod console;
 mod cookies;
 mod downloads;

@@ -45,6 +45,7 @@ pub fn read(arguments: &Arguments) -> Result<RatingsTable> {
     order.iter().zip(0..).for_each(|(&label, place)| places[label as usize] = place);
     let placed =
         |labels: Vec<Option<u32>>| labels.into_iter().map(|label| Some(places[label? as usize])).collect();
+
     let votes = table.item.iter().zip(&table.rater).zip(&table.label);
     let votes = votes.map(|((&item, &rater), &label)| (item, Vote { rater, label: places[label as usize] }));
     let models = models.into_iter().map(|model| ModelLabels {
@@ -52,6 +53,7 @@ pub fn read(arguments: &Arguments) -> Result<RatingsTable> {
         labels: placed(model.labels),
         failed: model.failed,
     });
+
     let file_names =
         arguments.ratings.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy().into());
     drop(std::mem::take(&mut table.frame));

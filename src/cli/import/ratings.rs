@@ -1,16 +1,16 @@
 //! `tacit import` of a table of ratings.
 
 use jiff::Timestamp;
+use tacit_app::accounts::Actor;
 use tacit_app::studies::importing::ratings;
 use tacit_app::studies::importing::ratings::RatingsImportRequest;
 use tacit_base::error::Result;
-use tacit_base::text::words::counted;
 use tacit_files::tabular;
 use tacit_files::tabular::{InputFile, WithNotes};
 use tacit_store::Store;
 
 use super::Arguments;
-use crate::cli::{GlobalArgs, audit, output};
+use crate::cli::{GlobalArgs, output};
 
 pub async fn run(
     store: &Store,
@@ -19,16 +19,15 @@ pub async fn run(
     files: &[InputFile<'_>],
     cohort: &str,
 ) -> Result<()> {
-    let (study, options) = (arguments.study.as_str(), &arguments.options());
+    let study = arguments.study.as_str();
+    let options = &arguments.options();
     let WithNotes { value: table, notes } = tabular::ratings::read(files, options)?;
     output::notes(&notes);
+
     let request = RatingsImportRequest { study, cohort, ratings: &table, options, confirmed: arguments.yes };
-    let report = ratings::import(store, &request, Timestamp::now()).await?;
+    let report = ratings::import(store, Actor::CommandLine, &request, Timestamp::now()).await?;
     output::notes(&report.notes);
-    if report.stored && report.ratings.new > 0 {
-        audit(store, study, &format!("imported {} into {cohort}", counted(report.ratings.new, "rating")))
-            .await?;
-    }
+
     let next = match report.stored {
         true => format!("\nSee the results with: tacit report {study}"),
         false if report.ratings.new > 0 => "\nNothing is stored yet. If that is right, add --yes.".to_owned(),

@@ -14,7 +14,10 @@ const SHOWN_PROBLEMS: usize = 20;
 /// `map` is the file of corrections that was written or read.
 pub fn report(report: &SurveyImportReport, study: &str, map: Option<&Path>) -> String {
     let new = if report.new_cohort { "the new cohort" } else { "the cohort" };
-    let (tool, form, version, cohort) = (report.tool.name(), &report.form, report.version, &report.cohort);
+    let tool = report.tool.name();
+    let form = &report.form;
+    let version = report.version;
+    let cohort = &report.cohort;
     let mut problems: Vec<String> =
         report.problems.iter().take(SHOWN_PROBLEMS).map(remedies::worded).collect();
     problems.extend(
@@ -46,6 +49,7 @@ fn column(column: &ColumnReport) -> Vec<String> {
         row.push(column.role.to_owned());
         return row;
     };
+
     let how = match how {
         MatchMethod::Map => "the map",
         MatchMethod::Name => "name",
@@ -53,12 +57,14 @@ fn column(column: &ColumnReport) -> Vec<String> {
         MatchMethod::Values => "title and values",
         MatchMethod::Position => "position",
     };
+
     let mut about: String =
         question.text.replace(char::is_whitespace, " ").chars().take(SHOWN_CHARS).collect();
     if about.chars().count() < question.text.chars().count() {
         about.pop();
         about.push('…');
     }
+
     row.extend([
         question.id.clone(),
         question.measure.clone(),
@@ -108,7 +114,8 @@ fn bullets(heading: &str, lines: &[String]) -> String {
 }
 
 fn next_step(report: &SurveyImportReport, study: &str, map: Option<&Path>) -> String {
-    let (new, updated) = (report.responses.new, report.responses.changes() - report.responses.new);
+    let new = report.responses.new;
+    let updated = report.responses.changes() - report.responses.new;
     let updated = if updated > 0 { format!(", and updated {updated}") } else { String::new() };
     let stored = format!("Stored {}{updated}.", counted(new, "new response"));
     let correct = match map.map(Path::display) {

@@ -1,9 +1,9 @@
 //! `tacit study create`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::json;
-use tacit_app::studies::{built_in, drafting};
+use tacit_app::studies::{built_in, drafting, study_file};
 use tacit_base::disk::out_file;
 use tacit_base::error::{Error, Result};
 use tacit_forms::definition::{BUILT_IN_RULES, RuleChoice, SourceKind};
@@ -59,6 +59,7 @@ pub async fn create(store: &Store, global: &GlobalArgs, arguments: Arguments) ->
             path.display()
         )));
     }
+
     if let Some(table) = table {
         return table::create(
             store,
@@ -67,6 +68,7 @@ pub async fn create(store: &Store, global: &GlobalArgs, arguments: Arguments) ->
         )
         .await;
     }
+
     let is_of_rules = rules.is_some() || !relations.is_empty();
     let built_in = match form {
         None if is_of_rules => built_in::usual(SourceKind::Rules)?,
@@ -75,19 +77,15 @@ pub async fn create(store: &Store, global: &GlobalArgs, arguments: Arguments) ->
     if is_of_rules {
         built_in.check_fits(SourceKind::Rules)?;
     }
-    let base = rules.map_or_else(|| Ok(BUILT_IN_RULES.to_owned()), |rules| seen_from(&path, &rules))?;
+
+    let base = rules
+        .map_or_else(|| Ok(BUILT_IN_RULES.to_owned()), |rules| study_file::relative_path(&path, &rules))?;
     let relations = relations.iter().map(|name| name.trim().to_owned()).collect();
     let text = built_in.file(&name, &runs, &RuleChoice { base, relations, ..RuleChoice::default() })?;
     std::fs::write(&path, text).map_err(Error::at(&path))?;
+
     let file = path.display();
     global.print(&json!({ "file": path }), || {
         format!("Wrote {file}. Edit its title and consent, then: tacit study publish {file}")
     })
-}
-
-/// The path by which the study's file at `study` finds `file`.
-pub(super) fn seen_from(study: &Path, file: &Path) -> Result<String> {
-    let absolute = file.canonicalize().map_err(Error::at(file))?;
-    let is_in_this_folder = study.parent().is_none_or(|folder| folder.as_os_str().is_empty());
-    Ok(if is_in_this_folder { file } else { &absolute }.display().to_string())
 }

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
+use tacit_app::accounts::Actor;
 use tacit_app::studies::change_impact::ChangeChoices;
-use tacit_app::studies::publishing;
 use tacit_app::studies::publishing::PreparedDraft;
+use tacit_app::studies::{catalogue, publishing};
 use tacit_base::error::{Error, Result};
 use tacit_forms::compose::{ComposedForm, Composition};
 use tacit_forms::definition::{Draft, FileOrigin};
@@ -15,7 +16,7 @@ use tacit_store::studies::Study;
 use tacit_web::preview;
 
 use super::{status, versions};
-use crate::cli::{GlobalArgs, audit, output};
+use crate::cli::{GlobalArgs, output};
 
 /// How `study publish` was called.
 pub struct PublishOptions {
@@ -62,9 +63,9 @@ pub async fn publish(
     global: &GlobalArgs,
     draft: Draft,
     stored: Option<Study>,
-    terms: PublishOptions,
+    options: PublishOptions,
 ) -> Result<()> {
-    let PublishOptions { reviewed, mut choices, file } = terms;
+    let PublishOptions { reviewed, mut choices, file } = options;
     let mut prepared = publishing::prepare(store, draft.clone(), stored.clone(), &choices).await?;
     output::note(&(review(&prepared.composition) + &versions::in_words(&prepared.impact)));
     if prepared.impact.undecided().next().is_some() {
@@ -76,9 +77,9 @@ pub async fn publish(
     }
 
     let name = &draft.definition.name;
-    let published = prepared.publish(store, file.as_ref(), Timestamp::now()).await?;
-    audit(store, name, &prepared.in_words(published)).await?;
-    let study = store.read().await?.study(name).await?;
+    let published = prepared.publish(store, Actor::CommandLine, file.as_ref(), Timestamp::now()).await?;
+
+    let study = catalogue::named(store, name).await?;
     let links = status::links(store, global, &study).await?;
     let value = json!({
         "study": name,
@@ -130,6 +131,7 @@ fn review(composition: &Composition) -> String {
     if composition.forms.len() > MAX_FORMS {
         text += &format!("and {} more\n", composition.forms.len() - MAX_FORMS);
     }
+
     if !composition.checks.is_empty() {
         text += "\nAttention checks\n";
     }

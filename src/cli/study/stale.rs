@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use tacit_app::studies::orphaned_settings::ExcludedRows;
-use tacit_app::studies::sources;
+use tacit_app::studies::{sources, study_file};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{one_line, where_they_differ};
 use tacit_forms::definition::{Draft, FileOrigin, Overwrite};
@@ -15,12 +15,12 @@ use crate::cli::output;
 const QUOTED_CHARS: usize = 70;
 
 pub async fn check_edits(store: &Store, stored: &Study, draft: &Draft, origin: &FileOrigin) -> Result<()> {
-    let revisions = store.read().await?.draft_revisions(stored.id).await?;
-    let overwrites = origin.overwrites(draft, &stored.draft, &revisions);
+    let overwrites = study_file::overwrites(store, stored, draft, origin).await?;
     if overwrites.is_empty() {
         return check_left_out(store, stored, draft).await;
     }
-    let (name, list) = (&stored.name, overwrites.iter().map(described).collect::<String>());
+    let name = &stored.name;
+    let list = overwrites.iter().map(described).collect::<String>();
     Err(Error::invalid(format!(
         "nothing was published. The stored study has edits that this file would undo:\n{list}Start again from \
          `tacit study show {name}`, or copy those values into the file. To replace them, add --overwrite."
@@ -48,7 +48,8 @@ pub fn check_cohorts(stored: &Study, draft: &Draft, may_remove: bool) -> Result<
         output::note("This changes the consent text.");
     }
     for cohort in &stored.draft.definition.cohorts {
-        let (name, study) = (&cohort.name, &stored.name);
+        let name = &cohort.name;
+        let study = &stored.name;
         match draft.definition.cohorts.iter().find(|other| other.name == *name) {
             Some(other) if other != cohort => {
                 output::note(&format!("This changes the settings of the cohort `{name}`."))

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
-use tacit_app::studies::dashboard;
+use tacit_app::accounts::Actor;
 use tacit_app::studies::dashboard::{AdaptiveProgress, CohortProgress, Headcount};
+use tacit_app::studies::{catalogue, cohorts, dashboard};
 use tacit_base::error::Result;
 use tacit_forms::observations::CohortKind;
 use tacit_store::Store;
@@ -14,7 +15,7 @@ use tacit_store::studies::Study;
 use crate::cli::{GlobalArgs, output};
 
 pub async fn list(store: &Store, global: &GlobalArgs) -> Result<()> {
-    let studies = store.read().await?.studies().await?;
+    let studies = catalogue::all(store).await?;
     let about = |study: &Study| {
         let definition = &study.draft.definition;
         json!({ "study": study.name, "state": study.state, "version": study.version, "title": definition.title, "form": definition.form, "runs": definition.runs })
@@ -39,7 +40,7 @@ pub async fn list(store: &Store, global: &GlobalArgs) -> Result<()> {
 }
 
 pub async fn show(store: &Store, global: &GlobalArgs, name: &str) -> Result<()> {
-    let study = store.read().await?.study(name).await?;
+    let study = catalogue::named(store, name).await?;
     let cohorts = dashboard::progress(store, &study, Timestamp::now()).await?;
     let links = links(store, global, &study).await?;
     let value = json!({ "study": name, "state": study.state, "version": study.version, "links": links, "cohorts": cohorts });
@@ -53,7 +54,7 @@ pub async fn show(store: &Store, global: &GlobalArgs, name: &str) -> Result<()> 
 /// By cohort, for those that people enter by one shared link.
 pub async fn links(store: &Store, global: &GlobalArgs, study: &Study) -> Result<BTreeMap<String, String>> {
     let site = global.site(None)?;
-    let mut cohorts = store.read().await?.cohorts(study.id).await?;
+    let mut cohorts = cohorts::list(store, Actor::CommandLine, study).await?;
     cohorts.retain(|cohort| cohort.settings.has_shared_link());
     Ok(cohorts
         .iter()
@@ -69,6 +70,7 @@ fn cohort(progress: &CohortProgress, link: Option<&String>) -> String {
         _ => "simulated participants",
     };
     let quota = settings.quota.map(|quota| format!(", quota {quota}")).unwrap_or_default();
+
     let header = [
         "Form",
         "Started",
@@ -86,6 +88,7 @@ fn cohort(progress: &CohortProgress, link: Option<&String>) -> String {
         .map(|form| row(&form.form, &form.headcount))
         .chain([row("all", &progress.total)]);
     let mut text = format!("\nCohort {}{quota}: {about}\n{}", settings.name, output::table(&header, rows));
+
     for (title, figure) in progress.adaptive.iter().flat_map(AdaptiveProgress::figures) {
         text += &format!("{title}: {figure}\n");
     }

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde_json::json;
+use tacit_app::accounts::Actor;
 use tacit_app::studies::tables::{ColumnGuess, ColumnOverrides, NewTableStudy, OwnForm, TableTask};
-use tacit_app::studies::{built_in, drafting, tables};
+use tacit_app::studies::{built_in, drafting, study_file, tables, uploads};
 use tacit_base::disk::in_file;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
@@ -15,8 +16,7 @@ use tacit_items::item_table::ID_PARTS;
 use tacit_items::table_interpretation::TableInterpretation;
 use tacit_store::Store;
 
-use super::creating::seen_from;
-use crate::cli::{GlobalArgs, audit, output};
+use crate::cli::{GlobalArgs, output};
 
 /// Columns with usual names are found without these. An empty name, "", means that there is none.
 #[derive(clap::Args)]
@@ -71,7 +71,7 @@ pub struct TableColumnArgs {
 }
 
 impl TableColumnArgs {
-    fn wishes(self, task: Option<TableTask>) -> ColumnOverrides {
+    fn overrides(self, task: Option<TableTask>) -> ColumnOverrides {
         let Self { question, labels, text, context, a, b, models, gold, cluster, tags, missing, .. } = self;
         let Self { no_header, no_quotes, example, .. } = self;
         let id = self.id.map(|columns| columns.join(ID_PARTS));
@@ -106,14 +106,18 @@ pub struct TableStudyRequest {
 }
 
 pub async fn create(store: &Store, global: &GlobalArgs, request: TableStudyRequest) -> Result<()> {
-    let (TableStudyRequest { name, table, form, options, out }, now) = (request, Timestamp::now());
+    let TableStudyRequest { name, table, form, options, out } = request;
+    let now = Timestamp::now();
     let (task, own) = form.map_or(Ok((None, None)), |form| named_form(&form, &out))?;
-    let (wishes, bytes) = (options.wishes(task), &in_file::read_file(&table)?);
+    let overrides = options.overrides(task);
+    let bytes = &in_file::read_file(&table)?;
     let file = InputFile { name: &table.display().to_string(), bytes };
-    let WithNotes { value: stored, notes } = tables::upload(store, file, wishes.dialect(), now).await?;
+    let WithNotes { value: stored, notes } =
+        uploads::upload_items(store, Actor::CommandLine, None, file, overrides.dialect(), now).await?;
     output::notes(&notes);
-    let mut guess = tables::guess(&stored.table, &wishes)?;
-    if let Some((key, doubt)) = guess.doubts.first() {
+
+    let mut guess = tables::guess(&stored.table, &overrides)?;
+    if let Some((key, ambiguity)) = guess.ambiguities.first() {
         let option = match *key {
             "models" => "model, or with --model \"\" for none",
             "text" => "text, or for two answers with --a and --b",
@@ -121,16 +125,17 @@ pub async fn create(store: &Store, global: &GlobalArgs, request: TableStudyReque
             "labels" => "labels, or name a model's word for a failure with --missing",
             key => key,
         };
-        return Err(Error::invalid(format!("{doubt} Settle it with --{option}.")));
+        return Err(Error::invalid(format!("{ambiguity} Settle it with --{option}.")));
     }
-    guess.choice.file = seen_from(&out, &table)?;
+
+    guess.choice.file = study_file::relative_path(&out, &table)?;
     let made = tables::make(store, &name, &stored, &guess, own).await?;
-    let origin = drafting::origin(store, &out, &made.file).await?.shared();
-    tables::create_or_redo(store, &made.draft, &origin, now).await?;
-    audit(store, &name, &format!("created the study from {}", stored.table.file)).await?;
+    let origin = study_file::origin(store, &out, &made.file).await?.shared();
+    tables::create_or_redo(store, Actor::CommandLine, &made.draft, &origin, now).await?;
     std::fs::write(&out, &made.file).map_err(Error::at(&out))?;
 
-    let (rows, composition) = (stored.table.rows.len(), &made.composition);
+    let rows = stored.table.rows.len();
+    let composition = &made.composition;
     let reading = tables::reading(&stored.table, &guess.choice);
     let value = json!({
         "file": out,
@@ -150,7 +155,7 @@ pub async fn create(store: &Store, global: &GlobalArgs, request: TableStudyReque
 fn named_form(form: &str, out: &Path) -> Result<(Option<TableTask>, Option<OwnForm>)> {
     let path = Path::new(form);
     if TableTask::named(form).is_none() && (form.contains(['.', '/']) || path.is_file()) {
-        let own = OwnForm { text: drafting::read_text(path)?, path: seen_from(out, path)? };
+        let own = OwnForm { text: drafting::read_text(path)?, path: study_file::relative_path(out, path)? };
         return Ok((Some(TableTask::of_template(&own.text)), Some(own)));
     }
     built_in::named(form)?.check_fits(SourceKind::Table)?;
@@ -190,7 +195,8 @@ fn summary(
         format!("{}\n", output::printable(&format!("{name} has {}", read.counts())))
     };
     let counts: String = reading.models.iter().map(counts).collect();
-    let (forms, checks) = (&made.composition.forms, made.composition.checks.len());
+    let forms = &made.composition.forms;
+    let checks = made.composition.checks.len();
     let minutes = forms.iter().map(|form| form.outline().minutes).max().unwrap_or_default();
     let warnings: String =
         made.composition.warnings.iter().map(|warning| format!("warning: {warning}\n")).collect();

@@ -1,14 +1,16 @@
 //! `tacit study versions`, and what publishing says and asks about earlier answers.
 
+use jiff::Timestamp;
 use serde_json::json;
-use tacit_app::studies::change_impact;
+use tacit_app::accounts::Actor;
 use tacit_app::studies::change_impact::{ALL, ChangeChoices, ChangeImpact};
+use tacit_app::studies::{catalogue, change_impact, history};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, listed};
 use tacit_forms::lineage::{ChangeDecision, Recoding, VersionChange};
 use tacit_store::Store;
 
-use crate::cli::{GlobalArgs, audit, output};
+use crate::cli::{GlobalArgs, output};
 
 /// Of a longer list, `--json` gives the rest.
 const MAX_SHOWN: usize = 20;
@@ -39,20 +41,17 @@ impl From<DecisionArgs> for ChangeChoices {
 }
 
 pub async fn run(store: &Store, global: &GlobalArgs, name: &str, choices: &ChangeChoices) -> Result<()> {
-    let study = store.read().await?.study(name).await?;
-    let impact = match choices.is_empty() {
-        true => change_impact::review(store, &study, choices).await?,
-        false => change_impact::decide(store, &study, choices).await?,
+    let study = catalogue::named(store, name).await?;
+    let impact = if choices.is_empty() {
+        change_impact::review(store, &study, choices).await?
+    } else {
+        change_impact::decide(store, Actor::CommandLine, &study, choices, Timestamp::now()).await?
     };
-    match impact.decisions_in_words() {
-        Some(decided) => audit(store, name, &decided).await?,
-        None if choices.is_empty() => {}
-        None => output::note(
-            "Nothing was undecided, so nothing has changed. To decide otherwise, name the change.",
-        ),
+    if !choices.is_empty() && impact.decisions_in_words().is_none() {
+        output::note("Nothing was undecided, so nothing has changed. To decide otherwise, name the change.");
     }
 
-    let publications = store.read().await?.publications(study.id).await?;
+    let publications = history::publications(store, &study).await?;
     let versions =
         publications.iter().map(|it| json!({ "version": it.version, "published_at": it.published_at }));
     let versions: Vec<_> = versions.collect();
@@ -75,15 +74,19 @@ pub fn in_words(impact: &ChangeImpact) -> String {
     changes.sort_by_key(|change| (!change.awaits_decision, change.version));
     let mut text = if changes.is_empty() { String::new() } else { "\nEarlier answers\n".to_owned() };
     for change in changes.iter().take(MAX_SHOWN) {
-        let fate = change.kind.consequence(change.outcome);
+        let consequence = change.kind.consequence(change.outcome);
         text += &described(change);
         text += &match change.effective_decision() {
             _ if change.awaits_decision => {
                 "    Not decided: is it a mend, or a change of meaning?\n".to_owned()
             }
-            Some(ChangeDecision::Keep) => format!("    {fate} To undo that: --set-aside {}\n", change.id),
-            Some(ChangeDecision::SetAside) => format!("    {fate} To undo that: --keep {}\n", change.id),
-            None => format!("    {fate}\n"),
+            Some(ChangeDecision::Keep) => {
+                format!("    {consequence} To undo that: --set-aside {}\n", change.id)
+            }
+            Some(ChangeDecision::SetAside) => {
+                format!("    {consequence} To undo that: --keep {}\n", change.id)
+            }
+            None => format!("    {consequence}\n"),
         };
     }
     if changes.len() > MAX_SHOWN {

@@ -2,7 +2,7 @@
 
 use reqwest::header::{CONTENT_DISPOSITION, COOKIE};
 use sqlx::Connection;
-use tacit_harness::console_client::ConsoleClient;
+use tacit_harness::console_client::{ADMINISTRATOR, ConsoleClient};
 use tacit_harness::database;
 use tacit_harness::tacit::{Tacit, has_partial_file};
 
@@ -56,7 +56,7 @@ async fn an_export_that_fails_half_way_cannot_pass_for_a_whole_file() {
 
     let page = desk.get(&format!("/study/pilot/data/export?shape=long&format=csv&{BOTH_COHORTS}")).await;
     assert!(page.status == 500 && !page.headers.contains_key(CONTENT_DISPOSITION));
-    assert!(!desk.get("/study/pilot/log").await.says("downloaded pilot"));
+    assert!(!desk.get("/study/pilot/log").await.says(&format!("{ADMINISTRATOR} exported the answers")));
 
     assert!(tacit.fails(&["export", "pilot", "--out", "answers.csv"]).contains("damaged"));
     assert!(tacit.read("answers.csv") == whole && !has_partial_file(tacit.folder()));

@@ -3,8 +3,6 @@
 //! Saving a page, reviewing and importing know nothing of the tally. Whoever needs it next takes in the
 //! sittings that have changed since, with the study locked, so the work follows the changes and not the study's size.
 
-pub mod progress;
-
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_base::id::{CohortId, FormId};
@@ -19,9 +17,9 @@ use tacit_store::forms::{PublishedForm, originals};
 use tacit_store::tallies::StaleSitting;
 use tacit_store::{Db, Store};
 
-use super::entry::EntryRefusal;
+use super::admission::EntryRefusal;
+use super::drafting;
 use super::history::History;
-use super::{drafting, entry};
 
 /// Of the stored tally.
 const FORMAT: u32 = 1;
@@ -37,7 +35,7 @@ pub(super) fn length(cohort: &StoredCohort, longest: &PublishedForm) -> Option<F
 pub async fn refresh(store: &Store, cohort: &StoredCohort, now: Timestamp) -> Result<()> {
     let Some(adaptive) = cohort.settings.adaptive else { return Ok(()) };
     let mut db = store.read().await?;
-    if db.tally_terms(cohort.id).await? == Some(terms(cohort, adaptive))
+    if db.tally_terms(cohort.id).await? == Some(tally_key(cohort, adaptive))
         && db.due_sittings(cohort, now, 1).await?.is_empty()
     {
         return Ok(());
@@ -85,19 +83,24 @@ pub(super) async fn update_tally(db: &mut Db, cohort: CohortId, now: Timestamp) 
     // Another server may have changed the settings since the caller read them.
     let cohort = db.cohort(cohort).await?;
     let Some(adaptive) = cohort.settings.adaptive else { return Ok(cohort) };
-    let (terms, judge) = (terms(&cohort, adaptive), CappedStoppingRule::new(adaptive));
-    if db.tally_terms(cohort.id).await?.as_ref() != Some(&terms) {
+
+    let tally_key = tally_key(&cohort, adaptive);
+    let rule = CappedStoppingRule::new(adaptive);
+    if db.tally_terms(cohort.id).await?.as_ref() != Some(&tally_key) {
         let items = items(db, &cohort).await?;
         db.forget_tally(cohort.id).await?;
-        db.insert_tally(cohort.id, &terms).await?;
-        db.save_item_tallies(cohort.id, &items, &judge).await?;
+        db.insert_tally(cohort.id, &tally_key).await?;
+        db.save_item_tallies(cohort.id, &items, &rule).await?;
     }
+
     let mut lineage = None;
     loop {
-        let (due, mut changes) = (db.due_sittings(&cohort, now, BATCH).await?, Vec::new());
+        let due = db.due_sittings(&cohort, now, BATCH).await?;
+        let mut changes = Vec::new();
         for due in &due {
-            changes.push(recast(db, &cohort, due, &mut lineage, now).await?);
+            changes.push(recount(db, &cohort, due, &mut lineage, now).await?);
         }
+
         let touched = changes.iter().flat_map(|(old, new)| old.items().chain(new.items())).collect();
         let mut tallies = db.item_tallies(cohort.id, &touched).await?;
         for (old, new) in &changes {
@@ -105,7 +108,8 @@ pub(super) async fn update_tally(db: &mut Db, cohort: CohortId, now: Timestamp) 
             new.count(&mut tallies, 1);
         }
         let tallies: Vec<ItemTally> = tallies.into_values().collect();
-        db.save_item_tallies(cohort.id, &tallies, &judge).await?;
+        db.save_item_tallies(cohort.id, &tallies, &rule).await?;
+
         if due.len() < BATCH {
             return Ok(cohort);
         }
@@ -113,7 +117,10 @@ pub(super) async fn update_tally(db: &mut Db, cohort: CohortId, now: Timestamp) 
 }
 
 /// All that the tally depends on, besides the sittings.
-fn terms(cohort: &StoredCohort, AdaptiveSettings { max_votes, keep_ties, .. }: AdaptiveSettings) -> String {
+fn tally_key(
+    cohort: &StoredCohort,
+    AdaptiveSettings { max_votes, keep_ties, .. }: AdaptiveSettings,
+) -> String {
     format!("{FORMAT} {} {} {max_votes} {keep_ties}", cohort.study_version, cohort.settings.exclude_after)
 }
 
@@ -131,15 +138,16 @@ async fn next_source(db: &mut Db, cohort: CohortId) -> Result<Result<String, Ent
 
 async fn items(db: &mut Db, cohort: &StoredCohort) -> Result<Vec<ItemTally>> {
     let Some(published) = db.publications(cohort.study).await?.pop() else { return Ok(Vec::new()) };
-    let current = entry::current_forms(db, cohort.study, cohort.study_version).await?;
-    let ids = current.iter().map(|form| form.id).collect();
+    let entries = db.forms(cohort.study).await?;
+    let ids =
+        entries.iter().filter(|form| form.version == cohort.study_version).map(|form| form.id).collect();
     let forms = db.published_forms(ids).await?;
     Ok(ItemTally::all(&originals(&forms), &drafting::plan(&published.draft)?))
 }
 
-/// Stores the sitting's ballot as it now is. Gives the old one and the new. Only a sitting of an earlier
+/// Stores the sitting's votes as they now are. Gives the old ones and the new. Only a sitting of an earlier
 /// version needs `lineage`, which takes every form to work out.
-async fn recast(
+async fn recount(
     db: &mut Db,
     cohort: &StoredCohort,
     due: &StaleSitting,
@@ -149,9 +157,10 @@ async fn recast(
     let Some((sitting, sheet)) = db.sitting_by_token(&due.token).await? else {
         return Ok(Default::default());
     };
-    let (published, settings) = (db.form(sitting.form).await?, &cohort.settings);
+    let published = db.form(sitting.form).await?;
+    let settings = &cohort.settings;
     let PublishedForm { form, key, .. } = &*published;
-    let (mut ballot, stopped_at) = match sitting.standing(settings) {
+    let (mut votes, stopped_at) = match sitting.standing(settings) {
         Standing::Unfinished if sitting.holds_place(settings, now) => {
             (SittingVotes::awaited(form, key), None)
         }
@@ -166,7 +175,7 @@ async fn recast(
             Some(lineage) => lineage,
             None => lineage.insert(History::load(db, cohort.study).await?.lineage()),
         };
-        ballot = ballot.restated(key, |question| published.meaning(sitting.form, question, lineage));
+        votes = votes.restated(key, |question| published.meaning(sitting.form, question, lineage));
     }
-    Ok((db.replace_ballot(due, (cohort.id, sitting.id), &ballot, stopped_at).await?, ballot))
+    Ok((db.replace_ballot(due, (cohort.id, sitting.id), &votes, stopped_at).await?, votes))
 }

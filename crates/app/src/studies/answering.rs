@@ -23,21 +23,29 @@ pub async fn submit(
     now: Timestamp,
 ) -> Result<(LoadedSitting, SubmitOutcome)> {
     let post = post.clone();
-    let submit = move |desk: &mut LoadedSitting| {
-        if !matches!(desk.stage(), SittingStage::Answering(_)) {
+    let submit = move |loaded: &mut LoadedSitting| {
+        if !matches!(loaded.stage(), SittingStage::Answering(_)) {
             return SubmitOutcome::OutOfTurn;
         }
-        let submitted =
-            desk.sheet.submit_screen(&desk.form.form, &desk.sitting.extras, &post, now.as_millisecond());
+        let submitted = loaded.sheet.submit_screen(
+            &loaded.form.form,
+            &loaded.sitting.extras,
+            &post,
+            now.as_millisecond(),
+        );
         match submitted {
-            SubmitOutcome::Saved => {
-                follow_sheet(&mut desk.sitting, &desk.sheet, (&desk.form, &desk.corrected_checks), now)
-            }
-            SubmitOutcome::Invalid(_) => desk.sitting.last_seen_at = now,
+            SubmitOutcome::Saved => follow_sheet(
+                &mut loaded.sitting,
+                &loaded.sheet,
+                (&loaded.form, &loaded.corrected_checks),
+                now,
+            ),
+            SubmitOutcome::Invalid(_) => loaded.sitting.last_seen_at = now,
             _ => {}
         }
         // Stored with the last page, since the participant hands it in elsewhere.
-        desk.sitting.shown_code = desk.sitting.completion_code(&desk.cohort.settings).map(str::to_owned);
+        loaded.sitting.shown_code =
+            loaded.sitting.completion_code(&loaded.cohort.settings).map(str::to_owned);
         submitted
     };
     store.update_sheet(token, submit).await?.ok_or_else(unknown)
@@ -51,16 +59,16 @@ pub async fn keep_draft(
     now: Timestamp,
 ) -> Result<(LoadedSitting, bool)> {
     let post = post.clone();
-    let keep = move |desk: &mut LoadedSitting| {
-        let is_answering = matches!(desk.stage(), SittingStage::Answering(_));
-        if !(is_answering && desk.sheet.keep_draft(&desk.form.form, &desk.sitting.extras, &post)) {
+    let keep = move |loaded: &mut LoadedSitting| {
+        let is_answering = matches!(loaded.stage(), SittingStage::Answering(_));
+        if !(is_answering && loaded.sheet.keep_draft(&loaded.form.form, &loaded.sitting.extras, &post)) {
             return SubmitOutcome::OutOfTurn;
         }
-        desk.sitting.last_seen_at = now;
+        loaded.sitting.last_seen_at = now;
         SubmitOutcome::Saved
     };
-    let (desk, submitted) = store.update_sheet(token, keep).await?.ok_or_else(unknown)?;
-    Ok((desk, submitted.is_kept()))
+    let (loaded, submitted) = store.update_sheet(token, keep).await?.ok_or_else(unknown)?;
+    Ok((loaded, submitted.is_kept()))
 }
 
 /// Erases the answers. The sitting stays, so that the person is still paid and cannot start again.
@@ -82,15 +90,15 @@ pub async fn withdraw(store: &Store, token: &str, now: Timestamp) -> Result<()> 
 }
 
 /// Where the recruitment service wants a finished participant back, if it does.
-pub async fn return_url(store: &Store, desk: &LoadedSitting) -> Result<Option<String>> {
-    let cohort = &desk.cohort.settings;
-    let Some(code) = desk.sitting.completion_code(cohort) else { return Ok(None) };
+pub async fn return_url(store: &Store, loaded: &LoadedSitting) -> Result<Option<String>> {
+    let cohort = &loaded.cohort.settings;
+    let Some(code) = loaded.sitting.completion_code(cohort) else { return Ok(None) };
     match cohort.entry {
         EntryMethod::Prolific => Ok(Some(recruitment::prolific_url(code))),
         // The link is the credit, and the organiser can still approve.
-        EntryMethod::Sona if !desk.sitting.is_approved(cohort) => Ok(None),
+        EntryMethod::Sona if !loaded.sitting.is_approved(cohort) => Ok(None),
         EntryMethod::Sona => {
-            let survey_code = store.read().await?.recruitment_id(desk.sitting.id).await?;
+            let survey_code = store.read().await?.recruitment_id(loaded.sitting.id).await?;
             Ok(survey_code.and_then(|survey_code| recruitment::sona_url(cohort, &survey_code)))
         }
         EntryMethod::Open | EntryMethod::Invitation | EntryMethod::WorkerId => Ok(None),

@@ -143,7 +143,8 @@ mod tests {
             let runs = Vec::from_iter(built_in.source.is_run().then(|| "r".to_owned()));
             let draft = built_in.draft("new", &runs).unwrap();
             assert_eq!(draft.definition.rules.is_some(), built_in.source == SourceKind::Rules);
-            let (template, plan) = (drafting::template(&draft).unwrap(), drafting::plan(&draft).unwrap());
+            let template = drafting::template(&draft).unwrap();
+            let plan = drafting::plan(&draft).unwrap();
             let asked = template.sections.iter().filter(|it| it.extra.is_none()).flat_map(|it| &it.blocks);
             for block in asked.map(toml::Spanned::get_ref).filter(|block| !block.measure.is_empty()) {
                 assert!(plan.measure(&block.measure).is_some(), "{}: {}", built_in.name, block.measure);

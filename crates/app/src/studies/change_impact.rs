@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::id::StudyId;
@@ -18,6 +19,7 @@ use tacit_store::{Db, Store};
 use super::history::History;
 use super::marking::StandingChanges;
 use super::{history, marking};
+use crate::accounts::{Actor, Role};
 
 /// In place of a change's id: every change that awaits a decision.
 pub const ALL: &str = "all";
@@ -57,11 +59,22 @@ pub async fn review(store: &Store, study: &Study, choices: &ChangeChoices) -> Re
 }
 
 /// Decides about published changes, or decides otherwise than before.
-pub async fn decide(store: &Store, study: &Study, choices: &ChangeChoices) -> Result<ChangeImpact> {
+pub async fn decide(
+    store: &Store,
+    actor: Actor<'_>,
+    study: &Study,
+    choices: &ChangeChoices,
+    now: Timestamp,
+) -> Result<ChangeImpact> {
+    actor.require_role(store, &study.name, Role::Organiser).await?;
     let mut impact = review(store, study, choices).await?;
+
     let mut db = store.write().await?;
     db.lock_study(study.id).await?;
     impact.store(&mut db).await?;
+    if let Some(decided) = impact.decisions_in_words() {
+        actor.record(&mut db, Some(&study.name), &decided, now).await?;
+    }
     db.commit().await?;
     Ok(impact)
 }

@@ -1,5 +1,7 @@
 //! How fieldwork is going. The database counts the sittings and no sheet is read, so a large study stays quick.
 
+mod adaptive;
+
 use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
@@ -15,8 +17,7 @@ use tacit_store::forms::PublishedForm;
 use tacit_store::sitting_queries::SittingGroup;
 use tacit_store::studies::Study;
 
-use super::adaptive::progress as settling;
-pub use super::adaptive::progress::AdaptiveProgress;
+pub use self::adaptive::AdaptiveProgress;
 use super::sheets;
 use super::sheets::Forms;
 
@@ -80,10 +81,11 @@ pub async fn progress(store: &Store, study: &Study, now: Timestamp) -> Result<Ve
     let mut progress = Vec::new();
     for cohort in cohorts {
         let mut db = store.read().await?;
-        let (sittings, durations) = (db.sitting_groups(&cohort, now).await?, db.durations(cohort.id).await?);
+        let sittings = db.sitting_groups(&cohort, now).await?;
+        let durations = db.durations(cohort.id).await?;
         drop(db);
         let mut counted = of_cohort(cohort.clone(), &sittings, &durations, &forms, now);
-        settling::add(&mut counted, store, &cohort, &forms, now).await?;
+        adaptive::add(&mut counted, store, &cohort, &forms, now).await?;
         progress.push(counted);
     }
     Ok(progress)
@@ -99,6 +101,7 @@ fn of_cohort(
     let cohort = stored.settings;
     let on_forms: Vec<(&SittingGroup, &PublishedForm)> =
         sittings.iter().filter_map(|alike| Some((alike, forms.get(&alike.sitting.form)?.as_ref()))).collect();
+
     let mut by_name: HashMap<&str, (Vec<&SittingGroup>, Vec<f64>)> = HashMap::new();
     for form in forms.values().filter(|form| form.version == stored.study_version) {
         by_name.entry(&form.name).or_default();
@@ -109,6 +112,7 @@ fn of_cohort(
     for (form, seconds) in durations.iter().filter_map(|(form, seconds)| Some((forms.get(form)?, *seconds))) {
         by_name.entry(&form.name).or_default().1.push(seconds);
     }
+
     let in_order = forms.values().filter_map(|form| by_name.remove_entry(form.name.as_str()));
     CohortProgress {
         total: Headcount::from_groups(sittings, durations.iter().map(|&(_, seconds)| seconds), &cohort, now),
@@ -174,7 +178,8 @@ fn doubtful_checks(sittings: &[(&SittingGroup, &PublishedForm)]) -> Vec<Doubtful
     for (form, failures) in by_form.values() {
         let failing = |questions: &[String]| failures.get(questions).copied().unwrap_or(0);
         for (id, subject) in form.key.subjects.iter().filter(|(_, subject)| subject.is_check()) {
-            let (failed, faultless) = (failing(std::slice::from_ref(id)), failing(&[]));
+            let failed = failing(std::slice::from_ref(id));
+            let faultless = failing(&[]);
             let check = checks.entry(&subject.item).or_insert_with(|| DoubtfulCheck {
                 item: subject.item.clone(),
                 statement: subject.text.clone(),
@@ -189,6 +194,6 @@ fn doubtful_checks(sittings: &[(&SittingGroup, &PublishedForm)]) -> Vec<Doubtful
     checks.into_values().filter(|check| is_doubtful(check.failed, check.careful)).collect()
 }
 
-pub(super) fn is_doubtful(failed: usize, careful: usize) -> bool {
+fn is_doubtful(failed: usize, careful: usize) -> bool {
     failed >= DOUBTFUL_COUNT && failed as f64 >= DOUBTFUL_SHARE * careful as f64
 }

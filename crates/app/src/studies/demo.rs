@@ -37,7 +37,8 @@ pub struct Demo {
 /// Fails if the example study `name` would be new beside real ones: anyone with its link can enter, without limit.
 pub async fn refuse_among_real_studies(store: &Store, name: &str) -> Result<()> {
     let mut db = store.read().await?;
-    let (runs, studies) = (db.runs().await?, db.studies().await?);
+    let runs = db.runs().await?;
+    let studies = db.studies().await?;
     let (examples, others): (Vec<_>, Vec<_>) = studies.into_iter().partition(|study| is_demo(study, &runs));
     let annotations = db.annotation_studies().await?.into_iter().map(|study| study.name);
     let real: Vec<String> = others.into_iter().map(|study| study.name).chain(annotations).collect();
@@ -121,8 +122,9 @@ async fn set_up(store: &Store, name: &str, runs: &[String], now: Timestamp) -> R
         if sources::kind_of_runs(store, runs).await? == SourceKind::Iie {
             draft.definition.drop = contexts_without_checks(store, runs).await?;
         }
-        publishing::publish(store, &draft, now).await?;
+        publishing::publish_unasked(store, &draft, now).await?;
     }
+
     let study = store.read().await?.study(name).await?;
     let simulated =
         store.read().await?.cohorts(study.id).await?.into_iter().find(|it| it.settings.name == SIMULATED);
@@ -133,6 +135,7 @@ async fn set_up(store: &Store, name: &str, runs: &[String], now: Timestamp) -> R
         let crowd = SimulatedCrowd::usual(study.draft.definition.seed);
         simulation::fill(store, study.id, SIMULATED, SIMULATED_PARTICIPANTS, &crowd, now).await?;
     }
+
     let link = store.read().await?.cohort_named(study.id, OPEN).await?.link;
     Ok(Demo { name: study.name, link })
 }

@@ -15,6 +15,7 @@ use tacit_store::forms::{FormEntry, PublishedForm};
 use tacit_store::recruits::Recruit;
 use tacit_store::{Db, Store};
 
+use super::admission::{Admission, EntryRefusal};
 use super::{adaptive, recruitment};
 
 /// What a cohort's link or a personal invitation leads to.
@@ -26,28 +27,6 @@ pub struct EntryPoint {
     pub longest_form: Arc<PublishedForm>,
     /// Whose personal link this is.
     pub invited: Option<Recruit>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Admission {
-    /// To this sitting's token.
-    Admitted(String),
-    /// May start once they consent.
-    Welcome,
-    Refused(EntryRefusal),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum EntryRefusal {
-    Full,
-    NotOpen,
-    Closed,
-    NeedsInvitation,
-    AlreadyStarted,
-    /// In an adaptive cohort, every item is settled.
-    Settled,
-    /// Or those under way will give all the votes that are sure to be needed.
-    Awaited,
 }
 
 pub async fn find_entry_point(store: &Store, link: &str) -> Result<EntryPoint> {
@@ -76,23 +55,26 @@ pub async fn find_entry_point(store: &Store, link: &str) -> Result<EntryPoint> {
 /// What opening the link leads to. It starts nothing, so a mail scanner takes no place.
 pub async fn check_admission(
     store: &Store,
-    door: &EntryPoint,
+    entry_point: &EntryPoint,
     recruit: Option<&Recruit>,
     now: Timestamp,
 ) -> Result<Admission> {
     let mut db = store.read().await?;
-    match returning(&mut db, door, recruit).await? {
+    match returning(&mut db, entry_point, recruit).await? {
         // Their browser may still have the entry key, which comes with the consent form.
-        Some(Err(_)) if door.invited.is_none() => return Ok(Admission::Welcome),
+        Some(Err(_)) if entry_point.invited.is_none() => return Ok(Admission::Welcome),
         Some(outcome) => return Ok(outcome.map_or_else(Admission::Refused, Admission::Admitted)),
         None => {}
     }
-    let places =
-        if door.cohort.settings.quota.is_some() { db.places(&door.cohort, now).await? } else { Vec::new() };
+    let places = if entry_point.cohort.settings.quota.is_some() {
+        db.places(&entry_point.cohort, now).await?
+    } else {
+        Vec::new()
+    };
     drop(db);
-    let mut refused = refusal(door, door.cohort.study_state, &places, now);
-    if refused.is_none() && adaptive::length(&door.cohort, &door.longest_form).is_some() {
-        refused = adaptive::refusal(store, &door.cohort, now).await?;
+    let mut refused = refusal(entry_point, entry_point.cohort.study_state, &places, now);
+    if refused.is_none() && adaptive::length(&entry_point.cohort, &entry_point.longest_form).is_some() {
+        refused = adaptive::refusal(store, &entry_point.cohort, now).await?;
     }
     Ok(refused.map_or(Admission::Welcome, Admission::Refused))
 }
@@ -100,29 +82,32 @@ pub async fn check_admission(
 /// Starts a sitting for someone who has consented, and gives its token. The same `entry_key` leads to the same sitting again.
 pub async fn enter(
     store: &Store,
-    door: &EntryPoint,
+    entry_point: &EntryPoint,
     recruit: Option<&Recruit>,
     entry_key: &str,
     now: Timestamp,
 ) -> Result<Result<String, EntryRefusal>> {
-    let cohort = &door.cohort;
-    let entry_key = stored_key(door, recruit, entry_key);
+    let cohort = &entry_point.cohort;
+    let entry_key = stored_key(entry_point, recruit, entry_key);
     let mut db = store.write().await?;
     let (state, _) = db.lock_study(cohort.study).await?;
+
     if let Some(sitting) = db.sitting_by_entry_key(&entry_key).await? {
         return Ok(Ok(sitting.token));
     }
-    if let Some(outcome) = returning(&mut db, door, recruit).await? {
+    if let Some(outcome) = returning(&mut db, entry_point, recruit).await? {
         return Ok(outcome);
     }
+
     // A drawn form does not depend on how the places are spread.
     let needs_places =
-        cohort.settings.quota.is_some() || adaptive::length(cohort, &door.longest_form).is_none();
+        cohort.settings.quota.is_some() || adaptive::length(cohort, &entry_point.longest_form).is_none();
     let places = if needs_places { db.places(cohort, now).await? } else { Vec::new() };
-    if let Some(refusal) = refusal(door, state, &places, now) {
+    if let Some(refusal) = refusal(entry_point, state, &places, now) {
         return Ok(Err(refusal));
     }
-    let begun = begin(&mut db, cohort, &places, door.consent_version(), &entry_key, now).await?;
+
+    let begun = begin(&mut db, cohort, &places, entry_point.consent_version(), &entry_key, now).await?;
     if let (Ok(sitting), Some(recruit)) = (&begun, recruit) {
         db.insert_recruit(cohort.study, sitting.id, recruit).await?;
     }
@@ -133,28 +118,32 @@ pub async fn enter(
 /// What [`enter`] gives someone who has started already, without starting anything.
 pub async fn reenter(
     store: &Store,
-    door: &EntryPoint,
+    entry_point: &EntryPoint,
     recruit: Option<&Recruit>,
     entry_key: &str,
 ) -> Result<Option<Result<String, EntryRefusal>>> {
     let mut db = store.read().await?;
-    match db.sitting_by_entry_key(&stored_key(door, recruit, entry_key)).await? {
+    match db.sitting_by_entry_key(&stored_key(entry_point, recruit, entry_key)).await? {
         Some(sitting) => Ok(Some(Ok(sitting.token))),
-        None => returning(&mut db, door, recruit).await,
+        None => returning(&mut db, entry_point, recruit).await,
     }
 }
 
-/// The sitting with this token, if it was started at this door and not withdrawn.
-pub async fn earlier_sitting(store: &Store, door: &EntryPoint, token: &str) -> Result<Option<Sitting>> {
+/// The sitting with this token, if it was started at this entry point and not withdrawn.
+pub async fn earlier_sitting(
+    store: &Store,
+    entry_point: &EntryPoint,
+    token: &str,
+) -> Result<Option<Sitting>> {
     let sitting = store.read().await?.sitting_by_token(token).await?.map(|(sitting, _)| sitting);
-    Ok(sitting.filter(|sitting| sitting.cohort == door.cohort.id && sitting.withdrawn_at.is_none()))
+    Ok(sitting.filter(|sitting| sitting.cohort == entry_point.cohort.id && sitting.withdrawn_at.is_none()))
 }
 
 /// Two people who send one copy of the consent page with different ids stay two people.
-fn stored_key(door: &EntryPoint, recruit: Option<&Recruit>, entry_key: &str) -> String {
+fn stored_key(entry_point: &EntryPoint, recruit: Option<&Recruit>, entry_key: &str) -> String {
     digest::sha256_hex(&format!(
         "{} {entry_key} {}",
-        door.cohort.id,
+        entry_point.cohort.id,
         recruit.map_or("", |recruit| &recruit.person)
     ))
 }
@@ -258,29 +247,29 @@ pub(super) async fn current_forms(db: &mut Db, study: StudyId, version: i64) -> 
 /// `None` unless the person already has a sitting, in any cohort of the study.
 async fn returning(
     db: &mut Db,
-    door: &EntryPoint,
+    entry_point: &EntryPoint,
     recruit: Option<&Recruit>,
 ) -> Result<Option<Result<String, EntryRefusal>>> {
     let Some(recruit) = recruit else { return Ok(None) };
-    Ok(db.sitting_of_person(door.cohort.study, &recruit.person).await?.map(|(token, proof)| {
+    Ok(db.sitting_of_person(entry_point.cohort.study, &recruit.person).await?.map(|(token, proof)| {
         let proven = proof.is_some() && proof == recruit.proof;
         if proven { Ok(token) } else { Err(EntryRefusal::AlreadyStarted) }
     }))
 }
 
 fn refusal(
-    door: &EntryPoint,
+    entry_point: &EntryPoint,
     state: StudyState,
     places: &[PlaceCounts],
     now: Timestamp,
 ) -> Option<EntryRefusal> {
-    let cohort = &door.cohort.settings;
+    let cohort = &entry_point.cohort.settings;
     let held: i64 = places.iter().map(|places| places.held).sum();
     if state == StudyState::Closed || cohort.closes.is_some_and(|closes| closes.end() <= now) {
         Some(EntryRefusal::Closed)
     } else if state != StudyState::Open || cohort.opens.is_some_and(|opens| now < opens.start()) {
         Some(EntryRefusal::NotOpen)
-    } else if cohort.entry == EntryMethod::Invitation && door.invited.is_none() {
+    } else if cohort.entry == EntryMethod::Invitation && entry_point.invited.is_none() {
         Some(EntryRefusal::NeedsInvitation)
     } else if cohort.quota.is_some_and(|quota| held >= i64::from(quota)) {
         Some(EntryRefusal::Full)

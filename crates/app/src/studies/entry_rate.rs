@@ -41,16 +41,16 @@ impl EntryRateLimiter {
         let Some(cost) = HOUR.checked_div(per_hour) else {
             return Ok(EntryPermit { rate: self, key, cost: Duration::ZERO });
         };
-        let mut rested = self.lock();
-        if rested.len() >= MAX_REMEMBERED {
-            forget_the_quieter_half(&mut rested);
+        let mut refilled_at = self.lock();
+        if refilled_at.len() >= MAX_REMEMBERED {
+            forget_the_quieter_half(&mut refilled_at);
         }
-        let rested = rested.entry(key).or_insert(now);
-        let owed = rested.saturating_duration_since(now) + cost;
+        let refilled_at = refilled_at.entry(key).or_insert(now);
+        let owed = refilled_at.saturating_duration_since(now) + cost;
         if owed > HOUR {
             return Err(owed - HOUR);
         }
-        *rested = now + owed;
+        *refilled_at = now + owed;
         Ok(EntryPermit { rate: self, key, cost })
     }
 
@@ -67,8 +67,8 @@ impl EntryPermit<'_> {
 
 impl Drop for EntryPermit<'_> {
     fn drop(&mut self) {
-        if let Some(rested) = self.rate.lock().get_mut(&self.key) {
-            *rested = rested.checked_sub(self.cost).unwrap_or(*rested);
+        if let Some(refilled_at) = self.rate.lock().get_mut(&self.key) {
+            *refilled_at = refilled_at.checked_sub(self.cost).unwrap_or(*refilled_at);
         }
     }
 }
@@ -81,10 +81,10 @@ fn network(address: IpAddr) -> IpAddr {
     }
 }
 
-fn forget_the_quieter_half(rested: &mut HashMap<RateLimitKey, Instant>) {
-    let mut times: Vec<Instant> = rested.values().copied().collect();
-    let (_, &mut median, _) = times.select_nth_unstable(rested.len() / 2);
-    rested.retain(|_, time| *time > median);
+fn forget_the_quieter_half(refilled_at: &mut HashMap<RateLimitKey, Instant>) {
+    let mut times: Vec<Instant> = refilled_at.values().copied().collect();
+    let (_, &mut median, _) = times.select_nth_unstable(refilled_at.len() / 2);
+    refilled_at.retain(|_, time| *time > median);
 }
 
 #[cfg(test)]
@@ -106,7 +106,8 @@ mod tests {
     #[test]
     fn a_hall_enters_at_once_and_the_next_waits_exactly_as_long_as_they_are_told() {
         for per_hour in [1, 7, 1000] {
-            let (rate, now) = (EntryRateLimiter::default(), Instant::now());
+            let rate = EntryRateLimiter::default();
+            let now = Instant::now();
             assert!((0..per_hour).all(|_| enter(&rate, 1, "192.0.2.1", per_hour, now).is_none()));
             let wait = enter(&rate, 1, "192.0.2.1", per_hour, now).unwrap();
             assert!(wait <= HOUR / per_hour);
@@ -116,8 +117,9 @@ mod tests {
     }
 
     #[test]
-    fn each_cohort_and_network_is_counted_apart_and_an_unspent_ticket_not_at_all() {
-        let (rate, now) = (EntryRateLimiter::default(), Instant::now());
+    fn each_cohort_and_network_is_counted_apart_and_an_unspent_permit_not_at_all() {
+        let rate = EntryRateLimiter::default();
+        let now = Instant::now();
         drop(rate.take(CohortId(1), "192.0.2.1".parse().unwrap(), 1, now));
         for (cohort, address, may_enter) in [
             (1, "192.0.2.1", true),
@@ -135,7 +137,8 @@ mod tests {
 
     #[test]
     fn memory_is_bounded_and_the_busiest_address_is_the_last_forgotten() {
-        let (rate, now) = (EntryRateLimiter::default(), Instant::now());
+        let rate = EntryRateLimiter::default();
+        let now = Instant::now();
         while enter(&rate, 1, "192.0.2.1", 5, now).is_none() {}
         for number in 0..2 * MAX_REMEMBERED as u32 {
             rate.take(CohortId(1), Ipv4Addr::from_bits(number).into(), 5, now).unwrap().spend();

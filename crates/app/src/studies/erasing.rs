@@ -16,7 +16,7 @@ use tacit_store::{Db, DeletionTraces, Store};
 
 use self::reasons::IdMatcher;
 use super::{adaptive, participant_lookup, screening};
-use crate::accounts::Actor;
+use crate::accounts::{Actor, Rank, Role};
 
 /// What a study holds of one person.
 #[derive(Debug, Serialize)]
@@ -47,7 +47,22 @@ pub struct PurgeResult {
 }
 
 /// `name` is a pseudonym, a recruitment id or a completion code.
-pub async fn person(db: &mut Db, study: StudyId, name: &str) -> Result<PersonalData> {
+pub async fn person(store: &Store, actor: Actor<'_>, study: &Study, name: &str) -> Result<PersonalData> {
+    actor.require_role(store, &study.name, Role::Organiser).await?;
+    find_person(&mut store.read().await?, study.id, name).await
+}
+
+/// The names of the studies, and of the annotation studies, that hold this recruitment id.
+pub async fn studies_with_id(
+    store: &Store,
+    actor: Actor<'_>,
+    id: &str,
+) -> Result<(Vec<String>, Vec<String>)> {
+    actor.require_rank(Rank::Administrator)?;
+    store.read().await?.studies_with_id(id).await
+}
+
+async fn find_person(db: &mut Db, study: StudyId, name: &str) -> Result<PersonalData> {
     let Some(pseudonym) = participant_lookup::find(db, study, name).await? else {
         let recruitment_id = Some(name.trim().to_owned());
         return match db.count_invitations_of(study, name).await? {
@@ -57,6 +72,7 @@ pub async fn person(db: &mut Db, study: StudyId, name: &str) -> Result<PersonalD
             }
         };
     };
+
     let (sitting, _) = db.sitting_by_pseudonym(study, &pseudonym).await?;
     let cohort = db.cohort(sitting.cohort).await?.settings;
     if cohort.kind != CohortKind::People {
@@ -65,6 +81,7 @@ pub async fn person(db: &mut Db, study: StudyId, name: &str) -> Result<PersonalD
             cohort.name
         )));
     }
+
     let recruitment_id = db.recruitment_id(sitting.id).await?;
     let mut invitations = 0;
     if let Some(id) = &recruitment_id {
@@ -91,18 +108,22 @@ pub async fn erase(
     name: &str,
     now: Timestamp,
 ) -> Result<(PersonalData, DeletionTraces)> {
+    actor.require_role(store, &study.name, Role::Organiser).await?;
+
     let mut db = store.write().await?;
     db.lock_study(study.id).await?;
-    let person = person(&mut db, study.id, name).await?;
+    let person = find_person(&mut db, study.id, name).await?;
     if let Some(pseudonym) = &person.participant {
         delete_sitting(&mut db, study.id, pseudonym, now).await?;
     }
     if let Some(id) = person.recruitment_id.as_ref().filter(|_| person.invitations > 0) {
         db.delete_invitations_of(study.id, id).await?;
     }
-    let (ids, erased) = (IdMatcher::new(&person.recruitment_id), person.participant.as_deref());
+
+    let ids = IdMatcher::new(&person.recruitment_id);
+    let erased = person.participant.as_deref();
     reasons::redact(&mut db, study, &ids, |pseudonym| Some(pseudonym) == erased).await?;
-    db.insert_audit(actor.name(), Some(&study.name), &format!("erased {}", person.label()), now).await?;
+    actor.record(&mut db, Some(&study.name), &format!("erased {}", person.label()), now).await?;
     db.commit().await?;
     Ok((person, store.vacuum().await))
 }
@@ -118,9 +139,10 @@ async fn delete_sitting(db: &mut Db, study: StudyId, pseudonym: &str, now: Times
 }
 
 /// What [`purge_ids`] would delete. Refused while people can still take part.
-pub async fn held_ids(db: &mut Db, study: &Study) -> Result<HeldIds> {
+pub async fn held_ids(store: &Store, actor: Actor<'_>, study: &Study) -> Result<HeldIds> {
+    actor.require_role(store, &study.name, Role::Owner).await?;
     check_purgeable(&study.name, study.state)?;
-    Ok(all_ids(db, study.id).await?.0)
+    Ok(all_ids(&mut store.read().await?, study.id).await?.0)
 }
 
 /// Deletes every recruitment id and invitation of the study. Answers and decisions stay, under their pseudonyms.
@@ -130,14 +152,16 @@ pub async fn purge_ids(
     study: &Study,
     now: Timestamp,
 ) -> Result<PurgeResult> {
+    actor.require_role(store, &study.name, Role::Owner).await?;
     let texts = screening::list(store, study.id).await?;
+
     let mut db = store.write().await?;
     let (state, _) = db.lock_study(study.id).await?;
     check_purgeable(&study.name, state)?;
     let (held, ids) = all_ids(&mut db, study.id).await?;
     db.delete_recruitment_ids(study.id).await?;
     reasons::redact(&mut db, study, &ids, |_| false).await?;
-    db.insert_audit(actor.name(), Some(&study.name), &format!("purged {}", held.in_words()), now).await?;
+    actor.record(&mut db, Some(&study.name), &format!("purged {}", held.in_words()), now).await?;
     db.commit().await?;
 
     let traces = store.vacuum().await;
@@ -157,7 +181,8 @@ fn check_purgeable(name: &str, state: StudyState) -> Result<()> {
 }
 
 async fn all_ids(db: &mut Db, study: StudyId) -> Result<(HeldIds, IdMatcher)> {
-    let (recruited, mut invited) = (db.recruitment_ids(study).await?, Vec::new());
+    let recruited = db.recruitment_ids(study).await?;
+    let mut invited = Vec::new();
     for cohort in db.cohorts(study).await? {
         invited.extend(db.invitations(cohort.id).await?.into_iter().map(|it| it.recruitment_id));
     }
@@ -174,7 +199,8 @@ impl PersonalData {
 
 impl HeldIds {
     pub fn in_words(&self) -> String {
-        let (ids, invitations) = (self.recruitment_ids, self.invitations);
+        let ids = self.recruitment_ids;
+        let invitations = self.invitations;
         format!("{} and {}", counted(ids, "recruitment id"), counted(invitations, "invitation"))
     }
 }

@@ -18,10 +18,13 @@ use tacit_forms::lineage::{ItemStatus, Lineage, QuestionMeaning, TracedItem};
 use tacit_forms::observations::Standing;
 use tacit_items::item_table::SHOWN_FIRST;
 use tacit_store::Store;
+use tacit_store::studies::Study;
 
 use self::respondent::{Respondent, Respondents};
 use super::history::History;
 use super::sheets::Forms;
+use crate::accounts;
+use crate::accounts::{Actor, Role};
 
 #[derive(Clone, Debug, Default)]
 pub struct ExportOptions {
@@ -72,20 +75,59 @@ const WIDE: [&str; 15] = [
 /// A study of several versions has these too, after all others.
 const AS_ASKED: [&str; 3] = ["set_aside", "item_as_asked", "answer_as_given"];
 
-pub async fn export<W: Write>(store: &Store, study: StudyId, options: &ExportOptions, out: W) -> Result<W> {
+/// When whoever asked gets what is written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Delivery {
+    /// Row by row, so that an export that breaks off has still given answers out.
+    Streamed,
+    /// Only once all of it is written.
+    Whole,
+}
+
+pub async fn answers<W: Write>(
+    store: &Store,
+    actor: Actor<'_>,
+    study: &Study,
+    options: &ExportOptions,
+    out: W,
+    delivery: Delivery,
+    now: Timestamp,
+) -> Result<W> {
+    actor.require_role(store, &study.name, Role::Analyst).await?;
+    let audit = async || accounts::audit(store, actor, Some(&study.name), "exported the answers", now).await;
+
+    if delivery == Delivery::Streamed {
+        audit().await?;
+    }
+    let out = write_table(store, study.id, options, out).await?;
+    if delivery == Delivery::Whole {
+        audit().await?;
+    }
+    Ok(out)
+}
+
+pub(super) async fn write_table<W: Write>(
+    store: &Store,
+    study: StudyId,
+    options: &ExportOptions,
+    out: W,
+) -> Result<W> {
     let respondents = Respondents::load(store, study, &options.cohorts).await?;
     let history = History::load(&mut store.read().await?, study).await?;
     let lineage = history.lineage();
     if options.wide {
         return wide(store, &lineage, &respondents, options.format, out).await;
     }
-    let (tags, has_versions) = (TagColumns::from_forms(&history.forms), history.version() > 1);
+
+    let tags = TagColumns::from_forms(&history.forms);
+    let has_versions = history.version() > 1;
     let header = LONG.iter().chain(&LONG_DETAILS).map(|&title| title.to_owned());
     let header: Vec<String> = header
         .chain(tags.of_items.clone())
         .chain(tags.of_contexts.iter().map(|tag| format!("tag_{tag}")))
         .chain(AS_ASKED.into_iter().filter(|_| has_versions).map(str::to_owned))
         .collect();
+
     let mut writer = TableWriter::new(options.format, out, &header)?;
     respondents
         .each(store, |answered| {
@@ -179,6 +221,7 @@ impl LongRow<'_> {
             OutputCell::Boolean(answered.simulated),
             answered.sheet.imported_from().into(),
         ];
+
         cells.extend(answered.model_cells());
         cells.push(order.as_deref().into());
         cells.extend(tags.of_items.iter().map(|tag| match tag.as_str() {
@@ -240,7 +283,8 @@ fn about_sitting<'a>(
     is_included: bool,
     started_at: Option<&'a str>,
 ) -> Vec<OutputCell<'a>> {
-    let (form, standing) = (answered.form, &answered.standing);
+    let form = answered.form;
+    let standing = &answered.standing;
     vec![
         OutputCell::Text(&answered.participant),
         OutputCell::Text(answered.cohort),

@@ -69,6 +69,11 @@ impl History {
     }
 }
 
+/// Oldest first.
+pub async fn publications(store: &Store, study: &Study) -> Result<Vec<Publication>> {
+    store.read().await?.publications(study.id).await
+}
+
 /// The study as it was when `version` was its latest, for a report on that. An empty one is the latest.
 pub async fn as_of(store: &Store, study: Study, version: &str) -> Result<Study> {
     if version.is_empty() || version.parse() == Ok(study.version) {
@@ -78,7 +83,8 @@ pub async fn as_of(store: &Store, study: Study, version: &str) -> Result<Study> 
     let Some(Publication { version, mut draft, .. }) =
         publications.find(|it| version.parse() == Ok(it.version))
     else {
-        let (name, latest) = (&study.name, study.version);
+        let name = &study.name;
+        let latest = study.version;
         return Err(Error::not_found(format!(
             "`{name}` has no version {version:.20}. Its latest is {latest}."
         )));
@@ -94,7 +100,8 @@ pub(super) async fn answer_counts(store: &Store, study: StudyId, draft: &Draft) 
     let cohorts = sheets::cohorts(store, study, &[], |cohort| names.contains(&cohort.settings.name)).await?;
     let mut counts = AnswerCounts::new();
     sheets::each(store, &cohorts, |answered| {
-        let (sitting, is_under_way) = (answered.sitting, answered.standing() == Standing::Unfinished);
+        let sitting = answered.sitting;
+        let is_under_way = answered.standing() == Standing::Unfinished;
         count(&mut counts, (sitting.form, answered.form), &answered.route(), &sitting.failed_questions);
         if is_under_way {
             for (id, _) in answered.form.subjects().filter(|(_, subject)| !subject.is_on_check()) {

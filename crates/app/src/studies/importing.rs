@@ -1,9 +1,10 @@
 //! Brings responses that were gathered in another tool into a study's cohort. See `docs/import.md`.
 //!
 //! Columns are matched to a form's questions ([`matching`]), cells are read as codes ([`values`]), rows become
-//! sheets ([`entries`]), and those not yet stored ([`recognition`]) are saved in one transaction ([`saving`]).
+//! sheets ([`entries`]), and those not yet stored ([`deduplication`]) are saved in one transaction ([`saving`]).
 
 mod candidates;
+mod cells;
 mod choosing;
 mod corrections;
 mod deduplication;
@@ -34,6 +35,7 @@ pub use self::report::{ColumnReport, RowCounts, SurveyImportReport};
 use self::saving::ResponseBatch;
 use self::targets::ColumnTargets;
 use self::values::ValueMap;
+use crate::accounts::{Actor, Role};
 
 pub struct SurveyImportRequest<'a> {
     pub study: &'a str,
@@ -53,9 +55,12 @@ pub struct SurveyImportRequest<'a> {
 /// Stores nothing unless the request is confirmed and the report has no problems.
 pub async fn import(
     store: &Store,
+    actor: Actor<'_>,
     request: &SurveyImportRequest<'_>,
     now: Timestamp,
 ) -> Result<SurveyImportReport> {
+    actor.require_role(store, request.study, Role::Organiser).await?;
+
     let survey = request.survey;
     let study = store.read().await?.study(request.study).await?;
     let samples = matching::samples(survey);
@@ -69,15 +74,15 @@ pub async fn import(
     let is_real =
         |response: &&SurveyResponse| !matches!(response.state, ResponseState::Preview | ResponseState::Spam);
     let responses: Vec<&SurveyResponse> = survey.responses.iter().filter(is_real).collect();
-    let glossary = ValueMap::new(survey, &responses, &targets, &roles, &corrected, request.numbers);
-    let reader = ResponseReader::new(survey, &form, &targets, &roles, &glossary, request.allow_gaps);
+    let value_map = ValueMap::new(survey, &responses, &targets, &roles, &corrected, request.numbers);
+    let reader = ResponseReader::new(survey, &form, &targets, &roles, &value_map, request.allow_gaps);
     let checks = store.read().await?.corrected_checks(form_id).await?;
     let entries: Vec<ParsedResponse> =
         responses.iter().filter_map(|response| reader.entry(response, &checks, now)).collect();
 
     let mut report = SurveyImportReport::new(survey.tool, &form, request.cohort);
     report.add_columns(survey, &targets, &roles);
-    report.add_values(survey, &responses, &targets, &roles, &glossary);
+    report.add_values(survey, &responses, &targets, &roles, &value_map);
     report.add_left_out(&form, &targets, &reader.left_out);
     report.map = map::write(&report, &survey.columns, &targets, &roles, &corrected);
 
@@ -91,7 +96,7 @@ pub async fn import(
         entries: &entries,
         now,
     };
-    batch.import(store, &mut report).await?;
+    batch.import(store, actor, &mut report).await?;
     Ok(report)
 }
 

@@ -23,7 +23,7 @@ const STRAIGHT_LINE_ROWS: usize = 8;
 
 /// Whether the viewer may know who the participants are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum IdentityAccess {
+pub(super) enum IdentityAccess {
     Shown,
     Hidden,
 }
@@ -100,7 +100,7 @@ pub struct SittingFilter {
 struct DurationEstimates(HashMap<(FormId, Vec<ExtraSection>), f64>);
 
 /// The sittings of the cohorts called `cohorts`, or with none of all.
-pub async fn list(
+pub(super) async fn list(
     store: &Store,
     study: StudyId,
     cohorts: &[String],
@@ -112,7 +112,8 @@ pub async fn list(
         IdentityAccess::Shown => store.read().await?.recruitment_ids(study).await?,
         IdentityAccess::Hidden => Default::default(),
     };
-    let (mut summaries, mut estimates) = (Vec::new(), DurationEstimates::default());
+    let mut summaries = Vec::new();
+    let mut estimates = DurationEstimates::default();
     sheets::each(store, &cohorts, |answered| {
         summaries.push(summary(&answered, ids.remove(&answered.sitting.id), &mut estimates, now));
         Ok(())
@@ -123,7 +124,7 @@ pub async fn list(
 
 /// Some of the sittings that pass `filter`, and how many do. Told that number, `choose` gives the places
 /// wanted. People come before simulated participants, and the newest first.
-pub async fn page(
+pub(super) async fn page(
     store: &Store,
     study: StudyId,
     filter: &SittingFilter,
@@ -155,7 +156,8 @@ pub async fn page(
 
 /// The pseudonyms of the sittings that have a flag.
 async fn flagged(store: &Store, cohorts: &[StoredCohort]) -> Result<HashSet<String>> {
-    let (mut pseudonyms, mut estimates) = (HashSet::new(), DurationEstimates::default());
+    let mut pseudonyms = HashSet::new();
+    let mut estimates = DurationEstimates::default();
     sheets::each(store, cohorts, |answered| {
         if !flags(&answered, &mut estimates).is_empty() {
             pseudonyms.insert(answered.sitting.pseudonym.clone());
@@ -166,7 +168,7 @@ async fn flagged(store: &Store, cohorts: &[StoredCohort]) -> Result<HashSet<Stri
     Ok(pseudonyms)
 }
 
-pub async fn inspect(
+pub(super) async fn inspect(
     store: &Store,
     study: StudyId,
     pseudonym: &str,
@@ -175,12 +177,15 @@ pub async fn inspect(
 ) -> Result<SittingDetail> {
     let mut db = store.read().await?;
     let (sitting, sheet) = db.sitting_by_pseudonym(study, pseudonym).await?;
-    let (cohort, form) = (db.cohort(sitting.cohort).await?, db.form(sitting.form).await?);
+    let cohort = db.cohort(sitting.cohort).await?;
+    let form = db.form(sitting.form).await?;
     let corrected = db.corrected_checks(sitting.form).await?;
+
     let shown = identities == IdentityAccess::Shown;
     let recruitment_id = db.recruitment_id(sitting.id).await?.filter(|_| shown);
     let answered = AnsweredSitting { cohort: &cohort, sitting: &sitting, sheet: &sheet, form: &form };
     let route = answered.route();
+
     let answers = form.key.read(&route).filter_map(|reading| {
         let subject = reading.subject;
         Some(GivenAnswer {
@@ -193,6 +198,7 @@ pub async fn inspect(
             failed_check: sitting.failed_questions.iter().any(|failed| failed == reading.question),
         })
     });
+
     Ok(SittingDetail {
         summary: summary(&answered, recruitment_id, &mut DurationEstimates::default(), now),
         token: shown.then(|| sitting.token.clone()),
@@ -207,7 +213,9 @@ fn summary(
     estimates: &mut DurationEstimates,
     now: Timestamp,
 ) -> SittingSummary {
-    let (sitting, cohort, form) = (answered.sitting, &answered.cohort.settings, answered.form);
+    let sitting = answered.sitting;
+    let cohort = &answered.cohort.settings;
+    let form = answered.form;
     SittingSummary {
         participant: sitting.pseudonym.clone(),
         recruitment_id,
@@ -244,7 +252,8 @@ fn flags(answered: &AnsweredSitting<'_>, estimates: &mut DurationEstimates) -> V
 
 /// Whether every row of every grid in some section got the same answer.
 fn straight_lined(answered: &AnsweredSitting<'_>) -> bool {
-    let (form, route) = (&answered.form.form, answered.route());
+    let form = &answered.form.form;
+    let route = answered.route();
     (0..form.sections.len()).any(|section| {
         let blocks = form.pages.iter().filter(|page| page.section == section).flat_map(|page| &page.blocks);
         let rows = blocks

@@ -1,17 +1,21 @@
 //! Personal links, one for each person on a list.
 
+use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::{Error, Message, Result};
-use tacit_base::id::StudyId;
 use tacit_base::secret;
 use tacit_files::tabular;
+use tacit_files::tabular::InputFile;
 use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
 use tacit_forms::definition::EntryMethod;
 use tacit_store::Store;
 use tacit_store::recruits::Invitation;
+use tacit_store::studies::Study;
 
 use super::recruitment;
 use super::recruitment::MAX_ID_CHARS;
+use crate::accounts;
+use crate::accounts::{Actor, Role};
 
 const MAX_PEOPLE: usize = 50_000;
 pub const COLUMNS: [&str; 8] =
@@ -28,23 +32,29 @@ pub struct InvitationResult {
 /// Invites everyone in a file of emails or other ids, or nobody if a line is wrong. Tacit sends no mail.
 pub async fn invite(
     store: &Store,
-    study: StudyId,
+    actor: Actor<'_>,
+    study: &Study,
     cohort: &str,
-    file_name: &str,
-    bytes: &[u8],
+    file: InputFile<'_>,
+    now: Timestamp,
 ) -> Result<InvitationResult> {
-    let people = tabular::column::read(file_name, bytes, &COLUMNS)?;
+    actor.require_role(store, &study.name, Role::Organiser).await?;
+
+    let file_name = file.name;
+    let people = tabular::column::read(file_name, file.bytes, &COLUMNS)?;
     if people.value.len() > MAX_PEOPLE {
         return Err(Error::invalid(format!("{file_name} lists over {MAX_PEOPLE} people. Split it.")));
     }
+
     let mut db = store.write().await?;
-    db.lock_study(study).await?;
-    let stored = db.cohort_named(study, cohort).await?;
+    db.lock_study(study.id).await?;
+    let stored = db.cohort_named(study.id, cohort).await?;
     if stored.settings.entry != EntryMethod::Invitation {
         return Err(Error::invalid(format!(
             "the cohort `{cohort}` is not by invitation. Change its entry first."
         )));
     }
+
     let mut invited = InvitationResult { notes: people.notes, ..InvitationResult::default() };
     for (line, id) in people.value {
         let recruit = recruitment::recruit(EntryMethod::Invitation, &id, None).ok_or_else(|| {
@@ -54,9 +64,15 @@ pub async fn invite(
         })?;
         let invitation =
             Invitation { cohort: stored.id, token: secret::token()?, recruitment_id: recruit.id };
-        let is_new = db.insert_invitation(&invitation, &recruit.person).await?;
-        *(if is_new { &mut invited.added } else { &mut invited.already_invited }) += 1;
+        if db.insert_invitation(&invitation, &recruit.person).await? {
+            invited.added += 1;
+        } else {
+            invited.already_invited += 1;
+        }
     }
+
+    let action = format!("invited {} to the cohort {cohort}", invited.added);
+    actor.record(&mut db, Some(&study.name), &action, now).await?;
     db.commit().await?;
     Ok(invited)
 }
@@ -70,17 +86,24 @@ pub struct PersonalLink {
 /// Everyone invited, with the `address` of their token.
 pub async fn links(
     store: &Store,
-    study: StudyId,
+    actor: Actor<'_>,
+    study: &Study,
     cohort: &str,
     address: impl Fn(&str) -> String,
+    now: Timestamp,
 ) -> Result<Vec<PersonalLink>> {
-    let mut db = store.read().await?;
-    let cohort = db.cohort_named(study, cohort).await?;
+    actor.require_role(store, &study.name, Role::Organiser).await?;
+
+    let stored = store.read().await?.cohort_named(study.id, cohort).await?;
+    let invitations = store.read().await?.invitations(stored.id).await?;
+    let action = format!("downloaded the personal links of the cohort {cohort}");
+    accounts::audit(store, actor, Some(&study.name), &action, now).await?;
+
     let link = |invitation: Invitation| PersonalLink {
         link: address(&invitation.token),
         id: invitation.recruitment_id,
     };
-    Ok(db.invitations(cohort.id).await?.into_iter().map(link).collect())
+    Ok(invitations.into_iter().map(link).collect())
 }
 
 /// For a mail merge.

@@ -35,13 +35,14 @@ pub(super) async fn preview_marks(
     history: &History,
     lineage: &Lineage,
 ) -> Result<StandingChanges> {
-    let (cohorts, mut remarked) = (cohorts(db, study).await?, StandingChanges::default());
+    let cohorts = cohorts(db, study).await?;
+    let mut standings = StandingChanges::default();
     for (form, corrected) in corrections(db, study, history, lineage).await? {
         for (before, after, _) in marked_again(db, form, &corrected).await? {
-            remarked.count(&before, &after, &cohorts);
+            standings.count(&before, &after, &cohorts);
         }
     }
-    Ok(remarked)
+    Ok(standings)
 }
 
 /// The study must be locked.
@@ -51,20 +52,21 @@ pub(super) async fn mark(
     history: &History,
     lineage: &Lineage,
 ) -> Result<StandingChanges> {
-    let (cohorts, mut remarked) = (cohorts(db, study).await?, StandingChanges::default());
+    let cohorts = cohorts(db, study).await?;
+    let mut standings = StandingChanges::default();
     for (form, corrected) in corrections(db, study, history, lineage).await? {
         db.save_corrected_checks(form, &corrected).await?;
         db.lock_sittings_on(form).await?;
         for (before, after, sheet) in marked_again(db, form, &corrected).await? {
             db.save_sitting(&after, &sheet).await?;
-            remarked.count(&before, &after, &cohorts);
+            standings.count(&before, &after, &cohorts);
         }
     }
     // Their votes may now be for other items, or count no longer.
     for (&cohort, _) in cohorts.iter().filter(|(_, cohort)| cohort.adaptive.is_some()) {
         db.forget_tally(cohort).await?;
     }
-    Ok(remarked)
+    Ok(standings)
 }
 
 async fn cohorts(db: &mut Db, study: StudyId) -> Result<HashMap<CohortId, Cohort>> {
@@ -109,7 +111,8 @@ async fn marked_again(
     form: FormId,
     corrected: &CorrectedChecks,
 ) -> Result<Vec<(Sitting, Sitting, Sheet)>> {
-    let (published, mut changed) = (db.form(form).await?, Vec::new());
+    let published = db.form(form).await?;
+    let mut changed = Vec::new();
     for (before, sheet) in db.sheets_on(form).await? {
         let route = Route::new(&published.form, &sheet, &before.extras);
         let failed = published.key.failed_checks(&route, corrected);
@@ -137,16 +140,16 @@ impl StandingChanges {
 
     /// `None` if nobody's standing changes.
     pub fn in_words(self) -> Option<String> {
-        let fates = [
+        let outcomes = [
             (self.included, "included"),
             (self.excluded, "excluded"),
             (self.approved, "approved for payment"),
             (self.held_back, "held back from payment"),
         ];
-        let changed = fates.into_iter().filter(|&(people, _)| people > 0);
-        let changed = changed.map(|(people, fate)| {
+        let changed = outcomes.into_iter().filter(|&(people, _)| people > 0);
+        let changed = changed.map(|(people, outcome)| {
             format!(
-                "{} {} newly {fate}",
+                "{} {} newly {outcome}",
                 counted(people, "participant"),
                 if people == 1 { "is" } else { "are" }
             )

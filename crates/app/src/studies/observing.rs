@@ -46,44 +46,44 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
 
     let history = History::up_to(&mut store.read().await?, study.id, study.version).await?;
     let lineage = history.lineage();
-    let mut gatherer = ObservationsBuilder::new(study, &history, &lineage);
+    let mut builder = ObservationsBuilder::new(study, &history, &lineage);
+
     for cohort in &cohorts {
         let settings = &cohort.settings;
         let exclude_after = (settings.exclude_after > 0).then_some(settings.exclude_after);
-        gatherer.observations.cohorts.push(ObservedCohort {
+        builder.observations.cohorts.push(ObservedCohort {
             name: settings.name.clone(),
             kind: settings.kind,
             exclude_after,
             adaptive: settings.adaptive,
         });
         sheets::each(store, std::slice::from_ref(cohort), |answered| {
-            gatherer.add_rater(&answered);
+            builder.add_rater(&answered);
             Ok(())
         })
         .await?;
-    }
-    for cohort in &models {
-        let (name, kind) = (cohort.name.clone(), CohortKind::Model);
-        gatherer.observations.cohorts.push(ObservedCohort {
-            name,
-            kind,
-            exclude_after: None,
-            adaptive: None,
-        });
-        model_cohorts::each(store, std::slice::from_ref(cohort), |sat| {
-            gatherer.add_model(&sat);
-            Ok(())
-        })
-        .await?;
-    }
-    let others = store.read().await?.model_cohorts(study.id).await?;
-    for stored in others.iter().filter(|other| models.iter().all(|named| named.id != other.id)) {
-        let item_of = |form, question: &str| gatherer.known_item(form, question);
-        let cohort = model_cohorts::observe(store, stored, item_of).await?;
-        gatherer.observations.model_cohorts.push(cohort);
     }
 
-    let (mut observations, mut db) = (gatherer.finish(), store.read().await?);
+    for cohort in &models {
+        let name = cohort.name.clone();
+        let kind = CohortKind::Model;
+        builder.observations.cohorts.push(ObservedCohort { name, kind, exclude_after: None, adaptive: None });
+        model_cohorts::each(store, std::slice::from_ref(cohort), |sat| {
+            builder.add_model(&sat);
+            Ok(())
+        })
+        .await?;
+    }
+
+    let others = store.read().await?.model_cohorts(study.id).await?;
+    for stored in others.iter().filter(|other| models.iter().all(|named| named.id != other.id)) {
+        let item_of = |form, question: &str| builder.known_item(form, question);
+        let cohort = model_cohorts::observe(store, stored, item_of).await?;
+        builder.observations.model_cohorts.push(cohort);
+    }
+
+    let mut observations = builder.finish();
+    let mut db = store.read().await?;
     for source in &observations.sources {
         match source.kind {
             SourceKind::Iie => observations.runs.push(db.finished_run(&source.name).await?),

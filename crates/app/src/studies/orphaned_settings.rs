@@ -50,7 +50,8 @@ impl ExcludedRows {
 
 /// Each row's id and text.
 fn texts(draft: &Draft, sources: &[ItemSource]) -> Result<Vec<(String, String)>> {
-    let (template, mut texts) = (drafting::template(draft)?, Vec::new());
+    let template = drafting::template(draft)?;
+    let mut texts = Vec::new();
     for source in sources {
         texts.extend(
             compose::review(&draft.definition, &template, source)?.into_iter().map(|it| (it.id, it.text)),
@@ -72,7 +73,8 @@ pub async fn reconcile(store: &Store, draft: &mut Draft) -> Result<()> {
 /// As [`reconcile`], with the sources at hand. Fails if they do not fit the template.
 pub(super) fn reconcile_with(draft: &mut Draft, sources: &[ItemSource]) -> Result<()> {
     settle_instructions(draft)?;
-    let (template, mut ids) = (drafting::template(draft)?, BTreeSet::new());
+    let template = drafting::template(draft)?;
+    let mut ids = BTreeSet::new();
     for source in sources {
         for context in compose::review(&draft.definition, &template, source)? {
             ids.extend(context.entries.into_iter().map(|entry| entry.id).chain([context.id]));

@@ -6,7 +6,7 @@ use tacit_base::text::words::listed;
 use tacit_store::Db;
 
 /// The pseudonym of the one sitting that goes by `name`. Only for those who may see recruitment ids.
-pub async fn pseudonym(db: &mut Db, study: StudyId, name: &str) -> Result<String> {
+pub(super) async fn pseudonym(db: &mut Db, study: StudyId, name: &str) -> Result<String> {
     find(db, study, name).await?.ok_or_else(|| nobody(name))
 }
 

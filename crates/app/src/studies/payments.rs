@@ -1,11 +1,16 @@
 //! Who is to be paid, in the forms that Prolific's bulk tools take.
 
+use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
 use tacit_base::id::StudyId;
 use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
 use tacit_forms::observations::CohortKind;
 use tacit_store::Store;
+use tacit_store::studies::Study;
+
+use crate::accounts;
+use crate::accounts::{Actor, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -31,7 +36,24 @@ pub struct Payment {
     pub bonus: Option<f64>,
 }
 
-pub async fn of_cohort(store: &Store, study: StudyId, cohort: &str) -> Result<Vec<Payment>> {
+/// Everyone who started in the cohort. `list` is what will be made of them, for the audit log.
+pub async fn download(
+    store: &Store,
+    actor: Actor<'_>,
+    study: &Study,
+    cohort: &str,
+    list: PaymentList,
+    now: Timestamp,
+) -> Result<Vec<Payment>> {
+    actor.require_role(store, &study.name, Role::Organiser).await?;
+
+    let payments = of_cohort(store, study.id, cohort).await?;
+    let action = format!("downloaded the {} of the cohort {cohort}", list.noun());
+    accounts::audit(store, actor, Some(&study.name), &action, now).await?;
+    Ok(payments)
+}
+
+pub(super) async fn of_cohort(store: &Store, study: StudyId, cohort: &str) -> Result<Vec<Payment>> {
     let mut db = store.read().await?;
     let cohort = db.cohort_named(study, cohort).await?;
     let settings = &cohort.settings;
@@ -95,4 +117,14 @@ fn table(payments: &[Payment]) -> Result<Vec<u8>> {
         ])?;
     }
     writer.finish()
+}
+
+impl PaymentList {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Approvals => "approvals",
+            Self::Bonuses => "bonuses",
+            Self::All => "payments",
+        }
+    }
 }

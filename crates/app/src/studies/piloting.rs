@@ -34,7 +34,8 @@ pub async fn pilot(store: &Store, study: &Study, choice: &PilotSelection, goal: 
     let votes: Vec<_> = assessments.iter().map(|it| it.panel.first_votes()).collect();
     let sides = chosen_sides(&assessments, &votes, &choice.models, goal)?;
     let which = if results.has_stopped_votes() { Pilot::ON_FIRST_VOTES } else { "" };
-    let (first, second) = (sides[0], sides.get(1).copied());
+    let first = sides[0];
+    let second = sides.get(1).copied();
     let mut pilot =
         Pilot::new(&format!("{}, {}{which}", study.name, assessments[0].measure().name), first, second)?;
     (pilot.effort, pilot.notice) = (effort(&observations, &assessments), results.stamp());
@@ -80,6 +81,7 @@ fn chosen_sides<'a>(
             clusters: &panel.items.clusters,
         }));
     }
+
     let known: Vec<&str> = others.iter().map(|side| side.model).collect();
     let mut sides = Vec::new();
     for name in names {
@@ -90,6 +92,7 @@ fn chosen_sides<'a>(
         sides.push(others.remove(place));
     }
     sides.extend(others);
+
     if sides.len() < goal.models() {
         return Err(Error::invalid(format!(
             "telling two models apart takes a pilot of both, and this has only {}. Plan from assumptions.",

@@ -15,7 +15,8 @@ use tacit_store::{Db, Store};
 
 use super::change_impact::{ChangeChoices, ChangeImpact};
 use super::history::History;
-use super::{built_in, change_impact, drafting, sources};
+use super::{built_in, change_impact, drafting, editing, sources};
+use crate::accounts::{Actor, Rank, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct PublishResult {
@@ -54,7 +55,8 @@ pub async fn prepare(
 ) -> Result<PreparedDraft> {
     let composition = compose(store, &draft).await?;
     let digest = digest(&draft, &composition)?;
-    let (mut has_changes, mut impact) = (true, ChangeImpact::default());
+    let mut has_changes = true;
+    let mut impact = ChangeImpact::default();
     if let Some(study) = &stored {
         has_changes = !is_current(&mut store.read().await?, study.id, &digest).await?;
         if has_changes {
@@ -78,10 +80,15 @@ pub async fn impact_of(
     ChangeImpact::compute(store, study.id, history, (draft, Some(composition)), choices).await
 }
 
-/// Publishes a draft about which there is nothing to ask.
-pub async fn publish(store: &Store, draft: &Draft, now: Timestamp) -> Result<PublishResult> {
+/// Publishes one of Tacit's own studies, about which there is nothing to ask. The caller checks who may.
+pub(super) async fn publish_unasked(store: &Store, draft: &Draft, now: Timestamp) -> Result<PublishResult> {
     let stored = store.read().await?.find_study(&draft.definition.name).await?;
-    prepare(store, draft.clone(), stored, &ChangeChoices::default()).await?.publish(store, None, now).await
+    let mut prepared = prepare(store, draft.clone(), stored, &ChangeChoices::default()).await?;
+
+    let mut db = store.write().await?;
+    let published = prepared.save(&mut db, None, now).await?;
+    db.commit().await?;
+    Ok(published)
 }
 
 impl PreparedDraft {
@@ -90,6 +97,34 @@ impl PreparedDraft {
     pub async fn publish(
         &mut self,
         store: &Store,
+        actor: Actor<'_>,
+        file: Option<&FileOrigin>,
+        now: Timestamp,
+    ) -> Result<PublishResult> {
+        match &self.stored {
+            Some(study) => actor.require_role(store, &study.name, Role::Organiser).await?,
+            None => actor.require_rank(Rank::Researcher)?,
+        }
+
+        let mut db = store.write().await?;
+        let published = self.save(&mut db, file, now).await?;
+
+        let name = &self.draft.definition.name;
+        let is_edited = self.stored.as_ref().is_some_and(|study| study.draft != self.draft);
+        if published.new_version || is_edited {
+            actor.record(&mut db, Some(name), &self.in_words(published), now).await?;
+        }
+        if published.new_version && self.stored.is_none() {
+            let study = db.study(name).await?;
+            editing::make_owner(&mut db, actor, &study, now).await?;
+        }
+        db.commit().await?;
+        Ok(published)
+    }
+
+    async fn save(
+        &mut self,
+        db: &mut Db,
         file: Option<&FileOrigin>,
         now: Timestamp,
     ) -> Result<PublishResult> {
@@ -98,23 +133,23 @@ impl PreparedDraft {
                 "nothing was published: say first what becomes of the earlier answers.",
             ));
         }
+
         let Self { draft, composition, impact, digest, stored, .. } = self;
-        let mut db = store.write().await?;
         let is_new = db.insert_study(draft, now).await?.is_some();
         let study = db.study(&draft.definition.name).await?.id;
         let (state, mut version) = db.lock_study(study).await?;
 
         let before = db.study(&draft.definition.name).await?.draft;
-        let new_version = !is_current(&mut db, study, digest).await?;
+        let new_version = !is_current(db, study, digest).await?;
         let is_as_found = stored.as_ref().map_or(is_new, |it| (&it.draft, it.version) == (&before, version));
         // A second click finds its work done.
         if !is_as_found && (new_version || before != *draft) {
             return Err(change_impact::changed_meanwhile());
         }
 
-        drafting::replace(&mut db, study, (!is_new).then_some(&before), draft, file).await?;
+        editing::replace(db, study, (!is_new).then_some(&before), draft, file).await?;
         if new_version {
-            impact.store(&mut db).await?;
+            impact.store(db).await?;
             version += 1;
             let publication =
                 Publication { version, digest: digest.clone(), draft: draft.clone(), published_at: now };
@@ -126,12 +161,11 @@ impl PreparedDraft {
         if state == StudyState::Draft {
             db.set_state(study, StudyState::Open).await?;
         }
-        db.commit().await?;
         Ok(PublishResult { version, new_version })
     }
 
     /// For the audit log.
-    pub fn in_words(&self, PublishResult { version, .. }: PublishResult) -> String {
+    fn in_words(&self, PublishResult { version, .. }: PublishResult) -> String {
         let decided = self.impact.decisions_in_words().map(|decided| format!(", and {decided}"));
         format!("published version {version}{}", decided.unwrap_or_default())
     }
@@ -151,7 +185,7 @@ pub async fn open_built_in(store: &Store, name: &str, form: &str, now: Timestamp
         None => built_in::named(form)?.draft(name, &[])?,
     };
     if stored.is_none_or(|study| study.version == 0) {
-        publish(store, &draft, now).await?;
+        publish_unasked(store, &draft, now).await?;
     }
     let mut db = store.read().await?;
     let study = db.study(name).await?.id;
@@ -174,13 +208,22 @@ async fn is_current(db: &mut Db, study: StudyId, digest: &str) -> Result<bool> {
 }
 
 /// Opens, pauses or closes a published study.
-pub async fn set_state(store: &Store, name: &str, state: StudyState) -> Result<()> {
+pub async fn set_state(
+    store: &Store,
+    actor: Actor<'_>,
+    name: &str,
+    state: StudyState,
+    now: Timestamp,
+) -> Result<()> {
+    actor.require_role(store, name, Role::Organiser).await?;
+
     let mut db = store.write().await?;
     let study = db.study(name).await?;
     if study.version == 0 || state == StudyState::Draft {
         return Err(Error::invalid(format!("`{name}` is not published. Publish it first.")));
     }
     db.set_state(study.id, state).await?;
+    actor.record(&mut db, Some(name), &format!("set the study to {}", state.as_str()), now).await?;
     db.commit().await
 }
 

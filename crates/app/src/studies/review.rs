@@ -1,11 +1,15 @@
 //! The organiser's decisions on a sitting. Inclusion and payment are separate, and neither touches an answer.
 
+use jiff::Timestamp;
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
-use tacit_base::id::StudyId;
 use tacit_forms::definition::MAX_BONUS;
 use tacit_forms::sitting::{Review, Sitting};
 use tacit_store::Store;
+use tacit_store::studies::Study;
+
+use super::participant_lookup;
+use crate::accounts::{Actor, Role};
 
 const MAX_REASON_CHARS: usize = 1_000;
 
@@ -24,18 +28,33 @@ pub struct ReviewUpdate {
     pub seen: String,
 }
 
-pub async fn decide(store: &Store, study: StudyId, pseudonym: &str, decision: ReviewDecision) -> Result<()> {
-    change(store, study, pseudonym, |_| Ok(vec![decision])).await.map(drop)
+/// `name` is a pseudonym, a recruitment id or a completion code. Gives the pseudonym.
+pub async fn decide(
+    store: &Store,
+    actor: Actor<'_>,
+    study: &Study,
+    name: &str,
+    decisions: Vec<ReviewDecision>,
+    now: Timestamp,
+) -> Result<String> {
+    actor.require_role(store, &study.name, Role::Organiser).await?;
+    let pseudonym = participant_lookup::pseudonym(&mut store.read().await?, study.id, name).await?;
+    change(store, actor, study, &pseudonym, |_| Ok(decisions), now).await?;
+    Ok(pseudonym)
 }
 
 /// Stores all the decisions that were changed on the page, or none if one would replace a decision that the
 /// page did not show. Gives those that it stored.
 pub async fn revise(
     store: &Store,
-    study: StudyId,
+    actor: Actor<'_>,
+    study: &Study,
     pseudonym: &str,
     sent: &[ReviewUpdate],
+    now: Timestamp,
 ) -> Result<Vec<ReviewDecision>> {
+    actor.require_role(store, &study.name, Role::Organiser).await?;
+
     let changed = |review: &Review| {
         let mut decisions = Vec::new();
         for ReviewUpdate { decision, seen } in sent {
@@ -53,22 +72,26 @@ pub async fn revise(
         }
         Ok(decisions)
     };
-    change(store, study, pseudonym, changed).await
+    change(store, actor, study, pseudonym, changed, now).await
 }
 
 /// Stores what `choose` makes of the review as it stands, and gives that.
 async fn change(
     store: &Store,
-    study: StudyId,
+    actor: Actor<'_>,
+    study: &Study,
     pseudonym: &str,
     choose: impl FnOnce(&Review) -> Result<Vec<ReviewDecision>>,
+    now: Timestamp,
 ) -> Result<Vec<ReviewDecision>> {
     let mut db = store.write().await?;
-    db.lock_study(study).await?;
-    let (mut sitting, _) = db.sitting_by_pseudonym(study, pseudonym).await?;
+    db.lock_study(study.id).await?;
+    let (mut sitting, _) = db.sitting_by_pseudonym(study.id, pseudonym).await?;
+
     let decisions = choose(&sitting.review)?;
     for decision in &decisions {
         apply(decision.clone(), &mut sitting)?;
+        actor.record(&mut db, Some(&study.name), &decision.describe(pseudonym), now).await?;
     }
     db.save_review(sitting.id, &sitting.review).await?;
     db.commit().await.map(|()| decisions)
@@ -137,7 +160,7 @@ impl ReviewDecision {
     }
 
     /// For the audit log.
-    pub fn describe(&self, pseudonym: &str) -> String {
+    pub(super) fn describe(&self, pseudonym: &str) -> String {
         match self {
             Self::Include { include: Some(true), reason } => format!("included {pseudonym}: {reason}"),
             Self::Include { include: Some(false), reason } => format!("excluded {pseudonym}: {reason}"),

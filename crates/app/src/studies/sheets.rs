@@ -25,20 +25,21 @@ pub(super) struct AnsweredSitting<'a> {
 pub(super) async fn each(
     store: &Store,
     cohorts: &[StoredCohort],
-    mut visit: impl FnMut(AnsweredSitting<'_>) -> Result<()>,
+    mut callback: impl FnMut(AnsweredSitting<'_>) -> Result<()>,
 ) -> Result<()> {
     for cohort in cohorts {
         let mut after = SittingId::default();
         loop {
             // The connection goes back between batches, since participants' pages need one too.
             let mut db = store.read().await?;
-            let (batch, mut forms) = (db.sheets_after(cohort.id, after).await?, Vec::new());
+            let batch = db.sheets_after(cohort.id, after).await?;
+            let mut forms = Vec::new();
             for (sitting, _) in &batch {
                 forms.push(db.form(sitting.form).await?);
             }
             drop(db);
             for ((sitting, sheet), form) in batch.iter().zip(&forms) {
-                visit(AnsweredSitting { cohort, sitting, sheet, form })?;
+                callback(AnsweredSitting { cohort, sitting, sheet, form })?;
             }
             let Some((last, _)) = batch.last() else { break };
             after = last.id;
@@ -52,7 +53,7 @@ pub(super) async fn each_by_name(
     store: &Store,
     cohorts: &[StoredCohort],
     name: impl Fn(&Sitting) -> String,
-    mut visit: impl FnMut(&str, AnsweredSitting<'_>) -> Result<()>,
+    mut callback: impl FnMut(&str, AnsweredSitting<'_>) -> Result<()>,
 ) -> Result<()> {
     let mut named = BTreeMap::new();
     for cohort in cohorts {
@@ -64,7 +65,7 @@ pub(super) async fn each_by_name(
         let (sitting, sheet) = db.sitting_by_pseudonym(cohort.study, &pseudonym).await?;
         let form = db.form(sitting.form).await?;
         drop(db);
-        visit(&name, AnsweredSitting { cohort, sitting: &sitting, sheet: &sheet, form: &form })?;
+        callback(&name, AnsweredSitting { cohort, sitting: &sitting, sheet: &sheet, form: &form })?;
     }
     Ok(())
 }

@@ -25,7 +25,10 @@ pub use self::crowd::{Mix, SimulatedCrowd};
 use self::participant::SimulatedParticipant;
 pub use self::summary::{SimulationSummary, summary};
 use self::truth::GroundTruth;
-use super::{drafting, entry};
+use super::admission::EntryRefusal;
+use super::{editing, entry};
+use crate::accounts;
+use crate::accounts::{Actor, Role};
 
 pub const MAX_PARTICIPANTS: usize = 100_000;
 /// Participants to a transaction, which is all that an interruption loses.
@@ -37,7 +40,13 @@ const MAX_STARTS_PER_PLACE: usize = 10;
 
 /// The simulated cohort in which to rehearse the one called `name`, or else the study's first. For a cohort of
 /// people that is a copy, which is made or brought up to date.
-pub async fn cohort_for(store: &Store, study: &Study, name: Option<&str>) -> Result<StoredCohort> {
+pub async fn cohort_for(
+    store: &Store,
+    actor: Actor<'_>,
+    study: &Study,
+    name: Option<&str>,
+) -> Result<StoredCohort> {
+    actor.require_role(store, &study.name, Role::Organiser).await?;
     if study.version == 0 {
         return Err(Error::invalid(format!(
             "`{}` is not published, so it has no forms to fill in. Publish it first: nobody can enter \
@@ -45,12 +54,14 @@ pub async fn cohort_for(store: &Store, study: &Study, name: Option<&str>) -> Res
             study.name
         )));
     }
+
     let first = study.draft.definition.cohorts.first().map(|cohort| cohort.name.as_str());
     let name = name.or(first).ok_or_else(|| Error::invalid("the study has no cohort. Add one."))?;
     let named = store.read().await?.cohort_named(study.id, name).await?;
     if named.settings.kind == CohortKind::Simulated {
         return Ok(named);
     }
+
     let copy = copy_of(&named.settings);
     let put = |Draft { definition, .. }: &mut Draft| {
         match definition.cohorts.iter_mut().find(|other| other.name == copy.name) {
@@ -66,8 +77,12 @@ pub async fn cohort_for(store: &Store, study: &Study, name: Option<&str>) -> Res
         }
         Ok(())
     };
-    drafting::edit(store, &study.name, put).await?;
-    store.read().await?.cohort_named(study.id, &copy.name).await
+
+    let mut db = store.write().await?;
+    editing::apply(&mut db, study, None, put).await?;
+    let cohort = db.cohort_named(study.id, &copy.name).await?;
+    db.commit().await?;
+    Ok(cohort)
 }
 
 /// All that decides who counts, without the way in.
@@ -101,9 +116,31 @@ pub async fn usual_participants(store: &Store, cohort: &StoredCohort) -> Result<
     Ok(usual.clamp(USUAL_PARTICIPANTS, MAX_PARTICIPANTS))
 }
 
+/// How many have started in the cohort.
+pub async fn started(store: &Store, cohort: &StoredCohort) -> Result<usize> {
+    let (count, _) = store.read().await?.starts(cohort.id).await?;
+    Ok(count)
+}
+
 /// Lets participants into a simulated cohort until it has `participants` of them, or takes no more. If it is
 /// interrupted, the same call carries on.
-pub async fn fill(
+pub async fn rehearse(
+    store: &Store,
+    actor: Actor<'_>,
+    study: &Study,
+    cohort: &str,
+    participants: usize,
+    crowd: &SimulatedCrowd,
+    now: Timestamp,
+) -> Result<()> {
+    actor.require_role(store, &study.name, Role::Organiser).await?;
+    // First, since what an interruption leaves is kept.
+    let action = format!("simulated participants in the cohort {cohort}");
+    accounts::audit(store, actor, Some(&study.name), &action, now).await?;
+    fill(store, study.id, cohort, participants, crowd, now).await
+}
+
+pub(super) async fn fill(
     store: &Store,
     study: StudyId,
     cohort: &str,
@@ -130,11 +167,25 @@ pub async fn fill(
 }
 
 /// Removes a simulated cohort's participants, and gives their number.
-pub async fn clear(store: &Store, study: StudyId, cohort: &str) -> Result<usize> {
-    let (mut db, cohort) = lock(store, study, cohort).await?;
+pub async fn clear(
+    store: &Store,
+    actor: Actor<'_>,
+    study: &Study,
+    name: &str,
+    now: Timestamp,
+) -> Result<usize> {
+    actor.require_role(store, &study.name, Role::Organiser).await?;
+
+    let (mut db, cohort) = lock(store, study.id, name).await?;
     let removed = db.delete_simulated_sittings(cohort.id).await?;
-    db.delete_unused_drawn_forms(study).await?;
+    db.delete_unused_drawn_forms(study.id).await?;
     db.forget_tally(cohort.id).await?;
+
+    if removed > 0 {
+        actor
+            .record(&mut db, Some(&study.name), &format!("cleared the simulated cohort {name}"), now)
+            .await?;
+    }
     db.commit().await?;
     Ok(removed)
 }
@@ -175,7 +226,7 @@ async fn fill_batch(
         let Some(arrival) = arrivals.next(db, participant.delay()).await? else { return Ok(true) };
         let key = entry_key(cohort, crowd, number);
         let mut begun = entry::begin(db, cohort, arrivals.places(), String::new(), &key, arrival).await?;
-        if begun == Err(entry::EntryRefusal::Awaited) {
+        if begun == Err(EntryRefusal::Awaited) {
             // By now, those who left have timed out.
             super::adaptive::update_tally(db, cohort.id, now).await?;
             begun = entry::begin(db, cohort, arrivals.places(), String::new(), &key, arrival).await?;

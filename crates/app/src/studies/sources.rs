@@ -10,7 +10,7 @@ use tacit_reasoner::Rules;
 use tacit_store::Store;
 use tacit_store::runs::{RunKind, RunSummary};
 
-use super::tables;
+use super::uploads;
 
 /// At least one, and all of one kind.
 pub async fn load(store: &Store, draft: &Draft) -> Result<Vec<ItemSource>> {
@@ -28,7 +28,7 @@ pub async fn load(store: &Store, draft: &Draft) -> Result<Vec<ItemSource>> {
         }
         SourceKind::Rules => sources.push(rules(draft)?),
         SourceKind::Table => {
-            let table = tables::load_table(store, draft).await?.table;
+            let table = uploads::load_table(store, draft).await?.table;
             sources.push(ItemSource::of_table(table, draft.definition.is_example()));
         }
         SourceKind::None => sources.push(ItemSource::none()),
@@ -44,7 +44,8 @@ pub async fn kind(store: &Store, definition: &Definition) -> Result<SourceKind> 
 }
 
 pub async fn kind_of_runs(store: &Store, names: &[String]) -> Result<SourceKind> {
-    let (mut db, mut runs) = (store.read().await?, Vec::new());
+    let mut db = store.read().await?;
+    let mut runs = Vec::new();
     for name in names {
         runs.push(db.run(name).await?);
     }

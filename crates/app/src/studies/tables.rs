@@ -3,39 +3,32 @@
 mod guessing;
 mod headings;
 mod labels;
-mod planning;
 mod reading;
 mod task;
 #[cfg(test)]
 mod tests;
 
-use jiff::{SignedDuration, Timestamp};
-use tacit_base::error::{Error, Result};
-use tacit_files::tabular;
-use tacit_files::tabular::{Dialect, InputFile, WithNotes};
+use jiff::Timestamp;
+use tacit_base::error::Result;
 use tacit_forms::compose;
 use tacit_forms::compose::Composition;
 use tacit_forms::definition::{Definition, Draft, DraftRevision, FileOrigin, OrphanedSettings, TableChoice};
 use tacit_items::item_table::ItemTable;
 use tacit_store::Store;
+use tacit_store::studies::Study;
 
 pub use self::guessing::{ColumnGuess, ColumnOverrides, guess};
-pub(super) use self::planning::plan_for;
 pub use self::reading::reading;
 pub use self::task::TableTask;
+use super::editing::DraftChange;
 use super::orphaned_settings::ExcludedRows;
-use super::{built_in, drafting, orphaned_settings, publishing};
+use super::uploads::StoredTable;
+use super::{built_in, drafting, editing, orphaned_settings, publishing, uploads};
+use crate::accounts::{Actor, Rank};
 
-/// How long an upload waits for a study to be made of it.
-const UNCLAIMED_FOR: SignedDuration = SignedDuration::from_hours(24);
 /// What a new study's forms give each participant to read: about six minutes' worth.
 const CHARS_PER_FORM: usize = 7000;
 const ROWS_PER_FORM: (usize, usize) = (5, 40);
-
-pub struct StoredTable {
-    pub digest: String,
-    pub table: ItemTable,
-}
 
 /// A form template of the user's own.
 pub struct OwnForm {
@@ -54,36 +47,7 @@ pub struct NewTableStudy {
     pub unused: Vec<String>,
 }
 
-pub async fn upload(
-    store: &Store,
-    file: InputFile<'_>,
-    dialect: Dialect,
-    now: Timestamp,
-) -> Result<WithNotes<StoredTable>> {
-    let WithNotes { value: table, notes } = tabular::items::read(file.name, file.bytes, dialect)?;
-    Ok(WithNotes { value: keep(store, table, now).await?, notes })
-}
-
-/// Stores a table until a study is made of it, or for a day.
-pub async fn keep(store: &Store, table: ItemTable, now: Timestamp) -> Result<StoredTable> {
-    let mut db = store.write().await?;
-    db.delete_unclaimed_item_tables(now.checked_sub(UNCLAIMED_FOR).map_err(Error::internal)?).await?;
-    let digest = db.insert_item_table(&table, now).await?;
-    db.commit().await?;
-    Ok(StoredTable { digest, table })
-}
-
-pub async fn fetch(store: &Store, digest: &str) -> Result<StoredTable> {
-    Ok(StoredTable { table: store.read().await?.item_table(digest).await?, digest: digest.to_owned() })
-}
-
-/// The table of a study that has one.
-pub async fn load_table(store: &Store, draft: &Draft) -> Result<StoredTable> {
-    let none = || Error::not_found(format!("`{}` is no study of a table.", draft.definition.name));
-    fetch(store, draft.table.as_deref().ok_or_else(none)?).await
-}
-
-/// Fails on the first doubt of the guess, and on whatever would stop the study from being published.
+/// Fails on the first ambiguity of the guess, and on whatever would stop the study from being published.
 pub async fn make(
     store: &Store,
     name: &str,
@@ -92,7 +56,8 @@ pub async fn make(
     own: Option<OwnForm>,
 ) -> Result<NewTableStudy> {
     let built_in = built_in::named(guess.task.form())?;
-    let (choice, rows) = (guess.settled()?, rows_per_form(&stored.table, &guess.choice));
+    let choice = guess.settled()?;
+    let rows = rows_per_form(&stored.table, &guess.choice);
     let file =
         built_in.table_file(name, own.as_ref().map_or(&built_in.name, |own| &own.path), choice, rows)?;
     let draft = Draft {
@@ -103,7 +68,8 @@ pub async fn make(
         table: Some(stored.digest.clone()),
         shelf: OrphanedSettings::default(),
     };
-    let (composition, table) = (publishing::compose(store, &draft).await?, &stored.table);
+    let composition = publishing::compose(store, &draft).await?;
+    let table = &stored.table;
     let mut used = compose::used_columns(&draft.definition, &drafting::template(&draft)?, table)?;
     used.extend(table.example_column());
     let unused = table.columns.iter().enumerate().filter(|(at, _)| !used.contains(at));
@@ -112,24 +78,34 @@ pub async fn make(
 
 /// Stores a new study. An unpublished one of the same name and file is taken to be a first try, and is replaced,
 /// unless someone has worked on it in the console.
-pub async fn create_or_redo(store: &Store, draft: &Draft, origin: &FileOrigin, now: Timestamp) -> Result<()> {
-    let (name, file) =
-        (&draft.definition.name, |draft: &Draft| draft.definition.table.clone().map(|it| it.file));
-    let stored = store.read().await?.find_study(name).await?;
-    let is_first_try = match stored.filter(|study| study.version == 0 && file(&study.draft) == file(draft)) {
-        Some(study) => {
-            store.read().await?.draft_revisions(study.id).await?.iter().all(DraftRevision::is_from_file)
-        }
-        None => false,
+pub async fn create_or_redo(
+    store: &Store,
+    actor: Actor<'_>,
+    draft: &Draft,
+    origin: &FileOrigin,
+    now: Timestamp,
+) -> Result<Study> {
+    actor.require_rank(Rank::Researcher)?;
+    let Some(study) = first_try(store, draft).await? else {
+        return editing::create(store, actor, draft, Some(origin), now).await;
     };
-    if !is_first_try {
-        return drafting::create_from(store, draft, Some(origin), now).await.map(drop);
-    }
-    let redone = drafting::edit_from(store, name, Some(origin), |old| {
+
+    let redo = |old: &mut Draft| {
         old.clone_from(draft);
         Ok(())
-    });
-    redone.await.map(drop)
+    };
+    editing::edit_from(store, actor, &study, Some(origin), DraftChange::Redone(draft), redo, now).await
+}
+
+async fn first_try(store: &Store, draft: &Draft) -> Result<Option<Study>> {
+    let file = |draft: &Draft| draft.definition.table.clone().map(|it| it.file);
+    let mut db = store.read().await?;
+    let Some(study) = db.find_study(&draft.definition.name).await? else { return Ok(None) };
+
+    let is_first_try = study.version == 0
+        && file(&study.draft) == file(draft)
+        && db.draft_revisions(study.id).await?.iter().all(DraftRevision::is_from_file);
+    Ok(is_first_try.then_some(study))
 }
 
 /// Gives a study another table, or other columns of its own. What was `left_out` stays so, under whatever id.
@@ -165,7 +141,7 @@ pub fn change(
 
 /// The columns that a study uses and no others, as JSON Lines.
 pub async fn used_part(store: &Store, draft: &Draft) -> Result<String> {
-    let table = load_table(store, draft).await?.table;
+    let table = uploads::load_table(store, draft).await?.table;
     let used = compose::used_columns(&draft.definition, &drafting::template(draft)?, &table)?;
     Ok(table.to_json_lines(used.iter().copied()))
 }

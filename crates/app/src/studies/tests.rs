@@ -3,6 +3,7 @@
 mod adaptive;
 mod census;
 mod crowds;
+mod permissions;
 mod places;
 mod relation_forms;
 mod rule_forms;
@@ -16,9 +17,10 @@ use tacit_harness::test_database::TestDatabase;
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
+use super::admission::EntryRefusal;
 use super::dashboard::CohortProgress;
-use super::entry::EntryRefusal;
 use super::*;
+use crate::accounts::Actor;
 use crate::{assets, pipelines};
 
 /// One grid for each context and then a comment, so that a sitting is a few pages.
@@ -68,7 +70,7 @@ impl StudyFixture {
     }
 
     async fn publish(&self) -> publishing::PublishResult {
-        publishing::publish(&self.store, &self.draft, self.now).await.unwrap()
+        publishing::publish_unasked(&self.store, &self.draft, self.now).await.unwrap()
     }
 
     fn wait(&mut self, minutes: i64) {
@@ -87,25 +89,27 @@ impl StudyFixture {
 
     /// Gives the sitting's token. `id` is ignored in an open cohort.
     async fn enter(&self, cohort: &str, id: &str) -> Result<String, EntryRefusal> {
-        let door = self.entry_point(cohort).await;
-        let recruit = recruitment::recruit(door.cohort.settings.entry, id, None);
-        entry::enter(&self.store, &door, recruit.as_ref(), &secret::token().unwrap(), self.now).await.unwrap()
+        let entry_point = self.entry_point(cohort).await;
+        let recruit = recruitment::recruit(entry_point.cohort.settings.entry, id, None);
+        entry::enter(&self.store, &entry_point, recruit.as_ref(), &secret::token().unwrap(), self.now)
+            .await
+            .unwrap()
     }
 
     /// Answers up to `pages` more pages, and gives the participant's pseudonym.
     async fn answer(&self, token: &str, pages: usize, answer: impl Fn(&QuestionSubject) -> String) -> String {
-        let mut desk = answering::open(&self.store, token).await.unwrap();
+        let mut loaded = answering::open(&self.store, token).await.unwrap();
         for _ in 0..pages {
-            let Some(page) = desk.route().frontier() else { break };
-            let blocks = desk.route().blocks(page);
+            let Some(page) = loaded.route().frontier() else { break };
+            let blocks = loaded.route().blocks(page);
             let questions = blocks.iter().flat_map(|block| &block.questions);
             let fields: Answers = questions
-                .map(|question| (question.id.clone(), answer(&desk.form.key.subjects[&question.id])))
+                .map(|question| (question.id.clone(), answer(&loaded.form.key.subjects[&question.id])))
                 .collect();
             let pasted = blocks.iter().any(|block| block.input == Input::Text)
                 && fields.values().any(|text| text.contains("pasted"));
             let submitted;
-            (desk, submitted) = answering::submit(
+            (loaded, submitted) = answering::submit(
                 &self.store,
                 token,
                 &PostedPage { page, revision: 0, fields, pasted },
@@ -115,7 +119,7 @@ impl StudyFixture {
             .unwrap();
             assert_eq!(submitted, SubmitOutcome::Saved);
         }
-        desk.sitting.pseudonym
+        loaded.sitting.pseudonym
     }
 
     async fn finish(&self, token: &str, answer: impl Fn(&QuestionSubject) -> String) -> String {
@@ -128,6 +132,9 @@ impl StudyFixture {
     }
 
     async fn decide(&self, pseudonym: &str, decision: review::ReviewDecision) {
-        review::decide(&self.store, self.study().await.id, pseudonym, decision).await.unwrap();
+        let study = self.study().await;
+        review::decide(&self.store, Actor::CommandLine, &study, pseudonym, vec![decision], self.now)
+            .await
+            .unwrap();
     }
 }

@@ -10,10 +10,11 @@ use super::marking::StandingChanges;
 
 /// Gives the studies in which someone's standing has changed.
 pub async fn upgrade_studies(store: &Store) -> Result<Vec<(String, StandingChanges)>> {
-    let (names, mut changed) = (store.read().await?.studies_to_upgrade().await?, Vec::new());
+    let names = store.read().await?.studies_to_upgrade().await?;
+    let mut changed = Vec::new();
     for name in names {
-        let remarked = upgrade(store, &name).await?;
-        changed.extend((remarked != StandingChanges::default()).then_some((name, remarked)));
+        let standings = upgrade(store, &name).await?;
+        changed.extend((standings != StandingChanges::default()).then_some((name, standings)));
     }
     Ok(changed)
 }
@@ -27,7 +28,8 @@ async fn upgrade(store: &Store, name: &str) -> Result<StandingChanges> {
     }
 
     // Who made these edits is not known, so any file is taken to have seen them.
-    let (publications, latest) = (db.publications(id).await?, db.study(name).await?.draft);
+    let publications = db.publications(id).await?;
+    let latest = db.study(name).await?.draft;
     let mut before = None;
     for draft in publications.iter().map(|publication| &publication.draft).chain([&latest]) {
         if let Some(revision) =
@@ -37,11 +39,11 @@ async fn upgrade(store: &Store, name: &str) -> Result<StandingChanges> {
         }
     }
 
-    let mut remarked = StandingChanges::default();
+    let mut standings = StandingChanges::default();
     if publications.len() > 1 {
         let history = History::load(&mut db, id).await?;
-        remarked = marking::mark(&mut db, id, &history, &history.lineage()).await?;
+        standings = marking::mark(&mut db, id, &history, &history.lineage()).await?;
     }
     db.commit().await?;
-    Ok(remarked)
+    Ok(standings)
 }

@@ -15,6 +15,7 @@ use tacit_base::text::words::grouped;
 use tacit_base::text::{encoding, json_text};
 use tacit_store::Store;
 
+use crate::caller::Caller;
 use crate::{AppState, body, failure, offload};
 
 const MAX_BODY_MEBIBYTES: usize = 32;
@@ -51,6 +52,7 @@ impl ApiRequest {
         let sent = bearer(&request).ok_or_else(|| {
             unknown("send `Authorization: Bearer TOKEN`. Your account's page in the console makes tokens.")
         })?;
+
         let now = Timestamp::now();
         let (token, account) = (api_tokens::recognise(&server.store, sent, now).await?).ok_or_else(|| {
             unknown("that token is unknown or revoked. Make another on your account's page.")
@@ -65,6 +67,20 @@ impl ApiRequest {
 
     pub fn store(&self) -> &Store {
         &self.server.store
+    }
+
+    pub fn actor(&self) -> Actor<'_> {
+        Actor::Token { account: &self.account, name: &self.token.name }
+    }
+
+    /// For a use case that runs in the background.
+    pub fn caller(&self) -> Caller {
+        Caller {
+            store: self.store().clone(),
+            account: self.account.clone(),
+            token: Some(self.token.name.clone()),
+            now: self.now,
+        }
     }
 
     /// What stood for `{name}` in the route's path.
@@ -87,6 +103,7 @@ impl ApiRequest {
             body::read(self.request.headers(), payload, MAX_BODY_MEBIBYTES, "Send it in parts.").await;
         let bytes = bytes
             .map_err(|error| ApiError::new(error.as_response_error().status_code(), error.to_string()))?;
+
         let parse = async move || {
             let text = if bytes.trim_ascii().is_empty() { b"{}".as_slice() } else { &bytes };
             if json_text::holds_more_than(MAX_BODY_VALUES, text) {
@@ -104,8 +121,7 @@ impl ApiRequest {
 
     /// See [`accounts::audit`].
     pub async fn audit(&self, study: Option<&str>, action: &str) -> Result<()> {
-        let action = format!("{action}, with the API token {}", self.token.name);
-        accounts::audit(self.store(), Actor::Account(&self.account), study, &action, self.now).await
+        accounts::audit(self.store(), self.actor(), study, action, self.now).await
     }
 }
 
@@ -133,7 +149,8 @@ pub fn typed<T: DeserializeOwned>(value: Value) -> Result<T> {
         return Err(Error::invalid("the body must be a JSON object."));
     }
     serde_path_to_error::deserialize(value).map_err(|error| {
-        let (place, fault) = (error.path().to_string(), error.inner().to_string());
+        let place = error.path().to_string();
+        let fault = error.inner().to_string();
         let place = if place == "." { "the body".to_owned() } else { format!("`{place:.200}`") };
         Error::invalid(format!("{place}: {fault:.1000}."))
     })

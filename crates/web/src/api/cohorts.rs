@@ -5,16 +5,17 @@ use actix_web::http::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tacit_app::accounts::Role;
-use tacit_app::studies::{drafting, invitations, payments};
+use tacit_app::studies::payments::PaymentList;
+use tacit_app::studies::{cohorts, invitations, payments};
 use tacit_base::error::{Error, Result};
-use tacit_forms::definition::{Cohort, Draft};
+use tacit_files::tabular::InputFile;
+use tacit_forms::definition::Cohort;
 use tacit_store::cohorts::StoredCohort;
 use tacit_store::studies::Study;
 
 use super::call::{ApiRequest, ApiResult, created, reply, typed};
 use super::drafts::{DraftPatch, merged};
 use super::router::ApiRouter;
-use crate::offload;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -36,7 +37,7 @@ pub fn routes(table: &mut ApiRouter) {
 }
 
 async fn list(call: ApiRequest, study: Study) -> ApiResult {
-    let cohorts = call.store().read().await?.cohorts(study.id).await?;
+    let cohorts = cohorts::list(call.store(), call.actor(), &study).await?;
     reply(cohorts.iter().map(|cohort| about(&call, cohort)).collect::<Vec<_>>())
 }
 
@@ -46,10 +47,8 @@ async fn show(call: ApiRequest, study: Study) -> ApiResult {
 
 async fn add(mut call: ApiRequest, study: Study) -> ApiResult {
     let cohort: Cohort = typed(merged(json!({}), call.body().await?))?;
-    let name = cohort.name.clone();
-    drafting::edit(call.store(), &study.name, |draft| draft.definition.add_cohort(cohort)).await?;
-    call.audit(Some(&study.name), &format!("added the cohort {name}")).await?;
-    created(about(&call, &stored(&call, &study, &name).await?))
+    cohorts::add(call.store(), call.actor(), &study, &cohort, call.now).await?;
+    created(about(&call, &stored(&call, &study, &cohort.name).await?))
 }
 
 async fn change(mut call: ApiRequest, study: Study) -> ApiResult {
@@ -58,54 +57,50 @@ async fn change(mut call: ApiRequest, study: Study) -> ApiResult {
     if changes.get("name").is_some_and(|new| *new != *name) {
         return Err(Error::invalid("a cohort keeps its name. Leave `name` out.").into());
     }
-    let apply = |draft: &mut Draft| {
-        if let Some(cohort) = draft.definition.cohorts.iter_mut().find(|cohort| cohort.name == name) {
-            *cohort = typed(merged(json!(cohort), changes))?;
-        }
+
+    let apply = |cohort: &mut Cohort| {
+        *cohort = typed(merged(json!(cohort), changes))?;
         Ok(())
     };
-    drafting::edit(call.store(), &study.name, apply).await?;
-    call.audit(Some(&study.name), &format!("changed the cohort {name}")).await?;
+    cohorts::change(call.store(), call.actor(), &study, &name, apply, call.now).await?;
     show(call, study).await
 }
 
 async fn remove(call: ApiRequest, study: Study) -> ApiResult {
-    let name = stored(&call, &study, call.part("cohort")).await?.settings.name;
-    drafting::remove_cohort(call.store(), &study.name, &name).await?;
-    call.audit(Some(&study.name), &format!("removed the cohort {name}")).await?;
+    cohorts::remove(call.store(), call.actor(), &study, call.part("cohort"), call.now).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
 async fn invite(mut call: ApiRequest, study: Study) -> ApiResult {
     let Invitees { ids } = call.body().await?;
-    let (store, cohort) = (call.store().clone(), call.part("cohort").to_owned());
-    let invited = offload::run(async move || {
+    let cohort = call.part("cohort").to_owned();
+
+    let invited = call.caller().run(async move |store, actor, now| {
         let rows = Value::from_iter(ids.iter().map(|id| json!({ "id": id }))).to_string();
-        invitations::invite(&store, study.id, &cohort, "ids.json", rows.as_bytes()).await
+        let file = InputFile { name: "ids.json", bytes: rows.as_bytes() };
+        invitations::invite(store, actor, &study, &cohort, file, now).await
     });
-    let invited = invited.await?;
-    let action = format!("invited {} to the cohort {}", invited.added, call.part("cohort"));
-    call.audit(Some(&study.name), &action).await?;
-    reply(invited)
+    reply(invited.await?)
 }
 
 async fn personal_links(call: ApiRequest, study: Study) -> ApiResult {
-    let (cohort, site) = (call.part("cohort"), &call.server.site);
-    let links = invitations::links(call.store(), study.id, cohort, |token| site.join_link(token)).await?;
-    call.audit(Some(&study.name), &format!("downloaded the personal links of the cohort {cohort}")).await?;
-    reply(links)
+    let address = |token: &str| call.server.site.join_link(token);
+    reply(
+        invitations::links(call.store(), call.actor(), &study, call.part("cohort"), address, call.now)
+            .await?,
+    )
 }
 
 async fn list_payments(call: ApiRequest, study: Study) -> ApiResult {
-    let (store, cohort) = (call.store().clone(), call.part("cohort").to_owned());
-    let payments = offload::run(async move || payments::of_cohort(&store, study.id, &cohort).await).await?;
-    let action = format!("downloaded the payments of the cohort {}", call.part("cohort"));
-    call.audit(Some(&study.name), &action).await?;
-    reply(payments)
+    let cohort = call.part("cohort").to_owned();
+    let payments = call.caller().run(async move |store, actor, now| {
+        payments::download(store, actor, &study, &cohort, PaymentList::All, now).await
+    });
+    reply(payments.await?)
 }
 
 async fn stored(call: &ApiRequest, study: &Study, name: &str) -> Result<StoredCohort> {
-    call.store().read().await?.cohort_named(study.id, name).await
+    cohorts::named(call.store(), call.actor(), study, name).await
 }
 
 fn about(call: &ApiRequest, StoredCohort { settings, link, .. }: &StoredCohort) -> Value {

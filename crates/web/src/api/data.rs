@@ -1,10 +1,10 @@
 //! What comes out of a study: its answers and its report.
 
-use actix_web::HttpResponse;
 use serde::Deserialize;
 use tacit_app::accounts::Role;
 use tacit_app::studies::export::ExportOptions;
-use tacit_app::studies::history;
+use tacit_app::studies::reporting::ReportRequest;
+use tacit_base::error::Result;
 use tacit_files::tabular::write::TableFormat;
 use tacit_store::studies::Study;
 
@@ -48,30 +48,26 @@ pub fn routes(table: &mut ApiRouter) {
 
 async fn answers(call: ApiRequest, study: Study) -> ApiResult {
     let AnswersQuery { cohorts, format, wide, unanswered } = call.query()?;
-    let (wide, unanswered) = (wide == BoolParam::On, unanswered == BoolParam::On);
-    let options = ExportOptions { cohorts: names(&cohorts), format, wide, unanswered };
-    logged(&call, &study, downloads::answers(call.store(), &study, options).await?).await
+    let options = ExportOptions {
+        cohorts: names(&cohorts),
+        format,
+        wide: wide == BoolParam::On,
+        unanswered: unanswered == BoolParam::On,
+    };
+    Ok(downloads::answers(call.caller(), &study, options).await?)
 }
 
 async fn report(call: ApiRequest, study: Study) -> ApiResult {
-    let ReportQuery { cohorts, as_of } = call.query()?;
-    let study = history::as_of(call.store(), study, &as_of).await?;
-    let report = downloads::from_results(call.store(), &study, names(&cohorts), encoded).await?;
-    call.audit(Some(&study.name), "downloaded the report").await?;
-    reply_encoded(report)
+    reply_encoded(downloads::from_results(call.caller(), &study, report_request(&call)?, encoded).await?)
 }
 
 async fn report_files(call: ApiRequest, study: Study) -> ApiResult {
-    let ReportQuery { cohorts, as_of } = call.query()?;
-    let study = history::as_of(call.store(), study, &as_of).await?;
-    logged(&call, &study, downloads::report(call.store(), &study, names(&cohorts)).await?).await
+    Ok(downloads::report(call.caller(), &study, report_request(&call)?).await?)
 }
 
-async fn logged(call: &ApiRequest, study: &Study, download: HttpResponse) -> ApiResult {
-    if let Some(action) = downloads::audit_action(&download) {
-        call.audit(Some(&study.name), &action).await?;
-    }
-    Ok(download)
+fn report_request(call: &ApiRequest) -> Result<ReportRequest> {
+    let ReportQuery { cohorts, as_of } = call.query()?;
+    Ok(ReportRequest { cohorts: names(&cohorts), as_of, plan_file: None })
 }
 
 fn names(list: &str) -> Vec<String> {

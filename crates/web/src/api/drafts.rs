@@ -6,9 +6,12 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
+use tacit_app::accounts::{Actor, Rank};
+use tacit_app::studies::editing::DraftChange;
 use tacit_app::studies::orphaned_settings::ExcludedRows;
-use tacit_app::studies::tables::{ColumnGuess, ColumnOverrides, OwnForm, StoredTable, TableTask};
-use tacit_app::studies::{built_in, drafting, sources, tables};
+use tacit_app::studies::tables::{ColumnGuess, ColumnOverrides, OwnForm, TableTask};
+use tacit_app::studies::uploads::StoredTable;
+use tacit_app::studies::{built_in, drafting, editing, sources, tables, uploads};
 use tacit_base::error::{Error, Result};
 use tacit_files::tabular::{Dialect, InputFile};
 use tacit_forms::definition::{BUILT_IN_RULES, Definition, Draft, SourceKind, TableChoice};
@@ -45,12 +48,18 @@ struct NewStudyBody {
 }
 
 /// Stores a new study.
-pub async fn create(store: &Store, mut changes: DraftPatch, now: Timestamp) -> Result<Study> {
+pub async fn create(
+    store: &Store,
+    actor: Actor<'_>,
+    mut changes: DraftPatch,
+    now: Timestamp,
+) -> Result<Study> {
     changes.retain(|_, value| !value.is_null());
     let files: DraftFiles = take(&mut changes, "files")?;
     let NewStudyBody { name, runs, form, .. } = typed(changes.clone().into())?;
     let mut form = form.filter(|_| files.form.is_none());
-    let mut draft = match upload(store, &files, dialect(&changes), now).await? {
+
+    let mut draft = match upload(store, actor, None, &files, dialect(&changes), now).await? {
         None => {
             if form.is_none() && (changes.contains_key("rules") || files.rules.is_some()) {
                 form = Some(built_in::usual(SourceKind::Rules)?.name.clone());
@@ -60,28 +69,40 @@ pub async fn create(store: &Store, mut changes: DraftPatch, now: Timestamp) -> R
         Some(stored) => {
             let task = files.form.as_deref().map(TableTask::of_template).or_else(|| TableTask::named(&form?));
             let guess =
-                tables::guess(&stored.table, &ColumnOverrides { task, ..take_wishes(&mut changes)? })?;
-            if let Some((key, doubt)) = guess.doubts.first() {
-                return Err(Error::invalid(format!("{doubt} Settle it with `table.{key}`.")));
+                tables::guess(&stored.table, &ColumnOverrides { task, ..take_overrides(&mut changes)? })?;
+            if let Some((key, ambiguity)) = guess.ambiguities.first() {
+                return Err(Error::invalid(format!("{ambiguity} Settle it with `table.{key}`.")));
             }
             let own = files.form.clone().map(|text| OwnForm { path: FORM_FILE.to_owned(), text });
             tables::make(store, &name, &stored, &guess, own).await?.draft
         }
     };
+
     apply(changes, files, &mut draft)?;
-    drafting::create(store, &draft, now).await
+    editing::create(store, actor, &draft, None, now).await
 }
 
 /// Changes the stored draft.
-pub async fn change(store: &Store, study: &Study, mut changes: DraftPatch, now: Timestamp) -> Result<Study> {
+pub async fn change(
+    store: &Store,
+    actor: Actor<'_>,
+    study: &Study,
+    mut changes: DraftPatch,
+    now: Timestamp,
+) -> Result<Study> {
+    // Saving checks this too, but by then a refusal could have told which runs exist.
+    if changes.get("runs").is_some_and(|runs| *runs != json!(study.draft.definition.runs)) {
+        actor.require_rank(Rank::Researcher)?;
+    }
     let files: DraftFiles = take(&mut changes, "files")?;
     name_defaults(store, &study.draft, &mut changes).await?;
-    let mut table = upload(store, &files, dialect(&changes), now).await?;
+
+    let mut table = upload(store, actor, Some(study), &files, dialect(&changes), now).await?;
     if study.draft.table.is_none() && table.is_some() {
         return Err(table_without_file());
     }
     if study.draft.table.is_some() && (table.is_some() || changes.contains_key("table")) {
-        let old = tables::load_table(store, &study.draft).await?;
+        let old = uploads::load_table(store, &study.draft).await?;
         // What the old table said of itself does not pass to a new one.
         if old.table.is_example()
             && let Value::Object(keys) = changes.entry("table").or_insert_with(|| json!({}))
@@ -90,6 +111,7 @@ pub async fn change(store: &Store, study: &Study, mut changes: DraftPatch, now: 
         }
         table = table.or(Some(old));
     }
+
     let left_out = ExcludedRows::load(store, &study.draft).await?;
     let edit = |draft: &mut Draft| {
         let names_dropped = changes.contains_key("drop");
@@ -102,7 +124,7 @@ pub async fn change(store: &Store, study: &Study, mut changes: DraftPatch, now: 
         }
         Ok(())
     };
-    drafting::edit(store, &study.name, edit).await
+    editing::edit(store, actor, study, DraftChange::Draft, edit, now).await
 }
 
 /// `object` with each key of `changes` replaced. `null` puts a key back to its default.
@@ -121,12 +143,12 @@ fn take<T: DeserializeOwned + Default>(changes: &mut DraftPatch, key: &str) -> R
 }
 
 /// Leaves in `changes` the one key of `table` that is not about its columns.
-fn take_wishes(changes: &mut DraftPatch) -> Result<ColumnOverrides> {
+fn take_overrides(changes: &mut DraftPatch) -> Result<ColumnOverrides> {
     let table = changes.get_mut("table").and_then(Value::as_object_mut);
     let checks = table.and_then(|table| table.remove("checks_per_form"));
-    let wishes = take(changes, "table")?;
+    let overrides = take(changes, "table")?;
     changes.extend(checks.map(|checks| ("table".to_owned(), json!({ "checks_per_form": checks }))));
-    Ok(wishes)
+    Ok(overrides)
 }
 
 fn dialect(changes: &DraftPatch) -> Dialect {
@@ -136,16 +158,15 @@ fn dialect(changes: &DraftPatch) -> Dialect {
 
 async fn upload(
     store: &Store,
+    actor: Actor<'_>,
+    study: Option<&Study>,
     files: &DraftFiles,
     dialect: Dialect,
     now: Timestamp,
 ) -> Result<Option<StoredTable>> {
     let Some(text) = &files.table else { return Ok(None) };
-    Ok(Some(
-        tables::upload(store, InputFile { name: "table.csv", bytes: text.as_bytes() }, dialect, now)
-            .await?
-            .value,
-    ))
+    let file = InputFile { name: "table.csv", bytes: text.as_bytes() };
+    Ok(Some(uploads::upload_items(store, actor, study, file, dialect, now).await?.value))
 }
 
 /// The usual form and plan depend on the source, which must exist. A form's own plan goes with it.
@@ -186,6 +207,7 @@ fn apply(changes: DraftPatch, files: DraftFiles, draft: &mut Draft) -> Result<()
     if i64::try_from(definition.seed).is_err() {
         return Err(Error::invalid(format!("`seed` must be from 0 to {}.", i64::MAX)));
     }
+
     settle(&mut definition.form, &earlier.form, &mut draft.template, files.form, FORM_FILE);
     settle(&mut definition.analysis, &earlier.analysis, &mut draft.plan, files.analysis, "plan.toml");
     if files.rules.is_some() {
@@ -201,6 +223,7 @@ fn apply(changes: DraftPatch, files: DraftFiles, draft: &mut Draft) -> Result<()
     } else {
         draft.rules = None;
     }
+
     drafting::template(draft)?;
     drafting::plan(draft).map(drop)
 }
@@ -219,7 +242,7 @@ fn take_up(draft: &mut Draft, stored: &StoredTable, left_out: &ExcludedRows) -> 
     let choice = draft.definition.table.clone().unwrap_or_default();
     let choice = TableChoice { example: choice.example || stored.table.is_example(), ..choice };
     let task = TableTask::named(&draft.definition.form).unwrap_or(TableTask::Own);
-    tables::change(draft, stored, &ColumnGuess { task, choice, doubts: Vec::new() }, left_out)
+    tables::change(draft, stored, &ColumnGuess { task, choice, ambiguities: Vec::new() }, left_out)
 }
 
 fn table_without_file() -> Error {

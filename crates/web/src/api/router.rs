@@ -1,4 +1,5 @@
-//! The table of the API's routes. A handler can only be reached through the guard it was entered under.
+//! The table of the API's routes. A handler can only be reached through the guard it was entered under,
+//! and no file that it gives can miss the audit log.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -7,10 +8,11 @@ use actix_web::http::{Method, StatusCode, header};
 use actix_web::{HttpRequest, HttpResponse, web};
 use futures_util::future::LocalBoxFuture;
 use tacit_app::accounts::{Rank, Role, members};
+use tacit_app::studies;
 use tacit_store::studies::Study;
 
 use super::call::{ApiError, ApiRequest, ApiResult};
-use crate::AppState;
+use crate::{AppState, downloads};
 
 #[derive(Default)]
 pub struct ApiRouter {
@@ -121,9 +123,19 @@ async fn serve(
         let refusal = ApiError::new(StatusCode::METHOD_NOT_ALLOWED, format!("this address takes {allowed}."));
         return refusal.into_response_with((header::ALLOW, allowed));
     };
+
     let outcome = match ApiRequest::begin(server, request.clone(), payload).await {
-        Ok(call) => (entry.handler)(call).await,
+        Ok(call) => handle(entry, call, request.match_info().get("study")).await,
         Err(refusal) => Err(refusal),
     };
     outcome.unwrap_or_else(|refusal| refusal.logged(&request).into_response())
+}
+
+async fn handle(route: &ApiRoute, call: ApiRequest, study: Option<&str>) -> ApiResult {
+    let caller = call.caller();
+    let response = (route.handler)(call).await?;
+    if let Some(file) = downloads::name_to_log(&response) {
+        studies::downloads::record(&caller.store, caller.actor(), study, &file, caller.now).await?;
+    }
+    Ok(response)
 }

@@ -3,17 +3,17 @@
 use actix_web::http::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tacit_app::accounts::{Actor, Rank, Role, members};
+use tacit_app::accounts::{Rank, Role, members};
 use tacit_app::studies::change_impact::ChangeChoices;
 use tacit_app::studies::publishing::PreparedDraft;
-use tacit_app::studies::{change_impact, dashboard, publishing};
+use tacit_app::studies::{catalogue, change_impact, dashboard, publishing};
 use tacit_base::error::Error;
 use tacit_base::text::words::first_few;
 use tacit_forms::compose::ComposedForm;
 use tacit_forms::definition::StudyState;
 use tacit_store::studies::Study;
 
-use super::call::{ApiError, ApiRequest, ApiResult, created, reply};
+use super::call::{ApiRequest, ApiResult, created, reply};
 use super::drafts;
 use super::drafts::DraftPatch;
 use super::router::ApiRouter;
@@ -49,12 +49,11 @@ async fn show(call: ApiRequest, study: Study) -> ApiResult {
 
 async fn create(mut call: ApiRequest) -> ApiResult {
     let changes: DraftPatch = call.body().await?;
-    let (store, now) = (call.store().clone(), call.now);
-    let study = offload::run(async move || drafts::create(&store, changes, now).await).await?;
-    call.audit(Some(&study.name), "created the study").await?;
-    let (account, role) = (&call.account, Some(Role::Owner));
-    members::set_role(call.store(), Actor::Account(account), &study, account, role, call.now).await?;
-    call.role = role;
+    let create =
+        call.caller().run(async move |store, actor, now| drafts::create(store, actor, changes, now).await);
+    let study = create.await?;
+
+    call.role = Some(Role::Owner);
     created(in_full(&call, &study))
 }
 
@@ -63,20 +62,19 @@ async fn change(mut call: ApiRequest, study: Study) -> ApiResult {
     if changes.get("name").is_some_and(|name| *name != *study.name) {
         return Err(Error::invalid("a study keeps its name. Leave `name` out.").into());
     }
-    // Runs are for researchers to see, and a study's forms show them.
-    if changes.get("runs").is_some_and(|runs| *runs != json!(study.draft.definition.runs)) {
-        call.account.rank.require_at_least(Rank::Researcher).map_err(ApiError::forbidden)?;
-    }
-    let (store, now) = (call.store().clone(), call.now);
-    let study = offload::run(async move || drafts::change(&store, &study, changes, now).await).await?;
-    call.audit(Some(&study.name), "changed the draft").await?;
+
+    let change = call
+        .caller()
+        .run(async move |store, actor, now| drafts::change(store, actor, &study, changes, now).await);
+    let study = change.await?;
     show(call, study).await
 }
 
 async fn review(call: ApiRequest, study: Study) -> ApiResult {
     let store = call.store().clone();
     let review = offload::run(async move || {
-        let (draft, choices) = (study.draft.clone(), ChangeChoices::default());
+        let draft = study.draft.clone();
+        let choices = ChangeChoices::default();
         let PreparedDraft { composition, impact, has_changes, .. } =
             publishing::prepare(&store, draft, Some(study), &choices).await?;
         Ok(json!({
@@ -93,9 +91,10 @@ async fn review(call: ApiRequest, study: Study) -> ApiResult {
 
 async fn publish(mut call: ApiRequest, study: Study) -> ApiResult {
     let choices: ChangeChoices = call.body().await?;
-    let (store, name, now) = (call.store().clone(), study.name.clone(), call.now);
-    let action = offload::run(async move || {
-        let mut prepared = publishing::prepare(&store, study.draft.clone(), Some(study), &choices).await?;
+    let name = study.name.clone();
+
+    let publish = call.caller().run(async move |store, actor, now| {
+        let mut prepared = publishing::prepare(store, study.draft.clone(), Some(study), &choices).await?;
         let undecided = first_few(prepared.impact.undecided().map(|change| change.id.clone()));
         if !undecided.is_empty() {
             return Err(Error::invalid(format!(
@@ -103,10 +102,9 @@ async fn publish(mut call: ApiRequest, study: Study) -> ApiResult {
                  review describes them. Send each id, or `all`, in `keep` or in `set_aside`."
             )));
         }
-        let published = prepared.publish(&store, None, now).await?;
-        Ok(prepared.in_words(published))
+        prepared.publish(store, actor, None, now).await
     });
-    call.audit(Some(&name), &action.await?).await?;
+    publish.await?;
     show_afresh(call, &name).await
 }
 
@@ -120,12 +118,10 @@ async fn changes(call: ApiRequest, study: Study) -> ApiResult {
 
 async fn decide(mut call: ApiRequest, study: Study) -> ApiResult {
     let choices: ChangeChoices = call.body().await?;
-    let (store, name) = (call.store().clone(), study.name.clone());
-    let impact = offload::run(async move || change_impact::decide(&store, &study, &choices).await).await?;
-    if let Some(decided) = impact.decisions_in_words() {
-        call.audit(Some(&name), &decided).await?;
-    }
-    reply(impact)
+    let decide = call
+        .caller()
+        .run(async move |store, actor, now| change_impact::decide(store, actor, &study, &choices, now).await);
+    reply(decide.await?)
 }
 
 async fn set_state(mut call: ApiRequest, study: Study) -> ApiResult {
@@ -133,13 +129,13 @@ async fn set_state(mut call: ApiRequest, study: Study) -> ApiResult {
     if state == StudyState::Draft {
         return Err(Error::invalid("`state` must be `open`, `paused` or `closed`.").into());
     }
-    publishing::set_state(call.store(), &study.name, state).await?;
-    call.audit(Some(&study.name), &format!("set the study to {}", state.as_str())).await?;
+    publishing::set_state(call.store(), call.actor(), &study.name, state, call.now).await?;
     show_afresh(call, &study.name).await
 }
 
 async fn progress(call: ApiRequest, study: Study) -> ApiResult {
-    let (store, now) = (call.store().clone(), call.now);
+    let store = call.store().clone();
+    let now = call.now;
     let progress = offload::run(async move || dashboard::progress(&store, &study, now).await).await?;
     let by_name = |progress: &dashboard::CohortProgress| {
         // The settings hold completion codes, which are not for analysts.
@@ -153,7 +149,7 @@ async fn progress(call: ApiRequest, study: Study) -> ApiResult {
 }
 
 async fn show_afresh(call: ApiRequest, name: &str) -> ApiResult {
-    let study = call.store().read().await?.study(name).await?;
+    let study = catalogue::named(call.store(), name).await?;
     show(call, study).await
 }
 

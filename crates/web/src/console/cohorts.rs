@@ -8,9 +8,10 @@ mod settings;
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::Role;
-use tacit_app::studies::{drafting, payments, recruitment, simulation};
+use tacit_app::studies::cohorts::CohortOverview;
+use tacit_app::studies::{cohorts, editing, recruitment};
 use tacit_base::error::{ErrorKind, Result};
-use tacit_forms::definition::{Cohort, Draft};
+use tacit_forms::definition::Cohort;
 use tacit_forms::observations::CohortKind;
 use tacit_store::cohorts::StoredCohort;
 
@@ -54,7 +55,7 @@ pub fn about(visit: &StudyRequest, cohort: &Cohort, link: &str) -> Value {
 }
 
 async fn list(visit: StudyRequest) -> Result<HttpResponse> {
-    let cohorts = visit.store().read().await?.cohorts(visit.study().id).await?;
+    let cohorts = cohorts::list(visit.store(), visit.actor(), visit.study()).await?;
     let cohorts: Vec<Value> = cohorts.iter().map(|it| about(&visit, &it.settings, &it.link)).collect();
     visit.page("study/cohorts", json!({ "cohorts": cohorts })).await
 }
@@ -65,24 +66,17 @@ async fn page(visit: StudyRequest) -> Result<HttpResponse> {
 
 async fn show(visit: &StudyRequest, stored: &StoredCohort, form: &FormState) -> Result<HttpResponse> {
     let cohort = &stored.settings;
-    let payments = match cohort.kind {
-        CohortKind::People => payments::of_cohort(visit.store(), stored.study, &cohort.name).await?,
-        _ => Vec::new(),
-    };
-    let rehearsal = match cohort.kind {
-        CohortKind::Simulated => Some(simulation::summary(visit.store(), stored).await?),
-        _ => None,
-    };
+    let CohortOverview { invited, is_used, payments, rehearsal } =
+        cohorts::overview(visit.store(), stored).await?;
     let bonuses: Vec<f64> = payments.iter().filter_map(|payment| payment.bonus).collect();
-    let invited = visit.store().read().await?.invitations(stored.id).await?.len();
-    let used = visit.store().read().await?.cohort_is_used(stored.id).await?;
+
     let view = json!({
         "about": about(visit, cohort, &stored.link),
         "settings": cohort,
         "id_parameter": recruitment::id_parameter(cohort),
         "is_local": visit.site().is_local(),
         "invited": invited,
-        "used": used,
+        "used": is_used,
         "rehearsal": rehearsal,
         "started": payments.len(),
         "approved": payments.iter().filter(|payment| payment.approved).count(),
@@ -113,29 +107,31 @@ async fn change(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse
 
 async fn save(visit: &StudyRequest, stored: Option<&Cohort>, mut form: FormState) -> Result<HttpResponse> {
     let cohort = settings::from_form(&mut form, stored)?;
-    let name = &cohort.name;
-    let put = |Draft { definition, .. }: &mut Draft| {
-        match definition.cohorts.iter_mut().find(|other| other.name == *name) {
-            Some(place) if stored == Some(place) => *place = cohort.clone(),
-            Some(place) if stored.is_some() && *place == cohort => {}
-            _ if stored.is_some() => return Err(drafting::edit_conflict()),
-            _ => definition.add_cohort(cohort.clone())?,
-        }
-        Ok(())
-    };
     settings::check(&mut form, &cohort);
     if form.is_valid() {
-        match drafting::edit(visit.store(), &visit.study().name, put).await {
+        match put(visit, stored, &cohort).await {
             Err(error) if error.kind() == ErrorKind::Invalid => form.refuse("name", error.problem()),
             Err(other) => return Err(other),
-            Ok(_) => {
-                let action =
-                    format!("{} the cohort {name}", if stored.is_some() { "changed" } else { "added" });
-                return visit.done(&action, "The cohort is saved.", &format!("/cohort/{name}")).await;
-            }
+            Ok(()) => return visit.flash("The cohort is saved.", &format!("/cohort/{}", cohort.name)).await,
         }
     }
     show_settings(visit, stored, &form).await
+}
+
+/// Adds `cohort`, or has it replace `read` unless someone has changed that since.
+async fn put(visit: &StudyRequest, read: Option<&Cohort>, cohort: &Cohort) -> Result<()> {
+    let Some(read) = read else {
+        return cohorts::add(visit.store(), visit.actor(), visit.study(), cohort, visit.now).await;
+    };
+
+    let replace = |stored: &mut Cohort| {
+        if stored != read && stored != cohort {
+            return Err(editing::edit_conflict());
+        }
+        stored.clone_from(cohort);
+        Ok(())
+    };
+    cohorts::change(visit.store(), visit.actor(), visit.study(), &cohort.name, replace, visit.now).await
 }
 
 async fn show_settings(
@@ -147,13 +143,11 @@ async fn show_settings(
 }
 
 async fn remove(visit: StudyRequest, _: FormState) -> Result<HttpResponse> {
-    let name = stored(&visit).await?.settings.name;
-    drafting::remove_cohort(visit.store(), &visit.study().name, &name).await?;
-    visit
-        .done(&format!("removed the cohort {name}"), &format!("The cohort `{name}` is removed."), "/cohorts")
-        .await
+    let name = visit.part("cohort");
+    cohorts::remove(visit.store(), visit.actor(), visit.study(), name, visit.now).await?;
+    visit.flash(&format!("The cohort `{name}` is removed."), "/cohorts").await
 }
 
 async fn stored(visit: &StudyRequest) -> Result<StoredCohort> {
-    visit.store().read().await?.cohort_named(visit.study().id, visit.part("cohort")).await
+    cohorts::named(visit.store(), visit.actor(), visit.study(), visit.part("cohort")).await
 }

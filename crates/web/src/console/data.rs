@@ -7,18 +7,18 @@ use actix_web::http::header;
 use serde_json::json;
 use tacit_app::accounts::Role;
 use tacit_app::studies::export::ExportOptions;
-use tacit_app::studies::{dashboard, export, history};
+use tacit_app::studies::reporting::ReportRequest;
+use tacit_app::studies::{cohorts, dashboard, export};
 use tacit_base::error::Result;
 use tacit_base::secret;
 use tacit_forms::observations::CohortKind;
 use tacit_report::render;
-use tacit_store::studies::Study;
 
 use super::form::FormState;
 use super::router::ConsoleRouter;
 use super::screening;
 use crate::console::request::StudyRequest;
-use crate::downloads::{download, zipped};
+use crate::downloads::{already_logged, download, zipped};
 use crate::{downloads, offload};
 
 pub fn routes(table: &mut ConsoleRouter) {
@@ -33,18 +33,25 @@ pub fn routes(table: &mut ConsoleRouter) {
 }
 
 async fn page(visit: StudyRequest) -> Result<HttpResponse> {
-    let (store, study, now) = (visit.store().clone(), visit.study().clone(), visit.now);
+    let store = visit.store().clone();
+    let study = visit.study().clone();
+    let now = visit.now;
     let progress = offload::run(async move || dashboard::progress(&store, &study, now).await).await?;
     let has_people = progress.iter().any(|it| it.cohort.kind == CohortKind::People && it.total.started > 0);
-    let (mut form, mut cohorts) =
-        (FormState::default().with("shape", "long").with("format", "csv"), Vec::new());
+
+    let mut form = FormState::default().with("shape", "long").with("format", "csv");
+    let mut cohorts = Vec::new();
     for dashboard::CohortProgress { cohort, total, .. } in progress {
         let simulated = cohort.kind == CohortKind::Simulated;
         form = form.ticked(&field(&cohort.name), total.started > 0 && simulated != has_people);
         cohorts.push(json!({ "name": cohort.name, "field": field(&cohort.name), "simulated": simulated, "total": total }));
     }
-    let models: Vec<[String; 2]> =
-        model_names(&visit).await?.into_iter().map(|name| [field(&name), name]).collect();
+
+    let models: Vec<[String; 2]> = cohorts::model_names(visit.store(), visit.study())
+        .await?
+        .into_iter()
+        .map(|name| [field(&name), name])
+        .collect();
     let texts = screening::texts(&visit).await?;
     let waiting = texts.iter().filter(|text| text.verdict.is_none()).count();
     visit
@@ -57,13 +64,12 @@ async fn page(visit: StudyRequest) -> Result<HttpResponse> {
 }
 
 async fn report_page(visit: StudyRequest) -> Result<HttpResponse> {
-    let html = downloads::from_results(visit.store(), &as_of(&visit).await?, chosen(&visit)?, |it| {
-        render::html(&it)
-    })
-    .await?;
-    visit.audit("read the report").await?;
+    let request = report_request(&visit)?;
+    let html =
+        downloads::from_results(visit.caller(), visit.study(), request, |it| render::html(&it)).await?;
     let links = json!({ "here": visit.home(), "query": visit.query()?.to_query() });
     let way_back = visit.server.templates.html("console/study/report_links.html", &links)?;
+
     // The report is one file, with one style sheet inside it and no script.
     let nonce = secret::token()?;
     let html = html.replacen("<style>", &format!("<style nonce=\"{nonce}\">"), 1);
@@ -78,38 +84,46 @@ async fn report_page(visit: StudyRequest) -> Result<HttpResponse> {
 }
 
 async fn report_files(visit: StudyRequest) -> Result<HttpResponse> {
-    downloads::report(visit.store(), &as_of(&visit).await?, chosen(&visit)?).await
+    downloads::report(visit.caller(), visit.study(), report_request(&visit)?).await
 }
 
 async fn export_answers(visit: StudyRequest) -> Result<HttpResponse> {
     let query = visit.query()?;
-    let (format, shape) = (query.choice("format")?, query.text("shape"));
-    let mut models = model_names(&visit).await?;
+    let format = query.choice("format")?;
+    let shape = query.text("shape");
+    let mut models = cohorts::model_names(visit.store(), visit.study()).await?;
     models.retain(|name| query.is_ticked(&field(name)));
     let cohorts = if models.is_empty() { chosen(&visit)? } else { [ticked(&visit)?, models].concat() };
     let options = ExportOptions { cohorts, format, wide: shape == "wide", unanswered: shape == "full" };
-    downloads::answers(visit.store(), visit.study(), options).await
+    downloads::answers(visit.caller(), visit.study(), options).await
 }
 
 async fn release(visit: StudyRequest) -> Result<HttpResponse> {
-    let (store, study) = (visit.store().clone(), visit.study().clone());
-    let (name, cohorts, format) =
-        (format!("{}-release.zip", study.name), chosen(&visit)?, visit.query()?.choice("format")?);
-    let write =
-        async move |file: File| zipped(export::release(&store, &study, &cohorts, format).await?.files, file);
-    downloads::spooled(&name, write).await
+    let cohorts = chosen(&visit)?;
+    let format = visit.query()?.choice("format")?;
+
+    let caller = visit.caller();
+    let study = visit.study().clone();
+    let write = async move |file: File| {
+        let release =
+            export::release(&caller.store, caller.actor(), &study, &cohorts, format, caller.now).await?;
+        zipped(release.files, file)
+    };
+    downloads::spooled(&format!("{}-release.zip", visit.study().name), write).await.map(already_logged)
 }
 
 async fn rule_base(visit: StudyRequest) -> Result<HttpResponse> {
-    let (store, study, cohorts) = (visit.store().clone(), visit.study().clone(), chosen(&visit)?);
-    let name = format!("{}-rules.json", study.name);
-    let text =
-        offload::queue(async move || export::rule_base(&store, &study, &cohorts).await?.to_json()).await?;
-    Ok(download(&name, text))
+    let study = visit.study().clone();
+    let cohorts = chosen(&visit)?;
+    let text = visit.caller().queue(async move |store, actor, now| {
+        export::rule_base(store, actor, &study, &cohorts, now).await?.to_json()
+    });
+    Ok(already_logged(download(&format!("{}-rules.json", visit.study().name), text.await?)))
 }
 
-async fn as_of(visit: &StudyRequest) -> Result<Study> {
-    history::as_of(visit.store(), visit.study().clone(), visit.query()?.text("as_of")).await
+fn report_request(visit: &StudyRequest) -> Result<ReportRequest> {
+    let as_of = visit.query()?.text("as_of").to_owned();
+    Ok(ReportRequest { cohorts: chosen(visit)?, as_of, plan_file: None })
 }
 
 /// The ticked cohorts, or with none ticked all cohorts of people.
@@ -123,14 +137,9 @@ fn chosen(visit: &StudyRequest) -> Result<Vec<String>> {
 }
 
 fn ticked(visit: &StudyRequest) -> Result<Vec<String>> {
-    let (query, cohorts) = (visit.query()?, visit.study().draft.definition.cohorts.iter());
+    let query = visit.query()?;
+    let cohorts = visit.study().draft.definition.cohorts.iter();
     Ok(cohorts.map(|cohort| cohort.name.clone()).filter(|name| query.is_ticked(&field(name))).collect())
-}
-
-/// Of the models that sat the study.
-async fn model_names(visit: &StudyRequest) -> Result<Vec<String>> {
-    let models = visit.store().read().await?.model_cohorts(visit.study().id).await?;
-    Ok(models.into_iter().map(|model| model.name).collect())
 }
 
 fn field(cohort: &str) -> String {

@@ -3,8 +3,10 @@
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::{Rank, Role};
+use tacit_app::studies::design_file::DesignFile;
+use tacit_app::studies::editing::DraftChange;
 use tacit_app::studies::tables::TableTask;
-use tacit_app::studies::{built_in, drafting, orphaned_settings, sources};
+use tacit_app::studies::{built_in, catalogue, drafting, editing, orphaned_settings, sources};
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::encoding;
@@ -23,14 +25,6 @@ use crate::downloads::download;
 use crate::offload;
 
 const MAX_FILE_MEBIBYTES: usize = 1;
-
-/// A file that comes built in, and that a study may replace.
-#[derive(Clone, Copy)]
-enum DesignFile {
-    Template,
-    Plan,
-    Rules,
-}
 
 pub fn routes(table: &mut ConsoleRouter) {
     table
@@ -68,7 +62,8 @@ async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> 
         (visit.source() == SourceKind::Table).then(|| form.whole("checks_per_form", 0..=MAX_CHECKS_PER_FORM));
     // TOML has no larger numbers.
     let seed = form.whole("seed", 0..=i64::MAX.unsigned_abs());
-    let saved = redesign(&visit, &mut form, "", |Draft { definition, .. }| {
+
+    let saved = redesign(&visit, &mut form, "", DraftChange::Design, |Draft { definition, .. }| {
         (definition.contexts_per_form, definition.rows, definition.seed) = (contexts_per_form, rows, seed);
         definition.rules = rules;
         definition.table.iter_mut().zip(checks).for_each(|(table, checks)| table.checks_per_form = checks);
@@ -76,7 +71,7 @@ async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> 
         Ok(())
     });
     if saved.await? {
-        return visit.done("changed the design", "The design is saved.", "/design").await;
+        return visit.flash("The design is saved.", "/design").await;
     }
     show(&visit, &form).await
 }
@@ -100,17 +95,22 @@ async fn redesign(
     visit: &StudyRequest,
     form: &mut FormState,
     field: &str,
+    about: DraftChange<'_>,
     change: impl FnOnce(&mut Draft) -> Result<()>,
 ) -> Result<bool> {
-    let (store, mut draft) = (visit.store().clone(), visit.study().draft.clone());
+    let store = visit.store().clone();
+    let mut draft = visit.study().draft.clone();
     if !form.is_valid() || form.accept(field, change(&mut draft))?.is_none() {
         return Ok(false);
     }
+
     let settled =
         offload::run(async move || orphaned_settings::reconcile(&store, &mut draft).await.map(|()| draft))
             .await;
     let Some(settled) = form.accept(field, settled)? else { return Ok(false) };
-    Ok(form.accept(field, drafting::put(visit.store(), visit.study(), settled).await)?.is_some())
+
+    let saved = editing::put(visit.store(), visit.actor(), visit.study(), about, settled, visit.now).await;
+    Ok(form.accept(field, saved)?.is_some())
 }
 
 /// Runs that stay keep their order.
@@ -120,7 +120,8 @@ fn set_runs(definition: &mut Definition, mut runs: Vec<String>) {
 }
 
 async fn current(visit: StudyRequest) -> Result<HttpResponse> {
-    let (part, draft) = (DesignFile::from_path(&visit)?, &visit.study().draft);
+    let part = file_in_path(&visit)?;
+    let draft = &visit.study().draft;
     let (usual_name, text) = match part {
         DesignFile::Template => ("form.toml", drafting::template_text(draft)?),
         DesignFile::Plan => ("plan.toml", drafting::plan_text(draft)?),
@@ -130,28 +131,27 @@ async fn current(visit: StudyRequest) -> Result<HttpResponse> {
 }
 
 async fn replace(visit: StudyRequest, sent: FormState, file: Option<UploadedFile>) -> Result<HttpResponse> {
-    let (part, mut form) = (DesignFile::from_path(&visit)?, stored(&visit).seen());
-    let saved = redesign(&visit, &mut form, visit.part("part"), |draft| {
+    let part = file_in_path(&visit)?;
+    let mut form = stored(&visit).seen();
+    let saved = redesign(&visit, &mut form, visit.part("part"), DraftChange::Uploaded(part), |draft| {
         let UploadedFile { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
         let text = encoding::decode(&name, &bytes)?.value.into_owned();
         // The second half of a double click brings the file that is stored.
         if part.own_digest(draft) != Some(digest::sha256_hex(&text)) {
-            part.check_seen(draft, &sent)?;
+            check_seen(part, draft, &sent)?;
         }
         let is_reserved = name == BUILT_IN_RULES || built_in::named(&name).is_ok();
         part.set(draft, if is_reserved { format!("{name}.toml") } else { name }, Some(text))
     });
     if saved.await? {
         let noun = part.noun();
-        return visit
-            .done(&format!("uploaded a new {noun}"), &format!("The study now has your {noun}."), "/design")
-            .await;
+        return visit.flash(&format!("The study now has your {noun}."), "/design").await;
     }
     show(&visit, &form).await
 }
 
 async fn reset(visit: StudyRequest, sent: FormState) -> Result<HttpResponse> {
-    let part = DesignFile::from_path(&visit)?;
+    let part = file_in_path(&visit)?;
     let definition = &visit.study().draft.definition;
     let name = match part {
         DesignFile::Template => match &definition.table {
@@ -164,105 +164,57 @@ async fn reset(visit: StudyRequest, sent: FormState) -> Result<HttpResponse> {
         DesignFile::Plan => drafting::usual_plan(visit.store(), definition).await?,
         DesignFile::Rules => BUILT_IN_RULES.to_owned(),
     };
+
     let mut form = stored(&visit).seen();
-    let saved = redesign(&visit, &mut form, visit.part("part"), |draft| {
-        part.check_seen(draft, &sent)?;
+    let saved = redesign(&visit, &mut form, visit.part("part"), DraftChange::Reset(part), |draft| {
+        check_seen(part, draft, &sent)?;
         part.set(draft, name, None)
     });
     if !saved.await? {
         return show(&visit, &form).await;
     }
     let noun = part.noun();
-    visit
-        .done(&format!("reset the {noun}"), &format!("The study has the built-in {noun} again."), "/design")
-        .await
+    visit.flash(&format!("The study has the built-in {noun} again."), "/design").await
 }
 
 async fn show(visit: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
     let draft = &visit.study().draft;
     let runs = if chooses_runs(visit) {
-        studies::runs_of_kind(visit.store(), visit.source()).await?
+        catalogue::runs_of_kind(visit.store(), visit.source()).await?
     } else {
         Vec::new()
     };
     let view = json!({
         "runs": runs,
-        "template": DesignFile::Template.view(draft),
-        "plan": DesignFile::Plan.view(draft),
-        "rules": DesignFile::Rules.view(draft),
+        "template": file_view(DesignFile::Template, draft),
+        "plan": file_view(DesignFile::Plan, draft),
+        "rules": file_view(DesignFile::Rules, draft),
         "readiness": Readiness::load(visit).await?,
     });
     visit.form_page("study/design", view, form).await
 }
 
-impl DesignFile {
-    fn from_path(visit: &StudyRequest) -> Result<Self> {
-        match visit.part("part") {
-            "template" => Ok(Self::Template),
-            "plan" => Ok(Self::Plan),
-            "rules" if visit.source() == SourceKind::Rules => Ok(Self::Rules),
-            _ => Err(Error::not_found("a study has no such file.")),
-        }
+fn file_in_path(visit: &StudyRequest) -> Result<DesignFile> {
+    match visit.part("part") {
+        "template" => Ok(DesignFile::Template),
+        "plan" => Ok(DesignFile::Plan),
+        "rules" if visit.source() == SourceKind::Rules => Ok(DesignFile::Rules),
+        _ => Err(Error::not_found("a study has no such file.")),
     }
+}
 
-    fn noun(self) -> &'static str {
-        match self {
-            Self::Template => "form template",
-            Self::Plan => "analysis plan",
-            Self::Rules => "rule base",
-        }
-    }
+fn file_view(file: DesignFile, draft: &Draft) -> Value {
+    json!({ "own": file.own_name(draft), "digest": file.own_digest(draft).unwrap_or_default() })
+}
 
-    /// `None` if the study has the built-in one.
-    fn own_name(self, Draft { definition, template, plan, rules, .. }: &Draft) -> Option<&String> {
-        match self {
-            Self::Template => template.as_ref().and(Some(&definition.form)),
-            Self::Plan => plan.as_ref().and(Some(&definition.analysis)),
-            Self::Rules => rules.as_ref().and(definition.rules.as_ref()).map(|choice| &choice.base),
-        }
+/// A file that someone uploaded after the page was opened may be their only copy.
+fn check_seen(file: DesignFile, draft: &Draft, sent: &FormState) -> Result<()> {
+    if file.own_digest(draft).is_none_or(|stored| stored == sent.text("was")) {
+        return Ok(());
     }
-
-    /// `None` if the study has the built-in one.
-    fn own_digest(self, draft: &Draft) -> Option<String> {
-        let text = match self {
-            Self::Template => &draft.template,
-            Self::Plan => &draft.plan,
-            Self::Rules => &draft.rules,
-        };
-        text.as_deref().map(digest::sha256_hex)
-    }
-
-    fn view(self, draft: &Draft) -> Value {
-        json!({ "own": self.own_name(draft), "digest": self.own_digest(draft).unwrap_or_default() })
-    }
-
-    /// A file that someone uploaded after the page was opened may be their only copy.
-    fn check_seen(self, draft: &Draft, sent: &FormState) -> Result<()> {
-        if self.own_digest(draft).is_none_or(|stored| stored == sent.text("was")) {
-            return Ok(());
-        }
-        Err(Error::invalid(format!(
-            "nothing was saved: someone uploaded another {} after you opened the page. Download it and look, \
-             before you replace it.",
-            self.noun()
-        )))
-    }
-
-    /// Fails if the text is faulty.
-    fn set(self, draft: &mut Draft, name: String, text: Option<String>) -> Result<()> {
-        match self {
-            Self::Template => {
-                (draft.definition.form, draft.template) = (name, text);
-                drafting::template(draft).map(drop)
-            }
-            Self::Plan => {
-                (draft.definition.analysis, draft.plan) = (name, text);
-                drafting::plan(draft).map(drop)
-            }
-            Self::Rules => {
-                (draft.definition.rules.get_or_insert_default().base, draft.rules) = (name, text);
-                sources::rules(draft).map(drop)
-            }
-        }
-    }
+    Err(Error::invalid(format!(
+        "nothing was saved: someone uploaded another {} after you opened the page. Download it and look, \
+         before you replace it.",
+        file.noun()
+    )))
 }

@@ -3,8 +3,9 @@
 
 use actix_web::HttpResponse;
 use serde_json::json;
-use tacit_app::accounts::{Actor, Role};
-use tacit_app::studies::{deleting, erasing};
+use tacit_app::accounts::Role;
+use tacit_app::studies::deleting::StudyContents;
+use tacit_app::studies::{erasing, removal};
 use tacit_base::error::{ErrorKind, Result};
 use tacit_base::text::words::listed;
 use tacit_store::DeletionTraces;
@@ -13,7 +14,6 @@ use super::form::FormState;
 use super::router::ConsoleRouter;
 use crate::console::remedies;
 use crate::console::request::StudyRequest;
-use crate::offload;
 
 pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Organiser).get("/erase", ask_erase).post("/erase", erase);
@@ -57,7 +57,7 @@ async fn ask_erase(visit: StudyRequest) -> Result<HttpResponse> {
 async fn show_erase(visit: &StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let person = match form.optional("who") {
         Some(name) => {
-            let found = erasing::person(&mut visit.store().read().await?, visit.study().id, &name).await;
+            let found = erasing::person(visit.store(), visit.actor(), visit.study(), &name).await;
             form.accept("who", found)?
         }
         None => None,
@@ -69,10 +69,13 @@ async fn erase(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse>
     if !is_confirmed(&mut form) {
         return show_erase(&visit, form).await;
     }
-    let (store, account, study) = (visit.store().clone(), visit.who.account.clone(), visit.study().clone());
-    let (name, now) = (form.text("who").to_owned(), visit.now);
-    let erasing = async move || erasing::erase(&store, Actor::Account(&account), &study, &name, now).await;
-    let news = match offload::queue(erasing).await {
+
+    let study = visit.study().clone();
+    let name = form.text("who").to_owned();
+    let erased = visit
+        .caller()
+        .queue(async move |store, actor, now| erasing::erase(store, actor, &study, &name, now).await);
+    let news = match erased.await {
         Ok((person, traces)) => with_traces(&format!("Erased {}.", person.label()), &traces),
         // The button was pressed twice, or a colleague was first.
         Err(error) if error.kind() == ErrorKind::NotFound => "They are already erased.".to_owned(),
@@ -83,7 +86,7 @@ async fn erase(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse>
 
 async fn show_purge(visit: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
     let (held, obstacle) =
-        or_refusal_reason(erasing::held_ids(&mut visit.store().read().await?, visit.study()).await)?;
+        or_refusal_reason(erasing::held_ids(visit.store(), visit.actor(), visit.study()).await)?;
     visit.form_page("study/purge", json!({ "held": held, "obstacle": obstacle }), form).await
 }
 
@@ -91,19 +94,19 @@ async fn purge(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse>
     if !is_confirmed(&mut form) {
         return show_purge(&visit, &form).await;
     }
-    let (store, account, study) = (visit.store().clone(), visit.who.account.clone(), visit.study().clone());
-    let now = visit.now;
-    let purged =
-        offload::queue(async move || erasing::purge_ids(&store, Actor::Account(&account), &study, now).await);
+
+    let study = visit.study().clone();
+    let purged = visit
+        .caller()
+        .queue(async move |store, actor, now| erasing::purge_ids(store, actor, &study, now).await);
     let purged = purged.await?;
     visit.flash(&with_traces(&purged.summary_message(), &purged.traces), "/purge").await
 }
 
 async fn show_delete(visit: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
     let (contents, obstacle) =
-        or_refusal_reason(deleting::contents(&mut visit.store().read().await?, visit.study()).await)?;
-    let view =
-        json!({ "contents": contents.as_ref().map(deleting::StudyContents::in_words), "obstacle": obstacle });
+        or_refusal_reason(removal::preview(visit.store(), visit.actor(), visit.study()).await)?;
+    let view = json!({ "contents": contents.as_ref().map(StudyContents::in_words), "obstacle": obstacle });
     visit.form_page("study/delete", view, form).await
 }
 
@@ -113,10 +116,10 @@ async fn delete(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse
         form.refuse("name", &format!("nothing was deleted. Type `{name}` to go ahead."));
         return show_delete(&visit, &form).await;
     }
-    let (store, account, study) = (visit.store().clone(), visit.who.account.clone(), visit.study().clone());
-    let now = visit.now;
+
+    let study = visit.study().clone();
     let deleted =
-        offload::queue(async move || deleting::delete(&store, Actor::Account(&account), &study, now).await);
+        visit.caller().queue(async move |store, actor, now| removal::delete(store, actor, &study, now).await);
     let (contents, traces) = deleted.await?;
 
     let mut news = format!("Deleted the study `{name}`, with {}.", contents.in_words());

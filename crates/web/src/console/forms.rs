@@ -41,12 +41,14 @@ async fn preview(visit: StudyRequest) -> Result<HttpResponse> {
     let Some(composition) = Readiness::load(&visit).await?.composition else {
         return Ok(visit.redirect("/forms"));
     };
-    let (name, page) = (visit.part("form"), visit.number::<usize>("page")?);
+    let name = visit.part("form");
+    let page = visit.number::<usize>("page")?;
     let composed = composition.forms.iter().find(|it| it.name == name && page <= it.form.pages.len());
     let form = &composed.ok_or_else(|| Error::not_found("the study has no such form or page."))?.form;
     let exit = format!("{}/forms", visit.home());
     let address = |page: usize| format!("{exit}/{name}/{page}");
-    let (previous, next) = (page.checked_sub(1), (page < form.pages.len()).then(|| page + 1));
+    let previous = page.checked_sub(1);
+    let next = (page < form.pages.len()).then(|| page + 1);
     let steps = PreviewLinks { previous: previous.map(address), next: next.map(address), exit };
     let consent = &visit.study().draft.definition.consent;
     let html = preview::one_page(&visit.server.templates, consent, form, previous, steps)?;
@@ -63,6 +65,7 @@ async fn publish(visit: StudyRequest, mut form: FormState) -> Result<HttpRespons
         form.refuse("", "nothing was published: the study changed after you opened this page. Look again.");
         return show_review(&visit, form).await;
     }
+
     let choices = choices(&mut form);
     if !form.is_valid() {
         return show_review(&visit, form).await;
@@ -70,6 +73,7 @@ async fn publish(visit: StudyRequest, mut form: FormState) -> Result<HttpRespons
     let Some(mut prepared) = form.accept("", prepare(&visit, choices).await)? else {
         return show_review(&visit, form).await;
     };
+
     if let Some(change) = prepared.impact.undecided().next() {
         let is_listed = form.text(LISTED).contains(&change.id);
         let field = if is_listed { format!("{CHANGE}{}", change.id) } else { format!("{CHANGE}{ALL}") };
@@ -82,8 +86,9 @@ async fn publish(visit: StudyRequest, mut form: FormState) -> Result<HttpRespons
         return show_review(&visit, form).await;
     }
 
-    let (store, now) = (visit.store().clone(), visit.now);
-    let publishing = offload::run(async move || Ok((prepared.publish(&store, None, now).await?, prepared)));
+    let publishing = visit
+        .caller()
+        .run(async move |store, actor, now| Ok((prepared.publish(store, actor, None, now).await?, prepared)));
     let Some((published, prepared)) = form.accept("", publishing.await)? else {
         return show_review(&visit, form).await;
     };
@@ -93,6 +98,7 @@ async fn publish(visit: StudyRequest, mut form: FormState) -> Result<HttpRespons
             .flash(&format!("Nothing had changed, so participants still get version {version}."), "")
             .await;
     }
+
     let outlook = match visit.study().state {
         StudyState::Draft => "The study is open: give out a cohort's link.".to_owned(),
         StudyState::Open => "Those under way keep the version they began with.".to_owned(),
@@ -100,17 +106,19 @@ async fn publish(visit: StudyRequest, mut form: FormState) -> Result<HttpRespons
     };
     let participants = prepared.impact.participants.in_words().map(|sentence| format!(" {sentence}"));
     let message = format!("Version {version} is published. {outlook}{}", participants.unwrap_or_default());
-    visit.done(&prepared.in_words(published), &message, "").await
+    visit.flash(&message, "").await
 }
 
 async fn prepare(visit: &StudyRequest, choices: ChangeChoices) -> Result<PreparedDraft> {
-    let (store, study) = (visit.store().clone(), visit.study().clone());
+    let store = visit.store().clone();
+    let study = visit.study().clone();
     offload::run(async move || publishing::prepare(&store, study.draft.clone(), Some(study), &choices).await)
         .await
 }
 
 async fn impact_of(visit: &StudyRequest, composition: Composition) -> Result<ChangeImpact> {
-    let (store, study) = (visit.store().clone(), visit.study().clone());
+    let store = visit.store().clone();
+    let study = visit.study().clone();
     offload::run(async move || {
         publishing::impact_of(&store, &study, (&study.draft, &composition), &ChangeChoices::default()).await
     })

@@ -1,17 +1,17 @@
 //! Leaving items and contexts out, and editing attention checks.
 
-pub mod review;
-
 use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::accounts::Role;
+use tacit_app::studies::editing::DraftChange;
 use tacit_base::digest;
 use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_forms::compose;
 use tacit_forms::compose::ContextReview;
 use tacit_forms::definition::{AttentionCheck, Draft, SourceKind};
 
-use self::review::{ContextAddress, ReviewedContext};
+use super::contexts;
+use super::contexts::{ContextAddress, ReviewedContext};
 use super::form::FormState;
 use super::paging::Paged;
 use super::readiness::Readiness;
@@ -37,7 +37,7 @@ struct ContextPage {
 }
 
 async fn list(visit: StudyRequest) -> Result<HttpResponse> {
-    let (contexts, query) = match contexts(&visit).await {
+    let (contexts, query) = match load_contexts(&visit).await {
         // The page then gives the fault, and the way to the design.
         Err(error) if error.kind() == ErrorKind::Invalid => (Vec::new(), visit.query()?),
         other => (other?, visit.query()?),
@@ -70,22 +70,28 @@ async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> 
     let opened = open(&visit, Some(&form)).await?;
     form.merge_stored(&stored(&visit, &opened));
     let ReviewedContext { place, about, .. } = &opened.context;
-    let checks = own_checks(&mut form, visit.source(), about, &review::check_answers(&visit.study().draft)?)?;
+    let checks =
+        own_checks(&mut form, visit.source(), about, &contexts::check_answers(&visit.study().draft)?)?;
     let choices: Vec<_> = opened.context.boxes().map(|(id, field)| (id, form.is_ticked(&field))).collect();
-    let saved = visit.edit_draft(&mut form, "", |Draft { definition, .. }| {
-        for (id, kept) in choices {
-            definition.drop.retain(|dropped| dropped != id);
-            definition.drop.extend((!kept).then(|| id.clone()));
-        }
-        definition.checks.retain(|check| check.context != place.id);
-        definition.checks.extend(checks);
-        Ok(())
-    });
+
+    let saved = visit.edit_draft(
+        &mut form,
+        DraftChange::Items { context: &place.id },
+        |Draft { definition, .. }| {
+            for (id, kept) in choices {
+                definition.drop.retain(|dropped| dropped != id);
+                definition.drop.extend((!kept).then(|| id.clone()));
+            }
+            definition.checks.retain(|check| check.context != place.id);
+            definition.checks.extend(checks);
+            Ok(())
+        },
+    );
     if !saved.await? {
         return show(&visit, &opened, &form).await;
     }
     let onward = opened.next.as_ref().filter(|_| form.is_ticked("onward")).unwrap_or(&place.path);
-    visit.done(&format!("changed the items of {}", place.id), &format!("Saved `{}`.", place.id), onward).await
+    visit.flash(&format!("Saved `{}`.", place.id), onward).await
 }
 
 /// The checks in the form, without the source's own if it would be used anyway.
@@ -120,21 +126,22 @@ async fn show(visit: &StudyRequest, opened: &ContextPage, form: &FormState) -> R
         "text_digest": digest::sha256_hex(&opened.context.about.text),
         "previous": opened.previous,
         "next": opened.next,
-        "answers": review::check_answers(&visit.study().draft)?,
+        "answers": contexts::check_answers(&visit.study().draft)?,
         "readiness": Readiness::load(visit).await?,
     });
     visit.form_page("study/context", view, form).await
 }
 
-async fn contexts(visit: &StudyRequest) -> Result<Vec<ReviewedContext>> {
-    let (store, draft) = (visit.store().clone(), visit.study().draft.clone());
-    offload::run(async move || review::all(&store, &draft).await).await
+async fn load_contexts(visit: &StudyRequest) -> Result<Vec<ReviewedContext>> {
+    let store = visit.store().clone();
+    let draft = visit.study().draft.clone();
+    offload::run(async move || contexts::all(&store, &draft).await).await
 }
 
 /// A page that is `sent` back names its context and its text, since another may have its address or id by now.
 async fn open(visit: &StudyRequest, sent: Option<&FormState>) -> Result<ContextPage> {
-    let (mut contexts, path) =
-        (contexts(visit).await?, format!("/items/{}/{}", visit.part("run"), visit.part("number")));
+    let mut contexts = load_contexts(visit).await?;
+    let path = format!("/items/{}/{}", visit.part("run"), visit.part("number"));
     let [id, text] = ["context", "text"].map(|field| sent.and_then(|form| form.optional(field)));
     let is_in_place =
         |place: &ContextAddress| id.as_ref().map_or(place.path == path, |id| place.id.trim() == id);
@@ -147,7 +154,8 @@ async fn open(visit: &StudyRequest, sent: Option<&FormState>) -> Result<ContextP
     }
     let index = index.ok_or_else(|| Error::not_found("the study has no such text, or no longer."))?;
     let path_at = |index: usize| contexts.get(index).map(|context| context.place.path.clone());
-    let (previous, next) = (index.checked_sub(1).and_then(path_at), path_at(index + 1));
+    let previous = index.checked_sub(1).and_then(path_at);
+    let next = path_at(index + 1);
     Ok(ContextPage { context: contexts.swap_remove(index), previous, next })
 }
 

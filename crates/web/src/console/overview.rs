@@ -21,7 +21,9 @@ pub fn routes(table: &mut ConsoleRouter) {
 }
 
 async fn show(visit: StudyRequest) -> Result<HttpResponse> {
-    let (store, study, now) = (visit.store().clone(), visit.study().clone(), visit.now);
+    let store = visit.store().clone();
+    let study = visit.study().clone();
+    let now = visit.now;
     let progress = offload::run(async move || dashboard::progress(&store, &study, now).await).await?;
     // A refresh replaces only the figures, so it need not compose the forms.
     let readiness = if visit.is_refresh() { Readiness::default() } else { Readiness::load(&visit).await? };
@@ -43,13 +45,12 @@ fn cohort(visit: &StudyRequest, progress: &CohortProgress) -> Value {
 
 async fn set_state(visit: StudyRequest, form: FormState) -> Result<HttpResponse> {
     let state = form.choice("state")?;
-    publishing::set_state(visit.store(), &visit.study().name, state).await?;
-    let (action, message) = match state {
-        StudyState::Paused => {
-            ("paused the study", "Paused. Nobody new can start; those under way can finish.")
-        }
-        StudyState::Closed => ("closed the study", "Closed. It takes no more answers."),
-        StudyState::Open | StudyState::Draft => ("opened the study again", "The study is open again."),
+    publishing::set_state(visit.store(), visit.actor(), &visit.study().name, state, visit.now).await?;
+
+    let message = match state {
+        StudyState::Paused => "Paused. Nobody new can start; those under way can finish.",
+        StudyState::Closed => "Closed. It takes no more answers.",
+        StudyState::Open | StudyState::Draft => "The study is open again.",
     };
-    visit.done(action, message, "").await
+    visit.flash(message, "").await
 }

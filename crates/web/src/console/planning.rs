@@ -25,7 +25,8 @@ pub fn routes(table: &mut ConsoleRouter) {
 
 async fn from_assumptions(visit: ConsoleRequest) -> Result<HttpResponse> {
     let mut form = visit.query()?.over(usual_form());
-    let (request, assumed) = (request(&mut form), assumptions(&mut form));
+    let request = request(&mut form);
+    let assumed = assumptions(&mut form);
     let work = async move || sizing::size(&request, &SizingBasis::Assumed(assumed));
     let sizing = if form.is_valid() { form.accept("", offload::run(work).await)? } else { None };
     answer(&visit, &form, sizing, Value::Null).await
@@ -33,7 +34,9 @@ async fn from_assumptions(visit: ConsoleRequest) -> Result<HttpResponse> {
 
 async fn from_pilot(visit: StudyRequest) -> Result<HttpResponse> {
     let mut form = visit.query()?.over(usual_form());
-    let (request, store, study) = (request(&mut form), visit.store().clone(), visit.study().clone());
+    let request = request(&mut form);
+    let store = visit.store().clone();
+    let study = visit.study().clone();
     let choice = PilotSelection {
         cohorts: form.optional("cohort").into_iter().collect(),
         measure: form.optional("measure"),
@@ -79,7 +82,8 @@ async fn answer<Who>(
 }
 
 fn usual_form() -> FormState {
-    let (assumed, percent) = (Assumptions::USUAL, |share: f64| (share * 100.0).round());
+    let assumed = Assumptions::USUAL;
+    let percent = |share: f64| (share * 100.0).round();
     FormState::default()
         .with("goal", "width")
         .with("width", percent(Goal::USUAL_WIDTH))

@@ -7,8 +7,8 @@ use tacit_forms::compose::{ComposedForm, Composition, FormOutline};
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
-use super::items::review;
-use super::items::review::ContextAddress;
+use super::contexts;
+use super::contexts::ContextAddress;
 use crate::console::remedies;
 use crate::console::request::StudyRequest;
 use crate::offload;
@@ -29,7 +29,8 @@ pub struct Readiness {
 
 impl Readiness {
     pub async fn load(visit: &StudyRequest) -> Result<Self> {
-        let (store, study) = (visit.store().clone(), visit.study().clone());
+        let store = visit.store().clone();
+        let study = visit.study().clone();
         offload::run(async move || Self::work_out(&store, &study).await).await
     }
 
@@ -44,7 +45,7 @@ impl Readiness {
             }),
             Err(fault) if fault.is_refusal() => {
                 // The source itself may be the fault.
-                let contexts = review::all(store, &study.draft).await.unwrap_or_default().into_iter();
+                let contexts = contexts::all(store, &study.draft).await.unwrap_or_default().into_iter();
                 let unchecked = contexts.filter(|context| context.needs_check).map(|context| context.place);
                 Ok(Self {
                     fault: Some(remedies::worded(&fault.message())),

@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 use tacit_app::accounts;
 use tacit_app::accounts::sign_ins::SignIn;
 use tacit_app::accounts::{Account, Actor, Rank, Role, sign_ins};
-use tacit_app::studies::drafting;
+use tacit_app::studies::catalogue::StudySource;
+use tacit_app::studies::editing;
+use tacit_app::studies::editing::DraftChange;
 use tacit_base::error::{Error, Result};
 use tacit_base::id::SignInId;
 use tacit_base::secret;
@@ -16,13 +18,15 @@ use tacit_forms::definition::{Draft, SourceKind};
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
-use super::account::SIGN_OUT;
 use super::form::FormState;
 use super::remedies::sentence;
 use super::{ROOT, cookie};
+use crate::caller::Caller;
 use crate::fields::{FormFields, encode};
 use crate::templates::see_other;
 use crate::{AppState, Site};
+
+pub const SIGN_OUT: &str = "/account/sign-out";
 
 /// `Who` is what the route's guard established.
 #[derive(Clone)]
@@ -63,12 +67,14 @@ struct StudyBar {
 
 impl ConsoleRequest<Anyone> {
     pub(super) async fn begin(server: web::Data<AppState>, request: HttpRequest) -> Result<Self> {
-        let (now, sent) = (Timestamp::now(), cookie::read(&request));
+        let now = Timestamp::now();
+        let sent = cookie::read(&request);
         let sign_in = match &sent {
             Some(key) => sign_ins::resume(&server.store, key, now).await?,
             None => None,
         };
-        let (key_is_new, key) = (sent.is_none(), sent.map_or_else(secret::token, Ok)?);
+        let key_is_new = sent.is_none();
+        let key = sent.map_or_else(secret::token, Ok)?;
         Ok(Self { who: Anyone, now, server, request, key, key_is_new, sign_in, study: None })
     }
 
@@ -76,15 +82,15 @@ impl ConsoleRequest<Anyone> {
         self.by(account, None)
     }
 
-    pub(super) fn by_member(&self, member: StudyMember, example: bool, source: SourceKind) -> StudyRequest {
+    pub(super) fn by_member(&self, member: StudyMember, source: StudySource) -> StudyRequest {
         let StudyMember { study, role, .. } = &member;
         let bar = StudyBar {
             name: study.name.clone(),
             title: study.draft.definition.title.clone(),
             state: study.state.as_str(),
             version: study.version,
-            example,
-            source,
+            example: source.is_example,
+            source: source.kind,
             role: *role,
             may_organise: *role >= Role::Organiser,
         };
@@ -124,7 +130,27 @@ impl ConsoleRequest<Anyone> {
     }
 }
 
+impl ConsoleRequest {
+    pub fn actor(&self) -> Actor<'_> {
+        Actor::Account(&self.who)
+    }
+
+    /// For a use case that runs in the background.
+    pub fn caller(&self) -> Caller {
+        self.caller_as(&self.who)
+    }
+}
+
 impl StudyRequest {
+    pub fn actor(&self) -> Actor<'_> {
+        Actor::Account(&self.who.account)
+    }
+
+    /// For a use case that runs in the background.
+    pub fn caller(&self) -> Caller {
+        self.caller_as(&self.who.account)
+    }
+
     pub fn study(&self) -> &Study {
         &self.who.study
     }
@@ -139,22 +165,25 @@ impl StudyRequest {
         self.who.role >= Role::Organiser
     }
 
-    /// The same visit, for leading away from the study.
+    /// The same request, for leading away from the study.
     pub fn outside(&self) -> ConsoleRequest {
         self.by(self.who.account.clone(), None)
     }
 
-    /// Changes the draft unless `form` has a fault, and says whether it did. A refusal is a fault of `field`.
+    /// Changes the draft unless `form` has a fault, and says whether it did. A refusal is a fault of the form.
     pub async fn edit_draft(
         &self,
         form: &mut FormState,
-        field: &str,
+        about: DraftChange<'_>,
         change: impl FnOnce(&mut Draft) -> Result<()>,
     ) -> Result<bool> {
         let mut edited = self.study().draft.clone();
-        Ok(form.is_valid()
-            && form.accept(field, change(&mut edited))?.is_some()
-            && form.accept(field, drafting::put(self.store(), self.study(), edited).await)?.is_some())
+        if !form.is_valid() || form.accept("", change(&mut edited))?.is_none() {
+            return Ok(false);
+        }
+
+        let saved = editing::put(self.store(), self.actor(), self.study(), about, edited, self.now).await;
+        Ok(form.accept("", saved)?.is_some())
     }
 }
 
@@ -266,15 +295,26 @@ impl<Who> ConsoleRequest<Who> {
         self.site().path(ROOT) + &study
     }
 
-    /// For auditing what a handler did, after it has used up the visit.
-    pub(super) fn clone_for_audit(&self) -> ConsoleRequest<()> {
-        self.by((), self.study.clone())
+    /// The name of the study that the guard let the request into.
+    pub(super) fn study_name(&self) -> Option<&str> {
+        self.study.as_ref().map(|study| study.name.as_str())
+    }
+
+    fn caller_as(&self, account: &Account) -> Caller {
+        Caller { store: self.store().clone(), account: account.clone(), token: None, now: self.now }
     }
 
     fn by<Other>(&self, who: Other, study: Option<StudyBar>) -> ConsoleRequest<Other> {
-        let (server, request, key) = (self.server.clone(), self.request.clone(), self.key.clone());
-        let (now, key_is_new, sign_in) = (self.now, self.key_is_new, self.sign_in.clone());
-        ConsoleRequest { who, now, server, request, key, key_is_new, sign_in, study }
+        ConsoleRequest {
+            who,
+            now: self.now,
+            server: self.server.clone(),
+            request: self.request.clone(),
+            key: self.key.clone(),
+            key_is_new: self.key_is_new,
+            sign_in: self.sign_in.clone(),
+            study,
+        }
     }
 
     pub(super) fn path_in_console(&self) -> &str {
@@ -296,6 +336,7 @@ impl<Who> ConsoleRequest<Who> {
             form: &'a FormState,
             page: View,
         }
+
         let steps: Vec<&str> = self.path_in_console().split('/').collect();
         let rank = self.signed_in().map(|account| account.rank);
         let frame = json!({
@@ -310,6 +351,7 @@ impl<Who> ConsoleRequest<Who> {
             "csrf": cookie::csrf_token(&self.key),
             "flash": flash,
         });
+
         let framed = ConsolePage { frame, form, page: view };
         let response = self.server.templates.page(status, &format!("console/{template}.html"), &framed)?;
         // A refused post from another site comes without the cookie, and must not replace it.

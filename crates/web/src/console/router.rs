@@ -6,14 +6,15 @@ use std::rc::Rc;
 use actix_web::http::{Method, StatusCode};
 use actix_web::{FromRequest, HttpRequest, HttpResponse, Route, web};
 use futures_util::future::LocalBoxFuture;
-use tacit_app::accounts::{Account, Rank, Role, members};
-use tacit_app::studies::sources;
+use tacit_app::accounts::{Account, Actor, Rank, Role, members};
+use tacit_app::studies;
+use tacit_app::studies::catalogue;
 use tacit_base::error::{Error, Result};
 
 use super::form::FormState;
 use super::unsent::{FormEncoding, UnsentForm};
 use super::upload::UploadedFile;
-use super::{ROOT, studies, unsent, upload};
+use super::{ROOT, unsent, upload};
 use crate::console::request::{Anyone, ConsoleRequest, StudyMember};
 use crate::failure::HttpError;
 use crate::fields::FormFields;
@@ -176,6 +177,7 @@ async fn serve<G: Guard>(
             return Ok(visit.problem(StatusCode::FORBIDDEN, &reason).map_err(HttpError)?);
         }
     };
+
     let (mut fields, file) = body.read(visit.request(), payload).await?;
     let has_token = fields.take("csrf").is_some_and(|sent| visit.is_csrf_token(&sent));
     let form = FormState::from(fields);
@@ -191,12 +193,21 @@ async fn serve<G: Guard>(
             The console needs cookies.";
         return Ok(visit.problem(StatusCode::FORBIDDEN, reason).map_err(HttpError)?);
     }
-    let witness = admitted.clone_for_audit();
+
+    let study = admitted.study_name().map(str::to_owned);
     let response = handler(admitted, form, file).await.map_err(HttpError)?;
-    if let Some(action) = downloads::audit_action(&response) {
-        witness.audit(&action).await.map_err(HttpError)?;
-    }
+    log_download(visit, study.as_deref(), &response).await.map_err(HttpError)?;
     Ok(response)
+}
+
+async fn log_download(
+    visit: &ConsoleRequest<Anyone>,
+    study: Option<&str>,
+    response: &HttpResponse,
+) -> Result<()> {
+    let Some(file) = downloads::name_to_log(response) else { return Ok(()) };
+    let account = visit.signed_in().ok_or_else(|| Error::internal("a download by nobody"))?;
+    studies::downloads::record(visit.store(), Actor::Account(account), study, &file, visit.now).await
 }
 
 /// Asks to sign in, without losing what was typed.
@@ -286,10 +297,9 @@ impl Guard for Role {
         if let Err(reason) = role.require_at_least(self) {
             return Ok(GuardOutcome::Forbidden(reason));
         }
-        let runs = visit.store().read().await?.runs().await?;
-        let (example, source) =
-            (studies::is_example(&study, &runs), sources::kind_among(&study.draft.definition, &runs));
+
+        let source = catalogue::source(visit.store(), &study).await?;
         let member = StudyMember { account: account.clone(), study, role };
-        Ok(GuardOutcome::Granted(visit.by_member(member, example, source).into()))
+        Ok(GuardOutcome::Granted(visit.by_member(member, source).into()))
     }
 }

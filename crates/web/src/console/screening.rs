@@ -27,7 +27,8 @@ pub fn routes(table: &mut ConsoleRouter) {
 }
 
 pub async fn texts(visit: &StudyRequest) -> Result<Vec<FreeText>> {
-    let (store, study) = (visit.store().clone(), visit.study().id);
+    let store = visit.store().clone();
+    let study = visit.study().id;
     offload::run(async move || screening::list(&store, study).await).await
 }
 
@@ -39,14 +40,18 @@ async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> 
     let texts = texts(&visit).await?;
     let verdicts: Vec<(String, ScreeningVerdict)> =
         texts.iter().filter_map(|text| Some((text.id.clone(), new_verdict(&mut form, text)?))).collect();
-    if !form.is_valid()
-        || form
-            .accept("", screening::decide(visit.store(), visit.study().id, &verdicts, &texts).await)?
-            .is_none()
-    {
+    if form.is_valid() {
+        let saved =
+            screening::decide(visit.store(), visit.actor(), visit.study(), &verdicts, &texts, visit.now)
+                .await;
+        form.accept("", saved)?;
+    }
+    if !form.is_valid() {
         return show(&visit, texts, form).await;
     }
-    let (count, onward) = (verdicts.len(), format!("/screening{}", visit.query()?.to_query()));
+
+    let count = verdicts.len();
+    let onward = format!("/screening{}", visit.query()?.to_query());
     let mut news = format!("{} screened.", counted(count, "answer"));
     let lost = count_lost(&form, &texts);
     if lost > 0 {
@@ -54,13 +59,14 @@ async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> 
         news +=
             &format!(" Not saved: {choices} on answers that their authors have since edited or withdrawn.");
     }
-    visit.done(&format!("screened {}", counted(count, "free-text answer")), &news, &onward).await
+    visit.flash(&news, &onward).await
 }
 
 /// What the form asks for the answer, unless that is nothing new.
 fn new_verdict(form: &mut FormState, text: &FreeText) -> Option<ScreeningVerdict> {
     let field = field(text);
-    let (typed, seen) = (form.optional(&redacted_field(&field)), seen_verdict(form, &field));
+    let typed = form.optional(&redacted_field(&field));
+    let seen = seen_verdict(form, &field);
     let is_rest = typed.is_some() && form.is_ticked("rest") && text.concerns.is_empty();
     let verdict = match form.text(&field) {
         "release" => Some(ScreeningVerdict::Release),
@@ -84,7 +90,8 @@ fn new_verdict(form: &mut FormState, text: &FreeText) -> Option<ScreeningVerdict
         );
     }
 
-    let (wanted, stored) = (stamp(verdict.as_ref()), stamp(text.verdict.as_ref()));
+    let wanted = stamp(verdict.as_ref());
+    let stored = stamp(text.verdict.as_ref());
     if verdict.is_none() || wanted == seen || wanted == stored {
         return None;
     }
@@ -114,9 +121,11 @@ async fn show(visit: &StudyRequest, texts: Vec<FreeText>, mut form: FormState) -
     if !form.is_valid() {
         paged.rows = texts.iter().filter(|text| was_sent(&form, &field(text))).collect();
     }
+
     let mut fields = Vec::new();
     for text in &paged.rows {
-        let (field, stored) = (field(text), &text.verdict);
+        let field = field(text);
+        let stored = &text.verdict;
         if !is_changed(&form, &field) {
             let (choice, redacted) = match stored {
                 None => ("", &text.text),

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::accounts::Role;
-use tacit_app::studies::inspection::{GivenAnswer, IdentityAccess, SittingFilter};
+use tacit_app::studies::inspection::{GivenAnswer, SittingFilter};
 use tacit_app::studies::review::{ReviewDecision, ReviewUpdate};
-use tacit_app::studies::{inspection, review};
+use tacit_app::studies::{review, sittings};
 use tacit_base::error::{Error, Result};
 use tacit_forms::sitting::Review;
 use tacit_store::sitting_queries::StandingFilter;
@@ -17,7 +17,6 @@ use super::paging;
 use super::paging::Paged;
 use super::router::ConsoleRouter;
 use crate::console::request::StudyRequest;
-use crate::offload;
 
 const PAGE_SIZE: usize = 50;
 
@@ -30,14 +29,16 @@ pub fn routes(table: &mut ConsoleRouter) {
 }
 
 async fn list(visit: StudyRequest) -> Result<HttpResponse> {
-    let (query, store, study) = (visit.query()?, visit.store().clone(), visit.study());
-    let (id, asked, identities, now) = (study.id, query.clone(), identities(&visit), visit.now);
-    let (rows, total) = offload::run(async move || {
+    let query = visit.query()?;
+    let asked = query.clone();
+    let study = visit.study().clone();
+    let page = visit.caller().run(async move |store, actor, now| {
         let places = |total| paging::places(total, PAGE_SIZE, &asked);
-        inspection::page(&store, id, &filter(&asked), places, identities, now).await
-    })
-    .await?;
-    let names = study.draft.definition.cohorts.iter().map(|cohort| [cohort.name.as_str(); 2]);
+        sittings::page(store, actor, &study, &filter(&asked), places, now).await
+    });
+    let (rows, total) = page.await?;
+
+    let names = visit.study().draft.definition.cohorts.iter().map(|cohort| [cohort.name.as_str(); 2]);
     let cohorts: Vec<[&str; 2]> = [["", "All cohorts"]].into_iter().chain(names).collect();
     let view = json!({ "sittings": Paged::showing(rows, total, PAGE_SIZE, &query), "cohorts": cohorts });
     visit.form_page("study/sittings", view, &query).await
@@ -64,14 +65,15 @@ async fn page(visit: StudyRequest) -> Result<HttpResponse> {
 
 /// Whatever was not typed into a refused form shows what is stored.
 async fn show(visit: &StudyRequest, typed: FormState) -> Result<HttpResponse> {
-    let (study, participant) = (visit.study().id, visit.part("participant"));
-    let detail = inspection::inspect(visit.store(), study, participant, identities(visit), visit.now).await?;
+    let participant = visit.part("participant");
+    let detail = sittings::show(visit.store(), visit.actor(), visit.study(), participant, visit.now).await?;
     let review = &detail.review;
     let stored = FormState::default()
         .with("include", verdict_code(review.include))
         .with("reason", &review.reason)
         .with("approve", verdict_code(review.approve))
         .with_any("bonus", review.bonus);
+
     let kinds = [
         ReviewDecision::Include { include: None, reason: String::new() },
         ReviewDecision::Approve(None),
@@ -79,6 +81,7 @@ async fn show(visit: &StudyRequest, typed: FormState) -> Result<HttpResponse> {
     ];
     let stamps: BTreeMap<_, _> =
         kinds.iter().map(|it| (fields(it)[0], it.stored_in(review).stamp())).collect();
+
     let passages: Vec<&[GivenAnswer]> = detail.answers.chunk_by(|a, b| a.context == b.context).collect();
     let view = json!({
         "sitting": detail.summary,
@@ -114,19 +117,18 @@ async fn decide(
     field: &str,
     decisions: Vec<ReviewDecision>,
 ) -> Result<HttpResponse> {
-    let (study, participant) = (visit.study().id, visit.part("participant"));
+    let participant = visit.part("participant");
     let sent: Vec<ReviewUpdate> = decisions.into_iter().map(|decision| revision(&form, decision)).collect();
     if !form.is_valid() {
         // What could not be read is no decision, but it was typed.
         return show(visit, typed(form, &sent, Some(field))).await;
     }
-    let Some(saved) = form.accept(field, review::revise(visit.store(), study, participant, &sent).await)?
-    else {
+
+    let saved =
+        review::revise(visit.store(), visit.actor(), visit.study(), participant, &sent, visit.now).await;
+    let Some(saved) = form.accept(field, saved)? else {
         return show(visit, typed(form, &sent, None)).await;
     };
-    for decision in &saved {
-        visit.audit(&decision.describe(participant)).await?;
-    }
     let news =
         if saved.is_empty() { "Nothing changed. This is what is stored." } else { "Your decision is saved." };
     visit.flash(news, &format!("/sittings/{participant}")).await
@@ -151,10 +153,6 @@ fn fields(decision: &ReviewDecision) -> &'static [&'static str] {
         ReviewDecision::Approve(_) => &["approve"],
         ReviewDecision::Bonus(_) => &["bonus"],
     }
-}
-
-fn identities(visit: &StudyRequest) -> IdentityAccess {
-    if visit.may_organise() { IdentityAccess::Shown } else { IdentityAccess::Hidden }
 }
 
 fn verdict(form: &FormState, field: &str) -> Result<Option<bool>> {

@@ -5,14 +5,13 @@ pub mod rule_choice;
 use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
 use serde_json::json;
-use tacit_app::accounts;
-use tacit_app::accounts::{Actor, Rank, Role, members};
+use tacit_app::accounts::{Rank, Role};
 use tacit_app::studies::built_in::BuiltInTemplate;
-use tacit_app::studies::{built_in, drafting, publishing, sources};
+use tacit_app::studies::catalogue::{MemberStudies, StudySource};
+use tacit_app::studies::{built_in, catalogue, drafting, editing, publishing, sources};
 use tacit_base::error::Result;
 use tacit_forms::definition::{BUILT_IN_RULES, MAX_TITLE_CHARS, RuleChoice, SourceKind};
 use tacit_store::Store;
-use tacit_store::runs::RunSummary;
 use tacit_store::studies::Study;
 
 use super::form::FormState;
@@ -31,31 +30,12 @@ pub fn routes(table: &mut ConsoleRouter) {
         .get("/definition", definition);
 }
 
-/// Whether any of the study's items are model-written examples.
-pub fn is_example(study: &Study, runs: &[RunSummary]) -> bool {
-    let definition = &study.draft.definition;
-    definition.is_example() || runs.iter().any(|run| run.example && definition.runs.contains(&run.name))
-}
-
-/// The runs that a study of this kind can be made of.
-pub async fn runs_of_kind(store: &Store, kind: SourceKind) -> Result<Vec<RunSummary>> {
-    Ok(finished_runs(store).await?.into_iter().filter(|run| sources::kind_of(run) == kind).collect())
-}
-
-/// Newest first.
-async fn finished_runs(store: &Store) -> Result<Vec<RunSummary>> {
-    let mut runs = store.read().await?.runs().await?;
-    runs.retain(|run| run.finished);
-    runs.sort_by_key(|run| std::cmp::Reverse(run.id));
-    Ok(runs)
-}
-
 pub fn tick_runs(form: FormState, runs: &[String]) -> FormState {
     runs.iter().fold(form, |form, run| form.with(&format!("run-{run}"), "yes"))
 }
 
 pub async fn ticked_runs(store: &Store, form: &mut FormState) -> Result<Vec<String>> {
-    let names = finished_runs(store).await?.into_iter().rev().map(|run| run.name);
+    let names = catalogue::finished_runs(store).await?.into_iter().rev().map(|run| run.name);
     let ticked: Vec<String> = names.filter(|run| form.is_ticked(&format!("run-{run}"))).collect();
     if ticked.is_empty() {
         form.refuse("runs", "tick at least one run.");
@@ -64,14 +44,14 @@ pub async fn ticked_runs(store: &Store, form: &mut FormState) -> Result<Vec<Stri
 }
 
 async fn list(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let runs = visit.store().read().await?.runs().await?;
-    let row = |(study, role): (Study, Role)| {
+    let MemberStudies { studies, has_finished_run } = catalogue::of_member(visit.store(), &visit.who).await?;
+    let row = |(study, role, source): (Study, Role, StudySource)| {
         let definition = &study.draft.definition;
         json!({
             "name": study.name,
             "title": definition.title,
             "state": study.state,
-            "example": is_example(&study, &runs),
+            "example": source.is_example,
             "runs": definition.runs.len(),
             "form": definition.form,
             "cohorts": definition.cohorts.len(),
@@ -79,10 +59,8 @@ async fn list(visit: ConsoleRequest) -> Result<HttpResponse> {
             "role": role,
         })
     };
-    let studies: Vec<_> =
-        members::studies(visit.store(), &visit.who).await?.into_iter().rev().map(row).collect();
-    let has_run = runs.iter().any(|run| run.finished);
-    visit.page("studies", json!({ "studies": studies, "has_run": has_run })).await
+    let studies: Vec<_> = studies.into_iter().rev().map(row).collect();
+    visit.page("studies", json!({ "studies": studies, "has_run": has_finished_run })).await
 }
 
 async fn new_page(visit: ConsoleRequest) -> Result<HttpResponse> {
@@ -91,7 +69,7 @@ async fn new_page(visit: ConsoleRequest) -> Result<HttpResponse> {
     let built_in = match query.optional("form") {
         Some(name) => built_in::named(&name)?,
         None => {
-            let runs = finished_runs(visit.store()).await?;
+            let runs = catalogue::finished_runs(visit.store()).await?;
             let wanted = runs.iter().find(|it| run.contains(&it.name)).or(runs.first());
             built_in::usual(wanted.map_or(SourceKind::Table, sources::kind_of))?
         }
@@ -105,11 +83,13 @@ async fn new_page(visit: ConsoleRequest) -> Result<HttpResponse> {
 }
 
 async fn create(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
-    let (store, built_in) = (visit.store(), built_in::named(form.text("form"))?);
+    let store = visit.store();
+    let built_in = built_in::named(form.text("form"))?;
     let runs = if built_in.source.is_run() { ticked_runs(store, &mut form).await? } else { Vec::new() };
     let rules = (built_in.source == SourceKind::Rules).then(|| rule_choice::read(&mut form, BUILT_IN_RULES));
     let title = form.required("title", "a title", MAX_TITLE_CHARS);
     let name = form.name("name", "study");
+
     if form.is_valid()
         && let Some(mut draft) =
             form.accept("runs", drafting::starter(store, &name, &runs, Some(&built_in.name)).await)?
@@ -119,10 +99,10 @@ async fn create(visit: ConsoleRequest, mut form: FormState) -> Result<HttpRespon
             form.accept("relations", publishing::compose(store, &draft).await)?;
         }
         if form.is_valid()
-            && let Some(study) = form.accept("name", drafting::create(store, &draft, visit.now).await)?
+            && let Some(study) =
+                form.accept("name", editing::create(store, visit.actor(), &draft, None, visit.now).await)?
         {
-            let from = if runs.is_empty() { format!("the form {}", built_in.name) } else { runs.join(", ") };
-            return assign_owner(&visit, &study, &format!("created the study from {from}")).await;
+            return tasks::announce_study(&visit, &study).await;
         }
     }
     show_new(&visit, built_in, &form).await
@@ -137,7 +117,7 @@ async fn show_new(
         "forms": built_in::all()?,
         "chosen": built_in,
         "needs_runs": built_in.source.is_run(),
-        "runs": runs_of_kind(visit.store(), built_in.source).await?,
+        "runs": catalogue::runs_of_kind(visit.store(), built_in.source).await?,
     });
     visit.form_page("new_study", view, form).await
 }
@@ -151,29 +131,15 @@ async fn duplicate(visit: StudyRequest, mut form: FormState) -> Result<HttpRespo
     if visit.who.account.rank < Rank::Researcher {
         return visit.problem(StatusCode::FORBIDDEN, "Only researchers make new studies.");
     }
-    let (original, name) = (&visit.study().name, form.name("name", "study"));
-    if form.is_valid()
-        && let Some(copy) =
-            form.accept("name", drafting::duplicate(visit.store(), original, &name, visit.now).await)?
-    {
-        visit.audit(&format!("copied the study as {name}")).await?;
-        return assign_owner(&visit.outside(), &copy, &format!("created the study as a copy of {original}"))
-            .await;
+
+    let name = form.name("name", "study");
+    if form.is_valid() {
+        let copied = editing::duplicate(visit.store(), visit.actor(), visit.study(), &name, visit.now).await;
+        if let Some(copy) = form.accept("name", copied)? {
+            return tasks::announce_study(&visit.outside(), &copy).await;
+        }
     }
     visit.form_page("study/duplicate", (), &form).await
-}
-
-/// Whoever makes a study owns it.
-pub async fn assign_owner(visit: &ConsoleRequest, study: &Study, action: &str) -> Result<HttpResponse> {
-    let (store, actor) = (visit.store(), Actor::Account(&visit.who));
-    accounts::audit(store, actor, Some(&study.name), action, visit.now).await?;
-    members::set_role(store, actor, study, &visit.who, Some(Role::Owner), visit.now).await?;
-    visit
-        .flash(
-            "The study is made. Nobody can take part until you publish it.",
-            &format!("/study/{}", study.name),
-        )
-        .await
 }
 
 async fn definition(visit: StudyRequest) -> Result<HttpResponse> {

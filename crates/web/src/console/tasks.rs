@@ -3,9 +3,11 @@
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::{Rank, Role};
+use tacit_app::studies::editing::DraftChange;
 use tacit_app::studies::orphaned_settings::ExcludedRows;
-use tacit_app::studies::tables::{ColumnGuess, ColumnOverrides, StoredTable, TableTask};
-use tacit_app::studies::{built_in, drafting, tables};
+use tacit_app::studies::tables::{ColumnGuess, ColumnOverrides, TableTask};
+use tacit_app::studies::uploads::StoredTable;
+use tacit_app::studies::{built_in, editing, tables, uploads};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
 use tacit_base::text::words::shortened;
@@ -15,12 +17,12 @@ use tacit_files::tabular::{Dialect, WithNotes};
 use tacit_forms::definition::{Draft, MAX_PROSE_CHARS, MAX_QUESTION_CHARS, MAX_TITLE_CHARS, TableChoice};
 use tacit_items::item_table::{ID_PARTS, ItemTable};
 use tacit_items::table_interpretation::TableInterpretation;
-use tacit_store::Store;
+use tacit_store::studies::Study;
 
 use super::form::FormState;
 use super::router::ConsoleRouter;
-use super::studies;
 use super::upload::UploadedFile;
+use crate::caller::Caller;
 use crate::console::remedies;
 use crate::console::request::{ConsoleRequest, StudyRequest};
 use crate::offload;
@@ -44,13 +46,19 @@ pub async fn show_upload(visit: &ConsoleRequest, form: &FormState) -> Result<Htt
     visit.form_page("task/upload", json!({ "forms": built_in::all()?, "limit": MAX_MEBIBYTES }), form).await
 }
 
+/// Leads to a study that has just been made.
+pub async fn announce_study(visit: &ConsoleRequest, study: &Study) -> Result<HttpResponse> {
+    let message = "The study is made. Nobody can take part until you publish it.";
+    visit.flash(message, &format!("/study/{}", study.name)).await
+}
+
 async fn upload(
     visit: ConsoleRequest,
     mut form: FormState,
     file: Option<UploadedFile>,
 ) -> Result<HttpResponse> {
     let Some(WithNotes { value: stored, notes }) =
-        form.accept("file", receive(&visit, file, dialect(&form)).await)?
+        form.accept("file", receive(visit.caller(), None, file, dialect(&form)).await)?
     else {
         return show_upload(&visit, &form).await;
     };
@@ -64,20 +72,22 @@ async fn upload(
 }
 
 async fn create(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
-    let (store, name) = (visit.store().clone(), form.name("name", "study"));
-    let stored = tables::fetch(&store, form.text("digest")).await?;
+    let store = visit.store().clone();
+    let name = form.name("name", "study");
+    let stored = uploads::fetch(&store, form.text("digest")).await?;
     let title = form.required("title", "a title", MAX_TITLE_CHARS);
-    let (guess, file) = (read(&mut form, &stored.table, None)?, stored.table.file.clone());
+    let guess = read(&mut form, &stored.table, None)?;
     let view = view(&stored.table, &guess.choice, &[])?;
+
     if form.is_valid() {
         let made = offload::run(async move || tables::make(&store, &name, &stored, &guess, None).await).await;
         if let Some(mut draft) = form.accept("", made)?.map(|made| made.draft) {
             draft.definition.title = title;
-            if let Some(study) =
-                form.accept("name", drafting::create(visit.store(), &draft, visit.now).await)?
-            {
-                return studies::assign_owner(&visit, &study, &format!("created the study from {file}"))
-                    .await;
+            if let Some(study) = form.accept(
+                "name",
+                editing::create(visit.store(), visit.actor(), &draft, None, visit.now).await,
+            )? {
+                return announce_study(&visit, &study).await;
             }
         }
     }
@@ -85,16 +95,18 @@ async fn create(visit: ConsoleRequest, mut form: FormState) -> Result<HttpRespon
 }
 
 async fn page(visit: StudyRequest) -> Result<HttpResponse> {
-    let stored = tables::load_table(visit.store(), &visit.study().draft).await?;
+    let stored = uploads::load_table(visit.store(), &visit.study().draft).await?;
     show(&visit, &stored, &[], &as_it_stands(&visit.study().draft, &stored)).await
 }
 
 /// Nothing changes until the columns of the new file are confirmed.
 async fn replace(visit: StudyRequest, sent: FormState, file: Option<UploadedFile>) -> Result<HttpResponse> {
     let draft = &visit.study().draft;
-    let old = tables::load_table(visit.store(), draft).await?;
+    let old = uploads::load_table(visit.store(), draft).await?;
     let mut form = as_it_stands(draft, &old);
-    match form.accept("file", receive(&visit, file, dialect(&sent)).await)? {
+    match form
+        .accept("file", receive(visit.caller(), Some(visit.study().clone()), file, dialect(&sent)).await)?
+    {
         Some(WithNotes { value: new, notes }) => {
             show(&visit, &new, &remedies::notes(&notes), &as_it_stands(draft, &new)).await
         }
@@ -104,9 +116,9 @@ async fn replace(visit: StudyRequest, sent: FormState, file: Option<UploadedFile
 
 async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let draft = &visit.study().draft;
-    let old = tables::load_table(visit.store(), draft).await?;
+    let old = uploads::load_table(visit.store(), draft).await?;
     let is_same = form.text("digest") == old.digest;
-    let stored = if is_same { old } else { tables::fetch(visit.store(), form.text("digest")).await? };
+    let stored = if is_same { old } else { uploads::fetch(visit.store(), form.text("digest")).await? };
     if form.optional("replaces").is_some_and(|seen| Some(seen) != draft.table) && !is_same {
         let file = draft.definition.table.as_ref().map_or("", |choice| &choice.file);
         let fault = format!(
@@ -114,12 +126,16 @@ async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> 
         );
         form.refuse("", &fault);
     }
+
     form.merge_stored(&as_it_stands(draft, &stored));
     let mut guess = read(&mut form, &stored.table, draft.template.as_deref().map(TableTask::of_template))?;
     guess.choice.example |= is_same && draft.definition.is_example();
     let left_out = ExcludedRows::load(visit.store(), draft).await?;
-    if visit.edit_draft(&mut form, "", |draft| tables::change(draft, &stored, &guess, &left_out)).await? {
-        return visit.done("changed the table", "The table and its columns are saved.", "/items").await;
+    if visit
+        .edit_draft(&mut form, DraftChange::Table, |draft| tables::change(draft, &stored, &guess, &left_out))
+        .await?
+    {
+        return visit.flash("The table and its columns are saved.", "/items").await;
     }
     show(&visit, &stored, &[], &form).await
 }
@@ -138,17 +154,19 @@ async fn show(
     visit.form_page("study/table", view, form).await
 }
 
-async fn receive<Who>(
-    visit: &ConsoleRequest<Who>,
+/// `study` is the one whose table it is to replace.
+async fn receive(
+    caller: Caller,
+    study: Option<Study>,
     file: Option<UploadedFile>,
     dialect: Dialect,
 ) -> Result<WithNotes<StoredTable>> {
     let UploadedFile { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
-    let (store, now): (Store, _) = (visit.store().clone(), visit.now);
-    offload::run(async move || {
-        tables::upload(&store, tabular::InputFile { name: &name, bytes: &bytes }, dialect, now).await
-    })
-    .await
+    let stored = caller.run(async move |store, actor, now| {
+        let file = tabular::InputFile { name: &name, bytes: &bytes };
+        uploads::upload_items(store, actor, study.as_ref(), file, dialect, now).await
+    });
+    stored.await
 }
 
 pub fn dialect(form: &FormState) -> Dialect {
@@ -237,7 +255,8 @@ fn read(form: &mut FormState, table: &ItemTable, task: Option<TableTask>) -> Res
         }
         Some(names.pop().unwrap_or_default())
     };
-    let wishes = ColumnOverrides {
+
+    let overrides = ColumnOverrides {
         task: task.or(TableTask::named(sent.text("task"))),
         question,
         labels: labels.filter(|label| !label.is_empty()).map(str::to_owned).collect(),
@@ -253,16 +272,16 @@ fn read(form: &mut FormState, table: &ItemTable, task: Option<TableTask>) -> Res
         missing: marks(&sent),
         ..ColumnOverrides::default()
     };
-    let guess = tables::guess(table, &wishes)?;
+    let guess = tables::guess(table, &overrides)?;
     raise(form, &guess);
     Ok(guess)
 }
 
 fn raise(form: &mut FormState, guess: &ColumnGuess) {
-    for (key, doubt) in &guess.doubts {
+    for (key, ambiguity) in &guess.ambiguities {
         match *key {
-            "labels" => form.refuse("labels", &format!("{doubt} Type the labels here.")),
-            _ => form.refuse("columns", &format!("{doubt} Say what each column is for.")),
+            "labels" => form.refuse("labels", &format!("{ambiguity} Type the labels here.")),
+            _ => form.refuse("columns", &format!("{ambiguity} Say what each column is for.")),
         }
     }
 }

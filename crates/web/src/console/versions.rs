@@ -3,8 +3,8 @@
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::Role;
-use tacit_app::studies::change_impact;
 use tacit_app::studies::change_impact::ChangeChoices;
+use tacit_app::studies::{change_impact, history};
 use tacit_base::error::Result;
 use tacit_forms::lineage::{ChangeDecision, OfferedOption, VersionChange};
 
@@ -81,14 +81,15 @@ async fn page(visit: StudyRequest) -> Result<HttpResponse> {
 }
 
 async fn show(visit: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
-    let (store, study) = (visit.store().clone(), visit.study().clone());
+    let store = visit.store().clone();
+    let study = visit.study().clone();
     let impact =
         offload::run(async move || change_impact::review(&store, &study, &ChangeChoices::default()).await)
             .await?;
     let mut changes: Vec<&VersionChange> = impact.changes.iter().collect();
     changes.sort_by_key(|change| (!change.awaits_decision, -change.version));
 
-    let publications = visit.store().read().await?.publications(visit.study().id).await?;
+    let publications = history::publications(visit.store(), visit.study()).await?;
     let versions =
         publications.iter().rev().map(|it| json!({ "version": it.version, "at": it.published_at }));
     let view = json!({
@@ -100,7 +101,6 @@ async fn show(visit: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
 }
 
 async fn decide(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    let (store, study) = (visit.store().clone(), visit.study().clone());
     let named = |field| Vec::from_iter(form.optional(field));
     let mut choices =
         ChangeChoices { keep: named("keep"), set_aside: named("set_aside"), ..ChangeChoices::default() };
@@ -108,10 +108,13 @@ async fn decide(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse
     if !form.is_valid() {
         return show(&visit, &form).await;
     }
-    let impact = offload::run(async move || change_impact::decide(&store, &study, &choices).await).await?;
-    if let Some(decided) = impact.decisions_in_words() {
-        visit.audit(&decided).await?;
-    }
+
+    let study = visit.study().clone();
+    let decided = visit
+        .caller()
+        .run(async move |store, actor, now| change_impact::decide(store, actor, &study, &choices, now).await);
+    let impact = decided.await?;
+
     let participants = impact.participants.in_words().unwrap_or_default();
     visit
         .flash(&format!("Your decision is saved, and the report follows it. {participants}"), "/versions")

@@ -6,6 +6,7 @@ use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::accounts::Role;
 use tacit_app::studies::drafting;
+use tacit_app::studies::editing::DraftChange;
 use tacit_base::error::Result;
 use tacit_forms::definition::{Definition, Draft, MAX_PROSE_CHARS, MAX_TITLE_CHARS};
 
@@ -45,12 +46,13 @@ async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> 
             instructions.insert(section.id.into_inner(), text);
         }
     }
-    let saved = visit.edit_draft(&mut form, "", |draft| {
+
+    let saved = visit.edit_draft(&mut form, DraftChange::Wording, |draft| {
         draft.definition = Definition { title, contact, consent, instructions, ..draft.definition.clone() };
         Ok(())
     });
     if saved.await? {
-        return visit.done("changed the wording", "The wording is saved.", "/wording").await;
+        return visit.flash("The wording is saved.", "/wording").await;
     }
     show(&visit, &form).await
 }

@@ -20,7 +20,7 @@ const COOKIE_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 pub(super) struct EntryRequest<'a> {
     pub server: &'a AppState,
-    pub door: EntryPoint,
+    pub entry_point: EntryPoint,
     /// Of the link.
     pub path: String,
     pub earlier: Option<Sitting>,
@@ -28,16 +28,18 @@ pub(super) struct EntryRequest<'a> {
 
 impl<'a> EntryRequest<'a> {
     pub async fn new(server: &'a AppState, link: &str, request: &HttpRequest) -> Result<Self> {
-        let door = entry::find_entry_point(&server.store, link).await?;
+        let entry_point = entry::find_entry_point(&server.store, link).await?;
         let earlier = match cookies::read(request, COOKIE) {
-            Some(token) if is_open(&door) => entry::earlier_sitting(&server.store, &door, &token).await?,
+            Some(token) if is_open(&entry_point) => {
+                entry::earlier_sitting(&server.store, &entry_point, &token).await?
+            }
             _ => None,
         };
-        Ok(Self { server, door, path: server.site.path(&format!("/join/{link}")), earlier })
+        Ok(Self { server, entry_point, path: server.site.path(&format!("/join/{link}")), earlier })
     }
 
     pub fn frame(&self) -> Result<PageLayout<'_>> {
-        let mut frame = PageLayout::new(&self.door.longest_form.form.voice)?;
+        let mut frame = PageLayout::new(&self.entry_point.longest_form.form.voice)?;
         frame.earlier = self.earlier.as_ref().map(|sitting| EarlierSitting {
             token: &sitting.token,
             is_finished: sitting.finished_at.is_some(),
@@ -47,7 +49,7 @@ impl<'a> EntryRequest<'a> {
 
     /// Has the browser keep the sitting that `response` leads to.
     pub fn remember(&self, token: &str, response: HttpResponse) -> Result<HttpResponse> {
-        if !is_open(&self.door) {
+        if !is_open(&self.entry_point) {
             return Ok(response);
         }
         let cookie = Cookie { name: COOKIE, key: token, path: &self.path, lifetime: COOKIE_LIFETIME };
@@ -55,6 +57,6 @@ impl<'a> EntryRequest<'a> {
     }
 }
 
-fn is_open(door: &EntryPoint) -> bool {
-    door.cohort.settings.entry == EntryMethod::Open && door.invited.is_none()
+fn is_open(entry_point: &EntryPoint) -> bool {
+    entry_point.cohort.settings.entry == EntryMethod::Open && entry_point.invited.is_none()
 }

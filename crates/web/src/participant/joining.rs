@@ -6,7 +6,8 @@ use actix_web::http::StatusCode;
 use actix_web::{HttpRequest, HttpResponse, web};
 use jiff::Timestamp;
 use serde::Serialize;
-use tacit_app::studies::entry::{Admission, EntryPoint, EntryRefusal};
+use tacit_app::studies::admission::{Admission, EntryRefusal};
+use tacit_app::studies::entry::EntryPoint;
 use tacit_app::studies::{entry, recruitment};
 use tacit_base::error::{Error, Result};
 use tacit_base::secret;
@@ -49,15 +50,16 @@ pub async fn consent(
     request: HttpRequest,
 ) -> HttpResult {
     let arrival = EntryRequest::new(&server, &link, &request).await?;
-    let door = &arrival.door;
-    let recruit = recruit_from_link(door, &request)?;
-    let admission = entry::check_admission(&server.store, door, recruit.as_ref(), Timestamp::now()).await?;
+    let entry_point = &arrival.entry_point;
+    let recruit = recruit_from_link(entry_point, &request)?;
+    let admission =
+        entry::check_admission(&server.store, entry_point, recruit.as_ref(), Timestamp::now()).await?;
     match admission {
         Admission::Welcome => Ok(consent_page(&arrival, recruit.as_ref(), StatusCode::OK, |_| {})?),
         Admission::Admitted(token) => Ok(to_sitting(&server, &token)),
         // Whether they hold a place shows only once they have typed their id.
         Admission::Refused(refusal)
-            if may_be_returning(door, refusal) && request.query_string() == RETURNING =>
+            if may_be_returning(entry_point, refusal) && request.query_string() == RETURNING =>
         {
             Ok(consent_page(&arrival, None, StatusCode::OK, |_| {})?)
         }
@@ -75,10 +77,13 @@ pub async fn enter(
         return Ok(to_sitting(&server, &token));
     }
     let arrival = EntryRequest::new(&server, &link, &request).await?;
-    let (door, posted) = (&arrival.door, fields.0.clone());
-    let (from_link, typed) = (recruit_from_link(door, &request)?, fields.take("id").unwrap_or_default());
+    let entry_point = &arrival.entry_point;
+    let posted = fields.0.clone();
+    let from_link = recruit_from_link(entry_point, &request)?;
+    let typed = fields.take("id").unwrap_or_default();
     let recruit = from_link.clone().or_else(|| {
-        id_label(door).and_then(|_| recruitment::recruit(door.cohort.settings.entry, &typed, None))
+        id_label(entry_point)
+            .and_then(|_| recruitment::recruit(entry_point.cohort.settings.entry, &typed, None))
     });
     let entry_key = fields.take("entry_key").filter(|key| secret::is_token(key));
     let (entry_key, is_someone_else) = match (fields.take("consent").as_deref(), entry_key) {
@@ -90,8 +95,8 @@ pub async fn enter(
         _ => return Err(Error::invalid("Open the study's link again, and press one of its buttons.").into()),
     };
 
-    let id_is_wrong = recruit.is_none() && id_label(door).is_some();
-    let changed = fields.take("version") != Some(door.consent_version());
+    let id_is_wrong = recruit.is_none() && id_label(entry_point).is_some();
+    let changed = fields.take("version") != Some(entry_point.consent_version());
     if id_is_wrong || changed {
         let status = if changed { StatusCode::CONFLICT } else { StatusCode::UNPROCESSABLE_ENTITY };
         return Ok(consent_page(&arrival, from_link.as_ref(), status, |view| {
@@ -100,17 +105,20 @@ pub async fn enter(
         })?);
     }
 
-    let (store, cohort, recruit) = (&server.store, &door.cohort, recruit.as_ref());
-    let (address, limit) = (server.proxies.visitor(&request), cohort.settings.entries_per_hour);
-    let outcome = match entry::reenter(store, door, recruit, &entry_key).await? {
+    let store = &server.store;
+    let cohort = &entry_point.cohort;
+    let recruit = recruit.as_ref();
+    let address = server.proxies.visitor(&request);
+    let limit = cohort.settings.entries_per_hour;
+    let outcome = match entry::reenter(store, entry_point, recruit, &entry_key).await? {
         Some(outcome) => outcome,
         // The page was opened before another tab started. Opened again, it asks who they are.
         None if arrival.earlier.is_some() && !is_someone_else => return Ok(see_other(&arrival.path)),
         None => match server.entry_rate.take(cohort.id, address, limit, Instant::now()) {
             Err(wait) => return Ok(ask_to_wait(&arrival, &posted, wait)?),
-            Ok(ticket) => {
-                let outcome = entry::enter(store, door, recruit, &entry_key, Timestamp::now()).await?;
-                outcome.inspect(|_| ticket.spend())
+            Ok(permit) => {
+                let outcome = entry::enter(store, entry_point, recruit, &entry_key, Timestamp::now()).await?;
+                outcome.inspect(|_| permit.spend())
             }
         },
     };
@@ -129,7 +137,7 @@ async fn decline(
 ) -> Result<HttpResponse> {
     let server = arrival.server;
     let is_latest = |token: &str| arrival.earlier.as_ref().is_none_or(|sitting| sitting.token == token);
-    Ok(see_other(&match entry::reenter(&server.store, &arrival.door, recruit, entry_key).await? {
+    Ok(see_other(&match entry::reenter(&server.store, &arrival.entry_point, recruit, entry_key).await? {
         Some(Ok(token)) if is_latest(&token) => server.site.path(&format!("/s/{token}/withdraw?{DECLINED}")),
         Some(Err(_)) => format!("{}/declined?{STARTED}", arrival.path),
         _ => format!("{}/declined", arrival.path),
@@ -142,7 +150,7 @@ pub async fn declined(
     request: HttpRequest,
 ) -> HttpResult {
     let arrival = EntryRequest::new(&server, &link, &request).await?;
-    let cohort = &arrival.door.cohort.settings;
+    let cohort = &arrival.entry_point.cohort.settings;
     let notice = match &arrival.earlier {
         _ if request.query_string() == STARTED => Notice { key: "declined_late", ..Notice::default() },
         // It may be someone else's, so withdrawing must not look like the next step of declining.
@@ -152,7 +160,7 @@ pub async fn declined(
         },
         None => Notice::without_consent("declined", cohort),
     };
-    Ok(PageLayout::new(&arrival.door.longest_form.form.voice)?.respond(
+    Ok(PageLayout::new(&arrival.entry_point.longest_form.form.voice)?.respond(
         &server,
         StatusCode::OK,
         "notice",
@@ -182,12 +190,13 @@ fn consent_page(
     status: StatusCode,
     adjust: impl FnOnce(&mut ConsentView),
 ) -> Result<HttpResponse> {
-    let (door, frame) = (&arrival.door, arrival.frame()?);
+    let entry_point = &arrival.entry_point;
+    let frame = arrival.frame()?;
     let mut view = ConsentView {
         entry_key: secret::token()?,
-        id_label: id_label(door).filter(|_| recruit.is_none()),
+        id_label: id_label(entry_point).filter(|_| recruit.is_none()),
         id: recruit.map(|recruit| recruit.id.clone()).unwrap_or_default(),
-        ..ConsentView::new(&frame, &door.consent, door.minutes())
+        ..ConsentView::new(&frame, &entry_point.consent, entry_point.minutes())
     };
     adjust(&mut view);
     frame.respond(arrival.server, status, "consent", view)
@@ -203,7 +212,8 @@ fn turn_away(arrival: &EntryRequest<'_>, refusal: EntryRefusal, status: StatusCo
         EntryRefusal::NeedsInvitation => "invitation",
         EntryRefusal::AlreadyStarted => "taken",
     };
-    let onward = may_be_returning(&arrival.door, refusal).then(|| (format!("?{RETURNING}"), "returning"));
+    let onward =
+        may_be_returning(&arrival.entry_point, refusal).then(|| (format!("?{RETURNING}"), "returning"));
     arrival.frame()?.respond(arrival.server, status, "notice", Notice { key, onward, ..Notice::default() })
 }
 
@@ -215,26 +225,26 @@ fn ask_to_wait(arrival: &EntryRequest<'_>, posted: &Answers, wait: Duration) -> 
     Ok(retry_after(wait, frame.respond(arrival.server, StatusCode::TOO_MANY_REQUESTS, "retry", view)?))
 }
 
-fn may_be_returning(door: &EntryPoint, refusal: EntryRefusal) -> bool {
-    door.cohort.settings.entry == EntryMethod::WorkerId
+fn may_be_returning(entry_point: &EntryPoint, refusal: EntryRefusal) -> bool {
+    entry_point.cohort.settings.entry == EntryMethod::WorkerId
         && matches!(
             refusal,
             EntryRefusal::Full | EntryRefusal::NotOpen | EntryRefusal::Settled | EntryRefusal::Awaited
         )
 }
 
-fn recruit_from_link(door: &EntryPoint, request: &HttpRequest) -> Result<Option<Recruit>> {
-    let cohort = &door.cohort.settings;
-    let Some(parameter) = recruitment::id_parameter(cohort).filter(|_| door.invited.is_none()) else {
-        return Ok(door.invited.clone());
+fn recruit_from_link(entry_point: &EntryPoint, request: &HttpRequest) -> Result<Option<Recruit>> {
+    let cohort = &entry_point.cohort.settings;
+    let Some(parameter) = recruitment::id_parameter(cohort).filter(|_| entry_point.invited.is_none()) else {
+        return Ok(entry_point.invited.clone());
     };
     let query = FormFields::parse(request.query_string().as_bytes())?;
     let proof = query.get_any_case(recruitment::PROLIFIC_SESSION);
     Ok(query.get_any_case(parameter).and_then(|id| recruitment::recruit(cohort.entry, id, proof)))
 }
 
-fn id_label(door: &EntryPoint) -> Option<&'static str> {
-    match door.cohort.settings.entry {
+fn id_label(entry_point: &EntryPoint) -> Option<&'static str> {
+    match entry_point.cohort.settings.entry {
         EntryMethod::Open | EntryMethod::Invitation => None,
         EntryMethod::WorkerId => Some("worker_id"),
         EntryMethod::Prolific => Some("prolific_id"),

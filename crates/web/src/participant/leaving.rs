@@ -21,31 +21,32 @@ pub async fn resume_or_end(
     token: web::Path<String>,
     request: HttpRequest,
 ) -> HttpResult {
-    let desk = answering::open(&server.store, &token).await?;
-    let (cohort, stage) = (&desk.cohort.settings, desk.stage());
+    let loaded = answering::open(&server.store, &token).await?;
+    let cohort = &loaded.cohort.settings;
+    let stage = loaded.stage();
     let is_sona = cohort.entry == EntryMethod::Sona;
     let key = match stage {
-        SittingStage::Answering(page) => return Ok(see_other(&address(&server, &desk, Some(page)))),
+        SittingStage::Answering(page) => return Ok(see_other(&address(&server, &loaded, Some(page)))),
         SittingStage::Withdrawn => "withdrawn",
         SittingStage::TooLate => "closed",
-        SittingStage::Finished if is_sona && !desk.sitting.is_approved(cohort) => "held",
+        SittingStage::Finished if is_sona && !loaded.sitting.is_approved(cohort) => "held",
         SittingStage::Finished => "done",
     };
 
-    let notice = if stage == SittingStage::Withdrawn && desk.sitting.finished_at.is_none() {
+    let notice = if stage == SittingStage::Withdrawn && loaded.sitting.finished_at.is_none() {
         Notice::without_consent(key, cohort)
     } else {
         // Someone who finished and then withdrew still needs the way to their pay.
         let label = if is_sona { "return_sona" } else { "return_prolific" };
         Notice {
             key,
-            completion_code: desk.sitting.completion_code(cohort),
-            onward: answering::return_url(&server.store, &desk).await?.map(|url| (url, label)),
-            own_link: (stage != SittingStage::Withdrawn).then(|| own_link(&server, &desk, &request)),
+            completion_code: loaded.sitting.completion_code(cohort),
+            onward: answering::return_url(&server.store, &loaded).await?.map(|url| (url, label)),
+            own_link: (stage != SittingStage::Withdrawn).then(|| own_link(&server, &loaded, &request)),
             ..Notice::default()
         }
     };
-    Ok(frame(&server, &desk)?.respond(&server, StatusCode::OK, "notice", notice)?)
+    Ok(frame(&server, &loaded)?.respond(&server, StatusCode::OK, "notice", notice)?)
 }
 
 pub async fn confirm_withdrawal(
@@ -53,13 +54,13 @@ pub async fn confirm_withdrawal(
     token: web::Path<String>,
     request: HttpRequest,
 ) -> HttpResult {
-    let desk = answering::open(&server.store, &token).await?;
-    let back = address(&server, &desk, None);
-    if desk.stage() == SittingStage::Withdrawn {
+    let loaded = answering::open(&server.store, &token).await?;
+    let back = address(&server, &loaded, None);
+    if loaded.stage() == SittingStage::Withdrawn {
         return Ok(see_other(&back));
     }
     let view = serde_json::json!({ "back": back, "has_declined": request.query_string() == DECLINED });
-    Ok(PageLayout::new(&desk.form.form.voice)?.respond(&server, StatusCode::OK, "withdraw", view)?)
+    Ok(PageLayout::new(&loaded.form.form.voice)?.respond(&server, StatusCode::OK, "withdraw", view)?)
 }
 
 pub async fn withdraw(server: web::Data<AppState>, token: web::Path<String>) -> HttpResult {
@@ -68,22 +69,23 @@ pub async fn withdraw(server: web::Data<AppState>, token: web::Path<String>) -> 
 }
 
 /// The path of the screen that a page of the sitting is on, or with `None` of its own link.
-pub(super) fn address(server: &AppState, desk: &LoadedSitting, page: Option<usize>) -> String {
-    let page = page.map(|page| format!("/{}", desk.form.form.screen(page).start)).unwrap_or_default();
-    server.site.path(&format!("/s/{}{page}", desk.sitting.token))
+pub(super) fn address(server: &AppState, loaded: &LoadedSitting, page: Option<usize>) -> String {
+    let page = page.map(|page| format!("/{}", loaded.form.form.screen(page).start)).unwrap_or_default();
+    server.site.path(&format!("/s/{}{page}", loaded.sitting.token))
 }
 
 /// A server that was not told its public address knows it only from its visitor.
-fn own_link(server: &AppState, desk: &LoadedSitting, request: &HttpRequest) -> String {
+fn own_link(server: &AppState, loaded: &LoadedSitting, request: &HttpRequest) -> String {
     if !server.site.is_local() {
-        return server.site.sitting_link(&desk.sitting.token);
+        return server.site.sitting_link(&loaded.sitting.token);
     }
     let connection = request.connection_info();
-    format!("{}://{}{}", connection.scheme(), connection.host(), address(server, desk, None))
+    format!("{}://{}{}", connection.scheme(), connection.host(), address(server, loaded, None))
 }
 
-pub(super) fn frame<'a>(server: &AppState, desk: &'a LoadedSitting) -> Result<PageLayout<'a>> {
-    let mut frame = PageLayout::new(&desk.form.form.voice)?;
-    frame.withdraw = desk.sitting.withdrawn_at.is_none().then(|| address(server, desk, None) + "/withdraw");
+pub(super) fn frame<'a>(server: &AppState, loaded: &'a LoadedSitting) -> Result<PageLayout<'a>> {
+    let mut frame = PageLayout::new(&loaded.form.form.voice)?;
+    frame.withdraw =
+        loaded.sitting.withdrawn_at.is_none().then(|| address(server, loaded, None) + "/withdraw");
     Ok(frame)
 }

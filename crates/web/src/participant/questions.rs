@@ -28,25 +28,26 @@ const CHECK: &str = "check";
 
 pub async fn show(server: web::Data<AppState>, path: PagePath, request: HttpRequest) -> HttpResult {
     let (token, page) = path.into_inner();
-    let desk = answering::open(&server.store, &token).await?;
-    let (route, screen) = (desk.route(), desk.form.form.screen(page));
-    if !matches!(desk.stage(), SittingStage::Answering(_)) || !route.reaches(screen.start) {
-        return Ok(see_other(&address(&server, &desk, None)));
+    let loaded = answering::open(&server.store, &token).await?;
+    let route = loaded.route();
+    let screen = loaded.form.form.screen(page);
+    if !matches!(loaded.stage(), SittingStage::Answering(_)) || !route.reaches(screen.start) {
+        return Ok(see_other(&address(&server, &loaded, None)));
     }
 
     let was_refused = request.query_string() == CHECK;
-    let is_reopened = desk.sheet.saved(screen.start).is_some_and(|saved| saved.reopened);
-    let problems = if was_refused || is_reopened { desk.problems(&screen) } else { Vec::new() };
+    let is_reopened = loaded.sheet.saved(screen.start).is_some_and(|saved| saved.reopened);
+    let problems = if was_refused || is_reopened { loaded.problems(&screen) } else { Vec::new() };
     let status = match (was_refused, problems.is_empty()) {
         (true, false) => StatusCode::UNPROCESSABLE_ENTITY,
         (true, true) if route.is_closed(screen.start) => StatusCode::CONFLICT,
         _ => StatusCode::OK,
     };
     let warning = (is_reopened && !problems.is_empty()).then_some("reopened");
-    let values = desk.sheet.latest(&screen);
+    let values = loaded.sheet.latest(&screen);
     Ok(render(
         &server,
-        &desk,
+        &loaded,
         page,
         status,
         FieldValues { values: values.as_ref(), problems: &problems, warning },
@@ -69,15 +70,15 @@ pub async fn submit(
         // The answers are shown on their own page if that can still be read. If not, `retry` keeps them.
         Err(error) if error.kind() == ErrorKind::Database => {
             failure::log(&request, &error);
-            let desk = answering::open(&server.store, &token).await?;
-            if !desk.route().reaches(page) {
+            let loaded = answering::open(&server.store, &token).await?;
+            if !loaded.route().reaches(page) {
                 return Err(error.into());
             }
             let filling =
                 FieldValues { warning: Some("retry"), ..FieldValues::from_answers(Some(&post.fields)) };
             Ok(retry_after(
                 RETRY_DELAY,
-                render(&server, &desk, page, StatusCode::SERVICE_UNAVAILABLE, filling)?,
+                render(&server, &loaded, page, StatusCode::SERVICE_UNAVAILABLE, filling)?,
             ))
         }
         Err(error) => Err(error.into()),
@@ -88,10 +89,11 @@ pub async fn submit(
 pub async fn keep_draft(server: web::Data<AppState>, path: PagePath, fields: FormFields) -> HttpResult {
     let (token, page) = path.into_inner();
     let post = read_post(page, fields)?;
-    let (desk, kept) = answering::keep_draft(&server.store, &token, &post, Timestamp::now()).await?;
-    let (frame, mut readings) = (frame(&server, &desk)?, BTreeMap::new());
-    let screen = desk.form.form.screen(page);
-    let boxes = desk.route().offered(&screen).into_iter().filter(|block| block.input == Input::Triplets);
+    let (loaded, kept) = answering::keep_draft(&server.store, &token, &post, Timestamp::now()).await?;
+    let frame = frame(&server, &loaded)?;
+    let mut readings = BTreeMap::new();
+    let screen = loaded.form.form.screen(page);
+    let boxes = loaded.route().offered(&screen).into_iter().filter(|block| block.input == Input::Triplets);
     for question in boxes.flat_map(|block| &block.questions) {
         let entries = parse_triplet_lines(post.fields.get(&question.id).map_or("", String::as_str));
         readings.insert(
@@ -99,27 +101,28 @@ pub async fn keep_draft(server: web::Data<AppState>, path: PagePath, fields: For
             server.templates.html("participant/understood.html", &frame.around(entries))?,
         );
     }
-    let is_incomplete = desk.sheet.saved(screen.start).is_some() && !desk.problems(&screen).is_empty();
+    let is_incomplete = loaded.sheet.saved(screen.start).is_some() && !loaded.problems(&screen).is_empty();
     Ok(HttpResponse::Ok().json(json!({ "kept": kept, "incomplete": is_incomplete, "understood": readings })))
 }
 
 async fn go_on(server: &AppState, token: &str, post: &PostedPage) -> Result<HttpResponse> {
-    let (desk, submitted) = answering::submit(&server.store, token, post, Timestamp::now()).await?;
+    let (loaded, submitted) = answering::submit(&server.store, token, post, Timestamp::now()).await?;
     if matches!(submitted, SubmitOutcome::Saved) {
         server.metrics.page_saved();
     }
-    let screen = desk.form.form.screen(post.page);
-    let (as_posted, stored) = (FieldValues::from_answers(Some(&post.fields)), desk.sheet.latest(&screen));
+    let screen = loaded.form.form.screen(post.page);
+    let as_posted = FieldValues::from_answers(Some(&post.fields));
+    let stored = loaded.sheet.latest(&screen);
     let (status, filling, can_be_shown_again) = match &submitted {
         SubmitOutcome::Saved | SubmitOutcome::Repeated => {
-            return Ok(see_other(&address(server, &desk, desk.route().next(screen.end - 1))));
+            return Ok(see_other(&address(server, &loaded, loaded.route().next(screen.end - 1))));
         }
-        SubmitOutcome::OutOfTurn => return Ok(see_other(&address(server, &desk, None))),
+        SubmitOutcome::OutOfTurn => return Ok(see_other(&address(server, &loaded, None))),
         // A made-up field or value is not kept, so a draft may not show what was wrong.
         SubmitOutcome::Invalid(problems) => (
             StatusCode::UNPROCESSABLE_ENTITY,
             FieldValues { problems, ..as_posted },
-            desk.problems(&screen) == *problems,
+            loaded.problems(&screen) == *problems,
         ),
         SubmitOutcome::Stale => {
             (StatusCode::CONFLICT, FieldValues { warning: Some("stale"), ..as_posted }, false)
@@ -127,9 +130,9 @@ async fn go_on(server: &AppState, token: &str, post: &PostedPage) -> Result<Http
         SubmitOutcome::Closed => (StatusCode::CONFLICT, FieldValues::from_answers(stored.as_ref()), true),
     };
 
-    let mut response = render(server, &desk, post.page, status, filling)?;
+    let mut response = render(server, &loaded, post.page, status, filling)?;
     if can_be_shown_again {
-        let again = format!("{}?{CHECK}", address(server, &desk, Some(post.page)));
+        let again = format!("{}?{CHECK}", address(server, &loaded, Some(post.page)));
         let again = HeaderValue::try_from(again).map_err(Error::internal)?;
         response.headers_mut().insert(header::CONTENT_LOCATION, again);
     }
@@ -138,9 +141,9 @@ async fn go_on(server: &AppState, token: &str, post: &PostedPage) -> Result<Http
 
 /// Going back is a post too, so that a half-filled page is kept without JavaScript.
 async fn go_back(server: &AppState, token: &str, post: &PostedPage) -> Result<HttpResponse> {
-    let (desk, _) = answering::keep_draft(&server.store, token, post, Timestamp::now()).await?;
-    let previous = desk.route().previous(desk.form.form.screen(post.page).start);
-    Ok(see_other(&address(server, &desk, previous)))
+    let (loaded, _) = answering::keep_draft(&server.store, token, post, Timestamp::now()).await?;
+    let previous = loaded.route().previous(loaded.form.form.screen(post.page).start);
+    Ok(see_other(&address(server, &loaded, previous)))
 }
 
 fn read_post(page: usize, mut fields: FormFields) -> Result<PostedPage> {
@@ -154,22 +157,24 @@ fn read_post(page: usize, mut fields: FormFields) -> Result<PostedPage> {
 
 fn render(
     server: &AppState,
-    desk: &LoadedSitting,
+    loaded: &LoadedSitting,
     page: usize,
     status: StatusCode,
     filling: FieldValues<'_>,
 ) -> Result<HttpResponse> {
-    let (mut frame, route) = (PageLayout::new(&desk.form.form.voice)?, desk.route());
+    let mut frame = PageLayout::new(&loaded.form.form.voice)?;
+    let route = loaded.route();
     // Its addresses are relative, so that a page not yet filled in is the same for many people.
-    frame.withdraw = desk.sitting.withdrawn_at.is_none().then(|| "withdraw".to_owned());
-    let (form, screen) = (&desk.form.form, desk.form.form.screen(page));
+    frame.withdraw = loaded.sitting.withdrawn_at.is_none().then(|| "withdraw".to_owned());
+    let form = &loaded.form.form;
+    let screen = loaded.form.form.screen(page);
     let mut view = PageView::new(&frame, form, &route, &screen, &route.offered(&screen), filling)?;
-    view.revision = desk.sheet.joint_revision(&screen);
+    view.revision = loaded.sheet.joint_revision(&screen);
     view.is_closed = route.is_closed(screen.start);
     view.can_go_back = route.previous(screen.start).is_some();
     view.closes_next = route.closes_after(screen.end - 1);
     if route.frontier().is_none_or(|frontier| frontier >= screen.end) {
-        view.resume = Some(address(server, desk, None));
+        view.resume = Some(address(server, loaded, None));
         view.may_skip = status == StatusCode::OK;
     }
     if filling.values.is_none() && view.resume.is_none() {
@@ -182,7 +187,8 @@ fn render(
 /// fail. So it is sent to where a refusal can be fetched, status and all. A script goes there by itself, but
 /// cannot read a redirect without following it, and is told that address instead.
 fn for_client(request: &HttpRequest, response: HttpResponse) -> HttpResponse {
-    let (sent, address) = (request.headers(), |name| response.headers().get(name)?.to_str().ok());
+    let sent = request.headers();
+    let address = |name| response.headers().get(name)?.to_str().ok();
     let is_script = sent.get(header::ACCEPT).is_some_and(|accept| accept == "application/json");
     // Over plain HTTP, browsers send only the second.
     let is_browser = sent.get("sec-fetch-mode").is_some_and(|mode| mode == "navigate")

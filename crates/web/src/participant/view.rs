@@ -111,11 +111,14 @@ impl<'a> PageView<'a> {
         let page = form.pages.get(number).ok_or_else(|| Error::not_found("The form has no such page."))?;
         let section =
             form.sections.get(page.section).ok_or_else(|| Error::internal("a page has no section"))?;
+
         let included =
             |sections: std::ops::Range<usize>| sections.filter(|&section| route.includes(section)).count();
-        let (part, parts) = (included(0..page.section + 1), included(0..form.sections.len()));
+        let part = included(0..page.section + 1);
+        let parts = included(0..form.sections.len());
         let part = (parts > 1).then(|| frame.fill("part", &[("number", &part), ("count", &parts)]));
         let step = page.step.map(|(step, steps)| frame.fill("step", &[("number", &step), ("count", &steps)]));
+
         let pages_before =
             |end: usize| form.pages[..end].iter().filter(|page| route.includes(page.section)).count();
         let forward = match (route.is_last(screen.end - 1), page.is_introduction()) {
@@ -123,10 +126,12 @@ impl<'a> PageView<'a> {
             (false, true) => "start",
             (false, false) => "continue",
         };
+
         let mut views: Vec<_> = blocks.iter().map(|block| BlockView::new(frame, block, filling)).collect();
         if screen.len() > 1 {
             join(&mut views, form.pages_in(screen));
         }
+
         Ok(Self {
             revision: 0,
             is_closed: false,
@@ -169,10 +174,12 @@ impl<'a> BlockView<'a> {
             }
         };
         let rows: Vec<RowView<'_>> = block.questions.iter().map(row).collect();
+
         let none_field = block.none_field();
         // A saved checklist has a code in every row, and a posted one has the box itself.
         let all_kept = matches!(&block.input, Input::Checklist { unticked, .. } if rows.iter().all(|row| row.value == unticked));
         let none_ticked = all_kept || none_field.as_ref().is_some_and(|name| filling.value(name).is_some());
+
         let meets = vec![String::new(); block.input.codes().map_or(0, |codes| codes.len())];
         let exhibits = block.show.iter().collect();
         Self { block, exhibits, needs: String::new(), meets, rows, none_field, none_ticked }

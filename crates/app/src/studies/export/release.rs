@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Cursor, Read, Seek};
 
+use jiff::Timestamp;
 use tacit_base::digest;
 use tacit_base::disk::in_file::temporary_file;
 use tacit_base::error::{Error, Result};
@@ -20,6 +21,8 @@ use tacit_store::studies::Study;
 
 use super::respondent::Respondent;
 use super::{AS_ASKED, LONG, TagColumns, shown_first, standing_code};
+use crate::accounts;
+use crate::accounts::{Actor, Role};
 use crate::studies::history::History;
 use crate::studies::sheets;
 use crate::studies::sheets::{AnsweredSitting, Forms};
@@ -38,16 +41,22 @@ const ITEMS: [&str; 6] = ["source", "measure", "item", "item_text", "context", "
 /// Covers the cohorts called `cohorts`, or with none all cohorts of people.
 pub async fn release(
     store: &Store,
+    actor: Actor<'_>,
     study: &Study,
     cohorts: &[String],
     format: TableFormat,
+    now: Timestamp,
 ) -> Result<Release> {
+    actor.require_role(store, &study.name, Role::Analyst).await?;
+
     let cohorts =
         sheets::cohorts(store, study.id, cohorts, |cohort| cohort.settings.kind == CohortKind::People)
             .await?;
     let screenings = store.read().await?.screenings(study.id).await?;
     let history = History::load(&mut store.read().await?, study.id).await?;
-    let (forms, lineage) = (&history.forms, history.lineage());
+    let forms = &history.forms;
+    let lineage = history.lineage();
+
     let mut tables = ReleaseTables::new(&history, format)?;
     // In the order of new names, because the order of arrival would tell when someone took part.
     let new_name =
@@ -67,6 +76,8 @@ pub async fn release(
         (named("items"), Box::new(Cursor::new(items(forms, &lineage, format)?))),
         ("codebook.md".to_owned(), Box::new(Cursor::new(codebook))),
     ];
+
+    accounts::audit(store, actor, Some(&study.name), "exported a release", now).await?;
     Ok(Release { files, unscreened: totals.unscreened })
 }
 
@@ -114,7 +125,9 @@ impl ReleaseTables {
         if standing == Standing::Withdrawn {
             return Ok(());
         }
-        let (cohort, respondent) = (cohort.settings.name.as_str(), Respondent::person(answered));
+
+        let cohort = cohort.settings.name.as_str();
+        let respondent = Respondent::person(answered);
         let is_included = respondent.is_included(lineage);
         self.totals.participants += 1;
         self.participants.row(&[
@@ -129,6 +142,7 @@ impl ReleaseTables {
                 .seconds()
                 .map_or(OutputCell::Empty, |seconds| OutputCell::Integer((seconds / 60.0).round() as i64)),
         ])?;
+
         for (reading, meaning) in respondent.read(lineage) {
             let Some(given) = reading.answer.given() else { continue };
             let verdict = match form.key.is_free_text(reading.subject) {
@@ -136,6 +150,7 @@ impl ReleaseTables {
                 false => Some(&ScreeningVerdict::Release),
             };
             let Some(answer) = self.totals.publishable(meaning.code(given), verdict) else { continue };
+
             let TracedItem { subject, source, .. } = meaning.item;
             let mut cells = [name, cohort, source, &subject.measure, &subject.item, answer]
                 .map(OutputCell::Text)
@@ -219,7 +234,8 @@ struct ReleaseMeasure {
 
 /// In the latest version's words, and with the earlier prompts whose answers count.
 fn measures(forms: &Forms, lineage: &Lineage) -> Vec<ReleaseMeasure> {
-    let (mut measures, mut places) = (Vec::new(), HashMap::new());
+    let mut measures = Vec::new();
+    let mut places = HashMap::new();
     let mut forms = Vec::from_iter(forms);
     forms.sort_by_key(|(_, form)| -form.version);
     for (&id, form) in forms {
@@ -245,7 +261,8 @@ fn measures(forms: &Forms, lineage: &Lineage) -> Vec<ReleaseMeasure> {
                         },
                     });
                 }
-                let (prompts, prompt) = (&mut measures[place].prompts, in_cell(&block.prompt));
+                let prompts = &mut measures[place].prompts;
+                let prompt = in_cell(&block.prompt);
                 if !prompts.contains(&prompt) {
                     prompts.push(prompt);
                 }

@@ -58,10 +58,10 @@ impl Respondents {
     pub async fn each(
         &self,
         store: &Store,
-        mut visit: impl FnMut(Respondent<'_>) -> Result<()>,
+        mut callback: impl FnMut(Respondent<'_>) -> Result<()>,
     ) -> Result<()> {
-        sheets::each(store, &self.cohorts, |answered| visit(Respondent::person(&answered))).await?;
-        model_cohorts::each(store, &self.models, |sat| visit(Respondent::model(&sat))).await
+        sheets::each(store, &self.cohorts, |answered| callback(Respondent::person(&answered))).await?;
+        model_cohorts::each(store, &self.models, |sat| callback(Respondent::model(&sat))).await
     }
 }
 

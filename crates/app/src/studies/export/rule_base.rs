@@ -1,5 +1,6 @@
 //! The rules that a study's participants accepted, as a rule file.
 
+use jiff::Timestamp;
 use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::text::words::{counted, grouped};
 use tacit_forms::definition::SourceKind;
@@ -8,6 +9,8 @@ use tacit_report::analysis::RuleLabel;
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
+use crate::accounts;
+use crate::accounts::{Actor, Role};
 use crate::studies::{drafting, observing};
 
 pub struct RuleBase {
@@ -17,12 +20,20 @@ pub struct RuleBase {
 }
 
 /// From the cohorts called `cohorts`, or with none from all cohorts of people.
-pub async fn rule_base(store: &Store, study: &Study, cohorts: &[String]) -> Result<RuleBase> {
+pub async fn rule_base(
+    store: &Store,
+    actor: Actor<'_>,
+    study: &Study,
+    cohorts: &[String],
+    now: Timestamp,
+) -> Result<RuleBase> {
+    actor.require_role(store, &study.name, Role::Analyst).await?;
     let name = &study.name;
     if study.draft.definition.rules.is_none() {
         return Err(Error::invalid(format!("`{name}` is not a study of {}.", SourceKind::Rules.noun()))
             .with_remedy(Remedy::CreateRuleStudy));
     }
+
     let mut plan = drafting::plan(&study.draft)?;
     plan.resamples = 0;
     let results = observing::results(store, study, cohorts, plan).await?;
@@ -31,6 +42,7 @@ pub async fn rule_base(store: &Store, study: &Study, cohorts: &[String]) -> Resu
             "no included participant of `{name}` has labelled a rule. Wait for someone to finish, or choose another cohort."
         )));
     };
+
     let listing = labels.rule_base(name, results.stamp())?;
     let count = |label| labels.labelled(label).count();
     let mut summary = format!(
@@ -43,6 +55,8 @@ pub async fn rule_base(store: &Store, study: &Study, cohorts: &[String]) -> Resu
     if listing.notes["contradictions"].get(0).is_some() {
         summary += " Some accepted rules contradict each other: `tacit rules check` shows which.";
     }
+
+    accounts::audit(store, actor, Some(name), "exported the accepted rules", now).await?;
     Ok(RuleBase { listing, summary })
 }
 

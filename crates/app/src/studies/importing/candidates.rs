@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use tacit_files::survey::SurveyColumn;
 
+use super::cells;
 use super::targets::{ColumnTarget, ColumnTargets, TargetKind, stem};
-use super::values;
 use super::words::{NormalisedText, Phrase, PhraseMatch};
 
 /// A title that has only a question's prompt may have this many other words, such as "Selected Choice".
@@ -52,10 +52,12 @@ impl<'a> ColumnFeatures<'a> {
         let counts =
             |mention: &&PhraseMatch| !is_statement(mention.phrase) || title.sets_off(mention, &found);
         let mentions: Vec<PhraseMatch> = found.iter().filter(counts).cloned().collect();
+
         let those = |is: &dyn Fn(&ColumnTarget, Phrase) -> bool| -> Vec<Phrase> {
             let phrases = mentions.iter().map(|mention| mention.phrase);
             phrases.filter(|&phrase| targets.all.iter().any(|target| is(target, phrase))).collect()
         };
+
         let named = targets.phrases.find(&NormalisedText::new(&column.name));
         Self {
             names: named.iter().chain(&mentions).map(|mention| mention.phrase).collect(),
@@ -98,7 +100,7 @@ impl<'a> ColumnFeatures<'a> {
     /// Whether every value is an answer to `target`.
     pub fn could_answer(&self, target: &ColumnTarget) -> bool {
         !self.values.is_empty()
-            && self.values.iter().all(|value| values::suggests(self.targets, target, value))
+            && self.values.iter().all(|value| cells::suggests(self.targets, target, value))
     }
 
     /// Whether the title has B before A, unless it calls them so.
@@ -129,14 +131,15 @@ impl<'a> ColumnFeatures<'a> {
             let fits = has_prompt || (shared > 0 && !self.hold_options());
             return fits.then_some((1, evidence, shared));
         }
+
         let fitting: Vec<&str> = self
             .values
             .iter()
             .copied()
-            .filter(|value| values::suggests(self.targets, target, value))
+            .filter(|value| cells::suggests(self.targets, target, value))
             .collect();
         let lists_rows =
-            target.kind == TargetKind::List && fitting.iter().any(|value| !values::means_none(target, value));
+            target.kind == TargetKind::List && fitting.iter().any(|value| !cells::means_none(target, value));
         let is_possible = match (target.kind, evidence) {
             _ if has_prompt || lists_rows => true,
             (TargetKind::Tick, _) => !fitting.is_empty() || shared > 0,
@@ -145,6 +148,7 @@ impl<'a> ColumnFeatures<'a> {
             (_, MatchEvidence::Hint) => shared > 0 && (!fitting.is_empty() || self.values.is_empty()),
             _ => !fitting.is_empty(),
         };
+
         let evidence = if lists_rows { MatchEvidence::Statement } else { evidence };
         is_possible.then_some((2 * fitting.len(), evidence, shared))
     }
@@ -158,6 +162,7 @@ impl<'a> ColumnFeatures<'a> {
         let has_all = cues.own.iter().all(|own| self.statements.contains(own));
         let is_follow_up = target.block.condition.is_some();
         let quotes_form = !self.prompts.is_empty() || !self.contexts.is_empty();
+
         if !agrees {
             None
         } else if !self.statements.is_empty() {
@@ -201,13 +206,13 @@ impl<'a> ColumnFeatures<'a> {
     fn hold_options(&self) -> bool {
         let mut main = self.targets.all.iter().filter(|target| target.subject.context.is_some());
         let is_number = |value: &&str| {
-            value.split(',').all(|part| values::number(part).is_some_and(|number| number <= 12))
+            value.split(',').all(|part| cells::number(part).is_some_and(|number| number <= 12))
         };
         let suggest = |target: &ColumnTarget| {
             !matches!(target.kind, TargetKind::Tick | TargetKind::NoTick)
                 && std::ptr::eq(target.question, &target.block.questions[0])
                 && self.values.iter().any(|value| {
-                    values::suggests(self.targets, target, value) && !values::means_none(target, value)
+                    cells::suggests(self.targets, target, value) && !cells::means_none(target, value)
                 })
         };
         !self.values.is_empty() && (self.values.iter().all(is_number) || main.any(suggest))

@@ -71,11 +71,11 @@ pub fn best_fit(mut forms: Vec<Candidate>, survey: &Survey, samples: &[BTreeSet<
     )
 }
 
-/// `doubt` says why it matters if they are versions of several forms.
-pub fn newest_of_one(mut forms: Vec<Candidate>, doubt: &str) -> Result<Candidate> {
+/// `problem` says why it matters if they are versions of several forms.
+pub fn newest_of_one(mut forms: Vec<Candidate>, problem: &str) -> Result<Candidate> {
     let names: BTreeSet<String> = forms.iter().map(|(_, form)| form.name.clone()).collect();
     let newest = forms.pop().filter(|_| names.len() == 1);
     newest.ok_or_else(|| {
-        Error::invalid(format!("{doubt}.")).with_remedy(Remedy::ChooseForm { forms: first_few(names) })
+        Error::invalid(format!("{problem}.")).with_remedy(Remedy::ChooseForm { forms: first_few(names) })
     })
 }

@@ -11,8 +11,8 @@ use tacit_files::survey::Survey;
 use tacit_files::tabular::without_point_zero;
 use toml::Spanned;
 
+use super::cells;
 use super::targets::{ColumnTarget, ColumnTargets, TargetKind};
-use super::values;
 use super::words::letters;
 
 pub const FORMAT: u32 = 1;
@@ -140,9 +140,11 @@ impl<'a> Corrections<'a> {
                     || (!column.name.is_empty() && *wanted == letters(&column.name))
             })
         };
+
         if let Some(index) = found.iter().copied().filter(has_number).find(has_title) {
             return Ok(index);
         }
+
         found.retain(has_title);
         let problem = match (title, number, found.as_slice()) {
             (Some(_), _, &[only]) => return Ok(only),
@@ -241,7 +243,7 @@ fn key(label: &str) -> String {
 fn takes(target: &ColumnTarget, code: &str) -> bool {
     let is_row = |id: &str| target.questions().iter().any(|row| row.id == id);
     match target.kind {
-        TargetKind::List => values::means_none(target, code) || code.split_whitespace().all(is_row),
+        TargetKind::List => cells::means_none(target, code) || code.split_whitespace().all(is_row),
         _ => target.block.input.codes().is_some_and(|codes| codes.iter().any(|known| known == code)),
     }
 }

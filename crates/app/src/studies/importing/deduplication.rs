@@ -40,37 +40,37 @@ pub fn classify_responses<'a>(
     to: &Destination,
     mut people: HashSet<String>,
 ) -> Vec<ResponseStatus<'a>> {
-    let mut fates = copies(entries);
+    let mut statuses = copies(entries);
     let mut shelf = StoredResponses::new(stored, to);
     let mut found: Vec<Option<&ImportedResponse>> = vec![None; entries.len()];
     // Exact likenesses go first, so that a looser one cannot take their place. So does the cohort's own.
     for likeness in [DuplicateMatch::Whole, DuplicateMatch::Answers, DuplicateMatch::Identity] {
         for is_own in [true, false] {
-            for row in (0..entries.len()).filter(|&row| matches!(fates[row], ResponseStatus::New)) {
+            for row in (0..entries.len()).filter(|&row| matches!(statuses[row], ResponseStatus::New)) {
                 found[row] = found[row].or_else(|| shelf.take(&entries[row], likeness, is_own));
             }
         }
     }
     forget_coincidences(entries, &mut found, stored, to);
-    for ((entry, fate), known) in entries.iter().zip(&mut fates).zip(found) {
+    for ((entry, status), known) in entries.iter().zip(&mut statuses).zip(found) {
         let Some(known) = known else { continue };
-        *fate = compared(entry, known);
+        *status = compared(entry, known);
         // Their id may have been erased or purged, and their other responses are still repeats.
         people.extend(entry.recruit.as_ref().map(|recruit| recruit.person.clone()));
     }
 
     // Of one person's responses, the first that can count is kept.
     let mut order: Vec<usize> =
-        (0..entries.len()).filter(|&index| matches!(fates[index], ResponseStatus::New)).collect();
+        (0..entries.len()).filter(|&index| matches!(statuses[index], ResponseStatus::New)).collect();
     order.sort_by_key(|&index| {
         (!entries[index].finished, entries[index].response.state == ResponseState::Rejected)
     });
     for index in order {
         if entries[index].recruit.as_ref().is_some_and(|recruit| !people.insert(recruit.person.clone())) {
-            fates[index] = ResponseStatus::Repeat;
+            statuses[index] = ResponseStatus::Repeat;
         }
     }
-    fates
+    statuses
 }
 
 /// In a class of a hundred, some will have the answers of someone in another class, at the same time or some hours
@@ -94,7 +94,8 @@ fn forget_coincidences(
             continue;
         }
         for &(row, known) in &pairs {
-            let (entry, is_own) = (&entries[row], *cohort == to.cohort);
+            let entry = &entries[row];
+            let is_own = *cohort == to.cohort;
             let stamps = entry.trace.stamp.as_ref().zip(known.trace.stamp.as_ref());
             let is_same_time = stamps.is_none_or(|(one, other)| minute(one) == minute(other));
             let is_credible = match pairs.len() == in_cohort {
@@ -119,12 +120,14 @@ fn share_an_id(entry: &ParsedResponse, known: &ImportedResponse) -> bool {
 /// Two people may well give the same answers in one second. A tool writes its rows in the order of time, so
 /// theirs stand together, and a row without an id is a copy only if its second has come and gone before.
 fn copies<'a>(entries: &[ParsedResponse]) -> Vec<ResponseStatus<'a>> {
-    let (mut by_id, mut most_together, mut fates) = (HashMap::new(), HashMap::new(), Vec::new());
+    let mut by_id = HashMap::new();
+    let mut most_together = HashMap::new();
+    let mut statuses = Vec::new();
     for one_second in entries.chunk_by(|one, next| one.trace.stamp == next.trace.stamp) {
         let mut together: HashMap<_, usize> = HashMap::new();
         for entry in one_second {
             let ResponseFingerprint { response_id, fingerprint, stamp } = &entry.trace;
-            let fate = match (response_id, stamp.as_ref().filter(|stamp| has_seconds(stamp))) {
+            let status = match (response_id, stamp.as_ref().filter(|stamp| has_seconds(stamp))) {
                 (Some(id), _) => match by_id.get(id) {
                     None => {
                         by_id.insert(id, fingerprint);
@@ -135,8 +138,8 @@ fn copies<'a>(entries: &[ParsedResponse]) -> Vec<ResponseStatus<'a>> {
                 },
                 (None, Some(stamp)) => {
                     let row = (stamp, &entry.response.cells);
-                    let (count, most) =
-                        (together.entry(row).or_default(), most_together.entry(row).or_insert(0));
+                    let count = together.entry(row).or_default();
+                    let most = most_together.entry(row).or_insert(0);
                     *count += 1;
                     let is_copy = *count <= *most;
                     *most = (*count).max(*most);
@@ -144,10 +147,10 @@ fn copies<'a>(entries: &[ParsedResponse]) -> Vec<ResponseStatus<'a>> {
                 }
                 (None, None) => ResponseStatus::New,
             };
-            fates.push(fate);
+            statuses.push(status);
         }
     }
-    fates
+    statuses
 }
 
 fn compared<'a>(entry: &ParsedResponse, known: &'a ImportedResponse) -> ResponseStatus<'a> {

@@ -42,7 +42,7 @@ pub struct ParsedResponse<'a> {
 pub struct ResponseReader<'a> {
     tool: SurveyTool,
     form: &'a PublishedForm,
-    glossary: &'a ValueMap<'a>,
+    value_map: &'a ValueMap<'a>,
     /// The person's column, and whether it holds emails.
     person: Option<(usize, bool)>,
     /// A follow-up without a column takes the answer of its twin, which has one.
@@ -59,37 +59,42 @@ impl<'a> ResponseReader<'a> {
         form: &'a PublishedForm,
         targets: &'a ColumnTargets<'a>,
         roles: &[ColumnMatch],
-        glossary: &'a ValueMap<'a>,
+        value_map: &'a ValueMap<'a>,
         allow_gaps: bool,
     ) -> Self {
         let target = |role: &ColumnMatch| {
             if let ColumnMatch::Question { target, .. } = role { Some(&targets.all[*target]) } else { None }
         };
         let matched: Vec<&ColumnTarget> = roles.iter().filter_map(target).collect();
+
         let mut left_out: BTreeSet<String> =
             form.form.questions().map(|question| question.id.clone()).collect();
         for question in matched.iter().flat_map(|target| target.questions()) {
             left_out.remove(&question.id);
         }
+
         let twin = |target: &'a ColumnTarget| {
             let twin = matched.iter().find(|other| other.is_twin_of(target))?;
             left_out.remove(&target.id).then_some((target.id.as_str(), twin.id.as_str()))
         };
         let twins = targets.all.iter().filter_map(twin).collect();
+
         let is_asked = |extra: &ExtraSection| {
             matched.iter().any(|target| form.form.sections[target.page.section].extra == Some(*extra))
         };
         let extras =
             [ExtraSection::Practice, ExtraSection::Demographics].into_iter().filter(is_asked).collect();
+
         let person = roles.iter().position(|role| *role == ColumnMatch::Person);
         let person =
             person.map(|column| (column, survey.responses.iter().any(|one| one.cells[column].contains('@'))));
+
         let main = targets.all.iter().filter(|target| target.is_main);
         let main_questions = main.map(|target| target.question.id.as_str()).collect();
         Self {
             tool: survey.tool,
             form,
-            glossary,
+            value_map,
             person,
             twins,
             main_questions,
@@ -108,21 +113,25 @@ impl<'a> ResponseReader<'a> {
     ) -> Option<ParsedResponse<'a>> {
         let mut answers = self.answers(response);
         answers.keys().any(|id| self.main_questions.contains(id.as_str())).then_some(())?;
+
         let trace = ResponseFingerprint {
             response_id: response.id.as_deref().map(|id| digest::sha256_hex(&id.to_lowercase())),
             fingerprint: self.fingerprint(&answers),
             stamp: response.ended.as_ref().map(Time::stamp),
         };
         let ended = response.ended.as_ref().and_then(|time| time.at).unwrap_or(now);
+
         let mut filled = answers.clone();
         let blank_lists = self.untick(&mut filled, true);
         let gaps = self.gaps(&self.sheet(&filled, true, ended));
         let finished = response.state != ResponseState::Unfinished && (gaps.is_empty() || self.allow_gaps);
         self.untick(&mut answers, finished);
+
         let sheet = self.sheet(&answers, finished, ended);
         let route = Route::new(&self.form.form, &sheet, &self.extras);
-        let (failed_checks, hidden) =
-            (self.form.key.failed_checks(&route, checks), self.hidden(&answers, &route));
+        let failed_checks = self.form.key.failed_checks(&route, checks);
+        let hidden = self.hidden(&answers, &route);
+
         let blank_lists = if finished { blank_lists } else { 0 };
         let recruit = self.recruit(response);
         Some(ParsedResponse {
@@ -141,7 +150,7 @@ impl<'a> ResponseReader<'a> {
 
     fn answers(&self, response: &'a SurveyResponse) -> Answers {
         let mut answers = Answers::new();
-        for (id, answer) in self.glossary.read(response).filter_map(|(_, meaning)| meaning).flatten() {
+        for (id, answer) in self.value_map.read(response).filter_map(|(_, meaning)| meaning).flatten() {
             // A row's own column says more than that of its checklist's "none".
             let is_tick =
                 self.form.key.scales.get(&self.form.key.subjects[id].measure).and_then(|codes| codes.last())

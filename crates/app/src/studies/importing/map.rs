@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tacit_files::survey::SurveyColumn;
 
+use super::cells::number;
 use super::corrections::{FORMAT, IGNORE, PERSON, ResolvedCorrections, UNDECIDED, ValueLabels};
 use super::matching::{ColumnMatch, SideOrder};
 use super::report::{QuestionReport, SurveyImportReport};
 use super::targets::{ColumnTarget, ColumnTargets, TargetKind};
-use super::values::number;
 
 const INTRODUCTION: &str = "\
 # How a survey's columns match a form's questions. Edit it, and import the survey with it as the map.

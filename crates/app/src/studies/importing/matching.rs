@@ -78,52 +78,59 @@ pub fn match_columns(
     targets: &ColumnTargets,
     corrected: &ResolvedCorrections,
 ) -> ColumnMatching {
-    let clues: Vec<ColumnFeatures> = survey
+    let features: Vec<ColumnFeatures> = survey
         .columns
         .iter()
         .zip(samples)
         .map(|(column, values)| ColumnFeatures::new(column, values, targets))
         .collect();
-    let mut seating = ColumnMatcher {
+    let mut matcher = ColumnMatcher {
         targets: &targets.all,
-        columns: clues.iter().map(ColumnFeatures::candidates).collect(),
-        seats: vec![None; clues.len()],
+        columns: features.iter().map(ColumnFeatures::candidates).collect(),
+        assigned: vec![None; features.len()],
     };
-    let strength = seating
+
+    let strength = matcher
         .columns
         .iter()
         .filter(|one| !one.targets.is_empty() && one.evidence >= MatchEvidence::Statement)
         .count();
+
     for (column, correction) in &corrected.columns {
         match correction.verdict {
-            Some(ColumnAssignment::Question(target)) => seating.seat(*column, target, MatchMethod::Map),
-            Some(_) => seating.columns[*column].targets.clear(),
+            Some(ColumnAssignment::Question(target)) => matcher.assign(*column, target, MatchMethod::Map),
+            Some(_) => matcher.columns[*column].targets.clear(),
             None => {}
         }
     }
-    let before: Vec<Vec<usize>> = seating.columns.iter().map(|one| one.targets.clone()).collect();
-    seating.settle();
+    let before: Vec<Vec<usize>> = matcher.columns.iter().map(|one| one.targets.clone()).collect();
+    matcher.settle();
+
     // The study's own questions often have options such as Yes, so these count only while one has no column.
-    let is_seated = |target: &ColumnTarget| {
-        seating.seats.iter().flatten().any(|&(other, _)| targets.all[other].overlaps(target))
+    let is_assigned = |target: &ColumnTarget| {
+        matcher.assigned.iter().flatten().any(|&(other, _)| targets.all[other].overlaps(target))
     };
     let mut open_own: Vec<&ColumnTarget> = targets.all.iter().filter(|target| target.is_main).collect();
     open_own.retain(|target| {
-        target.subject.context.is_none() && matches!(target.kind, TargetKind::Choice(_)) && !is_seated(target)
+        target.subject.context.is_none()
+            && matches!(target.kind, TargetKind::Choice(_))
+            && !is_assigned(target)
     });
     let looks_like_answers = |column: usize| {
-        clues[column].look_like_answers() || open_own.iter().any(|target| clues[column].could_answer(target))
+        features[column].look_like_answers()
+            || open_own.iter().any(|target| features[column].could_answer(target))
     };
+
     let role = |column: usize| {
         let correction = corrected.columns.get(&column);
-        let is_open = seating.columns[column].evidence > MatchEvidence::Hint && !before[column].is_empty();
-        match (seating.seats[column], correction.and_then(|correction| correction.verdict)) {
+        let is_open = matcher.columns[column].evidence > MatchEvidence::Hint && !before[column].is_empty();
+        match (matcher.assigned[column], correction.and_then(|correction| correction.verdict)) {
             (Some((target, how)), _) => {
                 let swapped = correction.and_then(|correction| correction.swapped);
                 ColumnMatch::Question {
                     target,
                     how,
-                    sides: sides(&clues[column], &targets.all[target], swapped),
+                    sides: sides(&features[column], &targets.all[target], swapped),
                 }
             }
             (_, Some(ColumnAssignment::Person)) => ColumnMatch::Person,
@@ -133,19 +140,20 @@ pub fn match_columns(
             _ => ColumnMatch::Unmatched { looks_like_answers: looks_like_answers(column) },
         }
     };
-    let mut roles: Vec<ColumnMatch> = (0..clues.len()).map(role).collect();
+
+    let mut roles: Vec<ColumnMatch> = (0..features.len()).map(role).collect();
     if let Some(column) = person_column(survey, samples, &roles) {
         roles[column] = ColumnMatch::Person;
     }
     ColumnMatching { roles, strength }
 }
 
-fn sides(clues: &ColumnFeatures, target: &ColumnTarget, swapped: Option<bool>) -> SideOrder {
+fn sides(features: &ColumnFeatures, target: &ColumnTarget, swapped: Option<bool>) -> SideOrder {
     match swapped {
         _ if !target.has_sides() => SideOrder::Same,
         Some(true) => SideOrder::Swapped,
-        None if clues.swap_sides(target) => SideOrder::SeemSwapped,
-        None if !clues.name_a_statement() => SideOrder::Unseen,
+        None if features.swap_sides(target) => SideOrder::SeemSwapped,
+        None if !features.name_a_statement() => SideOrder::Unseen,
         _ => SideOrder::Same,
     }
 }
@@ -175,23 +183,23 @@ struct ColumnMatcher<'a> {
     targets: &'a [ColumnTarget<'a>],
     /// Only targets that are still free stay among the candidates.
     columns: Vec<Candidates>,
-    seats: Vec<Option<(usize, MatchMethod)>>,
+    assigned: Vec<Option<(usize, MatchMethod)>>,
 }
 
 impl ColumnMatcher<'_> {
-    /// Applies the surest rule that still seats a column.
+    /// Applies the surest rule that still assigns a column.
     fn settle(&mut self) {
         let mut is_first = true;
         while self.seat_the_only_claimants(std::mem::take(&mut is_first))
-            || self.seat_each(Self::beside_neighbours)
+            || self.assign_each(Self::beside_neighbours)
             || self.seat_in_order()
-            || self.seat_each(Self::leading_question)
-            || self.seat_each(Self::in_a_neighbours_grid)
+            || self.assign_each(Self::leading_question)
+            || self.assign_each(Self::in_a_neighbours_grid)
         {}
     }
 
-    fn seat(&mut self, column: usize, target: usize, how: MatchMethod) {
-        self.seats[column] = Some((target, how));
+    fn assign(&mut self, column: usize, target: usize, how: MatchMethod) {
+        self.assigned[column] = Some((target, how));
         self.columns[column].targets.clear();
         let is_free = |&other: &usize| !self.targets[other].overlaps(&self.targets[target]);
         self.columns.iter_mut().for_each(|candidates| candidates.targets.retain(is_free));
@@ -225,7 +233,7 @@ impl ColumnMatcher<'_> {
                     Candidates { narrowed: true, .. } => MatchMethod::Values,
                     _ => MatchMethod::Title,
                 };
-                self.seat(*column, *target, how);
+                self.assign(*column, *target, how);
                 seated = true;
             }
         }
@@ -242,17 +250,17 @@ impl ColumnMatcher<'_> {
         columns
             .into_iter()
             .zip(targets)
-            .for_each(|(column, target)| self.seat(column, target, MatchMethod::Position));
+            .for_each(|(column, target)| self.assign(column, target, MatchMethod::Position));
         true
     }
 
-    fn seat_each(&mut self, rule: fn(&Self, usize) -> Option<usize>) -> bool {
+    fn assign_each(&mut self, rule: fn(&Self, usize) -> Option<usize>) -> bool {
         let mut seated = false;
         for column in 0..self.columns.len() {
             if let Some(target) =
                 (!self.columns[column].targets.is_empty()).then(|| rule(self, column)).flatten()
             {
-                self.seat(column, target, MatchMethod::Position);
+                self.assign(column, target, MatchMethod::Position);
                 seated = true;
             }
         }
@@ -297,7 +305,7 @@ impl ColumnMatcher<'_> {
 
     fn neighbours(&self, column: usize) -> [Option<&ColumnTarget<'_>>; 2] {
         [column.checked_sub(1), Some(column + 1)]
-            .map(|column| Some(&self.targets[(*self.seats.get(column?)?)?.0]))
+            .map(|column| Some(&self.targets[(*self.assigned.get(column?)?)?.0]))
     }
 
     fn those(&self, column: usize, fits: impl Fn(&ColumnTarget) -> bool) -> Vec<usize> {

@@ -3,7 +3,7 @@
 use tacit_files::tabular::without_point_zero;
 use tacit_forms::form::Choice;
 
-use super::values::{number, option};
+use super::cells::{number, option};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NumberMeaning {
@@ -54,10 +54,10 @@ impl MeasureValues<'_> {
     }
 
     /// A value that the two readings differ on, with its code as a label and as a position.
-    pub fn doubt(&self) -> Option<[String; 3]> {
+    pub fn ambiguity(&self) -> Option<[String; 3]> {
         self.values.iter().find_map(|&(options, value)| {
-            let (label, position) =
-                (NumberMeaning::Labels.read(options, value)?, NumberMeaning::Positions.read(options, value)?);
+            let label = NumberMeaning::Labels.read(options, value)?;
+            let position = NumberMeaning::Positions.read(options, value)?;
             (label != position).then(|| [value.to_owned(), label.code.clone(), position.code.clone()])
         })
     }

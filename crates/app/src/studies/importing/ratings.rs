@@ -21,6 +21,9 @@ use self::deduplication::{ImportedRater, StoredAnswer, StoredAnswers};
 use self::questions::StudyQuestions;
 use self::saving::RatingBatch;
 use self::texts::RowTexts;
+use crate::accounts::{Actor, Role};
+use crate::studies::uploads;
+use crate::studies::uploads::StoredTable;
 
 /// What sittings say they were imported from.
 const TOOL: &str = "a table of ratings";
@@ -72,22 +75,51 @@ pub struct RatingCounts {
     pub withdrawn: usize,
 }
 
-pub async fn import(
+/// As [`import`], for ratings that were read from `upload`. That may name the raters, so it does not outlive the
+/// import. Of two who confirm at once, one is told that it is not found.
+pub async fn import_upload(
     store: &Store,
+    actor: Actor<'_>,
+    upload: StoredTable,
     request: &RatingsImportRequest<'_>,
     now: Timestamp,
 ) -> Result<RatingsImportReport> {
-    let (ratings, frame) = (request.ratings, &request.ratings.frame);
+    actor.require_role(store, request.study, Role::Organiser).await?;
+    if !request.confirmed {
+        return import(store, actor, request, now).await;
+    }
+
+    uploads::take(store, &upload.digest).await?;
+    let outcome = import(store, actor, request, now).await;
+    if outcome.is_err() {
+        uploads::keep(store, upload.table, now).await?;
+    }
+    outcome
+}
+
+pub async fn import(
+    store: &Store,
+    actor: Actor<'_>,
+    request: &RatingsImportRequest<'_>,
+    now: Timestamp,
+) -> Result<RatingsImportReport> {
+    actor.require_role(store, request.study, Role::Organiser).await?;
+
+    let ratings = request.ratings;
+    let frame = &request.ratings.frame;
     if let Some(stamp) = ratings.reading.stamp.filter(|_| ratings.reading.is_made_up) {
         return Err(frame.error(format!("only people's ratings can join a cohort. {stamp}.")));
     }
+
     let people = if ratings.is_anonymous() { ratings.item.len() } else { ratings.raters.len() };
     if people > MAX_RATERS || ratings.item.len() > MAX_RATINGS {
-        let (raters, most) = (grouped(MAX_RATERS), grouped(MAX_RATINGS));
+        let raters = grouped(MAX_RATERS);
+        let most = grouped(MAX_RATINGS);
         return Err(frame.error(format!(
             "an import takes up to {most} ratings by {raters} raters, and a vote with no rater counts as one. Split the table."
         )));
     }
+
     let study = store.read().await?.study(request.study).await?;
     if study.version == 0 {
         return Err(Error::invalid(format!("`{}` is not published. Publish it first.", study.name)));
@@ -97,6 +129,7 @@ pub async fn import(
     {
         return Err(frame.error("these are the study's own answers, so there is nothing to import."));
     }
+
     let questions = StudyQuestions::load(store, &study).await?;
     let (measure, codes) = questions.answered_by(ratings, request.options.measure.as_deref())?;
     let texts = RowTexts::load(store, &study).await?;
@@ -111,23 +144,27 @@ pub async fn import(
         stored: request.confirmed,
         ..RatingsImportReport::default()
     };
+
     // `ana` is `Ana` again, unless this table has both.
     let ignores_case =
         ratings.raters.iter().map(str::to_lowercase).collect::<HashSet<_>>().len() == ratings.raters.len();
-    let (mut raters, mut traded) = (BTreeMap::<_, ImportedRater>::new(), 0);
+    let mut raters = BTreeMap::<_, ImportedRater>::new();
+    let mut traded = 0;
     for (vote, (&item, &rater)) in ratings.item.iter().zip(&ratings.rater).enumerate() {
         let Some(place) = matched.items[item as usize].and_then(|id| questions.place(measure, id)) else {
             report.ratings.left_out += 1;
             continue;
         };
-        let (row, mut code) = (ratings.row[vote] as usize, codes[ratings.label[vote] as usize]);
+        let row = ratings.row[vote] as usize;
+        let mut code = codes[ratings.label[vote] as usize];
         if is_traded(row, &place.item) {
             let problem = "the two answers are the other way round than in the study. Put them in its order.";
             code = questions.mirrored(measure, code).ok_or_else(|| frame.row_error(row, problem))?;
             traded += 1;
         }
-        let (name, source) =
-            ((!ratings.is_anonymous()).then(|| ratings.raters.name(rater)), place.source.as_str());
+
+        let name = (!ratings.is_anonymous()).then(|| ratings.raters.name(rater));
+        let source = place.source.as_str();
         let id = |name: &str| {
             digest::sha256_hex(&if ignores_case { name.to_lowercase() } else { name.to_owned() })
         };
@@ -137,11 +174,13 @@ pub async fn import(
         let key = (if name.is_some() { 0 } else { item }, rater, source);
         raters.entry(key).or_insert_with(new).answers.extend(StoredAnswer::at(place, code, &questions));
     }
+
     let batch = RatingBatch { study: &study, questions: &questions, request, now };
-    batch.import(store, raters.into_values().collect(), &mut report).await?;
+    batch.import(store, actor, raters.into_values().collect(), &mut report).await?;
 
     let unmatched = ratings.items.iter().zip(&matched.items).filter(|(_, id)| id.is_none());
-    let (left_out, changed) = (report.ratings.left_out, report.ratings.changed);
+    let left_out = report.ratings.left_out;
+    let changed = report.ratings.changed;
     let withdrawn = report.ratings.withdrawn;
     let notes = [
         (traded > 0).then(|| {
@@ -174,7 +213,8 @@ impl RatingsImportReport {
     /// What the import does, or did.
     pub fn outcome(&self) -> String {
         let ResponseCounts { new, extended, .. } = self.responses;
-        let (ratings, cohort) = (counted(self.ratings.new, "rating"), &self.cohort);
+        let ratings = counted(self.ratings.new, "rating");
+        let cohort = &self.cohort;
         if self.ratings.new == 0 {
             return "No rating is new to the study, so there is nothing to add.".to_owned();
         }

@@ -175,7 +175,9 @@ impl SurveyImportReport {
                 ColumnMatch::Ambiguous(_) => "ambiguous",
                 ColumnMatch::Unmatched { .. } => "unmatched",
             };
-            let (number, title, swapped) = (column.number, column.title.clone(), sides == SideOrder::Swapped);
+            let number = column.number;
+            let title = column.title.clone();
+            let swapped = sides == SideOrder::Swapped;
             self.columns.push(ColumnReport { number, title, role, question, matched_by, swapped });
         }
         if self.columns.iter().all(|column| column.question.is_none()) {
@@ -196,31 +198,36 @@ impl SurveyImportReport {
         responses: &[&SurveyResponse],
         targets: &ColumnTargets,
         roles: &[ColumnMatch],
-        glossary: &ValueMap,
+        value_map: &ValueMap,
     ) {
         let mut unknown: BTreeMap<(usize, &str), (usize, &str)> = BTreeMap::new();
         for response in responses {
-            for (column, _) in glossary.read(response).filter(|(_, meaning)| meaning.is_none()) {
+            for (column, _) in value_map.read(response).filter(|(_, meaning)| meaning.is_none()) {
                 unknown.entry((column, &response.cells[column])).or_insert((0, &response.place)).0 += 1;
             }
         }
+
         // One problem for each value of a scale, however many columns have it.
         let mut problems: BTreeMap<(&str, &str), (String, usize)> = BTreeMap::new();
         for ((column, value), (count, place)) in unknown {
             let ColumnMatch::Question { target, .. } = roles[column] else { continue };
-            let (target, column) = (&targets.all[target], survey.columns[column].number);
+            let target = &targets.all[target];
+            let column = survey.columns[column].number;
             let first = || (format!("{} in {place}, column {column} {}", quoted(value), fault(target)), 0);
-            if !glossary.doubts.contains_key(target.measure) {
+            if !value_map.ambiguities.contains_key(target.measure) {
                 problems.entry((target.measure, value)).or_insert_with(first).1 += count;
             }
-            let (measure, value, place) = (target.measure.to_owned(), value.to_owned(), place.to_owned());
+            let measure = target.measure.to_owned();
+            let value = value.to_owned();
+            let place = place.to_owned();
             self.unknown_values.push(UnknownValue { column, measure, value, count, place });
         }
         let told = |(problem, count)| {
             if count > 1 { format!("{problem} It occurs {count} times.") } else { problem }
         };
         self.problems.extend(problems.into_values().map(told).map(Message::from));
-        for (measure, [value, label, position]) in &glossary.doubts {
+
+        for (measure, [value, label, position]) in &value_map.ambiguities {
             let problem = format!(
                 "The numbers for {measure} have two readings: {value} is the answer {label} if they are the scale's \
                  labels, and {position} if they count its options from 1, as Qualtrics does unless they were \
@@ -228,7 +235,8 @@ impl SurveyImportReport {
             );
             self.problems.push(Message::from(problem).with_remedy(Remedy::ChooseNumberMeaning));
         }
-        for (measure, codes) in &glossary.numbered {
+
+        for (measure, codes) in &value_map.numbered {
             let pairs: Vec<String> =
                 codes.iter().zip(1..).map(|(code, number)| format!("{number} = {code}")).collect();
             self.notes.push(
@@ -239,30 +247,30 @@ impl SurveyImportReport {
                 .into(),
             );
         }
-        self.numbered.clone_from(&glossary.numbered);
+        self.numbered.clone_from(&value_map.numbered);
     }
 
     pub(super) fn add_responses(
         &mut self,
         survey: &Survey,
         entries: &[ParsedResponse],
-        fates: &[ResponseStatus],
+        statuses: &[ResponseStatus],
     ) {
         let those = |is: fn(&ResponseStatus) -> bool| -> Vec<&ParsedResponse> {
-            entries.iter().zip(fates).filter(|(_, fate)| is(fate)).map(|(entry, _)| entry).collect()
+            entries.iter().zip(statuses).filter(|(_, status)| is(status)).map(|(entry, _)| entry).collect()
         };
-        let new = those(|fate| matches!(fate, ResponseStatus::New));
-        let (changed, repeats) = (
-            those(|fate| matches!(fate, ResponseStatus::Changed)),
-            those(|fate| matches!(fate, ResponseStatus::Repeat)),
-        );
+        let new = those(|status| matches!(status, ResponseStatus::New));
+        let changed = those(|status| matches!(status, ResponseStatus::Changed));
+        let repeats = those(|status| matches!(status, ResponseStatus::Repeat));
+
         let in_state = |state| survey.responses.iter().filter(|response| response.state == state).count();
-        let (previews, spam) = (in_state(ResponseState::Preview), in_state(ResponseState::Spam));
+        let previews = in_state(ResponseState::Preview);
+        let spam = in_state(ResponseState::Spam);
         self.responses = RowCounts {
             new: new.len(),
-            known: those(|fate| matches!(fate, ResponseStatus::Known | ResponseStatus::Copy)).len(),
-            completed: those(|fate| matches!(fate, ResponseStatus::Completed(_))).len(),
-            rejected_since: those(|fate| matches!(fate, ResponseStatus::RejectedSince(_))).len(),
+            known: those(|status| matches!(status, ResponseStatus::Known | ResponseStatus::Copy)).len(),
+            completed: those(|status| matches!(status, ResponseStatus::Completed(_))).len(),
+            rejected_since: those(|status| matches!(status, ResponseStatus::RejectedSince(_))).len(),
             changed: changed.len(),
             repeats: repeats.len(),
             previews,
@@ -272,6 +280,7 @@ impl SurveyImportReport {
             failed_a_check: new.iter().filter(|entry| !entry.failed_checks.is_empty()).count(),
             rejected: new.iter().filter(|entry| entry.response.state == ResponseState::Rejected).count(),
         };
+
         let copy = if self.tool.has_unique_ids() {
             ""
         } else {
@@ -289,9 +298,10 @@ impl SurveyImportReport {
         );
         self.note_places(
             "Rows that repeat an earlier one, as when two exports were joined, and count once",
-            &those(|fate| matches!(fate, ResponseStatus::Copy)),
+            &those(|status| matches!(status, ResponseStatus::Copy)),
             "",
         );
+
         if self.problems.is_empty() {
             self.note_twins(&new);
             self.note_answers(&new);
@@ -336,6 +346,7 @@ impl SurveyImportReport {
             &gapped,
             remedy,
         );
+
         if let hidden @ 1.. = new.iter().map(|entry| entry.hidden).sum() {
             self.notes.push(
                 format!(
@@ -350,6 +361,7 @@ impl SurveyImportReport {
                 format!("A checklist left blank is read as \"none\" ({}).", counted(blank, "time")).into(),
             );
         }
+
         if 2 * self.responses.failed_a_check > new.len() {
             self.notes.push(
                 "Most of the new responses fail an attention check. Check how the values are read.".into(),
@@ -368,8 +380,8 @@ fn problem_with(column: &SurveyColumn, role: &ColumnMatch, targets: &ColumnTarge
         }
         ColumnMatch::Ambiguous(candidates) => {
             let named = |&target: &usize| format!("{} ({})", targets.all[target].id, targets.all[target].measure);
-            let doubt = if candidates.len() == 1 { ", but so could another column" } else { "" };
-            format!("could be {}{doubt}. Set its `question` to an id, or to \"ignore\".", first_few(candidates.iter().map(named)))
+            let caveat = if candidates.len() == 1 { ", but so could another column" } else { "" };
+            format!("could be {}{caveat}. Set its `question` to an id, or to \"ignore\".", first_few(candidates.iter().map(named)))
         }
         _ => return None,
     };

@@ -7,6 +7,7 @@ use tacit_base::error::{Error, Result};
 use tacit_base::id::FormId;
 use tacit_base::secret;
 use tacit_base::text::names;
+use tacit_base::text::words::counted;
 use tacit_files::survey::{ResponseState, Survey};
 use tacit_forms::definition;
 use tacit_forms::definition::Cohort;
@@ -22,7 +23,8 @@ use super::deduplication;
 use super::deduplication::{Destination, ResponseStatus};
 use super::entries::ParsedResponse;
 use super::report::SurveyImportReport;
-use crate::studies::drafting;
+use crate::accounts::Actor;
+use crate::studies::editing;
 use crate::studies::entry::new_sitting;
 
 /// One file's responses to one form.
@@ -38,32 +40,39 @@ pub struct ResponseBatch<'a> {
 
 impl ResponseBatch<'_> {
     /// Adds to the report what becomes of each response and, if the report says they are stored, stores them.
-    pub async fn import(&self, store: &Store, report: &mut SurveyImportReport) -> Result<()> {
+    pub async fn import(
+        &self,
+        store: &Store,
+        actor: Actor<'_>,
+        report: &mut SurveyImportReport,
+    ) -> Result<()> {
         let mut db = if report.stored { store.write().await? } else { store.read().await? };
         if report.stored {
             db.lock_study(self.study.id).await?;
         }
+
         let mut cohort = existing_cohort(&mut db, self.study, &report.cohort).await?;
         let known = db.imported(self.study.id, self.survey.tool.name()).await?;
         let destination =
             Destination { tool: self.survey.tool, form: &self.form.name, cohort: &report.cohort };
-        let fates = deduplication::classify_responses(
+        let statuses = deduplication::classify_responses(
             self.entries,
             &known,
             &destination,
             self.known_people(&mut db).await?,
         );
-        report.add_responses(self.survey, self.entries, &fates);
+        report.add_responses(self.survey, self.entries, &statuses);
         report.new_cohort = cohort.is_none() && report.responses.new > 0;
         report.stored &= report.problems.is_empty();
         if !report.stored {
             return Ok(());
         }
+
         if report.new_cohort {
             cohort = Some(create_cohort(&mut db, self.study, &report.cohort).await?);
         }
-        for (entry, fate) in self.entries.iter().zip(fates) {
-            let sitting = match (fate, &cohort) {
+        for (entry, status) in self.entries.iter().zip(statuses) {
+            let sitting = match (status, &cohort) {
                 (ResponseStatus::New, Some(cohort)) => self.insert(&mut db, cohort, entry).await?,
                 (ResponseStatus::Completed(known) | ResponseStatus::RejectedSince(known), _) => {
                     lock(&mut db, self.study, &known.pseudonym).await?
@@ -71,6 +80,12 @@ impl ResponseBatch<'_> {
                 _ => continue,
             };
             self.save(&mut db, sitting, entry).await?;
+        }
+
+        if report.responses.changes() > 0 {
+            let count = counted(report.responses.changes(), "response");
+            let action = format!("imported {count} from {} into {}", self.survey.tool.name(), report.cohort);
+            actor.record(&mut db, Some(&self.study.name), &action, self.now).await?;
         }
         db.commit().await
     }
@@ -139,7 +154,7 @@ pub async fn create_cohort(db: &mut Db, study: &Study, name: &str) -> Result<Sto
     let before = db.study(&study.name).await?.draft;
     let mut draft = before.clone();
     draft.definition.cohorts.push(cohort);
-    drafting::replace(db, study.id, Some(&before), &draft, None).await?;
+    editing::replace(db, study.id, Some(&before), &draft, None).await?;
     db.cohort_named(study.id, name).await
 }
 

@@ -103,6 +103,7 @@ impl<'a> ColumnTargets<'a> {
         // Only so that a title which repeats it is not searched for statements.
         self.phrases.add(&block.hint);
         let shown: Vec<String> = block.show.iter().map(|exhibit| exhibit.stimulus.to_string()).collect();
+
         let mut add = |id: String, kind, question, subject, own: &[String]| {
             let name = format!("{}-v{}-{id}", form.name, form.version);
             let cues = self.cues(&name, page, block, own);
@@ -119,6 +120,7 @@ impl<'a> ColumnTargets<'a> {
                 cues,
             });
         };
+
         let kind = match &block.input {
             Input::Choice { options } => TargetKind::Choice(options),
             Input::Checklist { none, .. } => {

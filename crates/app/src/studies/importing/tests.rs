@@ -13,6 +13,7 @@ use tacit_harness::test_database::TestDatabase;
 use tacit_store::Store;
 
 use super::{Corrections, SurveyImportReport, SurveyImportRequest};
+use crate::accounts::Actor;
 use crate::studies::{drafting, export, publishing};
 use crate::{assets, pipelines};
 
@@ -33,9 +34,13 @@ impl ImportFixture {
             runs.push(run.name.clone());
             pipelines::import(&store, run).await.unwrap();
         }
-        publishing::publish(&store, &drafting::starter(&store, STUDY, &runs, None).await.unwrap(), now())
-            .await
-            .unwrap();
+        publishing::publish_unasked(
+            &store,
+            &drafting::starter(&store, STUDY, &runs, None).await.unwrap(),
+            now(),
+        )
+        .await
+        .unwrap();
         Self { store, _scratch }
     }
 
@@ -60,7 +65,7 @@ impl ImportFixture {
             allow_gaps: false,
             confirmed: true,
         };
-        super::import(&self.store, &request, now()).await
+        super::import(&self.store, Actor::CommandLine, &request, now()).await
     }
 
     async fn import(&self, file: &[u8], map: &str) -> SurveyImportReport {
@@ -76,7 +81,7 @@ impl ImportFixture {
             unanswered,
             wide: false,
         };
-        let lines = export::export(&self.store, study, &options, Vec::new()).await.unwrap();
+        let lines = export::write_table(&self.store, study, &options, Vec::new()).await.unwrap();
         let row = |line: &str| {
             let row: serde_json::Value = serde_json::from_str(line).unwrap();
             let cell =

@@ -3,18 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use tacit_files::survey::{Survey, SurveyResponse};
-use tacit_files::tabular::without_point_zero;
 use tacit_forms::form::{Choice, Input, MAX_TEXT_CHARS};
 
+use super::cells::{is_ticked, means_none, number};
 use super::corrections::{ResolvedCorrections, ValueLabels};
 use super::matching::{ColumnMatch, SideOrder};
 use super::numbers::{MeasureValues, NumberMeaning};
 use super::targets::{ColumnTarget, ColumnTargets, SIDES, TargetKind};
-use super::words::{NormalisedText, letters};
-
-const YES: [&str; 6] = ["1", "true", "on", "yes", "x", "checked"];
-const NO: [&str; 5] = ["0", "false", "off", "no", "unchecked"];
-const NONE: [&str; 4] = ["none", "noneofthese", "noneofthem", "noneoftheabove"];
+use super::words::NormalisedText;
 
 /// Question ids with their answers.
 pub type ValueAnswers = Vec<(String, String)>;
@@ -27,7 +23,7 @@ pub struct ValueMap<'a> {
     /// By measure, the options that numbers were taken to count through.
     pub numbered: BTreeMap<String, Vec<String>>,
     /// By measure whose numbers have two readings: a value, and its code as a label and as a position.
-    pub doubts: BTreeMap<String, [String; 3]>,
+    pub ambiguities: BTreeMap<String, [String; 3]>,
 }
 
 impl<'a> ValueMap<'a> {
@@ -56,9 +52,11 @@ impl<'a> ValueMap<'a> {
                 })
             })
             .collect();
+
         let mut by_measure: BTreeMap<&str, Vec<&ColumnValueReader>> = BTreeMap::new();
         columns.iter().for_each(|reader| by_measure.entry(reader.target.measure).or_default().push(reader));
-        let mut glossary = Self::default();
+
+        let mut value_map = Self::default();
         for (measure, readers) in by_measure {
             let cells = MeasureValues {
                 values: readers.iter().flat_map(|reader| reader.open_choices()).collect(),
@@ -66,94 +64,28 @@ impl<'a> ValueMap<'a> {
             };
             let numbers = cells.reading(survey.may_count_choices, asked);
             match (numbers, cells.values.first()) {
-                (None, _) => glossary.doubts.extend(cells.doubt().map(|doubt| (measure.to_owned(), doubt))),
+                (None, _) => value_map
+                    .ambiguities
+                    .extend(cells.ambiguity().map(|ambiguity| (measure.to_owned(), ambiguity))),
                 (Some(NumberMeaning::Positions), Some((options, _))) => {
                     let codes = options.iter().map(|option| option.code.clone()).collect();
-                    glossary.numbered.insert(measure.to_owned(), codes);
+                    value_map.numbered.insert(measure.to_owned(), codes);
                 }
                 _ => {}
             }
             for reader in readers {
                 let meanings =
                     reader.values.iter().filter_map(|&value| Some((value, reader.read(value, numbers)?)));
-                glossary.meanings.insert(reader.column, meanings.collect());
+                value_map.meanings.insert(reader.column, meanings.collect());
             }
         }
-        glossary
+        value_map
     }
 
     /// Each filled cell of a matched column, with its meaning if that is known.
     pub fn read(&self, response: &'a SurveyResponse) -> impl Iterator<Item = (usize, Option<&ValueAnswers>)> {
         let filled = self.meanings.iter().filter(|&(&column, _)| !response.cells[column].is_empty());
         filled.map(|(&column, meanings)| (column, meanings.get(response.cells[column].as_str())))
-    }
-}
-
-/// Whether `value` is a reason to think that its column holds `target`. A number is none.
-pub fn suggests(targets: &ColumnTargets, target: &ColumnTarget, value: &str) -> bool {
-    match target.kind {
-        TargetKind::Choice(options) => option(options, value).is_some(),
-        TargetKind::List => {
-            let is_row = |phrase| targets.rows_of(target).any(|row| row.cues.own.contains(&phrase));
-            means_none(target, value)
-                || targets
-                    .phrases
-                    .find(&NormalisedText::new(value))
-                    .iter()
-                    .any(|mention| is_row(mention.phrase))
-        }
-        TargetKind::Tick | TargetKind::NoTick => {
-            number(value).is_none() && is_ticked(targets, target, value).is_some()
-        }
-        TargetKind::Text => false,
-    }
-}
-
-pub fn means_none(target: &ColumnTarget, value: &str) -> bool {
-    let Input::Checklist { none, unticked, .. } = &target.block.input else { return false };
-    let value = letters(value);
-    NONE.contains(&value.as_str()) || value == letters(none) || value == letters(unticked)
-}
-
-pub fn number(value: &str) -> Option<usize> {
-    without_point_zero(value.trim()).parse().ok()
-}
-
-/// The option with this code or label. The label may have its hint after it, or a number or letter before it.
-pub fn option<'o>(options: &'o [Choice], value: &str) -> Option<&'o Choice> {
-    let only = |is: &dyn Fn(&str) -> bool| {
-        let spells = |option: &&Choice| {
-            is(&option.code) || is(&option.label) || is(&format!("{} {}", option.label, option.hint))
-        };
-        let mut found = options.iter().filter(spells);
-        found.next().filter(|_| found.next().is_none())
-    };
-    let value = without_point_zero(value);
-    let exact = only(&|spelling| spelling == value);
-    // Without its sign or its point, a number is another number.
-    if exact.is_some() || !value.contains(char::is_alphabetic) {
-        return exact.or_else(|| {
-            only(&|spelling| spelling.replace('–', "-") == value.replace('–', "-").replace(' ', ""))
-        });
-    }
-    let words = NormalisedText::new(value);
-    let is_numbered =
-        number(words.word(0)).is_some() || value.get(1..2).is_some_and(|mark| ".)".contains(mark));
-    let from = |first: usize| only(&|spelling| letters(spelling) == words.letters_from(first));
-    from(0).or_else(|| is_numbered.then(|| from(1)).flatten())
-}
-
-fn is_ticked(targets: &ColumnTargets, target: &ColumnTarget, value: &str) -> Option<bool> {
-    let Input::Checklist { ticked, unticked, .. } = &target.block.input else { return None };
-    let plain = letters(without_point_zero(value));
-    let words = NormalisedText::new(value);
-    let mentions = targets.phrases.find(&words);
-    let is_own_text = matches!(&mentions[..], [only] if target.cues.own.contains(&only.phrase))
-        && words.outside(&mentions).is_empty();
-    if is_own_text || YES.contains(&plain.as_str()) || plain == letters(ticked) {
-        Some(true)
-    } else {
-        (NO.contains(&plain.as_str()) || plain == letters(unticked)).then_some(false)
     }
 }
 
@@ -238,6 +170,7 @@ impl ColumnValueReader<'_, '_> {
         if means_none(self.target, value) {
             return Some(Vec::new());
         }
+
         let words = NormalisedText::new(value);
         let mentions = self.targets.phrases.find(&words);
         let numbers_a_row = |index: &usize| {
@@ -247,6 +180,7 @@ impl ColumnValueReader<'_, '_> {
         if mentions.is_empty() || !words.outside(&mentions).iter().all(numbers_a_row) {
             return None;
         }
+
         let row = |phrase| {
             let mut found = rows().filter(|row| row.cues.own.contains(&phrase) || row.cues.name == phrase);
             Some(found.next().filter(|_| found.next().is_none())?.id.as_str())

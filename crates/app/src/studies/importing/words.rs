@@ -45,7 +45,8 @@ impl NormalisedText {
             text.replace("&lt;", "<").replace("&gt;", ">").replace("&nbsp;", " ").replace("&amp;", "&");
         let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
         let mut words = Self { letters: String::new(), starts: Vec::new(), gaps: Vec::new() };
-        let (mut gap, mut last) = (String::new(), None);
+        let mut gap = String::new();
+        let mut last = None;
         for c in text.nfkd().filter(|c| !is_accent(c)).take(MAX_CHARS) {
             if !c.is_alphanumeric() && !is_combining_mark(c) {
                 gap.push(c);
@@ -93,7 +94,8 @@ impl NormalisedText {
     /// Whether a mention is set off from what surrounds it, and so is not part of a longer statement.
     pub fn sets_off(&self, mention: &PhraseMatch, others: &[PhraseMatch]) -> bool {
         let Range { start, end } = mention.words;
-        let (before, after) = (self.gaps[start].as_str(), self.gaps[end].as_str());
+        let before = self.gaps[start].as_str();
+        let after = self.gaps[end].as_str();
         let is_mark = |c: char| !matches!(c, ' ' | '_' | ',' | '\'' | '’');
         // A number, or a label such as A.
         let is_aside = |index: usize| {

@@ -42,7 +42,7 @@ impl<'a> ObservationsBuilder<'a> {
             scales: lineage.scales.clone(),
             ..Observations::default()
         };
-        let mut gatherer = Self {
+        let mut builder = Self {
             observations,
             history,
             lineage,
@@ -55,10 +55,10 @@ impl<'a> ObservationsBuilder<'a> {
         };
         for (index, item) in lineage.items.iter().enumerate() {
             if item.is_current && item.fate == ItemStatus::Counted {
-                gatherer.item(index);
+                builder.item(index);
             }
         }
-        gatherer
+        builder
     }
 
     pub fn add_rater(&mut self, answered: &AnsweredSitting<'_>) {
@@ -91,7 +91,8 @@ impl<'a> ObservationsBuilder<'a> {
     }
 
     pub fn finish(mut self) -> Observations {
-        let (latest, sources) = (self.history.version(), &mut self.observations.sources);
+        let latest = self.history.version();
+        let sources = &mut self.observations.sources;
         for (id, form) in &self.history.forms {
             let source = &form.key.source;
             if source.kind == SourceKind::None || !(form.version == latest || self.rated_forms.contains(id)) {

@@ -112,7 +112,8 @@ impl FromStr for Mix {
 
     /// Reads `careful=80,random=20`. A kind that is not named stays away.
     fn from_str(text: &str) -> Result<Self> {
-        let (known, mut given) = (ParticipantKind::ALL.map(ParticipantKind::as_str), Vec::new());
+        let known = ParticipantKind::ALL.map(ParticipantKind::as_str);
+        let mut given = Vec::new();
         for part in text.split(',').map(str::trim).filter(|part| !part.is_empty()) {
             let (name, weight) = part.split_once('=').unwrap_or((part, ""));
             let name = name.trim().to_lowercase();

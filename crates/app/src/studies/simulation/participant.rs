@@ -40,14 +40,15 @@ pub(super) struct SimulatedParticipant {
 
 impl SimulatedParticipant {
     pub fn new(crowd: &SimulatedCrowd, number: usize) -> Self {
-        let (kind, mut luck) =
-            (crowd.kind_of(number), Seeded::new(crowd.seed, &format!("participant {number}")));
+        let kind = crowd.kind_of(number);
+        let mut luck = Seeded::new(crowd.seed, &format!("participant {number}"));
         let (attention, pace) = match kind {
             ParticipantKind::Careful | ParticipantKind::Dropout => (1.0, 1.0),
             ParticipantKind::Noisy => (0.6 + 0.25 * luck.unit(), 0.65),
             ParticipantKind::Random => (0.0, 0.22),
         };
-        let (fallibility, pace) = (0.7 + 0.6 * luck.unit(), pace * (0.3 * luck.normal()).exp());
+        let fallibility = 0.7 + 0.6 * luck.unit();
+        let pace = pace * (0.3 * luck.normal()).exp();
         Self { kind, luck, attention, fallibility, pace }
     }
 
@@ -93,7 +94,8 @@ impl SimulatedParticipant {
     }
 
     fn fields(&mut self, block: &Block, key: &FormKey, truth: &mut GroundTruth) -> Answers {
-        let (mut fields, codes) = (Answers::new(), block.input.codes().unwrap_or_default());
+        let mut fields = Answers::new();
+        let codes = block.input.codes().unwrap_or_default();
         for (id, subject) in
             block.questions.iter().filter_map(|question| key.subjects.get_key_value(&question.id))
         {

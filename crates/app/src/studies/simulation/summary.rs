@@ -43,7 +43,8 @@ pub struct SimulationCounts {
 }
 
 pub async fn summary(store: &Store, cohort: &StoredCohort) -> Result<SimulationSummary> {
-    let (sittings, cohort) = (store.read().await?.sittings(cohort.id).await?, &cohort.settings);
+    let sittings = store.read().await?.sittings(cohort.id).await?;
+    let cohort = &cohort.settings;
     let of = |kind: ParticipantKind| {
         let label = kind.pseudonym("");
         SimulationCounts::from_sittings(
@@ -51,8 +52,9 @@ pub async fn summary(store: &Store, cohort: &StoredCohort) -> Result<SimulationS
             cohort,
         )
     };
-    let (careful, noisy, random) =
-        (of(ParticipantKind::Careful), of(ParticipantKind::Noisy), of(ParticipantKind::Random));
+    let careful = of(ParticipantKind::Careful);
+    let noisy = of(ParticipantKind::Noisy);
+    let random = of(ParticipantKind::Random);
     let total = SimulationCounts::from_sittings(sittings.iter().collect(), cohort);
     let findings = [places(&total, cohort), checks(&careful, &noisy, &random, cohort), pay(&total, &random)];
     Ok(SimulationSummary {
@@ -81,7 +83,8 @@ impl SimulationCounts {
 }
 
 fn places(total: &SimulationCounts, cohort: &Cohort) -> Option<String> {
-    let (started, included) = (grouped(total.started), grouped(total.included));
+    let started = grouped(total.started);
+    let included = grouped(total.included);
     let sentence = match cohort.quota.map(|quota| quota as usize) {
         Some(quota) if total.included >= quota => {
             format!("Filling {} took {}.", counted(quota, "place"), counted(total.started, "start"))
@@ -103,20 +106,22 @@ fn checks(
     if cohort.exclude_after == 0 {
         return Some("No number of failed checks excludes anyone.".to_owned());
     }
-    let fates = [
+    let outcomes = [
         (random.included, random, "random participants slipped through"),
         (noisy.included, noisy, "noisy participants slipped through"),
         (careful.excluded, careful, "careful participants were lost"),
     ];
-    let fates = fates.into_iter().filter(|(_, kind, _)| kind.finished > 0);
-    let fates = listed(
-        fates.map(|(part, kind, fate)| format!("{} of {} {fate}", grouped(part), grouped(kind.finished))),
-    );
+    let outcomes = outcomes.into_iter().filter(|(_, kind, _)| kind.finished > 0);
+    let outcomes =
+        listed(outcomes.map(|(part, kind, outcome)| {
+            format!("{} of {} {outcome}", grouped(part), grouped(kind.finished))
+        }));
     let limit = counted(cohort.exclude_after as usize, "failed check");
-    (!fates.is_empty()).then(|| format!("Excluding after {limit}, {fates}."))
+    (!outcomes.is_empty()).then(|| format!("Excluding after {limit}, {outcomes}."))
 }
 
 fn pay(total: &SimulationCounts, random: &SimulationCounts) -> Option<String> {
-    let (paid, at_random) = (grouped(total.approved), grouped(random.approved));
+    let paid = grouped(total.approved);
+    let at_random = grouped(random.approved);
     (total.finished > 0).then(|| format!("{paid} would be paid, {at_random} of them for random answers."))
 }

@@ -39,7 +39,8 @@ impl GroundTruth {
     pub fn about(&mut self, subject: &QuestionSubject, key: &FormKey) -> Option<&ItemTruth> {
         let scale = key.scales.get(&subject.measure).filter(|scale| !scale.is_empty())?;
         let context = key.context_of(subject).map_or("", |context| &context.text);
-        let (seed, agreement) = (self.seed, self.agreement);
+        let seed = self.seed;
+        let agreement = self.agreement;
         let entry = self.facts.entry((subject.measure.clone(), subject.item.clone()));
         Some(entry.or_insert_with(|| ItemTruth::draw(seed, agreement, subject, context, scale)))
     }

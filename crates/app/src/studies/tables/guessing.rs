@@ -50,7 +50,7 @@ pub struct ColumnGuess {
     pub task: TableTask,
     pub choice: TableChoice,
     /// What could not be worked out: the key of [`TableChoice`] that would settle it, and why.
-    pub doubts: Vec<(&'static str, String)>,
+    pub ambiguities: Vec<(&'static str, String)>,
 }
 
 impl ColumnOverrides {
@@ -61,52 +61,62 @@ impl ColumnOverrides {
 
 impl ColumnGuess {
     pub fn settled(&self) -> Result<&TableChoice> {
-        self.doubts.first().map_or(Ok(&self.choice), |(_, doubt)| Err(Error::invalid(doubt)))
+        self.ambiguities.first().map_or(Ok(&self.choice), |(_, ambiguity)| Err(Error::invalid(ambiguity)))
     }
 }
 
-pub fn guess(table: &ItemTable, wishes: &ColumnOverrides) -> Result<ColumnGuess> {
-    let singles = [&wishes.context, &wishes.text, &wishes.a, &wishes.b, &wishes.cluster, &wishes.gold];
-    let named = singles.into_iter().flatten().chain(wishes.models.iter().chain(&wishes.tags).flatten());
+pub fn guess(table: &ItemTable, overrides: &ColumnOverrides) -> Result<ColumnGuess> {
+    let singles = [
+        &overrides.context,
+        &overrides.text,
+        &overrides.a,
+        &overrides.b,
+        &overrides.cluster,
+        &overrides.gold,
+    ];
+    let named = singles.into_iter().flatten().chain(overrides.models.iter().chain(&overrides.tags).flatten());
     let taken = named.filter(|name| !name.is_empty()).map(|name| table.column(name).map_err(Error::invalid));
-    let id = table.id_columns(wishes.id.as_deref().unwrap_or_default()).map_err(Error::invalid)?;
+    let id = table.id_columns(overrides.id.as_deref().unwrap_or_default()).map_err(Error::invalid)?;
     let taken = taken.chain(id.iter().copied().map(Ok)).collect::<Result<_>>()?;
-    let example = wishes.example || table.is_example();
+    let example = overrides.example || table.is_example();
     let mut choice = TableChoice {
         file: table.file.clone(),
         example,
-        labels: wishes.labels.clone(),
-        missing: wishes.missing.clone(),
-        no_header: wishes.no_header,
-        no_quotes: wishes.no_quotes,
+        labels: overrides.labels.clone(),
+        missing: overrides.missing.clone(),
+        no_header: overrides.no_header,
+        no_quotes: overrides.no_quotes,
         ..TableChoice::default()
     };
-    let mut guesser = ColumnGuesser { table, said: choice.clone(), taken, doubts: Vec::new() };
+    let mut guesser = ColumnGuesser { table, said: choice.clone(), taken, ambiguities: Vec::new() };
 
-    choice.id = match wishes.id {
+    choice.id = match overrides.id {
         Some(_) => id.iter().map(|&at| table.columns[at].as_str()).collect::<Vec<_>>().join(ID_PARTS),
         None => guesser.column("id", &None, ID),
     };
-    choice.cluster = guesser.column("cluster", &wishes.cluster, CLUSTER);
-    let has = |wish: &Option<String>, names| {
-        wish.as_ref().map_or(!guesser.called(names).is_empty(), |it| !it.is_empty())
+    choice.cluster = guesser.column("cluster", &overrides.cluster, CLUSTER);
+
+    let has = |given: &Option<String>, names| {
+        given.as_ref().map_or(!guesser.called(names).is_empty(), |it| !it.is_empty())
     };
-    let has_pair = has(&wishes.a, A) && has(&wishes.b, B);
-    let mut task = wishes.task.unwrap_or(if has_pair { TableTask::Comparison } else { TableTask::Choice });
-    guesser.shown(task, wishes, &mut choice);
-    choice.gold = guesser.column("gold", &wishes.gold, if task == TableTask::Own { &[] } else { GOLD });
-    choice.models = wishes.models.clone().unwrap_or_else(|| guesser.models(task, &choice));
-    choice.tags = wishes.tags.clone().unwrap_or_else(|| guesser.tags());
+    let has_pair = has(&overrides.a, A) && has(&overrides.b, B);
+    let mut task = overrides.task.unwrap_or(if has_pair { TableTask::Comparison } else { TableTask::Choice });
+
+    guesser.shown(task, overrides, &mut choice);
+    choice.gold = guesser.column("gold", &overrides.gold, if task == TableTask::Own { &[] } else { GOLD });
+    choice.models = overrides.models.clone().unwrap_or_else(|| guesser.models(task, &choice));
+    choice.tags = overrides.tags.clone().unwrap_or_else(|| guesser.tags());
     choice.models.retain(|name| !name.is_empty());
     choice.tags.retain(|name| !name.is_empty());
+
     match task {
-        TableTask::Choice | TableTask::Scale => task = guesser.labels(wishes.task, &mut choice),
+        TableTask::Choice | TableTask::Scale => task = guesser.labels(overrides.task, &mut choice),
         TableTask::Comparison => choice.labels.clear(),
         TableTask::Own => {}
     }
     let usual = if task == TableTask::Own { "" } else { &built_in::named(task.form())?.question };
-    choice.question = wishes.question.clone().unwrap_or_else(|| usual.to_owned());
-    Ok(ColumnGuess { task, choice, doubts: guesser.doubts })
+    choice.question = overrides.question.clone().unwrap_or_else(|| usual.to_owned());
+    Ok(ColumnGuess { task, choice, ambiguities: guesser.ambiguities })
 }
 
 struct ColumnGuesser<'a> {
@@ -115,7 +125,7 @@ struct ColumnGuesser<'a> {
     said: TableChoice,
     /// The columns that have a use already.
     taken: BTreeSet<usize>,
-    doubts: Vec<(&'static str, String)>,
+    ambiguities: Vec<(&'static str, String)>,
 }
 
 impl ColumnGuesser<'_> {
@@ -131,7 +141,8 @@ impl ColumnGuesser<'_> {
 
     /// The free columns that have the surest of the names that any has. Failing that, a text may have a longer name.
     fn called(&self, names: HeadingNames) -> Vec<usize> {
-        let (name, is_text) = (|at: usize| &self.table.columns[at], names == TEXT || names == CONTEXT);
+        let name = |at: usize| &self.table.columns[at];
+        let is_text = names == TEXT || names == CONTEXT;
         let surest = |fits: &dyn Fn(&str, usize) -> bool| {
             let mut found = names.iter().map(|&words| self.free().filter(|&at| fits(words, at)).collect());
             found.find(|columns: &Vec<usize>| !columns.is_empty())
@@ -143,43 +154,51 @@ impl ColumnGuesser<'_> {
             .unwrap_or_default()
     }
 
-    fn column(&mut self, key: &'static str, wish: &Option<String>, names: HeadingNames) -> String {
-        match (wish, &self.called(names)[..]) {
+    fn column(&mut self, key: &'static str, given: &Option<String>, names: HeadingNames) -> String {
+        match (given, &self.called(names)[..]) {
             (Some(name), _) => {
                 self.table.column(name).map(|at| self.table.columns[at].clone()).unwrap_or_default()
             }
             (None, []) => String::new(),
             (None, &[only]) => self.take(only),
             (None, several) => {
-                self.doubt(key, &format!("any of {} could be the column for `{key}`.", self.names(several)));
+                self.note_ambiguity(
+                    key,
+                    &format!("any of {} could be the column for `{key}`.", self.names(several)),
+                );
                 String::new()
             }
         }
     }
 
-    fn shown(&mut self, task: TableTask, wishes: &ColumnOverrides, choice: &mut TableChoice) {
+    fn shown(&mut self, task: TableTask, overrides: &ColumnOverrides, choice: &mut TableChoice) {
         let wanted =
             |is_wanted: bool, names: HeadingNames| -> HeadingNames { if is_wanted { names } else { &[] } };
-        let (is_pair, is_single) =
-            (task == TableTask::Comparison, matches!(task, TableTask::Choice | TableTask::Scale));
+        let is_pair = task == TableTask::Comparison;
+        let is_single = matches!(task, TableTask::Choice | TableTask::Scale);
+
         if !is_single {
-            choice.a = self.column("a", &wishes.a, wanted(is_pair, A));
-            choice.b = self.column("b", &wishes.b, wanted(is_pair, B));
+            choice.a = self.column("a", &overrides.a, wanted(is_pair, A));
+            choice.b = self.column("b", &overrides.b, wanted(is_pair, B));
         }
         if !is_pair {
             // A prompt with no other text beside it is itself what is judged.
             let prompts = self.called(CONTEXT);
             let is_alone = self.free().all(|at| prompts.contains(&at) || !self.is_prose(at));
             let names = if is_alone && self.called(TEXT).is_empty() { CONTEXT } else { TEXT };
-            choice.text = self.column("text", &wishes.text, wanted(is_single, names));
+            choice.text = self.column("text", &overrides.text, wanted(is_single, names));
         }
-        choice.context = self.column("context", &wishes.context, wanted(task != TableTask::Own, CONTEXT));
+        choice.context = self.column("context", &overrides.context, wanted(task != TableTask::Own, CONTEXT));
+
         let needed =
             [("text", is_single, &choice.text), ("a", is_pair, &choice.a), ("b", is_pair, &choice.b)];
         for (key, _, _) in needed.into_iter().filter(|(_, is_needed, name)| *is_needed && name.is_empty()) {
             let all = self.names(&Vec::from_iter(0..self.table.columns.len()));
             let what = if is_pair { format!("answer {}", key.to_uppercase()) } else { "text".to_owned() };
-            self.doubt(key, &format!("no column is known to hold the {what} to judge. There are {all}."));
+            self.note_ambiguity(
+                key,
+                &format!("no column is known to hold the {what} to judge. There are {all}."),
+            );
         }
     }
 
@@ -194,7 +213,7 @@ impl ColumnGuesser<'_> {
     }
 
     /// Fills in the labels that the models and the gold use, and tells whether they make a scale.
-    fn labels(&mut self, wished: Option<TableTask>, choice: &mut TableChoice) -> TableTask {
+    fn labels(&mut self, named_task: Option<TableTask>, choice: &mut TableChoice) -> TableTask {
         let is_guessed = choice.labels.is_empty();
         if is_guessed {
             // Gold comes in only where there is no model, so that a mistyped gold answer becomes no option.
@@ -207,27 +226,35 @@ impl ColumnGuesser<'_> {
             choice.labels = labels::used_in(columns.map(|column| self.answers(column)));
             self.add_gold_labels(choice);
         }
+
         let codes: Vec<String> = choice.options().into_iter().map(|option| option.code).collect();
         let is_ordered = labels::are_in_order(&codes);
         let is_scale = is_ordered && codes.len() > 2 && !(is_guessed && codes.len() > labels::USUAL_LABELS);
-        let task = wished.unwrap_or(if is_scale { TableTask::Scale } else { TableTask::Choice });
+        let task = named_task.unwrap_or(if is_scale { TableTask::Scale } else { TableTask::Choice });
         if !is_guessed {
             return task;
         }
+
         if codes.is_empty() {
-            self.doubt("labels", "no column is known to hold labels, and people need some to choose from.");
+            self.note_ambiguity(
+                "labels",
+                "no column is known to hold labels, and people need some to choose from.",
+            );
         } else if !(2..=MAX_LABELS).contains(&codes.len()) {
             let found = std::mem::take(&mut choice.labels).len();
-            self.doubt(
+            self.note_ambiguity(
                 "labels",
                 &format!("people need from 2 to {MAX_LABELS} labels to choose from, and it gives {found}."),
             );
         } else if let Some(label) = labels::doubtful(&codes) {
-            self.doubt("labels", &format!("`{label}` could be a label, or mean that a model failed."));
+            self.note_ambiguity(
+                "labels",
+                &format!("`{label}` could be a label, or mean that a model failed."),
+            );
         } else if codes.len() == 3 && self.has_rare_minus_one(choice) {
-            self.doubt("labels", "`-1` could be a label, or mean that a model failed.");
+            self.note_ambiguity("labels", "`-1` could be a label, or mean that a model failed.");
         } else if task == TableTask::Scale && !is_ordered {
-            self.doubt("labels", &format!("the order of {} is not known.", listed(codes)));
+            self.note_ambiguity("labels", &format!("the order of {} is not known.", listed(codes)));
         } else if task == TableTask::Scale {
             choice.labels = labels::every_step(&codes).unwrap_or(codes);
         }
@@ -251,7 +278,7 @@ impl ColumnGuesser<'_> {
         let fuller = self.free().find(has_more).filter(|_| choice.models.is_empty());
         if let Some(fuller) = fuller {
             let name = self.names(&[fuller]);
-            self.doubt("labels", &format!("{name} has labels that the gold answers lack."));
+            self.note_ambiguity("labels", &format!("{name} has labels that the gold answers lack."));
         }
         if choice.labels.len() > FEW_TAG_VALUES {
             let keys: Vec<String> = choice.labels.iter().map(|label| spelling::key(label)).collect();
@@ -290,9 +317,9 @@ impl ColumnGuesser<'_> {
         listed(columns.iter().map(|&at| format!("`{}`", self.table.columns[at])))
     }
 
-    fn doubt(&mut self, key: &'static str, problem: &str) {
-        if self.doubts.iter().all(|&(earlier, _)| earlier != key) {
-            self.doubts.push((key, format!("{}: {problem}", self.table.file)));
+    fn note_ambiguity(&mut self, key: &'static str, problem: &str) {
+        if self.ambiguities.iter().all(|&(earlier, _)| earlier != key) {
+            self.ambiguities.push((key, format!("{}: {problem}", self.table.file)));
         }
     }
 }

@@ -42,7 +42,9 @@ impl ColumnValues {
         for cell in table.cells(column).filter(|cell| !choice.is_missing(cell)) {
             *counts.entry(lists::unwrapped(cell)).or_default() += 1;
         }
-        let (mut counts, mut values) = (Vec::from_iter(counts), Self::default());
+
+        let mut counts = Vec::from_iter(counts);
+        let mut values = Self::default();
         counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         let mut cells: Vec<&str> = counts.iter().map(|(cell, _)| cell.as_str()).collect();
         let options = codes_by_key(choice);
@@ -56,6 +58,7 @@ impl ColumnValues {
                 .map(|(code, cell)| code.map_or(cell, String::as_str))
                 .collect();
         }
+
         // A label is spelled as it is where it stands alone.
         let mut cells: Vec<_> = cells.into_iter().zip(&counts).collect();
         cells.sort_by_key(|(label, (cell, _))| label != cell);
@@ -67,6 +70,7 @@ impl ColumnValues {
                     .add(spelling::key(cell), (cell.trim_matches(spelling::is_invisible).to_owned(), count));
             }
         }
+
         if values.short.len() <= MAX_LABELS {
             let keys: Vec<String> = values.short.keys().cloned().collect();
             values.short.retain(|key, _| options.contains_key(key) || !is_failure_beside(key, &keys));
@@ -108,6 +112,7 @@ pub fn codes_by_key(choice: &TableChoice) -> BTreeMap<String, String> {
 pub fn used_in(columns: impl Iterator<Item = ColumnValues>) -> Vec<String> {
     let mut all = ColumnValues::default();
     columns.flat_map(|column| column.short).for_each(|(key, value)| all.add(key, value));
+
     // One model's True is another's 1.
     for (word, digit) in [("true", "1"), ("false", "0")] {
         let is_binary = all.short.keys().all(|key| among("true false 0 1", key));
@@ -116,6 +121,7 @@ pub fn used_in(columns: impl Iterator<Item = ColumnValues>) -> Vec<String> {
             merged.into_iter().for_each(|value| all.add(digit.to_owned(), value));
         }
     }
+
     let scores = || all.short.iter().filter(|(key, _)| number(key).is_some()).map(|(_, (_, count))| count);
     let are_scores = scores().count() > 2 && scores().sum::<usize>() * 10 >= all.filled() * 9;
     let words = |key: &str| key.split(' ').count();
@@ -129,6 +135,7 @@ pub fn used_in(columns: impl Iterator<Item = ColumnValues>) -> Vec<String> {
         None if are_scores => None,
         None => (words(&key) <= most_words).then_some(spelling),
     };
+
     let labels: Vec<String> = all.short.into_iter().filter_map(label).collect();
     let Some(ranks) = ranks(&labels) else { return labels };
     let mut ranked: Vec<_> = ranks.into_iter().zip(labels).collect();
@@ -163,7 +170,8 @@ pub fn every_step(labels: &[String]) -> Option<Vec<String>> {
     let step = if halves.iter().all(|half| half % 2 == 0) { 2 } else { 1 };
     let (&low, &high) = halves.first().zip(halves.last())?;
     // A scale ends on whole numbers.
-    let (low, high) = (low - low.rem_euclid(2), high + high.rem_euclid(2));
+    let low = low - low.rem_euclid(2);
+    let high = high + high.rem_euclid(2);
     let steps = (low..=high).step_by(step).map(|half| (half as f64 / 2.0).to_string());
     ((high.abs_diff(low) as usize) < 2 * MAX_STEPS).then(|| steps.collect())
 }

@@ -35,11 +35,13 @@ pub fn reading(table: &ItemTable, choice: &TableChoice) -> TableInterpretation {
             },
         )
     };
+
     let models: Vec<(String, TableInterpretation)> = all(&choice.models).into_iter().map(of_model).collect();
     let mut counts = ColumnValues::default();
     for (label, count) in models.iter().flat_map(|(_, read)| &read.labels) {
         counts.add(tacit_base::text::spelling::key(label), (label.clone(), *count));
     }
+
     let is_ignored = |at: &usize| roles.iter().all(|(_, columns)| !columns.contains(at));
     TableInterpretation {
         file: table.file.clone(),

@@ -1,15 +1,20 @@
+use jiff::SignedDuration;
+use tacit_files::tabular;
+use tacit_files::tabular::{Dialect, InputFile};
+
 use super::*;
 
-fn guessed(csv: &str, wishes: &ColumnOverrides) -> ColumnGuess {
-    guess(&tabular::items::read("t.csv", csv.as_bytes(), Default::default()).unwrap().value, wishes).unwrap()
+fn guessed(csv: &str, overrides: &ColumnOverrides) -> ColumnGuess {
+    guess(&tabular::items::read("t.csv", csv.as_bytes(), Default::default()).unwrap().value, overrides)
+        .unwrap()
 }
 
 #[test]
 fn usual_columns_are_recognised_and_a_writers_name_is_no_label() {
     let csv = "ID,Prompt,Response,model,GPT-4o,mine,judge_reasoning,Gold Label\n\
                1,p,r,llama-3,Yes,no,\"Long.\nReasons.\",\n2,q,s,gpt-4,no.,yes,\"More.\nReasons.\",no\n";
-    let ColumnGuess { task, choice, doubts } = guessed(csv, &ColumnOverrides::default());
-    assert_eq!((task, doubts), (TableTask::Choice, vec![]));
+    let ColumnGuess { task, choice, ambiguities } = guessed(csv, &ColumnOverrides::default());
+    assert_eq!((task, ambiguities), (TableTask::Choice, vec![]));
     assert_eq!(
         [choice.id, choice.context, choice.text, choice.gold],
         ["ID", "Prompt", "Response", "Gold Label"]
@@ -30,26 +35,30 @@ fn numbers_make_a_scale_and_two_answers_a_comparison() {
 
 #[test]
 fn what_cannot_be_known_is_asked_and_a_wish_settles_it() {
-    let doubts = |csv, wishes| guessed(csv, wishes).doubts.iter().map(|it| it.0).collect::<Vec<_>>();
-    let (none, two) = (ColumnOverrides::default(), "answer,output,label\na,b,x\nc,d,y\n");
-    assert_eq!(doubts(two, &none), ["text"]);
+    let ambiguities =
+        |csv, overrides| guessed(csv, overrides).ambiguities.iter().map(|it| it.0).collect::<Vec<_>>();
+    let none = ColumnOverrides::default();
+    let two = "answer,output,label\na,b,x\nc,d,y\n";
+    assert_eq!(ambiguities(two, &none), ["text"]);
     let chosen = ColumnOverrides { text: Some("Output".into()), ..ColumnOverrides::default() };
-    assert!(doubts(two, &chosen).is_empty());
-    assert_eq!(doubts("text\na\n", &none), ["labels"]);
-    assert_eq!(doubts("text,tone_label,fact_label\na,warm,true\nb,cold,false\n", &none), ["models"]);
+    assert!(ambiguities(two, &chosen).is_empty());
+    assert_eq!(ambiguities("text\na\n", &none), ["labels"]);
+    assert_eq!(ambiguities("text,tone_label,fact_label\na,warm,true\nb,cold,false\n", &none), ["models"]);
     let scale = ColumnOverrides { task: Some(TableTask::Scale), ..ColumnOverrides::default() };
-    assert_eq!(doubts("text,label\na,meh\nb,wow\n", &scale), ["labels"]);
+    assert_eq!(ambiguities("text,label\na,meh\nb,wow\n", &scale), ["labels"]);
 }
 
 #[test]
 fn columns_for_several_criteria_or_for_each_side_are_not_taken_for_models() {
-    let doubt = |csv: String| guessed(&csv, &ColumnOverrides::default()).doubts.pop().map(|(_, doubt)| doubt);
-    let scores = |header: &str| doubt(format!("text,{header}\na,1,2\nb,2,3\nc,3,1\n"));
+    let ambiguity = |csv: String| {
+        guessed(&csv, &ColumnOverrides::default()).ambiguities.pop().map(|(_, ambiguity)| ambiguity)
+    };
+    let scores = |header: &str| ambiguity(format!("text,{header}\na,1,2\nb,2,3\nc,3,1\n"));
     assert!(scores("fluency_score,Coherence score").unwrap().contains("judge different things"));
     assert!(scores("judge_overall,relevance").unwrap().contains("`judge_overall` and `relevance`"));
     assert_eq!([scores("gpt_fluency,claude_fluency"), scores("judge,gpt_fluency")], [None, None]);
 
-    let sides = |rows: &str| doubt(format!("a,b,winner_a,winner_b\n{rows}"));
+    let sides = |rows: &str| ambiguity(format!("a,b,winner_a,winner_b\n{rows}"));
     for rows in ["x,y,1,0\nv,w,0,1\n", "x,y,TRUE,FALSE\nv,w,FALSE,TRUE\n", "x,y,1.0,0.0\nv,w,0.0,1.0\n"] {
         assert!(sides(rows).unwrap().contains("`winner_a` and `winner_b` each say only yes or no"));
     }
@@ -79,15 +88,15 @@ fn longer_names_are_recognised_and_a_prompt_is_not_judged_in_its_answers_place()
         };
         guessed(&format!("{header}\n{}", (0..20).map(row).collect::<String>()), &ColumnOverrides::default())
     };
-    let ColumnGuess { choice, doubts, .. } =
+    let ColumnGuess { choice, ambiguities, .. } =
         with("user_query,model_response,reference_answer,pred,pred_score");
     assert_eq!(
         [choice.context, choice.text, choice.models.concat()],
         ["user_query", "model_response", "pred"]
     );
-    assert!(doubts.is_empty());
+    assert!(ambiguities.is_empty());
     assert_eq!(with("article,summary_a,summary_b,judge,x").task, TableTask::Comparison);
-    assert_eq!(with("prompt,chosen,rejected,judge,x").doubts[0].0, "text");
+    assert_eq!(with("prompt,chosen,rejected,judge,x").ambiguities[0].0, "text");
     assert!(with("prompt,response,x,human_label,y").choice.models.is_empty());
 }
 
@@ -99,13 +108,13 @@ fn judged(cells: &[&str]) -> ColumnGuess {
 #[test]
 fn a_judges_failure_or_explanation_is_no_option() {
     let words = judged(&["yes", "NO, it names another town.", "ERROR", "-1", "['No']", "API timeout"]);
-    assert_eq!((words.choice.labels, words.doubts), (vec!["No".to_owned(), "yes".to_owned()], vec![]));
+    assert_eq!((words.choice.labels, words.ambiguities), (vec!["No".to_owned(), "yes".to_owned()], vec![]));
     assert_eq!(judged(&["1", "3", "-1", "2", "99"]).choice.labels, ["1", "2", "3"]);
     assert_eq!(judged(&["-1", "0", "1"]).choice.labels, ["-1", "0", "1"]);
     assert_eq!(judged(&["1", "2.5", "3"]).choice.labels, ["1", "1.5", "2", "2.5", "3"]);
-    assert_eq!(judged(&["yes", "no", "refused"]).doubts[0].0, "labels");
-    assert!(judged(&["pass", "fail", "unsure"]).doubts.is_empty());
-    assert!(judged(&["1", "0", "-1", "1", "0"]).doubts[0].1.contains("`-1` could be a label"));
+    assert_eq!(judged(&["yes", "no", "refused"]).ambiguities[0].0, "labels");
+    assert!(judged(&["pass", "fail", "unsure"]).ambiguities.is_empty());
+    assert!(judged(&["1", "0", "-1", "1", "0"]).ambiguities[0].1.contains("`-1` could be a label"));
     let refusal = "I cannot evaluate this response.";
     let chatty = ["yes", "no", refusal, refusal, "Yes. Right sum", "No - wrong", "No - wrong", "Verdict: no"];
     assert_eq!(judged(&chatty).choice.labels, ["no", "yes"]);
@@ -119,16 +128,16 @@ fn given_labels_are_found_in_a_judges_replies_and_counted_so() {
         |label: &str| format!("After weighing both of the readings with some care the answer is {label}");
     let csv = format!("text,judge\na,{}\nb,{}\nc,perhaps\n", reply("yes"), reply("no"));
     let table = tabular::items::read("t.csv", csv.repeat(2).as_bytes(), Default::default()).unwrap().value;
-    let wishes = ColumnOverrides { labels: vec!["yes".into(), "no".into()], ..ColumnOverrides::default() };
-    let read = reading(&table, &guess(&table, &wishes).unwrap().choice);
+    let overrides = ColumnOverrides { labels: vec!["yes".into(), "no".into()], ..ColumnOverrides::default() };
+    let read = reading(&table, &guess(&table, &overrides).unwrap().choice);
     assert_eq!((read.labels, read.missing), (vec![("no".into(), 2), ("yes".into(), 2)], 2));
 }
 
 #[test]
 fn true_and_one_are_one_label_across_models() {
-    let ColumnGuess { choice, doubts, .. } =
+    let ColumnGuess { choice, ambiguities, .. } =
         guessed("text,gpt,claude\na,True,1\nb,False,0\n", &ColumnOverrides::default());
-    assert_eq!((choice.models.len(), choice.labels.join(" "), doubts), (2, "0 1".to_owned(), vec![]));
+    assert_eq!((choice.models.len(), choice.labels.join(" "), ambiguities), (2, "0 1".to_owned(), vec![]));
 }
 
 #[test]
@@ -147,9 +156,9 @@ fn many_labels_and_many_values_of_a_tag_are_ordinary() {
         format!("Text {at},intent_{},s{},{}\n", at % 150, at % 57, if at < 2 { "intent_1" } else { "" })
     };
     let csv = format!("text,prediction,subject,gold\n{}", (0..300).map(row).collect::<String>());
-    let ColumnGuess { task, choice, doubts } = guessed(&csv, &ColumnOverrides::default());
+    let ColumnGuess { task, choice, ambiguities } = guessed(&csv, &ColumnOverrides::default());
     assert_eq!(
-        (task, choice.labels.len(), choice.tags, doubts),
+        (task, choice.labels.len(), choice.tags, ambiguities),
         (TableTask::Choice, 150, vec!["subject".into()], vec![])
     );
 }
@@ -157,27 +166,43 @@ fn many_labels_and_many_values_of_a_tag_are_ordinary() {
 #[test]
 fn two_columns_of_one_name_are_asked_about_only_if_one_is_needed() {
     assert!(
-        guessed("text,judge,notes,notes\na,x,1,2\nb,y,3,4\n", &ColumnOverrides::default()).doubts.is_empty()
+        guessed("text,judge,notes,notes\na,x,1,2\nb,y,3,4\n", &ColumnOverrides::default())
+            .ambiguities
+            .is_empty()
     );
-    assert_eq!(guessed("text,text,judge\na,c,x\nb,d,y\n", &ColumnOverrides::default()).doubts[0].0, "text");
+    assert_eq!(
+        guessed("text,text,judge\na,c,x\nb,d,y\n", &ColumnOverrides::default()).ambiguities[0].0,
+        "text"
+    );
 }
 
 #[tokio::test]
 async fn an_upload_that_no_study_took_up_goes_after_a_day() {
     let ((store, _scratch), now) = (Store::for_test().await, Timestamp::now());
     let put = async |csv: &str, at| {
-        upload(&store, InputFile { name: "t.csv", bytes: csv.as_bytes() }, Dialect::default(), at)
-            .await
-            .unwrap()
-            .value
+        uploads::upload_items(
+            &store,
+            Actor::CommandLine,
+            None,
+            InputFile { name: "t.csv", bytes: csv.as_bytes() },
+            Dialect::default(),
+            at,
+        )
+        .await
+        .unwrap()
+        .value
     };
-    let (kept, left) = (put("text,label,note\na,x,\nb,y,\n", now).await, put("text\na\n", now).await);
+    let kept = put("text,label,note\na,x,\nb,y,\n", now).await;
+    let left = put("text\na\n", now).await;
     let made = make(&store, "s", &kept, &guess(&kept.table, &ColumnOverrides::default()).unwrap(), None)
         .await
         .unwrap();
-    drafting::create(&store, &made.draft, now).await.unwrap();
+    editing::create(&store, Actor::CommandLine, &made.draft, None, now).await.unwrap();
     assert_eq!(made.unused, ["note"]);
     put("text,label,note\na,x,\nb,y,\n", now).await;
     put("text\nb\n", now + SignedDuration::from_hours(25)).await;
-    assert!(fetch(&store, &kept.digest).await.is_ok() && fetch(&store, &left.digest).await.is_err());
+    assert!(
+        uploads::fetch(&store, &kept.digest).await.is_ok()
+            && uploads::fetch(&store, &left.digest).await.is_err()
+    );
 }

@@ -7,12 +7,13 @@ use tacit_forms::definition::{AdaptiveSettings, Cohort};
 use tacit_forms::form::QuestionSubject;
 use tacit_report::analysis::Metric;
 
+use super::super::admission::{Admission, EntryRefusal};
 use super::super::change_impact::ChangeChoices;
 use super::super::dashboard::AdaptiveProgress;
-use super::super::entry::{Admission, EntryRefusal};
 use super::super::review::ReviewDecision;
 use super::super::{answering, change_impact, drafting, entry, observing, publishing};
 use super::{StudyFixture, carefully, carelessly};
+use crate::accounts::Actor;
 
 fn adaptive(max_votes: u32, items_per_form: u32) -> Cohort {
     let adaptive = AdaptiveSettings { max_votes, items_per_form: Some(items_per_form), keep_ties: false };
@@ -126,7 +127,7 @@ async fn failed_checks_exclusions_withdrawals_and_new_rules_reopen_items() {
     assert_eq!((settling.items, settling.judgments), (totals.items - 1, 4 * (totals.items - 1)));
 
     field.draft.definition.cohorts[0].adaptive = None;
-    let refused = publishing::publish(&field.store, &field.draft, field.now).await.unwrap_err();
+    let refused = publishing::publish_unasked(&field.store, &field.draft, field.now).await.unwrap_err();
     assert!(refused.to_string().contains("must stay `adaptive`"), "{refused}");
 }
 
@@ -136,7 +137,8 @@ async fn a_cohort_that_turns_adaptive_keeps_the_votes_of_its_fixed_forms_and_its
     let (first, _) = field.take_part(carefully).await;
     field.draft.definition.cohorts[0] = Cohort { quota: Some(2), ..adaptive(10, 12) };
     field.publish().await;
-    let (before, after) = (field.shown(&first).await, field.shown(&field.start().await).await);
+    let before = field.shown(&first).await;
+    let after = field.shown(&field.start().await).await;
     assert_eq!((field.settling().await.judgments, after.len()), (before.len(), 12));
     assert!(after.iter().all(|item| !before.contains(item)));
     assert_eq!(field.turned_away().await, Some(EntryRefusal::Full));
@@ -166,10 +168,12 @@ async fn the_dashboard_and_the_report_agree_and_reliability_is_from_the_first_vo
         };
         field.take_part(noisily).await;
     }
-    let (study, settling) = (field.study().await, field.settling().await);
+    let study = field.study().await;
+    let settling = field.settling().await;
     let results =
         observing::results(&field.store, &study, &[], drafting::plan(&study.draft).unwrap()).await.unwrap();
-    let (assessment, headline) = (&results.assessments[0], &settling.headline[0]);
+    let assessment = &results.assessments[0];
+    let headline = &settling.headline[0];
     assert_eq!((assessment.counts.items, assessment.counts.ratings), (settling.settled, settling.judgments));
     let estimates = &assessment.models[0].estimates;
     assert_eq!(estimates.value(Metric::Mha), Some(headline.mha));
@@ -201,11 +205,13 @@ async fn votes_stay_with_a_mended_question_and_leave_with_a_changed_one() {
     let prepared =
         publishing::prepare(&field.store, field.draft.clone(), Some(field.study().await), &set_aside);
     let mut prepared = prepared.await.unwrap();
-    prepared.publish(&field.store, None, field.now).await.unwrap();
+    prepared.publish(&field.store, Actor::CommandLine, None, field.now).await.unwrap();
     assert_eq!(field.settling().await.judgments, 0);
 
     let keep =
         ChangeChoices { keep: vec![prepared.impact.changes[0].id.clone()], ..ChangeChoices::default() };
-    change_impact::decide(&field.store, &field.study().await, &keep).await.unwrap();
+    change_impact::decide(&field.store, Actor::CommandLine, &field.study().await, &keep, field.now)
+        .await
+        .unwrap();
     assert_eq!(field.settling().await.judgments, votes);
 }

@@ -11,10 +11,10 @@ async fn of_two_tabs_that_send_different_answers_at_once_one_is_saved_and_the_ot
     let field = StudyFixture::new(vec![Cohort::named("main")]).await;
     let token = field.enter("main", "").await.unwrap();
     field.answer(&token, 1, carefully).await;
-    let desk = answering::open(&field.store, &token).await.unwrap();
-    let page = desk.route().frontier().unwrap();
+    let loaded = answering::open(&field.store, &token).await.unwrap();
+    let page = loaded.route().frontier().unwrap();
     let posts = ["factual", "wrong"].map(|answer| {
-        let questions = desk.route().blocks(page).into_iter().flat_map(|block| &block.questions);
+        let questions = loaded.route().blocks(page).into_iter().flat_map(|block| &block.questions);
         let fields = questions.map(|question| (question.id.clone(), answer.to_owned())).collect();
         PostedPage { page, fields, ..PostedPage::default() }
     });
@@ -22,8 +22,8 @@ async fn of_two_tabs_that_send_different_answers_at_once_one_is_saved_and_the_ot
         join_all(posts.iter().map(|post| answering::submit(&field.store, &token, post, field.now))).await;
     let outcomes: Vec<_> = sent.into_iter().map(|sent| sent.unwrap().1).collect();
     assert_eq!(outcomes, [SubmitOutcome::Saved, SubmitOutcome::Stale]);
-    let desk = answering::open(&field.store, &token).await.unwrap();
-    assert_eq!(desk.sheet.latest(&desk.form.form.screen(page)).as_ref(), Some(&posts[0].fields));
+    let loaded = answering::open(&field.store, &token).await.unwrap();
+    assert_eq!(loaded.sheet.latest(&loaded.form.form.screen(page)).as_ref(), Some(&posts[0].fields));
 }
 
 #[tokio::test]

@@ -6,7 +6,7 @@ use tacit_forms::definition::{EntryMethod, StudyState};
 use tacit_forms::observations::CohortKind;
 
 use super::*;
-use crate::studies::entry::Admission;
+use crate::studies::admission::Admission;
 
 fn with_quota(quota: u32) -> Cohort {
     Cohort { quota: Some(quota), ..Cohort::named("main") }
@@ -36,7 +36,8 @@ async fn a_rush_fills_the_quota_exactly_and_evenly() {
 #[tokio::test]
 async fn with_uneven_dropout_every_form_ends_at_its_target() {
     let mut field = StudyFixture::new(vec![with_quota(20)]).await;
-    let (mut luck, mut left) = (Seeded::new(3, "dropout"), Vec::new());
+    let mut luck = Seeded::new(3, "dropout");
+    let mut left = Vec::new();
     while field.progress().await.total.included < 20 {
         for token in join_all((0..6).map(|_| field.enter("main", ""))).await.into_iter().flatten() {
             let form = answering::open(&field.store, &token).await.unwrap().form.name.clone();
@@ -102,12 +103,16 @@ async fn dates_and_pauses_stop_entries_but_only_closing_stops_those_under_way() 
     assert_eq!(field.enter("main", "").await, Err(EntryRefusal::NotOpen));
     field.wait(35 * 60);
     let token = field.enter("main", "").await.unwrap();
-    publishing::set_state(&field.store, "field", StudyState::Paused).await.unwrap();
+    publishing::set_state(&field.store, Actor::CommandLine, "field", StudyState::Paused, field.now)
+        .await
+        .unwrap();
     assert_eq!(field.enter("main", "").await, Err(EntryRefusal::NotOpen));
     field.wait(60);
     assert_eq!(field.enter("main", "").await, Err(EntryRefusal::Closed));
     field.answer(&token, 1, carefully).await;
-    publishing::set_state(&field.store, "field", StudyState::Closed).await.unwrap();
+    publishing::set_state(&field.store, Actor::CommandLine, "field", StudyState::Closed, field.now)
+        .await
+        .unwrap();
     assert_eq!(
         answering::open(&field.store, &token).await.unwrap().stage(),
         answering::SittingStage::TooLate
@@ -126,9 +131,9 @@ async fn looking_previewing_and_simulating_touch_no_quota_and_no_real_report() {
     let crowd = simulation::SimulatedCrowd::usual(1);
     simulation::fill(&field.store, study.id, "made-up", 5, &crowd, field.now).await.unwrap();
     assert!(simulation::fill(&field.store, study.id, "main", 5, &crowd, field.now).await.is_err());
-    let door = field.entry_point("main").await;
+    let entry_point = field.entry_point("main").await;
     assert_eq!(
-        entry::check_admission(&field.store, &door, None, field.now).await.unwrap(),
+        entry::check_admission(&field.store, &entry_point, None, field.now).await.unwrap(),
         Admission::Welcome
     );
     assert_eq!(field.progress().await.total.started, 0);
@@ -144,15 +149,14 @@ async fn looking_previewing_and_simulating_touch_no_quota_and_no_real_report() {
 #[tokio::test]
 async fn a_new_version_leaves_sittings_and_links_as_they_are_and_keeps_the_balance() {
     let mut field = StudyFixture::new(vec![Cohort::named("main")]).await;
-    let (link, early) = (field.entry_point("main").await.cohort.link, field.enter("main", "").await.unwrap());
+    let link = field.entry_point("main").await.cohort.link;
+    let early = field.enter("main", "").await.unwrap();
     assert_eq!(field.publish().await, publishing::PublishResult { version: 1, new_version: false });
     field.draft.definition.consent = "Other words.".to_owned();
     assert_eq!(field.publish().await, publishing::PublishResult { version: 2, new_version: true });
     let late = field.enter("main", "").await.unwrap();
-    let (early, late) = (
-        answering::open(&field.store, &early).await.unwrap(),
-        answering::open(&field.store, &late).await.unwrap(),
-    );
+    let early = answering::open(&field.store, &early).await.unwrap();
+    let late = answering::open(&field.store, &late).await.unwrap();
     assert_eq!((early.form.version, late.form.version), (1, 2));
     assert_eq!((early.form.name.as_str(), late.form.name.as_str()), ("example-a-1", "example-a-2"));
     assert_eq!(late.sitting.consent_version, entry::consent_version("Other words."));
@@ -160,6 +164,6 @@ async fn a_new_version_leaves_sittings_and_links_as_they_are_and_keeps_the_balan
     assert_eq!(field.entry_point("main").await.cohort.link, link);
 
     field.draft.definition.cohorts.clear();
-    let refused = publishing::publish(&field.store, &field.draft, field.now).await.unwrap_err();
+    let refused = publishing::publish_unasked(&field.store, &field.draft, field.now).await.unwrap_err();
     assert!(refused.to_string().contains("`main` has participants"));
 }

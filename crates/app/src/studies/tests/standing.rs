@@ -24,11 +24,9 @@ async fn exclusion_and_payment_are_separate_decisions() {
     let sit = async |id, answer: fn(&QuestionSubject) -> String| {
         field.finish(&field.enter("main", id).await.unwrap(), answer).await
     };
-    let (good, _, careless) = (
-        sit("good", carefully).await,
-        sit("=slip,99", failing_one_check).await,
-        sit("careless", carelessly).await,
-    );
+    let good = sit("good", carefully).await;
+    let _ = sit("=slip,99", failing_one_check).await;
+    let careless = sit("careless", carelessly).await;
     field.enter("main", "unfinished").await.unwrap();
     let lists = async || {
         let payments = payments::of_cohort(&field.store, field.study().await.id, "main").await.unwrap();

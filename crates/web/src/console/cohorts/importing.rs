@@ -1,16 +1,18 @@
 //! Importing a table of ratings: uploading it, checking how it is read, and storing it.
 
 use actix_web::HttpResponse;
+use jiff::Timestamp;
 use serde_json::{Value, json};
-use tacit_app::accounts::Role;
+use tacit_app::accounts::{Actor, Role};
 use tacit_app::studies::importing::ratings::{
     RatingsImportReport, RatingsImportRequest, {self as importing},
 };
-use tacit_app::studies::tables;
+use tacit_app::studies::uploads;
+use tacit_app::studies::uploads::StoredTable;
 use tacit_base::digest;
 use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::error::{Error, ErrorKind, Message, Result};
-use tacit_base::text::words::{counted, first_few, quoted};
+use tacit_base::text::words::{first_few, quoted};
 use tacit_files::tabular;
 use tacit_files::tabular::frame::DataFrame;
 use tacit_files::tabular::items::MAX_MEBIBYTES;
@@ -24,7 +26,6 @@ use crate::console::request::StudyRequest;
 use crate::console::router::ConsoleRouter;
 use crate::console::tasks::{dialect, first_rows, marks};
 use crate::console::upload::UploadedFile;
-use crate::offload;
 
 const MAX_SHOWN_COLUMNS: usize = 60;
 /// How the name of a column's list begins.
@@ -32,6 +33,14 @@ const USE: &str = "use-";
 
 /// What the user chose where the table had two readings.
 type ImportChoices = Vec<(String, TableSetting, Vec<String>)>;
+
+/// Where the ratings are to go.
+struct ImportTarget {
+    study: String,
+    cohort: String,
+    /// Otherwise the import is only shown.
+    confirmed: bool,
+}
 
 /// One try at reading and importing.
 struct ImportAttempt {
@@ -62,12 +71,14 @@ async fn upload(
     mut form: FormState,
     file: Option<UploadedFile>,
 ) -> Result<HttpResponse> {
-    let (store, now, dialect) = (visit.store().clone(), visit.now, dialect(&form));
-    let stored = offload::run(async move || {
+    let study = visit.study().clone();
+    let dialect = dialect(&form);
+    let stored = visit.caller().run(async move |store, actor, now| {
         let UploadedFile { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
-        let frame = ratings::open(tabular::InputFile { name: &name, bytes: &bytes }, dialect)?;
-        tables::keep(&store, frame.to_item_table(), now).await
+        let file = tabular::InputFile { name: &name, bytes: &bytes };
+        uploads::upload_ratings(store, actor, &study, file, dialect, now).await
     });
+
     match form.accept("file", stored.await)? {
         Some(stored) => check(visit, form.with("digest", stored.digest).with("cohort", "imported")).await,
         None => show_upload(&visit, &form).await,
@@ -80,36 +91,22 @@ async fn check(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse>
     if form.is_ticked("forget") {
         said.clear();
     }
-    let (cohort, options) = (form.name("cohort", "cohort"), options(&form, &said));
+
+    let cohort = form.name("cohort", "cohort");
+    let options = options(&form, &said);
     // Nothing is stored under a reading that its owner has not seen.
     let reading = digest::sha256_hex(&format!("{options:?}"));
     let confirmed = form.is_ticked("confirm") && form.text("previewed") == reading && form.is_valid();
-    let (store, study, table) =
-        (visit.store().clone(), visit.study().name.clone(), form.text("digest").to_owned());
-    let (now, into) = (visit.now, if form.is_valid() { cohort.clone() } else { "imported".to_owned() });
-    let tried = offload::queue(async move || {
-        let upload = tables::fetch(&store, &table).await?;
-        let frame = DataFrame::of_item_table(&upload.table);
-        let raw = preview(&frame, None);
-        let WithNotes { value: ratings, notes } = match ratings::of_frame(frame, &options) {
-            Ok(read) => read,
-            Err(error) => return Ok(ImportAttempt { preview: raw, notes: Vec::new(), outcome: Err(error) }),
-        };
-        let request = RatingsImportRequest {
-            study: &study,
-            cohort: &into,
-            ratings: &ratings,
-            options: &options,
-            confirmed,
-        };
-        if confirmed {
-            take(&store, &table).await?;
-        }
-        let outcome = importing::import(&store, &request, now).await;
-        if confirmed && outcome.is_err() {
-            tables::keep(&store, upload.table, now).await?;
-        }
-        Ok(ImportAttempt { preview: preview(&ratings.frame, Some(&ratings.roles)), notes, outcome })
+    let target = ImportTarget {
+        study: visit.study().name.clone(),
+        cohort: if form.is_valid() { cohort } else { "imported".to_owned() },
+        confirmed,
+    };
+
+    let digest = form.text("digest").to_owned();
+    let tried = visit.caller().queue(async move |store, actor, now| {
+        let upload = uploads::fetch(store, &digest).await?;
+        attempt(store, actor, upload, &options, &target, now).await
     });
     let ImportAttempt { preview, notes, outcome } = match tried.await {
         // As after a second press of the button.
@@ -144,20 +141,33 @@ async fn finish(visit: &StudyRequest, report: &RatingsImportReport) -> Result<Ht
     if report.ratings.new == 0 {
         return visit.flash(&report.outcome(), "/cohorts").await;
     }
-    let action = format!("imported {} into {}", counted(report.ratings.new, "rating"), report.cohort);
-    visit.done(&action, &report.outcome().replace('`', ""), &format!("/cohort/{}", report.cohort)).await
+    visit.flash(&report.outcome().replace('`', ""), &format!("/cohort/{}", report.cohort)).await
 }
 
-/// The upload may name the raters, so it does not outlive the import. Of two presses of the button, one gets it.
-async fn take(store: &Store, table: &str) -> Result<()> {
-    let mut db = store.write().await?;
-    match db.lock_item_tables().await?.into_iter().find(|(digest, _)| digest == table) {
-        Some((_, false)) => db.delete_item_table(table).await?,
-        // A study has the very same table.
-        Some((_, true)) => {}
-        None => return Err(Error::not_found("the upload is gone.")),
+/// Fails only if the upload is gone.
+async fn attempt(
+    store: &Store,
+    actor: Actor<'_>,
+    upload: StoredTable,
+    options: &RatingsOptions,
+    target: &ImportTarget,
+    now: Timestamp,
+) -> Result<ImportAttempt> {
+    let frame = DataFrame::of_item_table(&upload.table);
+    let unread = preview(&frame, None);
+    let WithNotes { value: ratings, notes } = match ratings::of_frame(frame, options) {
+        Ok(read) => read,
+        Err(error) => return Ok(ImportAttempt { preview: unread, notes: Vec::new(), outcome: Err(error) }),
+    };
+
+    let ImportTarget { ref study, ref cohort, confirmed } = *target;
+    let request = RatingsImportRequest { study, cohort, ratings: &ratings, options, confirmed };
+    match importing::import_upload(store, actor, upload, &request, now).await {
+        Err(gone) if gone.kind() == ErrorKind::NotFound => Err(gone),
+        outcome => {
+            Ok(ImportAttempt { preview: preview(&ratings.frame, Some(&ratings.roles)), notes, outcome })
+        }
     }
-    db.commit().await
 }
 
 fn reminder((case, setting, values): &(String, TableSetting, Vec<String>)) -> String {

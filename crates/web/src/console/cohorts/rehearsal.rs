@@ -8,7 +8,6 @@ use tacit_base::error::Result;
 use super::{show, stored};
 use crate::console::form::FormState;
 use crate::console::request::StudyRequest;
-use crate::offload;
 
 /// The page waits for them. The command takes more.
 const MAX_PARTICIPANTS: usize = 1_000;
@@ -22,35 +21,40 @@ pub fn usual_form(visit: &StudyRequest) -> FormState {
 
 /// Replaces any earlier rehearsal. Fields that were not sent have their usual values.
 pub async fn simulate(visit: StudyRequest, form: FormState) -> Result<HttpResponse> {
-    let (named, mut form) = (stored(&visit).await?, form.over(usual_form(&visit)));
+    let named = stored(&visit).await?;
+    let mut form = form.over(usual_form(&visit));
     let count = form.optional("count").map(|_| form.whole("count", 1..=MAX_PARTICIPANTS));
-    let (seed, agreement) = (form.whole("seed", 0..=u64::MAX), form.whole("agreement", 0..=100_u8));
+    let seed = form.whole("seed", 0..=u64::MAX);
+    let agreement = form.whole("agreement", 0..=100_u8);
     let mix = Mix::new(|kind| form.whole(kind, 0..=100));
     let Some(mix) = form.accept("careful", mix)?.filter(|_| form.is_valid()) else {
         return show(&visit, &named, &form).await;
     };
-    let cohort = simulation::cohort_for(visit.store(), visit.study(), Some(&named.settings.name)).await;
+
+    let cohort =
+        simulation::cohort_for(visit.store(), visit.actor(), visit.study(), Some(&named.settings.name)).await;
     let Some(cohort) = form.accept("", cohort)? else { return show(&visit, &named, &form).await };
-    let (store, name, now) = (visit.store().clone(), cohort.settings.name.clone(), visit.now);
+    let study = visit.study().clone();
+    let name = cohort.settings.name.clone();
     let crowd = SimulatedCrowd { seed, mix, agreement: f64::from(agreement) / 100.0 };
-    offload::queue(async move || {
-        let usual = simulation::usual_participants(&store, &cohort).await?.min(MAX_PARTICIPANTS);
-        simulation::clear(&store, cohort.study, &cohort.settings.name).await?;
-        simulation::fill(&store, cohort.study, &cohort.settings.name, count.unwrap_or(usual), &crowd, now)
-            .await
-    })
-    .await?;
+
+    let rehearsal = visit.caller().queue(async move |store, actor, now| {
+        let name = &cohort.settings.name;
+        let usual = simulation::usual_participants(store, &cohort).await?.min(MAX_PARTICIPANTS);
+        simulation::clear(store, actor, &study, name, now).await?;
+        simulation::rehearse(store, actor, &study, name, count.unwrap_or(usual), &crowd, now).await
+    });
+    rehearsal.await?;
+
     // The next page shows the settings that were used.
     let fields =
         ["count", "seed", "agreement"].into_iter().chain(mix.weights().map(|(kind, _)| kind.as_str()));
     let used = fields.fold(FormState::default(), |used, field| used.with(field, form.text(field)));
-    let action = format!("simulated participants in the cohort {name}");
-    visit.done(&action, "The rehearsal is done.", &format!("/cohort/{name}{}", used.to_query())).await
+    visit.flash("The rehearsal is done.", &format!("/cohort/{name}{}", used.to_query())).await
 }
 
 pub async fn clear(visit: StudyRequest, _: FormState) -> Result<HttpResponse> {
-    let name = stored(&visit).await?.settings.name;
-    simulation::clear(visit.store(), visit.study().id, &name).await?;
-    let action = format!("cleared the simulated cohort {name}");
-    visit.done(&action, "The made-up participants are removed.", &format!("/cohort/{name}")).await
+    let name = visit.part("cohort");
+    simulation::clear(visit.store(), visit.actor(), visit.study(), name, visit.now).await?;
+    visit.flash("The made-up participants are removed.", &format!("/cohort/{name}")).await
 }

@@ -50,7 +50,8 @@ impl StoredAnswer {
         questions: &StudyQuestions,
     ) -> Option<(usize, Self)> {
         let meaning = questions.lineage.meaning(form, question)?;
-        let (origin, latest_code) = ((form, question.to_owned()), meaning.code(code).to_owned());
+        let origin = (form, question.to_owned());
+        let latest_code = meaning.code(code).to_owned();
         Some((meaning.index, Self { origin, code: code.to_owned(), latest_code }))
     }
 }
@@ -92,7 +93,8 @@ impl RatingDeduplicator<'_> {
         mut rater: ImportedRater<'r>,
         earlier: &[ImportedResponse],
     ) -> Result<Option<ImportedRater<'r>>> {
-        let (whole, mut kept) = (fingerprint(&rater.answers), StoredAnswers::new());
+        let whole = fingerprint(&rater.answers);
+        let mut kept = StoredAnswers::new();
         let (here, elsewhere): (Vec<&ImportedResponse>, Vec<_>) =
             earlier.iter().partition(|it| it.cohort == self.request.cohort);
         for known in here.into_iter().chain(elsewhere) {
@@ -104,12 +106,14 @@ impl RatingDeduplicator<'_> {
                 }
                 continue;
             }
+
             let (sitting, source, stored) = self.stored(known, is_here && self.request.confirmed).await?;
             let is_equal = |(item, answer): (&usize, &StoredAnswer)| {
                 Some(stored.get(item)?.latest_code == answer.latest_code)
             };
             let shared: Vec<bool> = rater.answers.iter().filter_map(is_equal).collect();
             let equal = shared.iter().filter(|&&is_equal| is_equal).count();
+
             // In another cohort, one name may be another person, or the same one in a second round.
             let is_again = is_here
                 || (equal > 0 && equal == shared.len() && {
@@ -130,6 +134,7 @@ impl RatingDeduplicator<'_> {
                 (rater.sitting, kept) = (Some(sitting), stored);
             }
         }
+
         self.report.ratings.new += rater.answers.len();
         let responses = &mut self.report.responses;
         *match (rater.answers.is_empty(), &rater.sitting) {
@@ -137,6 +142,7 @@ impl RatingDeduplicator<'_> {
             (false, Some(_)) => &mut responses.extended,
             (false, None) => &mut responses.new,
         } += 1;
+
         if rater.answers.is_empty() {
             return Ok(None);
         }
@@ -156,6 +162,7 @@ impl RatingDeduplicator<'_> {
                 stored.entry(item).or_default().push(answer.latest_code);
             }
         }
+
         let each = || votes.iter().flat_map(|vote| &vote.answers);
         let on_known_items = each().filter(|(item, _)| stored.contains_key(item)).count();
         let mut take = |(item, answer): (&usize, &StoredAnswer)| {
@@ -164,6 +171,7 @@ impl RatingDeduplicator<'_> {
         };
         let mut is_known: Vec<bool> = each().map(|vote| take(vote).is_some()).collect();
         let is_whole = !is_known.contains(&false) && each().all(|(item, _)| stored[item].is_empty());
+
         let problem = format!(
             "no rater is named, and {} of items that have such votes already.",
             if on_known_items == 1 {
@@ -175,9 +183,11 @@ impl RatingDeduplicator<'_> {
         if is_known.contains(&true) && !self.is_repeat(is_whole, &problem)? {
             is_known.fill(false);
         }
+
         let fresh: Vec<ImportedRater> =
             votes.into_iter().zip(&is_known).filter(|(_, known)| !**known).map(|(it, _)| it).collect();
-        let (new, known) = (fresh.len(), is_known.len() - fresh.len());
+        let new = fresh.len();
+        let known = is_known.len() - fresh.len();
         (self.report.ratings.new, self.report.ratings.known) = (new, known);
         (self.report.responses.new, self.report.responses.known) = (new, known);
         Ok(fresh)
@@ -189,10 +199,10 @@ impl RatingDeduplicator<'_> {
             Some(said) => Ok(said == "same"),
             None if all_are_alike => Ok(true),
             None => {
-                let doubt = self.request.ratings.frame.doubt(problem);
-                let doubt =
-                    doubt.or("the table repeats those, and adds others", TableSetting::Overlap, ["same"]);
-                Err(Error::from(doubt.or("all its ratings are new", TableSetting::Overlap, ["new"])))
+                let ambiguity = self.request.ratings.frame.doubt(problem);
+                let ambiguity =
+                    ambiguity.or("the table repeats those, and adds others", TableSetting::Overlap, ["same"]);
+                Err(Error::from(ambiguity.or("all its ratings are new", TableSetting::Overlap, ["new"])))
             }
         }
     }

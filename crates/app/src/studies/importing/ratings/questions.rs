@@ -48,7 +48,8 @@ pub struct QuestionLocation {
 impl StudyQuestions {
     pub async fn load(store: &Store, study: &Study) -> Result<Self> {
         let history = History::load(&mut store.read().await?, study.id).await?;
-        let (lineage, forms) = (history.lineage(), history.forms);
+        let lineage = history.lineage();
+        let forms = history.forms;
         let mut measures: BTreeMap<String, MeasureQuestions> = BTreeMap::new();
         for (&form, published) in forms.iter().filter(|(_, published)| published.version == study.version) {
             // A follow-up counts only after the answer that leads to it.
@@ -65,7 +66,8 @@ impl StudyQuestions {
                     let measure = measures
                         .entry(subject.measure.clone())
                         .or_insert_with(|| MeasureQuestions::new(block, subject, codes));
-                    let (item, source) = (subject.item.clone(), published.key.source.name.clone());
+                    let item = subject.item.clone();
+                    let source = published.key.source.name.clone();
                     measure.places.entry(item.clone()).or_insert(QuestionLocation {
                         item,
                         source,
@@ -123,6 +125,7 @@ impl StudyQuestions {
         if likely.iter().any(fits) {
             likely.retain(fits);
         }
+
         let (name, measure) = match likely[..] {
             [] => {
                 return Err(Error::invalid(format!(
@@ -132,28 +135,30 @@ impl StudyQuestions {
             }
             [only] => only,
             _ => {
-                let doubt = frame.doubt("the labels could answer more than one of the study's questions.");
-                let or = |doubt: Ambiguity, (name, _): &(&String, _)| {
-                    doubt.or(format!("they answer {}", quoted(name)), TableSetting::Measure, [name])
+                let ambiguity =
+                    frame.doubt("the labels could answer more than one of the study's questions.");
+                let or = |ambiguity: Ambiguity, (name, _): &(&String, _)| {
+                    ambiguity.or(format!("they answer {}", quoted(name)), TableSetting::Measure, [name])
                 };
-                return Err(likely.iter().fold(doubt, or).into());
+                return Err(likely.iter().fold(ambiguity, or).into());
             }
         };
+
         let code = |label: &str| {
             measure.code(label).ok_or_else(|| {
                 let codes = first_few(measure.codes.iter().map(|code| quoted(code)));
-                let mut doubt = frame.doubt(format!(
+                let mut ambiguity = frame.doubt(format!(
                     "the label {} is none of the study's options, which are {codes}.",
                     quoted(label)
                 ));
                 for code in measure.codes.iter().take(7) {
-                    doubt = doubt.or(
+                    ambiguity = ambiguity.or(
                         format!("it means {}", quoted(code)),
                         TableSetting::Read,
                         [format!("{label}={code}")],
                     );
                 }
-                doubt.or("it means no rating", TableSetting::Missing, [label]).into()
+                ambiguity.or("it means no rating", TableSetting::Missing, [label]).into()
             })
         };
         Ok((name, ratings.labels.iter().map(code).collect::<Result<_>>()?))

@@ -29,7 +29,8 @@ pub fn matched<'a>(
     study: &RowTexts,
     asked: &HashSet<&'a str>,
 ) -> Result<MatchedItems<'a>> {
-    let (ratings, frame) = (request.ratings, &request.ratings.frame);
+    let ratings = request.ratings;
+    let frame = &request.ratings.frame;
     let own = if ratings.roles.item.is_empty() {
         "the items' names".to_owned()
     } else {
@@ -97,7 +98,8 @@ fn of_table<'a>(study: &RowTexts, asked: &HashSet<&'a str>) -> (Vec<ItemIndex<'a
 
 impl<'a> ItemIndex<'a> {
     fn new<'c>(name: String, cells: impl Iterator<Item = (&'c str, Option<&'a str>)>) -> Self {
-        let (mut items, mut twins) = (HashMap::new(), HashMap::new());
+        let mut items = HashMap::new();
+        let mut twins = HashMap::new();
         for (cell, id) in cells.filter(|(cell, _)| !cell.is_empty()) {
             let cell = one_line(cell);
             twins.entry(loose_id(&cell)).and_modify(|shared| *shared = None).or_insert(id);

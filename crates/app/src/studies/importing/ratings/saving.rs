@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_base::id::FormId;
+use tacit_base::text::words::counted;
 use tacit_base::{digest, secret};
 use tacit_forms::definition::EntryMethod;
 use tacit_forms::form::{SelectedPage, Selection, Sheet};
@@ -18,6 +19,7 @@ use tacit_store::{Db, Store};
 use super::deduplication::{ImportedRater, RatingDeduplicator, fingerprint};
 use super::questions::StudyQuestions;
 use super::{RatingsImportReport, RatingsImportRequest, TOOL};
+use crate::accounts::Actor;
 use crate::studies::entry::new_sitting;
 use crate::studies::importing::saving::{create_cohort, existing_cohort};
 use crate::studies::recruitment;
@@ -34,6 +36,7 @@ impl RatingBatch<'_> {
     pub async fn import(
         &self,
         store: &Store,
+        actor: Actor<'_>,
         raters: Vec<ImportedRater<'_>>,
         report: &mut RatingsImportReport,
     ) -> Result<()> {
@@ -66,6 +69,12 @@ impl RatingBatch<'_> {
             self.save(&mut db, &cohort, rater, &mut forms).await?;
         }
         db.delete_unused_drawn_forms(study.id).await?;
+
+        if report.ratings.new > 0 {
+            let action =
+                format!("imported {} into {}", counted(report.ratings.new, "rating"), request.cohort);
+            actor.record(&mut db, Some(&study.name), &action, self.now).await?;
+        }
         db.commit().await
     }
 
@@ -77,7 +86,8 @@ impl RatingBatch<'_> {
         rater: ImportedRater<'_>,
         forms: &mut HashMap<String, FormId>,
     ) -> Result<()> {
-        let (mut pages, mut codes) = (BTreeMap::<_, Vec<String>>::new(), HashMap::new());
+        let mut pages = BTreeMap::<_, Vec<String>>::new();
+        let mut codes = HashMap::new();
         for answer in rater.answers.values() {
             let (form, question) = &answer.origin;
             pages.entry((*form, self.questions.page(*form, question)?)).or_default().push(question.clone());
@@ -104,6 +114,7 @@ impl RatingBatch<'_> {
             Some(sitting) => sitting,
             None => self.insert(db, cohort, form, rater.name).await?,
         };
+
         let answers = spliced
             .origins
             .iter()
@@ -119,6 +130,7 @@ impl RatingBatch<'_> {
             sitting.page,
             self.now.as_millisecond(),
         );
+
         db.restart_sitting(&sitting).await?;
         db.save_sitting(&sitting, &sheet).await?;
         let trace = ResponseFingerprint {

@@ -13,7 +13,7 @@ use tacit_items::item_table::ItemTable;
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
-use crate::studies::{drafting, tables};
+use crate::studies::{drafting, uploads};
 
 /// Empty for a study that is not of a table.
 #[derive(Default)]
@@ -33,7 +33,7 @@ impl RowTexts {
         let Some(draft) = published.map(|it| it.draft).filter(|draft| draft.table.is_some()) else {
             return Ok(Self::default());
         };
-        let table = tables::load_table(store, &draft).await?.table;
+        let table = uploads::load_table(store, &draft).await?.table;
         let (ids, shown) = compose::identities(&draft.definition, &drafting::template(&draft)?, &table)?;
         let choice = draft.definition.table.unwrap_or_default();
         let sides = table.column(&choice.a).ok().zip(table.column(&choice.b).ok());
@@ -65,8 +65,8 @@ impl RowTexts {
                 if !cell.is_empty() && !self.shown.iter().any(|&shown| self.has(id, shown, cell)) {
                     let problem =
                         format!("the study's item {} does not have the text {}.", quoted(id), quoted(cell));
-                    let doubt = frame.row_doubt(row as usize, problem);
-                    return Err(doubt
+                    let ambiguity = frame.row_doubt(row as usize, problem);
+                    return Err(ambiguity
                         .or("the ids are right all the same", TableSetting::IgnoreColumn, [&column.name])
                         .into());
                 }
@@ -100,7 +100,8 @@ impl RowTexts {
         move |row, id| {
             first.zip(self.sides).is_some_and(|(first, (a, b))| {
                 // `-5` and `5` are alike but for a sign, so the exact text counts first.
-                let (cell, is) = (first.cell(row), |at: usize| self.own(id, at) == Some(first.cell(row)));
+                let cell = first.cell(row);
+                let is = |at: usize| self.own(id, at) == Some(first.cell(row));
                 !is(a) && (is(b) || (self.has(id, b, cell) && !self.has(id, a, cell)))
             })
         }

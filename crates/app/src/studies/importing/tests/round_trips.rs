@@ -5,8 +5,9 @@ use tacit_forms::observations::CohortKind;
 use tacit_store::forms::PublishedForm;
 
 use super::*;
-use crate::studies::simulation;
+use crate::studies::editing::DraftChange;
 use crate::studies::simulation::SimulatedCrowd;
+use crate::studies::{catalogue, editing, simulation};
 
 type ExportFn = fn(&PublishedForm, &[Answers]) -> Vec<u8>;
 
@@ -18,7 +19,9 @@ async fn check(layout: ExportFn) {
         draft.definition.cohorts.push(simulated);
         Ok(())
     };
-    let study = drafting::edit(&lab.store, STUDY, add_cohort).await.unwrap().id;
+    let study = catalogue::named(&lab.store, STUDY).await.unwrap();
+    let edit = editing::edit(&lab.store, Actor::CommandLine, &study, DraftChange::Draft, add_cohort, now());
+    let study = edit.await.unwrap().id;
     simulation::fill(&lab.store, study, "simulated", 40, &SimulatedCrowd::usual(1), now()).await.unwrap();
     let mut db = lab.store.read().await.unwrap();
     let cohort = db.cohort_named(study, "simulated").await.unwrap().id;

@@ -21,8 +21,8 @@ async fn counts(lab: &ImportFixture, cohort: &str, own: &str, rows: &[&str]) -> 
 async fn without_ids_a_response_is_known_by_its_content_in_any_date_format() {
     let lab = ImportFixture::new().await;
     let import = async |rows: &[&str]| counts(&lab, "class", "Timestamp", rows).await;
-    let (first, twin) =
-        ("2025/03/02 1:05:10 PM GMT+1,Wrong,Factual", "2025/03/02 1:05:40 PM GMT+1,Wrong,Factual");
+    let first = "2025/03/02 1:05:10 PM GMT+1,Wrong,Factual";
+    let twin = "2025/03/02 1:05:40 PM GMT+1,Wrong,Factual";
     assert_eq!(import(&[first, twin, first]).await, [2, 1, 0]);
     assert_eq!(import(&["3/2/25 12:05,wrong,factual"; 3]).await, [1, 2, 0]);
     assert_eq!(import(&["2025/03/09 9:41:07 AM GMT+1,Wrong,Factual"]).await, [1, 0, 0]);
@@ -64,7 +64,8 @@ async fn a_lone_response_at_another_time_is_another_persons() {
 async fn microsoft_ids_tell_responses_apart_only_within_a_cohort() {
     let lab = ImportFixture::new().await;
     let import = async |cohort, row| counts(&lab, cohort, "ID,Start time,Completion time", &[row]).await;
-    let (first, other) = ("1,,2025-03-02 10:05:10,Wrong,Factual", "1,,2025-04-07 16:31:44,Wrong,Wrong");
+    let first = "1,,2025-03-02 10:05:10,Wrong,Factual";
+    let other = "1,,2025-04-07 16:31:44,Wrong,Wrong";
     assert_eq!(import("class", first).await, [1, 0, 0]);
     assert_eq!(import("second", first).await, [0, 1, 0]);
     assert_eq!(import("class", other).await, [0, 0, 1]);

@@ -25,12 +25,14 @@ impl ColumnGuesser<'_> {
             let is_remark = values.short.len() > USUAL_LABELS && has_word(name, REMARKS);
             task != TableTask::Own && values.are_labels() && !has_word(name, PEOPLE) && !is_remark
         });
+
         let named_by = |words| -> Vec<_> {
             candidates.clone().filter(|(at, values)| self.is_named(*at, values, words)).collect()
         };
         let named =
             Some(named_by(LABELLING)).filter(|named| !named.is_empty()).unwrap_or_else(|| named_by("model"));
         let named_columns: Vec<usize> = named.iter().map(|(at, _)| *at).collect();
+
         let mut known: BTreeSet<String> = codes_by_key(choice).into_keys().collect();
         let mut options = choice.labels.len();
         if task != TableTask::Comparison && known.is_empty() {
@@ -45,12 +47,13 @@ impl ColumnGuesser<'_> {
             };
             if named.iter().any(is_apart) {
                 let names = self.names(&named_columns);
-                self.doubt(
+                self.note_ambiguity(
                     "models",
                     &format!("{names} hold different kinds of label, and a task asks one question."),
                 );
             }
         }
+
         let fits = |key: &str| {
             if task == TableTask::Comparison { verdict(key).is_some() } else { known.contains(key) }
         };
@@ -67,21 +70,22 @@ impl ColumnGuesser<'_> {
                 false => fitting * 10 >= values.filled() * 9 && is_varied,
             }
         };
+
         let models: Vec<usize> = candidates.filter(is_model).map(|(at, _)| *at).collect();
-        self.doubt_criteria(&models);
+        self.check_criteria(&models);
         if task == TableTask::Comparison {
-            self.doubt_flags(&named_columns);
+            self.check_flags(&named_columns);
         }
         models.into_iter().map(|at| self.take(at)).collect()
     }
 
     /// `fluency_score` and `coherence_score` share a scale, but are not two models' answers to one question.
-    fn doubt_criteria(&mut self, columns: &[usize]) {
+    fn check_criteria(&mut self, columns: &[usize]) {
         let criteria: BTreeSet<String> =
             columns.iter().filter_map(|&at| criterion(&self.table.columns[at])).collect();
         if criteria.len() > 1 {
             let names = self.names(columns);
-            self.doubt(
+            self.note_ambiguity(
                 "models",
                 &format!("{names} seem to judge different things, and a task asks one question."),
             );
@@ -89,7 +93,7 @@ impl ColumnGuesser<'_> {
     }
 
     /// In `winner_b`, a 1 means the second answer and not the first.
-    fn doubt_flags(&mut self, columns: &[usize]) {
+    fn check_flags(&mut self, columns: &[usize]) {
         let is_flag = |&at: &usize| {
             let keys = self.values(at).short.into_keys().collect::<Vec<_>>();
             keys.iter().any(|key| verdict(key).is_none()) && keys.iter().all(|key| among(FLAGS, key))
@@ -98,7 +102,7 @@ impl ColumnGuesser<'_> {
         if flags.len() > 1 {
             let names = self.names(&flags);
             let problem = "each say only yes or no, and a model's verdicts go in one column as a, b or tie.";
-            self.doubt("models", &format!("{names} {problem}"));
+            self.note_ambiguity("models", &format!("{names} {problem}"));
         }
     }
 

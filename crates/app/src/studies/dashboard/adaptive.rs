@@ -10,7 +10,8 @@ use tacit_store::Store;
 use tacit_store::cohorts::StoredCohort;
 use tacit_store::tallies::ContextGroup;
 
-use crate::studies::dashboard::{CohortProgress, DoubtfulCheck, Dropout, is_doubtful};
+use super::{CohortProgress, DoubtfulCheck, Dropout, is_doubtful};
+use crate::studies::adaptive;
 use crate::studies::sheets::Forms;
 
 /// A 95% interval is this many standard errors wide.
@@ -60,21 +61,22 @@ impl AdaptiveProgress {
 }
 
 /// Fills in what the counts by published form cannot tell, if the cohort is adaptive.
-pub(in crate::studies) async fn add(
+pub(super) async fn add(
     progress: &mut CohortProgress,
     store: &Store,
     cohort: &StoredCohort,
     forms: &Forms,
     now: Timestamp,
 ) -> Result<()> {
-    let Some(adaptive) = cohort.settings.adaptive else { return Ok(()) };
-    super::refresh(store, cohort, now).await?;
+    let Some(settings) = cohort.settings.adaptive else { return Ok(()) };
+    adaptive::refresh(store, cohort, now).await?;
     let mut db = store.read().await?;
-    let (totals, contexts) = (db.tally_totals(cohort.id).await?, db.headline_contexts(cohort.id).await?);
+    let totals = db.tally_totals(cohort.id).await?;
+    let contexts = db.headline_contexts(cohort.id).await?;
     if totals.items == 0 {
         return Ok(());
     }
-    let at_cap = totals.settled * adaptive.max_votes as usize;
+    let at_cap = totals.settled * settings.max_votes as usize;
     let saved = at_cap.saturating_sub(totals.votes_on_settled);
     progress.adaptive = Some(AdaptiveProgress {
         items: totals.items,

@@ -26,7 +26,8 @@ pub struct ContextAddress {
 }
 
 pub async fn all(store: &Store, draft: &Draft) -> Result<Vec<ReviewedContext>> {
-    let (definition, template) = (&draft.definition, drafting::template(draft)?);
+    let definition = &draft.definition;
+    let template = drafting::template(draft)?;
     let mut contexts = Vec::new();
     for source in sources::load(store, draft).await? {
         for (number, about) in (1..).zip(compose::review(definition, &template, &source)?) {
