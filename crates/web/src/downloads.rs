@@ -22,8 +22,8 @@ use tokio::io::AsyncReadExt;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use crate::caller::Caller;
 use crate::offload;
+use crate::requester::Requester;
 
 const CHUNK_BYTES: usize = 256 << 10;
 
@@ -79,21 +79,29 @@ pub async fn spooled(
     Ok(download(name, Bytes::new()).set_body(body).map_into_boxed_body())
 }
 
-pub async fn answers(caller: Caller, study: &Study, options: ExportOptions) -> Result<HttpResponse> {
+pub async fn answers(requester: Requester, study: &Study, options: ExportOptions) -> Result<HttpResponse> {
     let shape = if options.wide { "wide" } else { "long" };
     let name = format!("{}-{shape}.{}", study.name, options.format.extension());
 
     let study = study.clone();
     let write = async move |file| {
-        export::answers(&caller.store, caller.actor(), &study, &options, file, Delivery::Whole, caller.now)
-            .await
+        export::answers(
+            &requester.store,
+            requester.actor(),
+            &study,
+            &options,
+            file,
+            Delivery::Whole,
+            requester.now,
+        )
+        .await
     };
     spooled(&name, write).await.map(already_logged)
 }
 
 /// The report's page, tables and figures, as one archive.
-pub async fn report(caller: Caller, study: &Study, request: ReportRequest) -> Result<HttpResponse> {
-    let archive = from_results(caller, study, request, |results| {
+pub async fn report(requester: Requester, study: &Study, request: ReportRequest) -> Result<HttpResponse> {
+    let archive = from_results(requester, study, request, |results| {
         let files = render::files(&results)?.into_iter().map(|(name, content)| (name, Cursor::new(content)));
         zipped(files, Cursor::new(Vec::new())).map(Cursor::into_inner)
     });
@@ -102,13 +110,13 @@ pub async fn report(caller: Caller, study: &Study, request: ReportRequest) -> Re
 
 /// Analyses the study, and makes something of the results, both in the background.
 pub async fn from_results<T: Send + 'static>(
-    caller: Caller,
+    requester: Requester,
     study: &Study,
     request: ReportRequest,
     make: fn(Results) -> Result<T>,
 ) -> Result<T> {
     let study = study.clone();
-    caller
+    requester
         .queue(async move |store, actor, now| {
             make(reporting::report(store, actor, &study, &request, now).await?)
         })

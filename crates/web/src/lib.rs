@@ -3,7 +3,6 @@
 mod annotator;
 mod api;
 mod body;
-mod caller;
 mod console;
 mod cookies;
 mod downloads;
@@ -17,6 +16,7 @@ mod monitor;
 mod offload;
 mod participant;
 mod proxies;
+mod requester;
 mod site;
 mod statics;
 mod stray_punctuation;

@@ -18,12 +18,14 @@ pub fn report(report: &SurveyImportReport, study: &str, map: Option<&Path>) -> S
     let form = &report.form;
     let version = report.version;
     let cohort = &report.cohort;
+
     let mut problems: Vec<String> =
         report.problems.iter().take(SHOWN_PROBLEMS).map(remedies::worded).collect();
     problems.extend(
         (report.problems.len() > SHOWN_PROBLEMS)
             .then(|| format!("And {} more.", report.problems.len() - SHOWN_PROBLEMS)),
     );
+
     let parts = [
         format!("{tool} responses to the form {form} (version {version}), for {new} {cohort}.\n"),
         output::table(

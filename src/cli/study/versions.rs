@@ -72,6 +72,7 @@ pub async fn run(store: &Store, global: &GlobalArgs, name: &str, choices: &Chang
 pub fn in_words(impact: &ChangeImpact) -> String {
     let mut changes: Vec<&VersionChange> = impact.changes.iter().collect();
     changes.sort_by_key(|change| (!change.awaits_decision, change.version));
+
     let mut text = if changes.is_empty() { String::new() } else { "\nEarlier answers\n".to_owned() };
     for change in changes.iter().take(MAX_SHOWN) {
         let consequence = change.kind.consequence(change.outcome);
@@ -89,6 +90,7 @@ pub fn in_words(impact: &ChangeImpact) -> String {
             None => format!("    {consequence}\n"),
         };
     }
+
     if changes.len() > MAX_SHOWN {
         text += &format!("  and {} more, which --json lists\n", changes.len() - MAX_SHOWN);
     }

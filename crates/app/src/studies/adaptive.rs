@@ -157,6 +157,7 @@ async fn recount(
     let Some((sitting, sheet)) = db.sitting_by_token(&due.token).await? else {
         return Ok(Default::default());
     };
+
     let published = db.form(sitting.form).await?;
     let settings = &cohort.settings;
     let PublishedForm { form, key, .. } = &*published;
@@ -170,6 +171,7 @@ async fn recount(
         }
         _ => (SittingVotes::cast(form, key, &sitting, &sheet, settings), None),
     };
+
     if published.version < cohort.study_version {
         let lineage = match lineage {
             Some(lineage) => lineage,

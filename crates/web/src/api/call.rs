@@ -15,7 +15,7 @@ use tacit_base::text::words::grouped;
 use tacit_base::text::{encoding, json_text};
 use tacit_store::Store;
 
-use crate::caller::Caller;
+use crate::requester::Requester;
 use crate::{AppState, body, failure, offload};
 
 const MAX_BODY_MEBIBYTES: usize = 32;
@@ -74,8 +74,8 @@ impl ApiRequest {
     }
 
     /// For a use case that runs in the background.
-    pub fn caller(&self) -> Caller {
-        Caller {
+    pub fn requester(&self) -> Requester {
+        Requester {
             store: self.store().clone(),
             account: self.account.clone(),
             token: Some(self.token.name.clone()),

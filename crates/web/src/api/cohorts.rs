@@ -75,7 +75,7 @@ async fn invite(mut call: ApiRequest, study: Study) -> ApiResult {
     let Invitees { ids } = call.body().await?;
     let cohort = call.part("cohort").to_owned();
 
-    let invited = call.caller().run(async move |store, actor, now| {
+    let invited = call.requester().run(async move |store, actor, now| {
         let rows = Value::from_iter(ids.iter().map(|id| json!({ "id": id }))).to_string();
         let file = InputFile { name: "ids.json", bytes: rows.as_bytes() };
         invitations::invite(store, actor, &study, &cohort, file, now).await
@@ -93,7 +93,7 @@ async fn personal_links(call: ApiRequest, study: Study) -> ApiResult {
 
 async fn list_payments(call: ApiRequest, study: Study) -> ApiResult {
     let cohort = call.part("cohort").to_owned();
-    let payments = call.caller().run(async move |store, actor, now| {
+    let payments = call.requester().run(async move |store, actor, now| {
         payments::download(store, actor, &study, &cohort, PaymentList::All, now).await
     });
     reply(payments.await?)

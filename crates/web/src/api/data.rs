@@ -54,15 +54,15 @@ async fn answers(call: ApiRequest, study: Study) -> ApiResult {
         wide: wide == BoolParam::On,
         unanswered: unanswered == BoolParam::On,
     };
-    Ok(downloads::answers(call.caller(), &study, options).await?)
+    Ok(downloads::answers(call.requester(), &study, options).await?)
 }
 
 async fn report(call: ApiRequest, study: Study) -> ApiResult {
-    reply_encoded(downloads::from_results(call.caller(), &study, report_request(&call)?, encoded).await?)
+    reply_encoded(downloads::from_results(call.requester(), &study, report_request(&call)?, encoded).await?)
 }
 
 async fn report_files(call: ApiRequest, study: Study) -> ApiResult {
-    Ok(downloads::report(call.caller(), &study, report_request(&call)?).await?)
+    Ok(downloads::report(call.requester(), &study, report_request(&call)?).await?)
 }
 
 fn report_request(call: &ApiRequest) -> Result<ReportRequest> {

@@ -132,10 +132,10 @@ async fn serve(
 }
 
 async fn handle(route: &ApiRoute, call: ApiRequest, study: Option<&str>) -> ApiResult {
-    let caller = call.caller();
+    let requester = call.requester();
     let response = (route.handler)(call).await?;
     if let Some(file) = downloads::name_to_log(&response) {
-        studies::downloads::record(&caller.store, caller.actor(), study, &file, caller.now).await?;
+        studies::downloads::record(&requester.store, requester.actor(), study, &file, requester.now).await?;
     }
     Ok(response)
 }

@@ -50,7 +50,7 @@ async fn show(call: ApiRequest, study: Study) -> ApiResult {
 async fn create(mut call: ApiRequest) -> ApiResult {
     let changes: DraftPatch = call.body().await?;
     let create =
-        call.caller().run(async move |store, actor, now| drafts::create(store, actor, changes, now).await);
+        call.requester().run(async move |store, actor, now| drafts::create(store, actor, changes, now).await);
     let study = create.await?;
 
     call.role = Some(Role::Owner);
@@ -64,7 +64,7 @@ async fn change(mut call: ApiRequest, study: Study) -> ApiResult {
     }
 
     let change = call
-        .caller()
+        .requester()
         .run(async move |store, actor, now| drafts::change(store, actor, &study, changes, now).await);
     let study = change.await?;
     show(call, study).await
@@ -93,7 +93,7 @@ async fn publish(mut call: ApiRequest, study: Study) -> ApiResult {
     let choices: ChangeChoices = call.body().await?;
     let name = study.name.clone();
 
-    let publish = call.caller().run(async move |store, actor, now| {
+    let publish = call.requester().run(async move |store, actor, now| {
         let mut prepared = publishing::prepare(store, study.draft.clone(), Some(study), &choices).await?;
         let undecided = first_few(prepared.impact.undecided().map(|change| change.id.clone()));
         if !undecided.is_empty() {
@@ -119,7 +119,7 @@ async fn changes(call: ApiRequest, study: Study) -> ApiResult {
 async fn decide(mut call: ApiRequest, study: Study) -> ApiResult {
     let choices: ChangeChoices = call.body().await?;
     let decide = call
-        .caller()
+        .requester()
         .run(async move |store, actor, now| change_impact::decide(store, actor, &study, &choices, now).await);
     reply(decide.await?)
 }

@@ -8,11 +8,10 @@ use tacit_base::error::Result;
 use tacit_base::id::SignInId;
 
 use super::form::FormState;
+use super::request::SIGN_OUT;
 use super::router::ConsoleRouter;
 use crate::api;
 use crate::console::request::ConsoleRequest;
-
-pub const SIGN_OUT: &str = "/account/sign-out";
 
 pub fn routes(table: &mut ConsoleRouter) {
     table

@@ -66,7 +66,7 @@ async fn page(visit: StudyRequest) -> Result<HttpResponse> {
 async fn report_page(visit: StudyRequest) -> Result<HttpResponse> {
     let request = report_request(&visit)?;
     let html =
-        downloads::from_results(visit.caller(), visit.study(), request, |it| render::html(&it)).await?;
+        downloads::from_results(visit.requester(), visit.study(), request, |it| render::html(&it)).await?;
     let links = json!({ "here": visit.home(), "query": visit.query()?.to_query() });
     let way_back = visit.server.templates.html("console/study/report_links.html", &links)?;
 
@@ -84,7 +84,7 @@ async fn report_page(visit: StudyRequest) -> Result<HttpResponse> {
 }
 
 async fn report_files(visit: StudyRequest) -> Result<HttpResponse> {
-    downloads::report(visit.caller(), visit.study(), report_request(&visit)?).await
+    downloads::report(visit.requester(), visit.study(), report_request(&visit)?).await
 }
 
 async fn export_answers(visit: StudyRequest) -> Result<HttpResponse> {
@@ -95,18 +95,19 @@ async fn export_answers(visit: StudyRequest) -> Result<HttpResponse> {
     models.retain(|name| query.is_ticked(&field(name)));
     let cohorts = if models.is_empty() { chosen(&visit)? } else { [ticked(&visit)?, models].concat() };
     let options = ExportOptions { cohorts, format, wide: shape == "wide", unanswered: shape == "full" };
-    downloads::answers(visit.caller(), visit.study(), options).await
+    downloads::answers(visit.requester(), visit.study(), options).await
 }
 
 async fn release(visit: StudyRequest) -> Result<HttpResponse> {
     let cohorts = chosen(&visit)?;
     let format = visit.query()?.choice("format")?;
 
-    let caller = visit.caller();
+    let requester = visit.requester();
     let study = visit.study().clone();
     let write = async move |file: File| {
         let release =
-            export::release(&caller.store, caller.actor(), &study, &cohorts, format, caller.now).await?;
+            export::release(&requester.store, requester.actor(), &study, &cohorts, format, requester.now)
+                .await?;
         zipped(release.files, file)
     };
     downloads::spooled(&format!("{}-release.zip", visit.study().name), write).await.map(already_logged)
@@ -115,7 +116,7 @@ async fn release(visit: StudyRequest) -> Result<HttpResponse> {
 async fn rule_base(visit: StudyRequest) -> Result<HttpResponse> {
     let study = visit.study().clone();
     let cohorts = chosen(&visit)?;
-    let text = visit.caller().queue(async move |store, actor, now| {
+    let text = visit.requester().queue(async move |store, actor, now| {
         export::rule_base(store, actor, &study, &cohorts, now).await?.to_json()
     });
     Ok(already_logged(download(&format!("{}-rules.json", visit.study().name), text.await?)))

@@ -73,7 +73,7 @@ async fn erase(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse>
     let study = visit.study().clone();
     let name = form.text("who").to_owned();
     let erased = visit
-        .caller()
+        .requester()
         .queue(async move |store, actor, now| erasing::erase(store, actor, &study, &name, now).await);
     let news = match erased.await {
         Ok((person, traces)) => with_traces(&format!("Erased {}.", person.label()), &traces),
@@ -97,7 +97,7 @@ async fn purge(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse>
 
     let study = visit.study().clone();
     let purged = visit
-        .caller()
+        .requester()
         .queue(async move |store, actor, now| erasing::purge_ids(store, actor, &study, now).await);
     let purged = purged.await?;
     visit.flash(&with_traces(&purged.summary_message(), &purged.traces), "/purge").await
@@ -118,8 +118,9 @@ async fn delete(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse
     }
 
     let study = visit.study().clone();
-    let deleted =
-        visit.caller().queue(async move |store, actor, now| removal::delete(store, actor, &study, now).await);
+    let deleted = visit
+        .requester()
+        .queue(async move |store, actor, now| removal::delete(store, actor, &study, now).await);
     let (contents, traces) = deleted.await?;
 
     let mut news = format!("Deleted the study `{name}`, with {}.", contents.in_words());

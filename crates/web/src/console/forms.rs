@@ -87,7 +87,7 @@ async fn publish(visit: StudyRequest, mut form: FormState) -> Result<HttpRespons
     }
 
     let publishing = visit
-        .caller()
+        .requester()
         .run(async move |store, actor, now| Ok((prepared.publish(store, actor, None, now).await?, prepared)));
     let Some((published, prepared)) = form.accept("", publishing.await)? else {
         return show_review(&visit, form).await;

@@ -42,6 +42,7 @@ async fn from_pilot(visit: StudyRequest) -> Result<HttpResponse> {
         measure: form.optional("measure"),
         models: ["first", "second"].into_iter().filter_map(|field| form.optional(field)).collect(),
     };
+
     let work = async move || {
         sizing::size(
             &request,
@@ -50,6 +51,7 @@ async fn from_pilot(visit: StudyRequest) -> Result<HttpResponse> {
     };
     let is_asked = form.is_valid() && !visit.request().query_string().is_empty();
     let sizing = if is_asked { form.accept("", offload::queue(work).await)? } else { None };
+
     let cohorts = visit.study().draft.definition.cohorts.iter().map(|cohort| {
         let label = if cohort.kind == CohortKind::Simulated { " (made-up participants)" } else { "" };
         json!([cohort.name, format!("{}{label}", cohort.name)])

@@ -21,8 +21,8 @@ use tacit_store::studies::Study;
 use super::form::FormState;
 use super::remedies::sentence;
 use super::{ROOT, cookie};
-use crate::caller::Caller;
 use crate::fields::{FormFields, encode};
+use crate::requester::Requester;
 use crate::templates::see_other;
 use crate::{AppState, Site};
 
@@ -136,8 +136,8 @@ impl ConsoleRequest {
     }
 
     /// For a use case that runs in the background.
-    pub fn caller(&self) -> Caller {
-        self.caller_as(&self.who)
+    pub fn requester(&self) -> Requester {
+        self.requester_as(&self.who)
     }
 }
 
@@ -147,8 +147,8 @@ impl StudyRequest {
     }
 
     /// For a use case that runs in the background.
-    pub fn caller(&self) -> Caller {
-        self.caller_as(&self.who.account)
+    pub fn requester(&self) -> Requester {
+        self.requester_as(&self.who.account)
     }
 
     pub fn study(&self) -> &Study {
@@ -300,8 +300,8 @@ impl<Who> ConsoleRequest<Who> {
         self.study.as_ref().map(|study| study.name.as_str())
     }
 
-    fn caller_as(&self, account: &Account) -> Caller {
-        Caller { store: self.store().clone(), account: account.clone(), token: None, now: self.now }
+    fn requester_as(&self, account: &Account) -> Requester {
+        Requester { store: self.store().clone(), account: account.clone(), token: None, now: self.now }
     }
 
     fn by<Other>(&self, who: Other, study: Option<StudyBar>) -> ConsoleRequest<Other> {

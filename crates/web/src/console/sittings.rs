@@ -32,7 +32,7 @@ async fn list(visit: StudyRequest) -> Result<HttpResponse> {
     let query = visit.query()?;
     let asked = query.clone();
     let study = visit.study().clone();
-    let page = visit.caller().run(async move |store, actor, now| {
+    let page = visit.requester().run(async move |store, actor, now| {
         let places = |total| paging::places(total, PAGE_SIZE, &asked);
         sittings::page(store, actor, &study, &filter(&asked), places, now).await
     });

@@ -22,10 +22,10 @@ use tacit_store::studies::Study;
 use super::form::FormState;
 use super::router::ConsoleRouter;
 use super::upload::UploadedFile;
-use crate::caller::Caller;
 use crate::console::remedies;
 use crate::console::request::{ConsoleRequest, StudyRequest};
 use crate::offload;
+use crate::requester::Requester;
 
 const FIRST_ROWS: usize = 5;
 const SHOWN_CHARS: usize = 90;
@@ -58,7 +58,7 @@ async fn upload(
     file: Option<UploadedFile>,
 ) -> Result<HttpResponse> {
     let Some(WithNotes { value: stored, notes }) =
-        form.accept("file", receive(visit.caller(), None, file, dialect(&form)).await)?
+        form.accept("file", receive(visit.requester(), None, file, dialect(&form)).await)?
     else {
         return show_upload(&visit, &form).await;
     };
@@ -105,7 +105,7 @@ async fn replace(visit: StudyRequest, sent: FormState, file: Option<UploadedFile
     let old = uploads::load_table(visit.store(), draft).await?;
     let mut form = as_it_stands(draft, &old);
     match form
-        .accept("file", receive(visit.caller(), Some(visit.study().clone()), file, dialect(&sent)).await)?
+        .accept("file", receive(visit.requester(), Some(visit.study().clone()), file, dialect(&sent)).await)?
     {
         Some(WithNotes { value: new, notes }) => {
             show(&visit, &new, &remedies::notes(&notes), &as_it_stands(draft, &new)).await
@@ -156,13 +156,13 @@ async fn show(
 
 /// `study` is the one whose table it is to replace.
 async fn receive(
-    caller: Caller,
+    requester: Requester,
     study: Option<Study>,
     file: Option<UploadedFile>,
     dialect: Dialect,
 ) -> Result<WithNotes<StoredTable>> {
     let UploadedFile { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
-    let stored = caller.run(async move |store, actor, now| {
+    let stored = requester.run(async move |store, actor, now| {
         let file = tabular::InputFile { name: &name, bytes: &bytes };
         uploads::upload_items(store, actor, study.as_ref(), file, dialect, now).await
     });

@@ -111,7 +111,7 @@ async fn decide(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse
 
     let study = visit.study().clone();
     let decided = visit
-        .caller()
+        .requester()
         .run(async move |store, actor, now| change_impact::decide(store, actor, &study, &choices, now).await);
     let impact = decided.await?;
 

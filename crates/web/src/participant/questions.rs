@@ -110,6 +110,7 @@ async fn go_on(server: &AppState, token: &str, post: &PostedPage) -> Result<Http
     if matches!(submitted, SubmitOutcome::Saved) {
         server.metrics.page_saved();
     }
+
     let screen = loaded.form.form.screen(post.page);
     let as_posted = FieldValues::from_answers(Some(&post.fields));
     let stored = loaded.sheet.latest(&screen);

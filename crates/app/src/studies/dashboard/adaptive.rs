@@ -70,12 +70,14 @@ pub(super) async fn add(
 ) -> Result<()> {
     let Some(settings) = cohort.settings.adaptive else { return Ok(()) };
     adaptive::refresh(store, cohort, now).await?;
+
     let mut db = store.read().await?;
     let totals = db.tally_totals(cohort.id).await?;
     let contexts = db.headline_contexts(cohort.id).await?;
     if totals.items == 0 {
         return Ok(());
     }
+
     let at_cap = totals.settled * settings.max_votes as usize;
     let saved = at_cap.saturating_sub(totals.votes_on_settled);
     progress.adaptive = Some(AdaptiveProgress {
@@ -86,6 +88,7 @@ pub(super) async fn add(
         share_saved: (at_cap > 0).then(|| saved as f64 / at_cap as f64),
         headline: contexts.chunk_by(|a, b| a.source == b.source).map(headline).collect(),
     });
+
     progress.forms.retain(|form| form.headcount.started > 0);
     let stopped = db.stopped_in_sections(cohort.id).await?;
     progress.dropouts = stopped.into_iter().map(|(page, people)| Dropout { page, people }).collect();

@@ -238,6 +238,7 @@ fn measures(forms: &Forms, lineage: &Lineage) -> Vec<ReleaseMeasure> {
     let mut places = HashMap::new();
     let mut forms = Vec::from_iter(forms);
     forms.sort_by_key(|(_, form)| -form.version);
+
     for (&id, form) in forms {
         for block in form.form.pages.iter().flat_map(|page| &page.blocks) {
             for (question, subject) in

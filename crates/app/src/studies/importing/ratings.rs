@@ -205,6 +205,7 @@ pub async fn import(
             .is_anonymous()
             .then(|| "no rater is named, so each vote counts as one participant.".to_owned()),
     ];
+
     report.notes.extend(notes.into_iter().flatten().map(|note| Message::from(note).at(&frame.file_name)));
     Ok(report)
 }

@@ -52,10 +52,12 @@ pub async fn summary(store: &Store, cohort: &StoredCohort) -> Result<SimulationS
             cohort,
         )
     };
+
     let careful = of(ParticipantKind::Careful);
     let noisy = of(ParticipantKind::Noisy);
     let random = of(ParticipantKind::Random);
     let total = SimulationCounts::from_sittings(sittings.iter().collect(), cohort);
+
     let findings = [places(&total, cohort), checks(&careful, &noisy, &random, cohort), pay(&total, &random)];
     Ok(SimulationSummary {
         cohort: cohort.name.clone(),

@@ -78,6 +78,7 @@ pub fn guess(table: &ItemTable, overrides: &ColumnOverrides) -> Result<ColumnGue
     let taken = named.filter(|name| !name.is_empty()).map(|name| table.column(name).map_err(Error::invalid));
     let id = table.id_columns(overrides.id.as_deref().unwrap_or_default()).map_err(Error::invalid)?;
     let taken = taken.chain(id.iter().copied().map(Ok)).collect::<Result<_>>()?;
+
     let example = overrides.example || table.is_example();
     let mut choice = TableChoice {
         file: table.file.clone(),
@@ -88,6 +89,7 @@ pub fn guess(table: &ItemTable, overrides: &ColumnOverrides) -> Result<ColumnGue
         no_quotes: overrides.no_quotes,
         ..TableChoice::default()
     };
+
     let mut guesser = ColumnGuesser { table, said: choice.clone(), taken, ambiguities: Vec::new() };
 
     choice.id = match overrides.id {

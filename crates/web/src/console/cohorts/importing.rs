@@ -73,7 +73,7 @@ async fn upload(
 ) -> Result<HttpResponse> {
     let study = visit.study().clone();
     let dialect = dialect(&form);
-    let stored = visit.caller().run(async move |store, actor, now| {
+    let stored = visit.requester().run(async move |store, actor, now| {
         let UploadedFile { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
         let file = tabular::InputFile { name: &name, bytes: &bytes };
         uploads::upload_ratings(store, actor, &study, file, dialect, now).await
@@ -104,7 +104,7 @@ async fn check(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse>
     };
 
     let digest = form.text("digest").to_owned();
-    let tried = visit.caller().queue(async move |store, actor, now| {
+    let tried = visit.requester().queue(async move |store, actor, now| {
         let upload = uploads::fetch(store, &digest).await?;
         attempt(store, actor, upload, &options, &target, now).await
     });

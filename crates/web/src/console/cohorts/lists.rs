@@ -23,7 +23,7 @@ pub async fn invite(
     let cohort = super::stored(&visit).await?;
     let study = visit.study().clone();
     let name = cohort.settings.name.clone();
-    let inviting = visit.caller().run(async move |store, actor, now| {
+    let inviting = visit.requester().run(async move |store, actor, now| {
         let file = file.ok_or_else(|| Error::invalid("choose a file first."))?;
         let file = InputFile { name: &file.name, bytes: &file.bytes };
         invitations::invite(store, actor, &study, &name, file, now).await

@@ -38,7 +38,7 @@ pub async fn simulate(visit: StudyRequest, form: FormState) -> Result<HttpRespon
     let name = cohort.settings.name.clone();
     let crowd = SimulatedCrowd { seed, mix, agreement: f64::from(agreement) / 100.0 };
 
-    let rehearsal = visit.caller().queue(async move |store, actor, now| {
+    let rehearsal = visit.requester().queue(async move |store, actor, now| {
         let name = &cohort.settings.name;
         let usual = simulation::usual_participants(store, &cohort).await?.min(MAX_PARTICIPANTS);
         simulation::clear(store, actor, &study, name, now).await?;

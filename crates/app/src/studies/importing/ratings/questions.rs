@@ -50,6 +50,7 @@ impl StudyQuestions {
         let history = History::load(&mut store.read().await?, study.id).await?;
         let lineage = history.lineage();
         let forms = history.forms;
+
         let mut measures: BTreeMap<String, MeasureQuestions> = BTreeMap::new();
         for (&form, published) in forms.iter().filter(|(_, published)| published.version == study.version) {
             // A follow-up counts only after the answer that leads to it.
@@ -77,6 +78,7 @@ impl StudyQuestions {
                 }
             }
         }
+
         if measures.is_empty() {
             return Err(Error::invalid(format!(
                 "`{}` asks no closed question about items, so it can take no ratings.",

@@ -93,6 +93,7 @@ impl RatingBatch<'_> {
             pages.entry((*form, self.questions.page(*form, question)?)).or_default().push(question.clone());
             codes.insert(&answer.origin, &answer.code);
         }
+
         let pages = pages.into_iter().map(|((form, page), questions)| SelectedPage { form, page, questions });
         let selection = Selection::imported(pages.collect());
         let used = selection
@@ -103,6 +104,7 @@ impl RatingBatch<'_> {
         let spliced = selection
             .splice(&originals(&used))
             .ok_or_else(|| Error::internal("the ratings do not fit the forms"))?;
+
         let shape = digest::sha256_hex(&format!("{selection:?}"));
         let form = match forms.get(&shape) {
             Some(&form) => form,

@@ -8,7 +8,7 @@ use tacit_store::Store;
 use crate::offload;
 
 /// It owns what a use case borrows.
-pub struct Caller {
+pub struct Requester {
     pub store: Store,
     pub account: Account,
     /// The name of the API token that the request came with.
@@ -16,7 +16,7 @@ pub struct Caller {
     pub now: Timestamp,
 }
 
-impl Caller {
+impl Requester {
     pub fn actor(&self) -> Actor<'_> {
         match &self.token {
             Some(name) => Actor::Token { account: &self.account, name },
