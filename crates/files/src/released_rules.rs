@@ -8,6 +8,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
+use tacit_base::text::same_name;
 use std::collections::HashMap;
 
 use serde::Serialize;
@@ -178,5 +179,5 @@ impl RuleFileReader {
 }
 
 fn key(name: &str) -> String {
-    one_line(name).to_lowercase().replace('’', "'")
+    same_name::key(name).replace('’', "'")
 }

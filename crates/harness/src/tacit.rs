@@ -23,6 +23,11 @@ impl Tacit {
         Self { scratch: TestDatabase::new().await, variables: Vec::new(), caps: None }
     }
 
+    /// Whichever database the other tests run on.
+    pub async fn on_sqlite() -> Self {
+        Self::new().await.with_env("TACIT_DATABASE_URL", "")
+    }
+
     pub fn with_env(mut self, name: &str, value: &str) -> Self {
         self.variables.push((name.to_owned(), value.to_owned()));
         self

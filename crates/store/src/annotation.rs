@@ -2,6 +2,7 @@
 
 mod people;
 
+use crate::from_versioned_json;
 use std::collections::HashMap;
 
 use jiff::Timestamp;
@@ -194,11 +195,11 @@ impl Db {
     pub async fn rulings(&mut self, document: DocumentId) -> Result<Vec<Ruling>> {
         let select = "SELECT format, entry FROM annotation_rulings WHERE document_id = $1 ORDER BY id";
         let rows: Vec<(i64, String)> = sqlx::query_as(select).bind(document.0).all(self).await?;
-        let rulings = rows.iter().map(|(format, entry)| match u32::try_from(*format) {
-            Ok(FORMAT) => from_json(entry).map(|StoredRuling { ruling, .. }| ruling),
-            _ => Err(Error::invalid("this document was adjudicated with a newer Tacit. Upgrade Tacit.")),
-        });
-        rulings.collect()
+        let ruling = |(format, entry): &(i64, String)| {
+let stored: StoredRuling = from_versioned_json("this adjudication", (*format, FORMAT), entry)?;
+Ok(stored.ruling)
+};
+rows.iter().map(ruling).collect()
     }
 }
 

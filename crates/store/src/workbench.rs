@@ -1,5 +1,6 @@
 //! Workbenches, their documents and their logs.
 
+use crate::from_versioned_json;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -117,11 +118,7 @@ impl Db {
         let query =
             sqlx::query_as(select).bind(workbench.id.0).bind(after as i64).bind(workbench.revision as i64);
         let rows: Vec<(i64, String)> = query.all(self).await?;
-        let entries = rows.iter().map(|(format, entry)| match u32::try_from(*format) {
-            Ok(FORMAT) => from_json(entry),
-            _ => Err(Error::invalid("this workbench was edited with a newer Tacit. Upgrade Tacit.")),
-        });
-        entries.collect()
+        rows.iter().map(|(format, entry)| from_versioned_json("this workbench", (*format, FORMAT), entry)).collect()
     }
 
     /// The number of the entry that was made under `key`, if one was.

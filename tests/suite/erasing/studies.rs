@@ -12,7 +12,7 @@ use crate::pipeline::mock::ModelServer;
 use crate::released;
 use crate::sit::sitter::sitter;
 
-async fn on_sqlite() -> Tacit {
+async fn Tacit::on_sqlite() -> Tacit {
     Tacit::new().await.with_env("TACIT_DATABASE_URL", "")
 }
 
@@ -182,7 +182,7 @@ async fn every_study_and_run_that_the_release_stored_can_be_deleted() {
 
 #[tokio::test]
 async fn copies_that_sqlite_left_in_free_space_go_too() {
-    let tacit = on_sqlite().await;
+    let tacit = Tacit::on_sqlite().await;
     write_table(&tacit, "ferry");
     create(&tacit, "trips");
     let mut careless = connect(&tacit).await;
@@ -199,7 +199,7 @@ async fn copies_that_sqlite_left_in_free_space_go_too() {
 
 #[tokio::test]
 async fn a_deletion_during_a_backup_says_what_is_left_and_vacuum_removes_it() {
-    let tacit = on_sqlite().await;
+    let tacit = Tacit::on_sqlite().await;
     write_table(&tacit, "hovercraft");
     create(&tacit, "trips");
     let mut backup = connect(&tacit).await;

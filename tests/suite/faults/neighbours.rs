@@ -5,7 +5,6 @@ use tacit_harness::console_client::ConsoleClient;
 use tacit_harness::database::connect;
 
 use crate::operating::eventually;
-use crate::operating::sql::on_sqlite;
 use crate::participant::privacy::is_on_disk;
 use crate::participant::{NO_CHANGES, PilotFixture, write_study};
 use crate::pipeline::mock::ModelServer;
@@ -13,7 +12,7 @@ use crate::runs_console::MOCK;
 
 #[tokio::test]
 async fn a_withdrawal_during_a_backup_holds_up_nobody_and_is_overwritten_after_it() {
-    let tacit = on_sqlite().await;
+    let tacit = Tacit::on_sqlite().await;
     write_study(&tacit, "");
     let pilot = PilotFixture::publish(tacit);
     let done = pilot.finish(pilot.start().await, "my-own-words").await;

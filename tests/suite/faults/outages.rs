@@ -110,10 +110,7 @@ impl OutageFixture {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn on_a_full_disk_answers_are_kept_until_there_is_room_again() {
-    let tacit = Tacit::new().await;
-    if postgres_url(&tacit).is_some() {
-        return;
-    }
+    let tacit = Tacit::on_sqlite().await;
     let scene = OutageFixture::new(tacit).await;
     let limit_files = |size: &str| {
         let arguments = [format!("--pid={}", scene.pilot.server.id()), format!("--fsize={size}:")];
@@ -128,10 +125,7 @@ async fn on_a_full_disk_answers_are_kept_until_there_is_room_again() {
 
 #[tokio::test]
 async fn while_sqlite_is_locked_answers_are_kept_until_it_is_free_again() {
-    let tacit = Tacit::new().await;
-    if postgres_url(&tacit).is_some() {
-        return;
-    }
+    let tacit = Tacit::on_sqlite().await;
     let scene = OutageFixture::new(tacit).await;
     let locked = lock(&scene.pilot.tacit).await;
     let shown = scene.meet_the_outage().await;
@@ -140,18 +134,20 @@ async fn while_sqlite_is_locked_answers_are_kept_until_it_is_free_again() {
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL, in TACIT_TEST_POSTGRES"]
 async fn while_postgres_restarts_answers_are_kept_though_nothing_can_be_read() {
     cut_postgres(ConnectionState::Down).await;
 }
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL, in TACIT_TEST_POSTGRES"]
 async fn when_the_line_to_postgres_falls_silent_the_server_finds_a_new_one() {
     cut_postgres(ConnectionState::Silent).await;
 }
 
 async fn cut_postgres(cut: ConnectionState) {
     let tacit = Tacit::new().await;
-    let Some(relay) = postgres_url(&tacit).as_deref().map(FaultProxy::before) else { return };
+    let relay = FaultProxy::before(&postgres_url(&tacit).expect("TACIT_TEST_POSTGRES is set"));
     let scene = OutageFixture::new(tacit.with_env("TACIT_DATABASE_URL", &relay.url)).await;
     relay.set(cut);
     let (shown, reloaded) =

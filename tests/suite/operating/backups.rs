@@ -10,7 +10,7 @@ use tacit_harness::process::Process;
 use tacit_harness::tacit::{Tacit, has_partial_file};
 use tacit_harness::visitor::HttpClient;
 
-use super::sql::{execute, is_absent, number, on_sqlite};
+use super::sql::{execute, is_absent, number};
 use super::{enter, eventually, finish, publish};
 use crate::participant::answers;
 
@@ -105,7 +105,7 @@ async fn fieldwork_goes_on_from_a_backup_made_while_serving() {
 #[tokio::test]
 async fn odd_values_and_the_ids_of_deleted_rows_survive_between_kinds_of_database() {
     let (first, second, third) =
-        (with_tables(on_sqlite().await).await, Tacit::new().await, on_sqlite().await);
+        (with_tables(Tacit::on_sqlite().await).await, Tacit::new().await, Tacit::on_sqlite().await);
     let odd = "INSERT INTO entailment_scores VALUES ('', 'null', 'a''\n', 0.1, 9e999, 5e-324, -9223372036854775807);
         INSERT INTO audit (id, happened_at, actor, action) VALUES (3, 0, 'a', 'b'), (41, 0, 'a', 'b');
         DELETE FROM audit WHERE id = 41";
@@ -165,7 +165,7 @@ async fn an_interrupted_backup_or_restore_leaves_nothing() {
 
 #[tokio::test]
 async fn a_damaged_backup_is_refused_with_its_fault_and_nothing_is_made() {
-    let (old, new) = (on_sqlite().await, Tacit::new().await);
+    let (old, new) = (Tacit::on_sqlite().await, Tacit::new().await);
     publish(&old, "");
     back_up(&old);
     let whole = old.read("copy.backup");
@@ -214,7 +214,7 @@ async fn nothing_is_overwritten_and_other_peoples_tables_are_left_out_with_a_wor
     assert!(output.status.success());
     assert!(String::from_utf8_lossy(&output.stderr).contains("lab_notes"));
 
-    let crashed = on_sqlite().await;
+    let crashed = Tacit::on_sqlite().await;
     crashed.write("tacit-data/tacit.sqlite-wal", "of another database");
     assert!(crashed.fails(&["restore", &file]).contains("tacit.sqlite-wal exists"));
 }

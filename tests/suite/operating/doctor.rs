@@ -8,7 +8,7 @@ use wiremock::MockServer;
 
 use super::backups::back_up;
 use super::publish;
-use super::sql::{is_absent, number, on_sqlite};
+use super::sql::{is_absent, number};
 use crate::pipeline::mock::ModelServer;
 
 /// The verdict and the detail on `subject`.
@@ -32,7 +32,7 @@ async fn a_missing_or_damaged_database_is_found_and_none_is_made() {
     assert!(!finding(&tacit, &[], "Database").starts_with("ok"));
     assert!(is_absent(&tacit).await);
 
-    let tacit = on_sqlite().await;
+    let tacit = Tacit::on_sqlite().await;
     publish(&tacit, "");
     assert_finds(&finding(&tacit, &[], "Database"), "ok", "up to date");
     let page = number(&tacit, "SELECT rootpage FROM sqlite_schema WHERE name = 'studies'").await as usize;

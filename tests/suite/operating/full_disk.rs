@@ -8,12 +8,11 @@ use tacit_harness::database::connect;
 use tacit_harness::process::Process;
 use tacit_harness::visitor::HttpClient;
 
-use super::sql::on_sqlite;
 use super::{eventually, publish};
 
 #[tokio::test]
 async fn a_server_is_not_ready_until_its_disk_has_room_again() {
-    let tacit = on_sqlite().await;
+    let tacit = Tacit::on_sqlite().await;
     publish(&tacit, "");
     let server = Process::serve(&tacit, &[]);
     let limit = |size: &str| {
@@ -32,7 +31,7 @@ async fn a_server_is_not_ready_until_its_disk_has_room_again() {
 
 #[tokio::test]
 async fn a_server_stays_ready_while_another_process_writes() {
-    let tacit = on_sqlite().await;
+    let tacit = Tacit::on_sqlite().await;
     publish(&tacit, "");
     let (server, mut writer) = (Process::serve(&tacit, &[]), connect(&tacit).await);
     writer.execute("BEGIN IMMEDIATE").await.unwrap();
@@ -42,7 +41,7 @@ async fn a_server_stays_ready_while_another_process_writes() {
 
 #[tokio::test]
 async fn doctor_finds_a_full_disk_with_or_without_a_server() {
-    let tacit = on_sqlite().await;
+    let tacit = Tacit::on_sqlite().await;
     publish(&tacit, "");
     let examine = || {
         let mut doctor = Command::new("prlimit");

@@ -6,12 +6,13 @@ use tacit_harness::tacit::Tacit;
 
 use super::backups::BackupFixture;
 use super::publish;
-use super::sql::{is_absent, on_sqlite};
+use super::sql::{is_absent};
 
 #[tokio::test]
+#[ignore = "needs PostgreSQL, in TACIT_TEST_POSTGRES"]
 async fn fieldwork_goes_on_in_postgresql_and_no_server_starts_on_the_old_copy() {
-    let (old, new) = (on_sqlite().await, Tacit::new().await);
-    let Some(url) = postgres_url(&new) else { return };
+    let (old, new) = (Tacit::on_sqlite().await, Tacit::new().await);
+    let url = postgres_url(&new).expect("TACIT_TEST_POSTGRES is set");
     let (fieldwork, server) = BackupFixture::begin(&old).await;
     assert!(old.fails(&["move", "--to", &url]).contains("Stop it"));
     assert!(is_absent(&new).await);
@@ -32,7 +33,7 @@ async fn fieldwork_goes_on_in_postgresql_and_no_server_starts_on_the_old_copy() 
 
 #[tokio::test]
 async fn a_move_notices_a_server_and_one_that_fails_changes_nothing() {
-    let tacit = on_sqlite().await;
+    let tacit = Tacit::on_sqlite().await;
     publish(&tacit, "");
     let nowhere = format!("postgres://me:hush@localhost/x?host={}", tacit.folder().display());
     let mut server = Process::serve(&tacit, &["--no-jobs"]);

@@ -9,12 +9,12 @@ use tacit_harness::tacit::Tacit;
 use super::publish;
 use crate::participant::write_study;
 
-async fn on_sqlite() -> Tacit {
+async fn Tacit::on_sqlite() -> Tacit {
     Tacit::new().await.with_env("TACIT_DATABASE_URL", "")
 }
 
 async fn simulated() -> Tacit {
-    let tacit = on_sqlite().await;
+    let tacit = Tacit::on_sqlite().await;
     write_study(&tacit, "kind = 'simulated'\n[[cohort]]\nname = 'paid'");
     tacit.ok(&["study", "publish", "pilot.toml", "--yes"]);
     tacit.ok(&["simulate", "pilot", "--cohort", "main", "--participants", "6"]);
@@ -37,7 +37,7 @@ fn words(command: &str) -> Vec<&str> {
 
 #[tokio::test]
 async fn the_database_is_private_and_an_older_one_becomes_so() {
-    let tacit = on_sqlite().await;
+    let tacit = Tacit::on_sqlite().await;
     let server = TestServer::start(&tacit, &["serve"]);
     for ending in ["", "-wal", "-shm"] {
         assert_eq!(mode(&tacit, &format!("tacit-data/tacit.sqlite{ending}")), 0o600, "{ending}");

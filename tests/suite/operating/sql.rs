@@ -4,11 +4,6 @@ use sqlx::{AssertSqlSafe, Connection, Executor};
 use tacit_harness::database::{connect, postgres_url};
 use tacit_harness::tacit::Tacit;
 
-/// Even when the other tests run on PostgreSQL.
-pub async fn on_sqlite() -> Tacit {
-    Tacit::new().await.with_env("TACIT_DATABASE_URL", "")
-}
-
 pub async fn execute(tacit: &Tacit, statements: &str) {
     let mut connection = connect(tacit).await;
     connection.execute(AssertSqlSafe(statements)).await.unwrap();

@@ -10,7 +10,7 @@ use tacit_harness::visitor::HttpClient;
 
 use super::backups::back_up;
 use super::publish;
-use super::sql::{execute, is_absent, number, on_sqlite};
+use super::sql::{execute, is_absent, number};
 
 const FROM_THE_FUTURE: &str =
     "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
@@ -93,7 +93,7 @@ async fn a_server_is_no_longer_ready_once_a_newer_one_has_migrated() {
 
 #[tokio::test]
 async fn a_backup_that_is_whole_but_not_of_a_known_version_is_refused() {
-    let (old, new) = (on_sqlite().await, Tacit::new().await);
+    let (old, new) = (Tacit::on_sqlite().await, Tacit::new().await);
     publish(&old, "");
     back_up(&old);
     let whole = old.read("copy.backup");

@@ -1,5 +1,6 @@
 //! Gathers a graph from names and facts in any order.
 
+use tacit_base::text::same_name;
 use std::collections::{BTreeMap, HashMap};
 
 use tacit_base::text::words::{grouped, quoted};
@@ -103,7 +104,7 @@ pub fn split_aliases(cell: &str) -> impl Iterator<Item = &str> {
 /// A name typed in another case, or with other spaces, is the same character's. So is one that differs
 /// only in what a table or XML would lose.
 fn key(name: &str) -> String {
-    tidy(&printable(name)).to_lowercase()
+    same_name::key(&tidy(&printable(name)))
 }
 
 fn check_name(name: &str) -> Result<(), String> {

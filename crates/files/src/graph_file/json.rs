@@ -1,5 +1,6 @@
 //! Graphs as JSON: ours, and that of the relationship paper's authors.
 
+use tacit_base::format_version;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -105,12 +106,8 @@ fn attached_to(document: &Value, rules_of_run: Option<&Arc<str>>) -> Result<Work
 }
 
 fn check_format(object: &Map<String, Value>) -> Result<(), String> {
-    match object.get("format").and_then(Value::as_u64) {
-        Some(format) if format > FORMAT.into() => {
-            Err(format!("format {format} comes from a newer Tacit. Upgrade Tacit to read it."))
-        }
-        _ => Ok(()),
-    }
+let format = object.get("format").and_then(Value::as_u64).unwrap_or(0);
+format_version::check("it", format, FORMAT).map_err(|error| error.to_string())
 }
 
 /// A graph written by a person may leave out its id and text, give a character as a name, and give a

@@ -1,5 +1,6 @@
 //! Which of the annotators' characters are one person.
 
+use tacit_base::text::same_name;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -197,5 +198,5 @@ fn candidates(entries: &[MemberWithCharacter]) -> Vec<(usize, usize)> {
 
 /// "Mr. Darcy" is "mr darcy".
 fn plain(name: &str) -> String {
-    one_line(&name.to_lowercase().replace('’', "'").replace(['.', ','], " "))
+    same_name::key(&name.replace('’', "'").replace(['.', ','], " "))
 }

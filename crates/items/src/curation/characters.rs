@@ -3,6 +3,7 @@
 //! Mentions and relations belong to names, and names to people. So a merge only hands names over, and
 //! a name that is split off again takes with it what was said under it.
 
+use tacit_base::text::same_name::key;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use tacit_base::text::names;
 use tacit_reasoner::{Person, Sex};
 
 use super::DecisionError;
-use super::document::tidy;
+use tacit_base::text::same_name::tidy;
 use crate::graph::Span;
 
 pub type NameId = usize;
@@ -300,7 +301,3 @@ impl CharacterRegistry {
     }
 }
 
-/// Names are the same whatever their case and spacing.
-pub fn key(name: &str) -> String {
-    tidy(name).to_lowercase()
-}

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use tacit_reasoner::Rules;
 
-use super::document::tidy;
+use tacit_base::text::same_name::tidy;
 use super::evidence::{ClaimEvidence, ClaimWithEvidence};
 use super::limits::MAX_NAME_CHARS;
 use super::reasoned_graph::ReasonedGraph;

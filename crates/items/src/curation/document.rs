@@ -52,8 +52,3 @@ impl CurationDocument {
     }
 }
 
-/// With single spaces between its words, none around them, and its accents composed.
-pub fn tidy(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ").nfc().collect()
-}

@@ -1,9 +1,10 @@
 //! What a model, or a file, proposes about a document.
 
+use tacit_base::text::same_name;
 use serde::{Deserialize, Serialize};
 use tacit_base::text::words::{counted, grouped};
 
-use super::document::tidy;
+use tacit_base::text::same_name::tidy;
 use super::limits::{MAX_CHARACTERS, MAX_NAME_CHARS, MAX_RELATIONS};
 use super::{CurationDocument, DecisionError, characters};
 use crate::graph::{Character, Edge, EdgeOrigin, Graph, GraphDecisions, Span};
@@ -43,8 +44,8 @@ impl ProposedGraph {
 
         if let Some(GraphDecisions { rejected, .. }) = &mut decisions {
             // Whoever has been put back into the graph is rejected no longer.
-            let listed: foldhash::HashSet<String> = known.iter().map(|name| characters::key(name)).collect();
-            rejected.retain(|it| it.names().all(|name| !listed.contains(&characters::key(name))));
+            let listed: foldhash::HashSet<String> = known.iter().map(|name| same_name::key(name)).collect();
+            rejected.retain(|it| it.names().all(|name| !listed.contains(&same_name::key(name))));
             known.extend(rejected.iter().flat_map(Character::names).map(str::to_owned));
             characters.extend(rejected.iter().cloned());
         }

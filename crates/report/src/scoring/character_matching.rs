@@ -1,5 +1,6 @@
 //! Which gold character each predicted one is.
 
+use tacit_base::text::same_name::loose_key;
 use std::collections::HashMap;
 
 use tacit_items::graph::Character;
@@ -15,8 +16,8 @@ pub fn identify(gold: &[Character], predicted: &[Character]) -> Vec<Option<usize
         numbered().flat_map(|(character, index)| character.aliases.iter().map(move |alias| (alias, index))),
     );
     let identify = |Character { name, aliases: others, .. }: &Character| {
-        let own = [plain(name)];
-        let others = others.iter().map(|alias| plain(alias)).collect::<Vec<_>>();
+        let own = [loose_key(name)];
+        let others = others.iter().map(|alias| loose_key(alias)).collect::<Vec<_>>();
         let clues = [(&own[..], &names), (&own, &aliases), (&others, &names), (&others, &aliases)];
         exact.get(&**name).copied().or_else(|| {
             clues.into_iter().find_map(|(keys, owners)| {
@@ -32,20 +33,8 @@ pub fn identify(gold: &[Character], predicted: &[Character]) -> Vec<Option<usize
 fn owners<'a>(names: impl Iterator<Item = (&'a String, usize)>) -> HashMap<String, Option<usize>> {
     let mut owners = HashMap::new();
     for (name, index) in names {
-        owners.entry(plain(name)).or_insert(Some(index)).take_if(|owner| *owner != index);
+        owners.entry(loose_key(name)).or_insert(Some(index)).take_if(|owner| *owner != index);
     }
     owners
 }
 
-/// Without capitals, Latin accents or punctuation, so that "Mr. Brontë" is "mr bronte".
-pub fn plain(name: &str) -> String {
-    let is_accent = |letter: &char| ('\u{300}'..='\u{36f}').contains(letter);
-    let letters: String =
-        name.nfkd().filter(|letter| !is_accent(letter)).flat_map(char::to_lowercase).collect();
-    let is_gap =
-        |letter: char| letter.is_whitespace() || letter.is_ascii_punctuation() || "‐‑–—‘’“”".contains(letter);
-    match letters.split(is_gap).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ") {
-        words if words.is_empty() => letters,
-        words => words,
-    }
-}

@@ -1,5 +1,6 @@
 //! One graph against another.
 
+use tacit_base::text::same_name::loose_key;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
@@ -7,7 +8,7 @@ use tacit_items::graph::{Claim, Graph};
 use tacit_reasoner::{Closure, Fact, Person, Premises, Relation, Rules, TooLarge, reason};
 
 use super::MatchCounts;
-use super::character_matching::{identify, plain};
+use super::character_matching::identify;
 
 /// When a relation of one graph counts as being in the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -128,7 +129,7 @@ impl<'a> AlignedGraph<'a> {
                 continue;
             };
             let name = &*claim.relation;
-            let key = keys.entry(name).or_insert_with(|| rules.find(name).map_err(|_| plain(name)));
+            let key = keys.entry(name).or_insert_with(|| rules.find(name).map_err(|_| loose_key(name)));
             premises.facts.extend(key.iter().map(|&relation| Fact { subject, relation, object }));
             pairs.entry((subject, object)).or_default().entry(key.clone()).or_insert(claim);
         }

@@ -1,5 +1,6 @@
 //! What the gold documents are like.
 
+use tacit_base::text::same_name::loose_key;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
@@ -7,7 +8,6 @@ use tacit_items::graph::{Edge, Graph};
 use tacit_reasoner::Rules;
 use tacit_stats::{Undefined, mean};
 
-use super::character_matching::plain;
 use super::small_world::SmallWorld;
 use crate::analysis::{Estimates, Metric};
 
@@ -40,7 +40,7 @@ pub struct Genre {
 impl DocumentStats {
     pub fn compute(graph: &Graph, rules: &Rules, seed: u64) -> Self {
         let spellings: BTreeSet<&str> = graph.held().map(|edge| &*edge.claim.relation).collect();
-        let kind = |name| (name, rules.find(name).map_err(|_| plain(name)));
+        let kind = |name| (name, rules.find(name).map_err(|_| loose_key(name)));
         let kinds: BTreeMap<_, _> = spellings.into_iter().map(kind).collect();
         let distinct =
             graph.held().map(|Edge { claim, .. }| (&claim.subject, &kinds[&*claim.relation], &claim.object));

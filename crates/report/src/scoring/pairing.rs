@@ -1,5 +1,6 @@
 //! Which predicted document answers which gold one.
 
+use tacit_base::text::same_name;
 use std::collections::HashMap;
 
 use tacit_base::text::words::listed;
@@ -62,7 +63,7 @@ pub fn by_id(source: &GraphSource) -> Result<HashMap<String, &Graph>, String> {
 }
 
 fn key(graph: &Graph) -> String {
-    graph.context.id.trim().to_lowercase()
+    same_name::key(&graph.context.id)
 }
 
 fn ids<'a>(graphs: impl IntoIterator<Item = &'a Graph>) -> String {

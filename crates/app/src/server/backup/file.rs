@@ -10,6 +10,7 @@
 //!
 //! The last line has the digest of every byte before it.
 
+use tacit_base::format_version;
 use std::fs::File;
 use std::io::{BufRead, BufReader, BufWriter, Read, Seek, Write};
 use std::path::Path;
@@ -23,14 +24,14 @@ use tacit_store::transfer::{TableSchema, TransferRow};
 
 use super::fingerprint::Fingerprint;
 
-const FORMAT: u64 = 1;
+const FORMAT: u32 = 1;
 const OPENING: &[u8] = b"{\"tacit_backup\":";
 const MAX_LINE_MEBIBYTES: usize = 256;
 const BUFFER_BYTES: usize = 1 << 16;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct BackupHeader {
-    tacit_backup: u64,
+    tacit_backup: u32,
     /// The version that made it.
     pub tacit: String,
     pub made_at: Timestamp,
@@ -151,9 +152,8 @@ impl<'a> BackupReader<'a> {
         reader.advance()?;
 
         // A later format may have another header, but for this one field.
-        if reader.parsed::<serde_json::Value>()?["tacit_backup"].as_u64() > Some(FORMAT) {
-            return Err(newer(path));
-        }
+let format = reader.parsed::<serde_json::Value>()?["tacit_backup"].as_u64().unwrap_or(0);
+format_version::check(path.display(), format, FORMAT)?;
         reader.parsed().map(|header| (reader, header))
     }
 
