@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::json;
+use tacit_app::accounts::Actor;
 use tacit_app::studies::bundle;
 use tacit_app::studies::bundle::{Bundle, BundleReplay, PackOptions, Packed, ReplayOutcome};
 use tacit_base::disk::{in_file, out_file};
@@ -11,7 +12,7 @@ use tacit_base::text::words::{counted, listed};
 use tacit_forms::observations::CohortKind;
 use tacit_report::render;
 
-use super::{GlobalArgs, audit, output};
+use super::{GlobalArgs, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -65,12 +66,11 @@ pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
 async fn pack(arguments: BundleArgs, global: &GlobalArgs) -> Result<()> {
     let BundleArgs { study, cohorts, out, new_pseudonyms, no_recordings } = arguments;
     let store = &global.existing_store().await?;
-    let study = store.read().await?.study(&study).await?;
     let options = PackOptions { cohorts, new_pseudonyms, without_recordings: no_recordings };
-    let Packed { bytes, held_back } = bundle::pack(store, &study, &options).await?;
+    let (study, Packed { bytes, held_back }) =
+        bundle::export(store, Actor::CommandLine, &study, &options).await?;
     let path = out.unwrap_or_else(|| format!("{}-bundle.zip", study.name).into());
     out_file::write(&path, &bytes)?;
-    audit(store, &study.name, "made a bundle").await?;
 
     let is_usual = held_back == 0 && !new_pseudonyms;
     let packed =
@@ -99,14 +99,16 @@ async fn reproduce(
     global: &GlobalArgs,
 ) -> Result<()> {
     let bundle = Bundle::open(&path.to_string_lossy(), &in_file::read_file(&path)?)?;
-    let (files, folder) =
-        (bundle.report()?, out.unwrap_or_else(|| format!("{}-report", bundle.study()).into()));
+    let files = bundle.report()?;
+    let folder = out.unwrap_or_else(|| format!("{}-report", bundle.study()).into());
     render::write_files(&files, &folder)?;
+
     let differing = bundle.differences(&files);
     let (runs, models) = match no_replay {
         true => Default::default(),
         false => (bundle.replay_runs(&global.store().await?).await?, bundle.replay_models().await?),
     };
+
     let outcome = json!({
         "study": bundle.study(), "folder": folder, "files": files.len(), "differing": differing,
         "runs": runs, "models": models,
@@ -122,6 +124,7 @@ async fn reproduce(
             runs.iter().map(|it| line("Run", it)).chain(models.iter().map(|it| line("Participant", it)));
         format!("Wrote {}. {verdict}\n{}", folder.join("report.html").display(), replays.collect::<String>())
     })?;
+
     if differing.is_empty()
         && runs.iter().chain(&models).all(|it| !matches!(it.outcome, ReplayOutcome::Failed { .. }))
     {

@@ -5,20 +5,21 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::json;
+use tacit_app::accounts::Actor;
 use tacit_app::studies::coding;
 use tacit_app::studies::coding::suggesting::{Suggester, SuggestionCounts};
-use tacit_app::studies::coding::{CodingData, CodingProgress, spreadsheet, suggesting};
+use tacit_app::studies::coding::{CodingData, CodingProgress, Settlement, control, spreadsheet, suggesting};
 use tacit_base::disk::{in_file, out_file};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
 use tacit_files::tabular::write::TableFormat;
-use tacit_forms::codes::{CodeEditor, CodeQuestion, Coder, Coverage};
+use tacit_forms::codes::{CodeQuestion, Coverage};
 use tacit_items::extraction::Named;
 use tacit_llm::ModelSpec;
 use tacit_store::Store;
 
-use super::model_args::LimitArgs;
-use super::{GlobalArgs, audit, output};
+use super::model_args::{LimitArgs, this_terminal};
+use super::{GlobalArgs, output, remedies};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
 
@@ -65,7 +66,7 @@ pub enum CodeCommand {
         #[arg(long, value_name = "DIR")]
         prompts: Option<PathBuf>,
         #[command(flatten)]
-        allowance: LimitArgs,
+        limits: LimitArgs,
     },
     /// After reading them: make suggestions your own codes
     #[command(after_help = "Example:\n  tacit code first confirm --question sentiment")]
@@ -97,36 +98,26 @@ struct CodingSession<'a> {
 
 pub async fn run(Command::Code { study, cohorts, action }: Command, global: &GlobalArgs) -> Result<()> {
     let store = &global.existing_store().await?;
-    let study = store.read().await?.study(&study).await?;
-    let material = &CodingData::gather(store, &study, &cohorts).await?;
+    let material = &CodingData::load(store, &study, &cohorts).await?;
     if material.simulated {
         output::note("These answers are those of simulated participants.");
     }
-    let session = CodingSession { global, store, name: &study.name, material };
+
+    let session = CodingSession { global, store, name: &study, material };
     match action.unwrap_or(CodeCommand::Status) {
         CodeCommand::Status => {
             let progress = material.progress();
-            global.print(&progress, || describe(&progress, &study.name))
+            global.print(&progress, || describe(&progress, &study))
         }
         CodeCommand::Export { out } => session.export(out).await,
         CodeCommand::Import { file } => session.import(&file).await,
-        CodeCommand::Suggest { model, prompts, allowance } => {
-            let (prompts, outcome) =
-                (&suggesting::prompts(prompts.as_deref())?, &SuggestionCounts::default());
-            let offer = allowance.model_config(&model, global)?;
-            offer.check()?;
-            let caller = &suggesting::caller(store, &offer, allowance.budget());
-            session.suggest(Suggester { store, material, model: &model, caller, prompts, outcome }).await
+        CodeCommand::Suggest { model, prompts, limits } => {
+            session.suggest(&model, prompts.as_deref(), &limits).await
         }
-        CodeCommand::Confirm(chosen) => {
-            session.settle(chosen, "confirmed", |it, asked| it.confirm(asked)).await
-        }
-        CodeCommand::Discard(chosen) => {
-            session.settle(chosen, "discarded", |it, asked| it.discard_suggestions(asked)).await
-        }
+        CodeCommand::Confirm(chosen) => session.settle(chosen, Settlement::Confirm).await,
+        CodeCommand::Discard(chosen) => session.settle(chosen, Settlement::Discard).await,
         CodeCommand::Replies => {
-            let calls = store.read().await?.code_calls(study.id).await?;
-            audit(store, &study.name, "listed the replies of the models that coded").await?;
+            let calls = control::replies(store, Actor::CommandLine, material).await?;
             let lines = calls.iter().map(|call| format!("{} {}: {}\n", call.id, call.model, call.reply.text));
             global.print(&calls, || lines.collect())
         }
@@ -142,8 +133,9 @@ impl CodingSession<'_> {
         }
         let path = out.unwrap_or(usual);
         let format = path.extension().and_then(|ending| TableFormat::from_extension(ending.to_str()?));
-        audit(self.store, self.name, "exported the coding table").await?;
-        out_file::write(&path, spreadsheet::export(self.material, format.unwrap_or_default())?)?;
+        let table =
+            spreadsheet::export(self.store, Actor::CommandLine, self.material, format.unwrap_or_default());
+        out_file::write(&path, table.await?)?;
         self.global.print(&json!({ "file": path }), || {
             format!(
                 "Wrote {0}. Fill in its column `code`, then: tacit code {1} import {0}",
@@ -154,57 +146,61 @@ impl CodingSession<'_> {
     }
 
     async fn import(&self, file: &Path) -> Result<()> {
-        let (name, bytes) = (file.to_string_lossy(), in_file::read_file(file)?);
-        let read = spreadsheet::import(self.store, self.material, coder(), &name, &bytes).await?;
+        let name = file.to_string_lossy();
+        let bytes = in_file::read_file(file)?;
+        let read = spreadsheet::import(self.store, Actor::CommandLine, self.material, &name, &bytes).await?;
         output::notes(&read.notes);
-        self.report("imported", read.value).await
+        self.report("imported", read.value)
     }
 
-    async fn suggest(&self, suggesting: Suggester<'_>) -> Result<()> {
-        audit(self.store, self.name, &format!("had {} suggest codes", suggesting.model)).await?;
-        let ended = tokio::select! {
-            ended = suggesting.run() => ended,
-            never = show_progress(suggesting.outcome, suggesting.pending()) => match never {},
-            Ok(()) = tokio::signal::ctrl_c() => Err(Error::invalid("interrupted.")),
+    async fn suggest(&self, model: &ModelSpec, prompts: Option<&Path>, limits: &LimitArgs) -> Result<()> {
+        let Self { global, store, name, material } = *self;
+        let prompts = &suggesting::prompts(prompts)?;
+        let earlier = control::job(store, material.study).await?;
+        let mut config = limits.model_config(model, global)?;
+        if earlier.model == Some(model.to_string()) {
+            config = limits.resumed(config, &earlier.status.policy);
+        }
+        let estimate = suggesting::estimate(material, prompts)?;
+        if !limits.print_estimate(estimate, &config, global)? {
+            return Ok(());
+        }
+
+        let counts = &SuggestionCounts::default();
+        let suggester = &Suggester { material, prompts, counts };
+        let terminal = &this_terminal()?;
+        let outcome = tokio::select! {
+            outcome = control::complete(store, Actor::CommandLine, suggester, &config, limits.job_options(), terminal) => outcome,
+            never = show_progress(counts, estimate.calls) => match never {},
         };
-        output::note(&suggesting.caller.tally().to_string());
-        ended.map_err(|error| {
-            Error::invalid(format!("{error}\nNothing is lost: the same command carries on."))
+
+        output::note(&control::job(store, material.study).await?.status.tally.to_string());
+        outcome.map_err(|error| {
+            remedies::followed_by(&error, "Nothing is lost: the same command carries on.")
         })?;
-        self.global.print(suggesting.outcome, || {
-            let (done, name) = (suggesting.outcome.describe(), self.name);
+        global.print(counts, || {
+            let done = counts.describe();
             format!("{done}\nIts codes are model-labelled until you read and confirm them: tacit code {name} export")
         })
     }
 
-    async fn settle(
-        &self,
-        chosen: CodeSelectionArgs,
-        verb: &str,
-        act: fn(&mut CodeEditor, &[CodeQuestion]) -> usize,
-    ) -> Result<()> {
-        let passages = match chosen.context {
-            Some(number) => std::slice::from_ref(self.material.passage(number)?),
-            None => &self.material.passages,
-        };
+    async fn settle(&self, chosen: CodeSelectionArgs, settlement: Settlement) -> Result<()> {
         let mut questions = CodeQuestion::all();
         questions.retain(|question| chosen.questions.is_empty() || chosen.questions.contains(question));
-        let editing =
-            coding::edit(self.store, self.material.study, passages, coder(), |it| Ok(act(it, &questions)));
-        self.report(verb, editing.await?).await
+        let settled = coding::settle(
+            self.store,
+            Actor::CommandLine,
+            self.material,
+            settlement,
+            chosen.context,
+            &questions,
+        );
+        self.report(settlement.verb(), settled.await?)
     }
 
-    async fn report(&self, verb: &str, count: usize) -> Result<()> {
-        let codes = counted(count, "code");
-        if count > 0 {
-            audit(self.store, self.name, &format!("{verb} {codes}")).await?;
-        }
-        self.global.print(&json!({ verb: count }), || format!("{codes} {verb}."))
+    fn report(&self, verb: &str, count: usize) -> Result<()> {
+        self.global.print(&json!({ verb: count }), || format!("{} {verb}.", counted(count, "code")))
     }
-}
-
-fn coder() -> Coder {
-    Coder::Person("the command line".to_owned())
 }
 
 fn question(name: &str) -> Result<CodeQuestion, &'static str> {

@@ -1,14 +1,12 @@
 //! `tacit compare`.
 
 use serde_json::Value;
-use tacit_base::error::{Error, Result};
+use tacit_app::pipelines::queries;
+use tacit_base::error::Result;
 use tacit_base::text::line_changes;
 use tacit_base::text::words::{counted, grouped, listed, one_line};
-use tacit_items::run_diff::{
-    DiffSummary, FindingChange, FindingKind, PromptChange, PromptSources, RunDiff, SettingChange,
-};
-use tacit_store::Db;
-use tacit_store::runs::{AnyRun, RunRecipe};
+use tacit_items::run_diff::{DiffSummary, FindingChange, FindingKind, PromptChange, RunDiff, SettingChange};
+use tacit_store::runs::RunKind;
 
 use super::GlobalArgs;
 
@@ -30,35 +28,15 @@ pub enum Command {
 }
 
 pub async fn run(Command::Compare { first, second, summary }: Command, global: &GlobalArgs) -> Result<()> {
-    let db = &mut global.existing_store().await?.read().await?;
-    let ((ours, our_prompts), (theirs, their_prompts)) = (read(db, &first).await?, read(db, &second).await?);
-    let sources = [&our_prompts, &their_prompts];
-    let (mut changes, held) = match (&ours, &theirs) {
-        (AnyRun::Iie(ours), AnyRun::Iie(theirs)) => {
-            (RunDiff::of_triplets([ours, theirs], sources), "Triplets")
-        }
-        (AnyRun::Relations(ours), AnyRun::Relations(theirs)) => {
-            (RunDiff::of_graphs([ours, theirs], sources), "Relations")
-        }
-        _ => {
-            return Err(Error::invalid(format!(
-                "one of \"{first}\" and \"{second}\" holds triplets, and the other character graphs. Name two runs \
-                 of one kind; `tacit run list` shows them."
-            )));
-        }
+    let (mut changes, kind) = queries::compare(&global.existing_store().await?, &first, &second).await?;
+    let held = match kind {
+        RunKind::Iie => "Triplets",
+        RunKind::Relations => "Relations",
     };
     if summary {
         changes.contexts.clear();
     }
     global.print(&changes, || readable(&changes, held))
-}
-
-async fn read(db: &mut Db, name: &str) -> Result<(AnyRun, PromptSources)> {
-    let (run, id) = (db.any_finished_run(name).await?, db.run(name).await?.id);
-    Ok(match db.run_recipe(id).await? {
-        RunRecipe::Iie { prompts, .. } | RunRecipe::Relations { prompts, .. } => (run, prompts),
-        RunRecipe::Imported { .. } | RunRecipe::ImportedGraphs { .. } => (run, PromptSources::new()),
-    })
 }
 
 fn readable(changes: &RunDiff, held: &str) -> String {

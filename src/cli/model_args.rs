@@ -2,16 +2,17 @@
 
 use clap::builder::RangedU64ValueParser;
 use jiff::Timestamp;
+use tacit_app::jobs::{Foreground, JobOptions, JobPolicy};
 use tacit_app::model_calls::{CachePolicy, CallPolicy, UsageEstimate};
-use tacit_base::error::{Error, Result};
+use tacit_base::error::Result;
+use tacit_base::process::shutdown::ShutdownSignal;
 use tacit_llm::{Budget, CONTEXT_TOKENS, MAX_CONCURRENCY, ModelConfig, ModelSpec, Prices, RateLimits};
-use tacit_store::run_usage::RunPolicy;
 
 use super::{GlobalArgs, output};
 
 const HEADING: &str = "Limits and cost";
 
-/// How fast a model may be asked, and how much.
+/// How fast a model may be asked, and how much. Every command that asks one has these.
 #[derive(clap::Args)]
 pub struct LimitArgs {
     /// Requests in flight at once [default: 8; 2 for Ollama; always 1 for the embedded model]
@@ -38,22 +39,22 @@ pub struct LimitArgs {
     /// Stop at this cost
     #[arg(long, value_name = "AMOUNT", help_heading = HEADING, value_parser = Prices::parse_amount)]
     max_cost: Option<f64>,
+    /// Only say how many calls and tokens it would take, and at what cost
+    #[arg(long, help_heading = HEADING)]
+    estimate: bool,
 }
 
-/// For work whose replies are cached, and whose size can be told beforehand.
+/// For work whose replies are cached.
 #[derive(clap::Args)]
 pub struct ModelCallArgs {
     #[command(flatten)]
-    allowance: LimitArgs,
+    pub limits: LimitArgs,
     /// How many tokens the model takes, prompt and reply together [default: by its name, or 8192]
     #[arg(long, value_name = "N", help_heading = HEADING, value_parser = between(*CONTEXT_TOKENS.start(), *CONTEXT_TOKENS.end()))]
     context_tokens: Option<usize>,
     /// Ask the model again, and do not use replies cached by earlier work
     #[arg(long, help_heading = HEADING)]
     fresh: bool,
-    /// Only say how many calls and tokens it would take, and at what cost
-    #[arg(long, help_heading = HEADING)]
-    estimate: bool,
 }
 
 impl LimitArgs {
@@ -64,7 +65,45 @@ impl LimitArgs {
         Ok(global.config()?.resolve(model)?.with(limits, None, self.prices()))
     }
 
-    pub fn budget(&self) -> Budget {
+    pub fn job_options(&self) -> JobOptions {
+        let policy = JobPolicy { budget: self.budget(), prices: self.prices(), ..JobPolicy::default() };
+        JobOptions { policy, ..JobOptions::default() }
+    }
+
+    /// At the prices given now, or else those that its job was given before.
+    pub fn resumed(&self, model: ModelConfig, earlier: &JobPolicy) -> ModelConfig {
+        model.with(RateLimits::default(), None, self.prices().or(earlier.prices))
+    }
+
+    pub fn only_estimates(&self) -> bool {
+        self.estimate
+    }
+
+    /// Refuses work that could not even begin. Under a budget of no calls, no key is needed.
+    pub fn check(&self, model: &ModelConfig) -> Result<()> {
+        self.budget().check(model.prices)?;
+        if self.max_calls == Some(0) { Ok(()) } else { model.check() }
+    }
+
+    /// Prints the estimate, and says whether to go on with the work.
+    pub fn print_estimate(
+        &self,
+        estimate: UsageEstimate,
+        model: &ModelConfig,
+        global: &GlobalArgs,
+    ) -> Result<bool> {
+        let forecast = estimate.at(model.prices);
+        if self.estimate {
+            return global.print(&forecast, || forecast.to_string()).map(|()| false);
+        }
+        if estimate.calls > 0 {
+            self.check(model)?;
+            output::note(&forecast.to_string());
+        }
+        Ok(true)
+    }
+
+    fn budget(&self) -> Budget {
         Budget { calls: self.max_calls, tokens: self.max_tokens, cost: self.max_cost }
     }
 
@@ -75,55 +114,31 @@ impl LimitArgs {
 
 impl ModelCallArgs {
     pub fn model_config(&self, model: &ModelSpec, global: &GlobalArgs) -> Result<ModelConfig> {
-        Ok(self.allowance.model_config(model, global)?.with(RateLimits::default(), self.context_tokens, None))
+        Ok(self.limits.model_config(model, global)?.with(RateLimits::default(), self.context_tokens, None))
     }
 
+    /// For work that has no job.
     pub fn call_policy(&self) -> CallPolicy {
-        let RunPolicy { budget, fresh_since, .. } = self.run_policy();
-        CallPolicy {
-            budget,
-            reuse: fresh_since.map_or(CachePolicy::Any, CachePolicy::Since),
-            ..CallPolicy::default()
-        }
+        let JobPolicy { budget, fresh_since, .. } = self.job_options().policy;
+        CallPolicy { budget, reuse: fresh_since.map_or(CachePolicy::Any, CachePolicy::Since) }
     }
 
-    pub fn run_policy(&self) -> RunPolicy {
-        let (budget, prices) = (self.allowance.budget(), self.allowance.prices());
-        RunPolicy {
-            budget,
-            prices,
-            context_tokens: self.context_tokens,
-            fresh_since: self.fresh.then(Timestamp::now),
-        }
+    pub fn job_options(&self) -> JobOptions {
+        let mut options = self.limits.job_options();
+        options.policy.context_tokens = self.context_tokens;
+        options.policy.fresh_since = self.fresh.then(Timestamp::now);
+        options
     }
+}
 
-    pub fn only_estimates(&self) -> bool {
-        self.estimate
-    }
-
-    /// Refuses work that could not even begin. Under a budget of no calls, no key is needed.
-    pub fn check(&self, offer: &ModelConfig) -> Result<()> {
-        self.allowance.budget().check(offer.prices).map_err(Error::invalid)?;
-        if self.allowance.max_calls == Some(0) { Ok(()) } else { offer.check() }
-    }
-
-    /// Prints the estimate, and says whether to go on with the work.
-    pub fn print_estimate(
-        &self,
-        estimate: UsageEstimate,
-        offer: &ModelConfig,
-        global: &GlobalArgs,
-    ) -> Result<bool> {
-        let forecast = estimate.at(offer.prices);
-        if self.estimate {
-            return global.print(&forecast, || forecast.to_string()).map(|()| false);
-        }
-        if estimate.calls > 0 {
-            self.check(offer)?;
-            output::note(&forecast.to_string());
-        }
-        Ok(true)
-    }
+/// From now on Ctrl-C and SIGTERM hand the job back.
+pub fn this_terminal() -> Result<Foreground> {
+    let on_wait: fn() = || {
+        output::note(
+            "The process that had this work has gone quiet. Waiting a few seconds for its lease to lapse.",
+        )
+    };
+    Ok(Foreground { stop: Some(ShutdownSignal::on_signal()?), on_wait: Some(on_wait) })
 }
 
 fn between(least: usize, most: usize) -> RangedU64ValueParser<usize> {

@@ -2,14 +2,15 @@
 
 use serde::Serialize;
 use serde_json::json;
+use tacit_app::accounts::Actor;
 use tacit_app::model_calls;
-use tacit_app::model_calls::TestCall;
+use tacit_app::model_calls::{TestCall, cache};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, grouped};
 use tacit_llm::config::Config;
 use tacit_llm::{ModelConfig, ModelSpec, Prices, Provider, ProviderKind, RateLimits};
 
-use super::{GlobalArgs, output};
+use super::{GlobalArgs, output, remedies};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -83,7 +84,7 @@ pub async fn run(Command::Models { action }: Command, global: &GlobalArgs) -> Re
             check(&global.config()?, &[models, model].concat(), global).await
         }
         ModelsCommand::Cache => {
-            let counts = global.existing_store().await?.read().await?.count_replies().await?;
+            let counts = cache::counts(&global.existing_store().await?).await?;
             let listed: Vec<_> =
                 counts.iter().map(|(model, count)| json!({ "model": model, "replies": count })).collect();
             let rows = counts.iter().map(|(model, count)| vec![model.clone(), grouped(*count as usize)]);
@@ -93,11 +94,7 @@ pub async fn run(Command::Models { action }: Command, global: &GlobalArgs) -> Re
             })
         }
         ModelsCommand::Forget { model } => {
-            let store = global.existing_store().await?;
-            let mut db = store.write().await?;
-            let count = db.forget_replies(&model.to_string()).await?;
-            db.commit().await?;
-            store.forget_overwritten().await;
+            let count = cache::forget(&global.existing_store().await?, Actor::CommandLine, &model).await?;
             let replies = if count == 1 {
                 "1 reply".to_owned()
             } else {
@@ -125,14 +122,14 @@ fn list(config: &Config, global: &GlobalArgs) -> Result<()> {
 }
 
 async fn check(config: &Config, named: &[ModelSpec], global: &GlobalArgs) -> Result<()> {
-    let offers: Vec<ModelConfig> = match named {
-        [] => config.models.iter().filter(|offer| !offer.is_embedded()).cloned().collect(),
+    let wanted: Vec<ModelConfig> = match named {
+        [] => config.models.iter().filter(|listed| !listed.is_embedded()).cloned().collect(),
         named => named.iter().map(|model| config.resolve(model)).collect::<Result<_>>()?,
     };
-    if offers.is_empty() {
+    if wanted.is_empty() {
         return Err(Error::invalid("name a model, as in `tacit models check openai:gpt-4o-mini`."));
     }
-    let checked = futures_util::future::join_all(offers.iter().map(ModelCheck::run)).await;
+    let checked = futures_util::future::join_all(wanted.iter().map(ModelCheck::run)).await;
     global
         .print(&checked, || checked.iter().filter_map(ModelCheck::success).collect::<Vec<_>>().join("\n"))?;
     let failures: Vec<String> =
@@ -155,7 +152,7 @@ impl<'a> ListedProvider<'a> {
             kind: provider.kind,
             address: provider.origin(),
             key_variables: provider.key_variables(),
-            problem: provider.check().err().map(|error| error.to_string()),
+            problem: provider.check().err().map(|error| remedies::worded(&error.message())),
         }
     }
 
@@ -165,14 +162,14 @@ impl<'a> ListedProvider<'a> {
 }
 
 impl<'a> ListedModel<'a> {
-    fn new(offer: &'a ModelConfig) -> Self {
+    fn new(listed: &'a ModelConfig) -> Self {
         Self {
-            model: offer.model.to_string(),
-            label: &offer.label,
-            context_tokens: offer.context_tokens,
-            limits: offer.limiter().limits(),
-            prices: offer.prices,
-            problem: offer.check().err().map(|error| error.to_string()),
+            model: listed.model.to_string(),
+            label: &listed.label,
+            context_tokens: listed.context_tokens,
+            limits: listed.limiter().limits(),
+            prices: listed.prices,
+            problem: listed.check().err().map(|error| remedies::worded(&error.message())),
         }
     }
 
@@ -191,10 +188,10 @@ impl<'a> ListedModel<'a> {
 }
 
 impl ModelCheck {
-    async fn run(offer: &ModelConfig) -> Self {
-        let trial = model_calls::make_test_call(offer).await;
-        let problem = trial.as_ref().err().map(Error::to_string);
-        Self { model: offer.model.to_string(), trial: trial.ok(), problem }
+    async fn run(listed: &ModelConfig) -> Self {
+        let trial = model_calls::make_test_call(listed).await;
+        let problem = trial.as_ref().err().map(|error| remedies::worded(&error.message()));
+        Self { model: listed.model.to_string(), trial: trial.ok(), problem }
     }
 
     fn success(&self) -> Option<String> {

@@ -5,17 +5,18 @@ use std::time::Instant;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
-use tacit_app::studies::{drafting, observing, probe, sources};
+use tacit_app::accounts::Actor;
+use tacit_app::studies::observing;
+use tacit_app::studies::probe::Probe;
 use tacit_base::error::Result;
 use tacit_base::text::words::{counted, grouped};
-use tacit_items::entailment::Pair;
 use tacit_llm::nli;
 use tacit_report::analysis::Results;
 use tacit_report::render;
 use tacit_store::Store;
 
 use super::progress::LOG_INTERVAL;
-use super::{GlobalArgs, audit, output};
+use super::{GlobalArgs, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -44,46 +45,42 @@ pub struct Arguments {
 
 pub async fn run(Command::Probe(arguments): Command, global: &GlobalArgs) -> Result<()> {
     let store = &global.existing_store().await?;
-    let study = store.read().await?.study(&arguments.study).await?;
-    sources::require_triplets(store, &study.draft.definition, "the probe").await?;
-    let plan = drafting::plan_or_file(&study.draft, arguments.plan.as_deref())?;
-    let pairs = probe::pairs(&observing::observe(store, &study, &arguments.cohorts).await?, &plan)?;
+    let probe = Probe::load(store, &arguments.study, &arguments.cohorts, arguments.plan.as_deref()).await?;
     if let Some(model) = &arguments.forget {
-        let forgotten = probe::forget(store, model, &pairs).await?;
-        let scores = format!("{} of {model}", counted(forgotten, "score"));
-        audit(store, &study.name, &format!("deleted {scores}")).await?;
-        return global.print(&json!({ "forgotten": forgotten }), || format!("Deleted {scores}."));
+        let forgotten = probe.forget(store, Actor::CommandLine, model).await?;
+        let words = || format!("Deleted {} of {model}.", counted(forgotten, "score"));
+        return global.print(&json!({ "forgotten": forgotten }), words);
     }
+
     let model = nli::NliModelSource::find(&arguments.model)?;
-    complete(store, &model, &pairs).await?;
-    print(observing::results(store, &study, &arguments.cohorts, plan).await?, &model.name, global)
+    complete(store, &probe, &model).await?;
+    print(observing::results(store, &probe.study, &arguments.cohorts, probe.plan).await?, &model.name, global)
 }
 
-/// The model is loaded only if it has something left to score.
-async fn complete(store: &Store, model: &nli::NliModelSource, pairs: &[Pair]) -> Result<()> {
-    let unscored = probe::unscored(store, &model.name, pairs).await?;
-    if unscored.is_empty() {
-        return Ok(());
-    }
-    let scorer = model.load().await?;
-    output::note(&format!(
-        "Scoring {} of {} with {}. If this is interrupted, the same command continues it.",
-        grouped(unscored.len()),
-        counted(pairs.len(), "triplet"),
-        model.name
-    ));
-    let style = ProgressStyle::with_template("{bar:30} {pos} of {len} scored, {eta} left");
-    let bar = ProgressBar::new(unscored.len() as u64).with_finish(ProgressFinish::AndClear);
-    bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+async fn complete(store: &Store, probe: &Probe, model: &nli::NliModelSource) -> Result<()> {
+    let style = ProgressStyle::with_template("{bar:30} {pos} of {len} scored, {eta} left")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    let mut bar = None;
     let mut logged = Instant::now();
-    let stored = || {
-        bar.inc(1);
+
+    let progress = |done: usize, unscored: usize| {
+        let bar = bar.get_or_insert_with(|| {
+            output::note(&format!(
+                "Scoring {} of {} with {}. If this is interrupted, the same command continues it.",
+                grouped(unscored),
+                counted(probe.triplets(), "triplet"),
+                model.name
+            ));
+            logged = Instant::now();
+            ProgressBar::new(unscored as u64).with_style(style.clone()).with_finish(ProgressFinish::AndClear)
+        });
+        bar.set_position(done as u64);
         if bar.is_hidden() && logged.elapsed() >= LOG_INTERVAL {
-            output::note(&format!("{} of {} scored", bar.position(), unscored.len()));
+            output::note(&format!("{done} of {unscored} scored"));
             logged = Instant::now();
         }
     };
-    probe::score(store, &model.name, &*scorer, &unscored, stored).await
+    probe.complete(store, Actor::CommandLine, model, progress).await
 }
 
 fn print(mut results: Results, model: &str, global: &GlobalArgs) -> Result<()> {

@@ -1,14 +1,12 @@
 //! `tacit relations`.
 
-pub(super) mod results;
-
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tacit_app::model_calls::embedding;
 use tacit_app::pipelines::relations::RelationsOptions;
-use tacit_app::pipelines::{RunName, RunPlan, relations};
+use tacit_app::pipelines::{PipelineTask, RunName, RunPlan, relations};
 use tacit_base::disk::in_file;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::encoding;
@@ -95,6 +93,7 @@ pub async fn run(Command::Relations(arguments): Command, global: &GlobalArgs) ->
         documents.append(&mut read_noting(file, read)?);
     }
     relations::give_genre(&mut documents, arguments.genre.as_deref());
+
     let choices = RelationsOptions {
         method,
         samples,
@@ -106,13 +105,15 @@ pub async fn run(Command::Relations(arguments): Command, global: &GlobalArgs) ->
         rules: arguments.rules.as_deref().map(read_rules).transpose()?,
         casts: arguments.cast.map(|file| read_casts(&file, &documents)).transpose()?.unwrap_or_default(),
     };
+
     // A missing key must not come to light only after the model has read a whole novel.
     if let Some(name) = &choices.retrieval {
         embedding::model_config(&embedding::full_name(name)?, &global.config()?)?
             .iter()
             .try_for_each(|it| it.check())?;
     }
-    let task = choices.task(&arguments.execution.model_config(&model, global)?)?;
+
+    let task = PipelineTask::relations(choices, &arguments.execution.model_config(&model, global)?)?;
     let stem = arguments.files[0].file_stem().unwrap_or_default().to_string_lossy();
     let name = arguments.name.map_or_else(|| relations::named_after(&stem, method), RunName::Chosen);
     let plan = RunPlan {

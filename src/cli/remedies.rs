@@ -1,7 +1,7 @@
 //! Errors and notes in the command line's words. Only here does a remedy name an option.
 
 use tacit_base::error::ambiguity::{TableReading, TableSetting};
-use tacit_base::error::{Message, Remedy};
+use tacit_base::error::{Error, Message, Remedy};
 
 pub fn worded(message: &Message) -> String {
     message.worded(word)
@@ -16,6 +16,11 @@ pub fn word_in_place<'a>(messages: impl IntoIterator<Item = &'a mut Message>) {
     for message in messages {
         *message = worded(message).into();
     }
+}
+
+/// With its remedies worded, so that `advice` comes last, on a line of its own.
+pub fn followed_by(error: &Error, advice: &str) -> Error {
+    Error::new(error.kind(), format!("{}\n{advice}", worded(&error.message())))
 }
 
 fn word(remedy: &Remedy) -> String {
@@ -38,6 +43,14 @@ fn word(remedy: &Remedy) -> String {
         Remedy::CreateRuleStudy => "To have people label rules: tacit study create NAME --form relation-logic".into(),
         Remedy::LeaveOutRecordings => "Make one with --no-recordings.".into(),
         Remedy::ChooseDocument { ids } => format!("Give it alone, or name one of {ids} with --document."),
+        Remedy::RaiseCallBudget => "Raise it with --max-calls.".into(),
+        Remedy::RaiseTokenBudget => "Raise it with --max-tokens.".into(),
+        Remedy::RaiseCostBudget => "Raise it with --max-cost.".into(),
+        Remedy::GivePrices => "Give --input-price and --output-price, or list them in tacit.toml.".into(),
+        Remedy::SlowDown => "Set a lower --concurrency, --requests-per-minute or --tokens-per-minute.".into(),
+        Remedy::AllowMoreTime => "Lower --concurrency, or allow more seconds with TACIT_MODEL_TIMEOUT.".into(),
+        Remedy::NameServedModel => "Name a server's model with --model openai:NAME, or build Tacit with its default features.".into(),
+        Remedy::SkipFailed { run } => format!("If that lasts, `tacit run resume {run} --skip-failed` finishes the run without them."),
         Remedy::DemoElsewhere => "Serve yours with `tacit serve`, try the demo elsewhere with --data demo-data, or add --add-examples.".into(),
         Remedy::ReplaceBackup => "Choose another name, or add --replace.".into(),
         Remedy::ChooseAddress => "Choose another --port or --host.".into(),

@@ -1,6 +1,7 @@
 //! `tacit run`.
 
 mod execution;
+mod graphs;
 mod readable;
 
 use std::path::{Path, PathBuf};
@@ -8,15 +9,15 @@ use std::path::{Path, PathBuf};
 pub(super) use execution::ExecutionArgs;
 pub(super) use readable::calls as readable_calls;
 use serde_json::json;
-use tacit_app::pipelines::recording;
-use tacit_app::{jobs, pipelines};
+use tacit_app::accounts::Actor;
+use tacit_app::pipelines;
+use tacit_app::pipelines::{queries, recording};
 use tacit_base::disk::{in_file, out_file};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
-use tacit_store::run_usage::RunUsage;
-use tacit_store::runs::{AnyRun, RunCall};
+use tacit_store::runs::AnyRun;
 
-use super::{GlobalArgs, audit_server, erasing, output, relations};
+use super::{GlobalArgs, erasing, output, remedies};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -88,7 +89,7 @@ pub enum Command {
         #[command(flatten)]
         execution: ExecutionArgs,
     },
-    /// Stop a run that a server is carrying out. It can be resumed
+    /// Stop a run that a server or another terminal is carrying out. It can be resumed
     #[command(after_help = "Example:\n  tacit run cancel pilot")]
     Cancel {
         /// The run's name
@@ -115,14 +116,14 @@ pub enum Command {
 pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
     match command {
         Command::List => {
-            let runs = global.existing_store().await?.read().await?.runs().await?;
+            let mut runs: Vec<_> =
+                queries::list(&global.existing_store().await?).await?.into_iter().map(|it| it.run).collect();
+            remedies::word_in_place(runs.iter_mut().filter_map(|run| run.last_error.as_mut()));
             global.print(&runs, || readable::list(&runs))
         }
         Command::Show { name } => show(&name, global).await,
         Command::Export { name, out } => {
-            let store = &global.existing_store().await?;
-            let run = store.read().await?.any_finished_run(&name).await?;
-            audit_server(store, &format!("exported the run {name}")).await?;
+            let run = queries::export(&global.existing_store().await?, Actor::CommandLine, &name).await?;
             let Some(path) = out else { return output::json(&run) };
             let files: Vec<String> =
                 write_run(&run, &path)?.iter().map(|file| file.display().to_string()).collect();
@@ -130,26 +131,24 @@ pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
         }
         Command::Import { file, name } => import(&file, name, global).await,
         Command::Calls { name, context } => {
-            let calls = calls(&name, context.as_deref(), global).await?;
+            let calls = queries::calls(&global.existing_store().await?, &name, context.as_deref()).await?;
             global.print(&calls, || readable::calls(&calls))
         }
         Command::Usage { name } => {
-            let mut db = global.existing_store().await?.read().await?;
-            let run = db.run(&name).await?;
-            let RunUsage { terms, tally } = db.ledger(run.id).await?;
-            global.print(&json!({ "usage": tally, "budget": terms.budget, "prices": terms.prices }), || {
-                tally.to_string()
-            })
+            let job = queries::progress(&global.existing_store().await?, &name).await?.job;
+            let usage =
+                json!({ "usage": job.tally, "budget": job.policy.budget, "prices": job.policy.prices });
+            global.print(&usage, || job.tally.to_string())
         }
         Command::Record { name, out } => record(&name, out, global).await,
         Command::Replay { file, name } => replay(&file, name, global).await,
         Command::Resume { name, execution } => {
             let store = global.existing_store().await?;
-            let run = store.read().await?.run(&name).await?;
+            let run = queries::summary(&store, &name).await?;
             execution.complete(&store, &run, global).await
         }
         Command::Cancel { name } => {
-            jobs::cancel(&global.existing_store().await?, &name).await?;
+            pipelines::cancel(&global.existing_store().await?, Actor::CommandLine, &name).await?;
             global.print(&json!({ "cancelled": name }), || format!("Cancelled the run \"{name}\"."))
         }
         Command::Delete(arguments) => erasing::delete_run(arguments, global).await,
@@ -169,14 +168,14 @@ pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
 }
 
 async fn show(name: &str, global: &GlobalArgs) -> Result<()> {
-    let mut db = global.existing_store().await?.read().await?;
-    let summary = db.run(name).await?;
-    let run = db.any_run_so_far(&summary).await?;
+    let store = &global.existing_store().await?;
+    let summary = queries::summary(store, name).await?;
+    let run = queries::results_so_far(store, &summary).await?;
     if !summary.finished {
         let cause = summary
             .last_error
             .as_ref()
-            .map(|error| format!("It stopped because {error}\n"))
+            .map(|error| format!("It stopped because {}\n", remedies::worded(error)))
             .unwrap_or_default();
         output::note(&format!("{cause}{}", readable::how_to_resume(&summary)));
     }
@@ -188,20 +187,12 @@ async fn import(file: &Path, name: Option<String>, global: &GlobalArgs) -> Resul
     let mut run = pipelines::read_any_run(&file.to_string_lossy(), &bytes)?;
     let name = name.unwrap_or_else(|| run.name().to_owned());
     run.rename(name.clone());
-    let store = global.store().await?;
-    pipelines::import(&store, run).await?;
-    let summary = store.read().await?.run(&name).await?;
+    let summary = pipelines::import_as(&global.store().await?, Actor::CommandLine, run).await?;
     global.print(&summary, || format!("Imported the run \"{name}\".\n{}", readable::next_step(&summary)))
 }
 
 async fn record(name: &str, out: Option<PathBuf>, global: &GlobalArgs) -> Result<()> {
-    let store = &global.existing_store().await?;
-    let recording = recording::load_recording(store, name).await?.ok_or_else(|| {
-        Error::invalid(format!(
-            "the run \"{name}\" was imported, so it has no calls. `tacit run export` writes it."
-        ))
-    })?;
-    audit_server(store, &format!("exported the recording of the run {name}")).await?;
+    let recording = recording::export(&global.existing_store().await?, Actor::CommandLine, name).await?;
     let Some(path) = out else { return output::json(&recording) };
     let json = serde_json::to_string_pretty(&recording).map_err(Error::internal)?;
     out_file::write(&path, json + "\n")?;
@@ -211,39 +202,20 @@ async fn record(name: &str, out: Option<PathBuf>, global: &GlobalArgs) -> Result
 async fn replay(file: &Path, name: Option<String>, global: &GlobalArgs) -> Result<()> {
     let mut recording = recording::read(&file.to_string_lossy(), &in_file::read_file(file)?)?;
     recording.name = name.unwrap_or(recording.name);
-    let (name, store) = (recording.name.clone(), global.store().await?);
+    let name = recording.name.clone();
+    let store = global.store().await?;
     recording::replay(&store, recording).await?;
-    let summary = store.read().await?.run(&name).await?;
+    let summary = queries::summary(&store, &name).await?;
     global.print(&summary, || {
         let calls = counted(summary.calls, "recorded call");
         format!("Replayed \"{name}\" from {calls}, with the same results.\n{}", readable::next_step(&summary))
     })
 }
 
-async fn calls(name: &str, context: Option<&str>, global: &GlobalArgs) -> Result<Vec<RunCall>> {
-    let mut db = global.existing_store().await?.read().await?;
-    let run = db.run(name).await?;
-    let mut positions = 0..run.contexts;
-    if let Some(id) = context {
-        let position = db.run_contexts(run.id).await?.iter().position(|(context, _)| context.id == id);
-        let missing = || {
-            Error::not_found(format!(
-                "the run has no context \"{id}\". `tacit run show {name}` gives the ids."
-            ))
-        };
-        positions = position.map(|position| position..position + 1).ok_or_else(missing)?;
-    }
-    let mut calls = Vec::new();
-    for position in positions {
-        calls.extend(db.calls(run.id, position).await?);
-    }
-    Ok(calls)
-}
-
 /// Gives the files written.
 fn write_run(run: &AnyRun, path: &Path) -> Result<Vec<PathBuf>> {
     if let AnyRun::Relations(run) = run {
-        return relations::results::write(run, path);
+        return graphs::write(run, path);
     }
     let json = serde_json::to_string_pretty(run).map_err(Error::internal)?;
     out_file::write(path, json + "\n")?;

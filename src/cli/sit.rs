@@ -3,18 +3,17 @@
 use std::path::PathBuf;
 
 use serde_json::json;
+use tacit_app::accounts::Actor;
 use tacit_app::studies::model_sittings;
-use tacit_app::studies::model_sittings::{EnrolmentPlan, MAX_SAMPLES, ModelCohortStatus, background};
+use tacit_app::studies::model_sittings::{EnrolmentPlan, MAX_SAMPLES, ModelCohortStatus, SittingsOverview};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, grouped};
-use tacit_llm::{ModelConfig, ModelSpec, Prices, RateLimits};
+use tacit_llm::{ModelConfig, ModelSpec, Prices};
 use tacit_store::Store;
-use tacit_store::model_sittings::StoredModelCohort;
-use tacit_store::studies::Study;
 
-use super::model_args::ModelCallArgs;
+use super::model_args::{ModelCallArgs, this_terminal};
 use super::run::readable_calls;
-use super::{GlobalArgs, audit, output, progress};
+use super::{GlobalArgs, output, progress, remedies};
 
 const EXAMPLES: &str = "Examples:
   tacit sit pilot --model openai:gpt-4o-mini --samples 3 --shuffle
@@ -81,7 +80,7 @@ pub enum SitCommand {
         /// The model's name on the leaderboard
         name: String,
     },
-    /// Stop a model that a server has at work. It can be resumed
+    /// Stop a model that a server or another terminal has at work. It can be resumed
     #[command(after_help = "Example:\n  tacit sit first stop gpt-4o-mini")]
     Stop {
         /// The model's name on the leaderboard
@@ -97,7 +96,7 @@ pub enum SitCommand {
 
 pub async fn run(Command::Sit { study, start, action }: Command, global: &GlobalArgs) -> Result<()> {
     let store = &global.existing_store().await?;
-    let study = &store.read().await?.study(&study).await?;
+    let study = study.as_str();
     match (start.model.clone(), action) {
         (Some(model), None) => start.run(store, study, model, global).await,
         (Some(_), Some(_)) => {
@@ -105,102 +104,107 @@ pub async fn run(Command::Sit { study, start, action }: Command, global: &Global
         }
         (None, None | Some(SitCommand::List)) => list(store, study, global).await,
         (None, Some(SitCommand::Resume { name, calling })) => {
-            let cohort = store.read().await?.model_cohort(study.id, &name).await?;
-            let offer = cohort_model_config(&cohort, &calling, global)?;
-            if calling.print_estimate(model_sittings::estimate_rest(store, &cohort).await?, &offer, global)? {
-                complete(store, study, &name, &calling, global).await?;
+            let model = cohort_model(store, study, &name, &calling, global).await?;
+            let estimate = model_sittings::estimate_rest(store, study, &name).await?;
+            if !calling.limits.print_estimate(estimate, &model, global)? {
+                return Ok(());
             }
-            Ok(())
+            complete(store, study, &name, &model, &calling, global).await
         }
         (None, Some(SitCommand::Calls { name })) => {
-            let cohort = store.read().await?.model_cohort(study.id, &name).await?;
-            let calls = model_sittings::calls(store, &cohort).await?;
-            audit(store, &study.name, &format!("listed the replies of {name}")).await?;
+            let calls = model_sittings::calls(store, Actor::CommandLine, study, &name).await?;
             global.print(&calls, || readable_calls(&calls))
         }
         (None, Some(SitCommand::Stop { name })) => {
-            background::stop(store, study.id, &name).await?;
-            audit(store, &study.name, &format!("stopped the sittings of {name}")).await?;
+            model_sittings::stop(store, Actor::CommandLine, study, &name).await?;
             global.print(&json!({ "stopped": name }), || {
                 format!("Stopped `{name}`. Its answers so far are kept.")
             })
         }
         (None, Some(SitCommand::Delete { name })) => {
-            model_sittings::delete(store, study.id, &name).await?;
-            audit(store, &study.name, &format!("deleted the sittings of {name}")).await?;
+            model_sittings::delete(store, Actor::CommandLine, study, &name).await?;
             global.print(&json!({ "deleted": name }), || format!("Deleted the sittings of `{name}`."))
         }
     }
 }
 
 impl SitStartArgs {
-    async fn run(self, store: &Store, study: &Study, model: ModelSpec, global: &GlobalArgs) -> Result<()> {
+    async fn run(self, store: &Store, study: &str, model: ModelSpec, global: &GlobalArgs) -> Result<()> {
         let Self { samples, shuffle, forms, name, prompts, calling, .. } = self;
-        let plan = EnrolmentPlan {
-            name,
-            model,
-            prompts: model_sittings::prompts(prompts.as_deref())?,
-            shuffle,
-            samples,
-            forms,
-        };
+        let prompts = model_sittings::prompts(prompts.as_deref())?;
+        let plan = EnrolmentPlan { name, model, prompts, shuffle, samples, forms };
+
         let (estimate, existing) = model_sittings::estimate(store, study, &plan).await?;
-        let offer = match &existing {
-            Some(cohort) => cohort_model_config(cohort, &calling, global)?,
+        let model = match &existing {
+            Some(name) => cohort_model(store, study, name, &calling, global).await?,
             None => calling.model_config(&plan.model, global)?,
         };
-        if !calling.print_estimate(estimate, &offer, global)? {
+        if !calling.limits.print_estimate(estimate, &model, global)? {
             return Ok(());
         }
-        let name = model_sittings::enrol(store, study, &plan).await?.name;
-        audit(store, &study.name, &format!("had {} sit the study as {name}", plan.model)).await?;
-        complete(store, study, &name, &calling, global).await
+
+        let name = model_sittings::enrol(store, Actor::CommandLine, study, &plan).await?;
+        complete(store, study, &name, &model, &calling, global).await
     }
 }
 
-/// At the prices given now, or else those given before.
-fn cohort_model_config(
-    cohort: &StoredModelCohort,
+async fn cohort_model(
+    store: &Store,
+    study: &str,
+    name: &str,
     calling: &ModelCallArgs,
     global: &GlobalArgs,
 ) -> Result<ModelConfig> {
-    let prices = calling.run_policy().prices.or(cohort.terms.prices);
-    Ok(calling.model_config(&cohort.recipe.model.parse()?, global)?.with(RateLimits::default(), None, prices))
+    let status = ModelCohortStatus::load(store, study, name).await?;
+    Ok(calling.limits.resumed(calling.model_config(&status.model.parse()?, global)?, &status.job.policy))
 }
 
 async fn complete(
     store: &Store,
-    study: &Study,
+    study: &str,
     name: &str,
+    model: &ModelConfig,
     calling: &ModelCallArgs,
     global: &GlobalArgs,
 ) -> Result<()> {
-    let mut cohort = background::idle(store, study.id, name).await?;
-    let offer = cohort_model_config(&cohort, calling, global)?;
-    model_sittings::update_policy(store, &mut cohort, &offer, calling.run_policy()).await?;
-    let status = async || ModelCohortStatus::load(&mut store.read().await?, study.id, name).await;
+    let status = async || ModelCohortStatus::load(store, study, name).await;
     let before = status().await?;
-    output::note(&format!("`{name}` is {}: {}.", cohort.recipe.model, done(&before)));
+    output::note(&format!("`{name}` is {}: {}.", before.model, done(&before)));
     if before.finished == before.sittings {
         output::note("Nothing is left to ask. With a new --name and --fresh, the model is asked again.");
     }
+
     let look = async || {
         let now = status().await.ok().filter(|now| now.usage != before.usage)?;
         let message =
             format!("{} of {} pages done, {}", now.pages_done, now.pages, counted(now.usage.calls, "call"));
         Some((now.pages_done, message))
     };
+    let terminal = &this_terminal()?;
+    let work = model_sittings::complete(
+        store,
+        Actor::CommandLine,
+        study,
+        name,
+        model,
+        calling.job_options(),
+        terminal,
+    );
     let outcome = tokio::select! {
-        outcome = model_sittings::fill_forms(store, &cohort, &offer) => outcome,
+        outcome = work => outcome,
         never = progress::show(before.pages, look) => match never {},
-        Ok(()) = tokio::signal::ctrl_c() => Err(Error::invalid("interrupted.")),
     };
-    let (after, study) = (status().await?, &study.name);
+
+    let after = status().await?;
     output::note(&after.usage.to_string());
     outcome.map_err(|error| {
+        if after.stage.is_live() {
+            return error;
+        }
         let resume = format!("Every reply is kept. Continue with `tacit sit {study} resume {name}`.");
-        Error::invalid(format!("{error}\n{}. {resume}", done(&after)))
+        remedies::followed_by(&error, &format!("{}. {resume}", done(&after)))
     })?;
+
     global.print(&after, || format!("`{name}`: {}.", done(&after)))?;
     if after.unparseable > 0 {
         output::note(&format!(
@@ -217,12 +221,12 @@ fn done(status: &ModelCohortStatus) -> String {
     format!("{} of {} finished", grouped(status.finished), counted(status.sittings, "sitting"))
 }
 
-async fn list(store: &Store, study: &Study, global: &GlobalArgs) -> Result<()> {
-    let db = &mut store.read().await?;
-    let (models, mut forms) = (ModelCohortStatus::load_all(db, study.id).await?, db.forms(study.id).await?);
-    forms.retain(|form| form.version == study.version);
-    let forms: Vec<String> = forms.into_iter().map(|form| form.name).collect();
-    global.print(&json!({ "models": models, "forms": forms }), || {
+async fn list(store: &Store, study: &str, global: &GlobalArgs) -> Result<()> {
+    let mut overview = SittingsOverview::load(store, study).await?;
+    remedies::word_in_place(overview.models.iter_mut().filter_map(|model| model.last_error.as_mut()));
+    let SittingsOverview { models, forms } = &overview;
+
+    global.print(&overview, || {
         let row = |it: &ModelCohortStatus| {
             vec![
                 it.name.clone(),
@@ -238,7 +242,7 @@ async fn list(store: &Store, study: &Study, global: &GlobalArgs) -> Result<()> {
         let header = ["Name", "Model", "Samples", "Options", "Sittings", "State", "Calls", "Cost"];
         let table = match models.as_slice() {
             [] => {
-                format!("No model has sat the study. Start one with `tacit sit {} --model M`.\n", study.name)
+                format!("No model has sat the study. Start one with `tacit sit {study} --model M`.\n")
             }
             models => output::table(&header, models.iter().map(row)),
         };

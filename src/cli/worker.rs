@@ -33,20 +33,24 @@ pub struct MetricsArgs {
 pub struct MetricsPort(Option<TcpListener>);
 
 pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
-    let (config, port) = (global.config()?, arguments.monitoring.listen()?);
-    let models: Vec<String> = config.models.iter().map(|offer| offer.model.to_string()).collect();
+    let config = global.config()?;
+    let port = arguments.monitoring.listen()?;
+    let models: Vec<String> = config.models.iter().map(|listed| listed.model.to_string()).collect();
     if models.is_empty() {
         return Err(Error::invalid(
             "a worker takes only jobs whose model its tacit.toml lists, and this one lists none. Name the \
              servers' file with --config.",
         ));
     }
+
     global.refuse_moved()?;
-    let (store, stop) = (global.existing_store().await?, ShutdownSignal::on_signal()?);
+    let store = global.existing_store().await?;
+    let stop = ShutdownSignal::on_signal()?;
     global.print(&json!({ "models": models, "metrics": port.url() }), || {
         let metrics = port.url().map(|url| format!("Metrics: {url}\n")).unwrap_or_default();
         format!("{metrics}Taking jobs for {}. Ctrl-C hands them back and stops.", listed(&models))
     })?;
+
     let monitor = Monitor::new(store.clone(), Arc::default());
     tokio::try_join!(
         tacit_app::server::worker::work(store.clone(), config, stop.clone()),

@@ -10,7 +10,7 @@ use wiremock::ResponseTemplate;
 use crate::participant::{ExportRow, PilotFixture, rows, write_study};
 use crate::pipeline::mock::{ModelServer, completion};
 
-const MODEL: &str = "openai:coder";
+pub const MODEL: &str = "openai:coder";
 
 /// Words of a prompt's instructions, and the reply.
 const SCRIPT: [(&str, &str); 5] = [
@@ -26,7 +26,7 @@ async fn coder() -> ModelServer {
 }
 
 /// It quotes the question in its thinking, and has no usable answer on sentiment.
-fn scripted(body: &Value) -> ResponseTemplate {
+pub fn scripted(body: &Value) -> ResponseTemplate {
     let messages = body["messages"].as_array().unwrap();
     let content = |message: &Value| message["content"].as_str().unwrap().to_owned();
     let (_, reply) = SCRIPT.iter().find(|(words, _)| content(&messages[0]).contains(words)).unwrap();
@@ -34,7 +34,7 @@ fn scripted(body: &Value) -> ResponseTemplate {
 }
 
 /// A study in which each participant typed their text into every box, and their last pages.
-async fn answered(model: &ModelServer, texts: &[&str]) -> (PilotFixture, Vec<HtmlPage>) {
+pub async fn answered(model: &ModelServer, texts: &[&str]) -> (PilotFixture, Vec<HtmlPage>) {
     let tacit = model.tacit(0).await;
     tacit.write("tacit-data/tacit.toml", format!("format = 1\n[[models]]\nmodel = '{MODEL}'"));
     write_study(&tacit, "");

@@ -6,6 +6,7 @@ mod agree;
 mod annotation;
 mod api;
 mod browser;
+mod budgets;
 mod bundle;
 mod coding;
 mod console;

@@ -141,6 +141,41 @@ async fn embeddings_find_a_paraphrase_and_a_replay_needs_neither_model() {
 }
 
 #[tokio::test]
+async fn embeddings_are_in_the_runs_estimate_budget_and_tally_at_their_own_prices() {
+    let (model, tacit) = start().await;
+    let server = MockServer::builder().start().await;
+    let embed = |request: &Request| {
+        let count = request.body_json::<Value>().unwrap()["input"].as_array().unwrap().len();
+        let data = vec![json!({ "embedding": [1.0, 0.0] }); count];
+        ResponseTemplate::new(200)
+            .set_body_json(json!({ "data": data, "usage": { "prompt_tokens": 1_000_000 } }))
+    };
+    Mock::given(path("/v1/embeddings")).respond_with(embed).mount(&server).await;
+    let embedded = async || server.received_requests().await.unwrap().len();
+    let provider = format!("format = 1\n[providers.lab]\nkind = 'openai'\nurl = '{}/v1'\n", server.uri());
+    tacit.write("tacit-data/tacit.toml", &provider);
+    let dense = |more: &[&'static str]| {
+        with(&[&["--retrieval", "lab:vectors", "--input-price", "0", "--output-price", "0"], more].concat())
+    };
+
+    assert_eq!(tacit.json(&with(&["--estimate"]))["calls"], 10);
+    assert_eq!(tacit.json(&dense(&["--estimate"]))["calls"], 12);
+    assert!(tacit.fails(&dense(&["--max-cost", "9"])).contains("needs the prices of lab:vectors too"));
+    assert_eq!(model.requests().len(), 0);
+
+    let priced = "[[models]]\nmodel = 'lab:vectors'\ninput_price = 2\noutput_price = 0";
+    tacit.write("tacit-data/tacit.toml", provider + priced);
+    assert!(tacit.fails(&dense(&["--max-calls", "11"])).contains("the budget of 11 calls"));
+    assert_eq!([model.requests().len(), embedded().await], [10, 1]);
+
+    tacit.ok(&dense(&["--max-calls", "99"]));
+    let usage = tacit.json(&["run", "usage", "tale-mock"])["usage"].take();
+    assert_eq!([model.requests().len(), embedded().await], [11, 2]);
+    assert_eq!(usage["calls"], 13);
+    assert_eq!(usage["cost"], 4.0);
+}
+
+#[tokio::test]
 async fn what_is_wrong_is_said_before_any_call() {
     let (model, tacit) = start().await;
     tacit.write("rules.toml", "format = 1\nstrict = [\"a + b = c\"]\n");

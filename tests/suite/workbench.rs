@@ -221,6 +221,36 @@ async fn a_pasted_text_is_read_in_the_background_and_its_run_can_start_another_w
 }
 
 #[tokio::test]
+async fn reading_and_questions_are_estimated_and_keep_to_their_budgets() {
+    let model = ModelServer::always(completion("1")).await;
+    let tacit = with_story(model.tacit(0).await).await;
+    tacit.write("tacit-data/tacit.toml", "format = 1\n[[models]]\nmodel = 'openai:mock'");
+    let server = TestServer::start(&tacit, &["serve"]);
+    let tab = tab(&server).await;
+    tab.edit("one", confirming("Piet", "father", "Lena")).await;
+    tab.edit("other", confirming("Lena", "father", "Piet")).await;
+
+    let fields = [("model", "openai:mock"), ("seek", "relations"), ("max_calls", "4"), ("estimate", "yes")];
+    let run = tab.desk.post("/workbench/story/read", &fields).await;
+    assert_eq!(run.texts(".estimate dd")[0], "5");
+    assert_eq!(run.attributes("#max_calls", "value"), ["4"]);
+
+    let ask = ["workbench", "ask", "story", "Piet", "father", "Lena", "--model", "openai:mock"];
+    assert_eq!(tacit.json(&[&ask[..], &["--estimate"]].concat())["calls"], 1);
+    let questions = "/workbench/story/questions";
+    assert_eq!(tab.desk.post(questions, &[("max_calls", "0")]).await.texts(".estimate dd")[0], "1");
+    let claims = json!([{ "subject": "Piet", "relation": "father", "object": "Lena" }]);
+    let (_, refused) = tab.call(json!({ "call": "ask", "model": "openai:mock", "claims": claims })).await;
+    assert_eq!(refused["error"], "the budget of 0 calls allows no further call. Raise it to go on.");
+    assert!(tacit.fails(&ask).contains("Raise it with --max-calls."));
+    assert_eq!(model.requests().len(), 0);
+
+    tacit.ok(&[&ask[..], &["--max-calls", "9"]].concat());
+    assert!(tab.desk.get(questions).await.says(&format!("Usage: {} call", model.requests().len())));
+    tacit.ok(&["workbench", "delete", "story"]);
+}
+
+#[tokio::test]
 async fn the_demo_has_a_story_with_a_conflict_and_keeps_what_was_decided() {
     let tacit = Tacit::new().await;
     let server = TestServer::start(&tacit, &["demo"]);

@@ -1,25 +1,44 @@
-//! Work that goes on in the background.
+//! A model's work on a run, on its sittings, on a study's codes or on a workbench's questions.
 //!
-//! A job is a row. A worker ([`work`]), in a server or by itself, claims a wanted job and renews the claim
-//! each second. When a claim lapses or is handed back, any worker takes the job over, and the pipeline
-//! carries on from its stored calls.
+//! A job is a row, with one budget, one tally and one error. Whoever works on it, a worker or a terminal,
+//! holds its [`Lease`]. The lease gives the only [`Caller`](crate::model_calls::Caller) for the job, which reads
+//! the budget again before each call and stores the tally with each reply.
 
-use std::time::Duration;
+mod lease;
 
+use jiff::Timestamp;
 use serde::Serialize;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_llm::config::{Config, ModelConfig};
-use tacit_store::jobs::{ClaimHolder, Job, JobState};
-use tacit_store::runs::RunSummary;
+use tacit_llm::{Budget, CallTally};
+pub use tacit_store::jobs::JobPolicy;
+use tacit_store::jobs::{Job, JobState, JobSubject};
 use tacit_store::{Db, Store};
 
-/// A run, and what is being done about it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct RunProgress {
-    pub run: RunSummary,
+pub use self::lease::{Foreground, Lease};
+use crate::accounts::Actor;
+
+/// What a user asks of a job, in starting it or at any time after.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct JobOptions {
+    /// Where it is silent, the job's earlier policy holds.
+    pub policy: JobPolicy,
+    /// A limit that `policy` leaves out is lifted.
+    pub replaces_budget: bool,
+    /// Record a run's contexts on which the server fails as failed, and do not leave them for another try.
+    pub skip_failed: bool,
+}
+
+/// How a job stands. Work that never had one has the default, but for its stage.
+#[derive(Clone, Debug)]
+pub struct JobStatus {
     pub stage: JobStage,
-    /// How long workers have spent on it, if any has.
-    pub worked: Option<Duration>,
+    pub policy: JobPolicy,
+    pub tally: CallTally,
+    /// Why the last try stopped short, if it did.
+    pub error: Option<Error>,
+    /// How long it has been worked on, if at all.
+    pub worked: Option<std::time::Duration>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -28,13 +47,30 @@ pub enum JobStage {
     /// For a worker: the first, or one to take over.
     Waiting,
     Running,
-    /// Cancelled, and its worker has yet to notice.
+    /// Cancelled, and its holder has yet to notice.
     Stopping,
     Cancelled,
     Failed,
-    /// Begun at a terminal, where it may still be going on.
+    /// Only prepared, or broken off at a terminal.
     Unfinished,
     Finished,
+}
+
+/// What came of asking for a job to be done in the background.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Submission {
+    Started,
+    /// It was under way, and goes on within the new budget.
+    BudgetChanged,
+    /// It was under way or finished.
+    Unchanged,
+}
+
+/// A job as a use case wants it.
+pub(crate) struct JobRequest<'a> {
+    pub subject: JobSubject,
+    pub model: &'a ModelConfig,
+    pub options: JobOptions,
 }
 
 /// How many jobs are in each state.
@@ -42,103 +78,123 @@ pub type JobCounts = [(&'static str, usize); 5];
 
 pub async fn count_jobs(store: &Store) -> Result<JobCounts> {
     let jobs = store.read().await?.jobs().await?;
-    let state = |job: &Job| match (job.state, job.holder) {
-        (JobState::Wanted, ClaimHolder::Alive) => "running",
-        (JobState::Wanted, _) => "waiting",
-        (ended, _) => ended.name(),
+    let state = |job: &Job| match job.state {
+        _ if job.is_under_way() && job.is_held() => "running",
+        JobState::Wanted => "waiting",
+        other => other.name(),
     };
     let count = |name| (name, jobs.iter().filter(|job| state(job) == name).count());
     Ok(["waiting", "running", "cancelled", "failed", "done"].map(count))
 }
 
-/// Has a worker do what is left of the run. `false` if it is finished or under way, and nothing changes.
-pub async fn start(store: &Store, config: &Config, name: &str, skip_failed: bool) -> Result<bool> {
-    let run = store.read().await?.run(name).await?;
-    if run.finished {
-        return Ok(false);
-    }
-    usable(config, &run.model)?;
-    let mut db = store.write().await?;
-    let started = db.enqueue_run(&run, skip_failed).await?;
-    db.commit().await.map(|()| started)
-}
-
-/// Refuses a run that a worker is busy with, before it is deleted or continued at a terminal.
-pub async fn check_idle(store: &Store, name: &str) -> Result<()> {
-    match RunProgress::load(&mut store.read().await?, name).await?.stage {
-        JobStage::Running | JobStage::Stopping => Err(Error::invalid(format!(
-            "a server is working on the run \"{name}\". Cancel it first, in the console or with \
-             `tacit run cancel {name}`, and give it a second to stop."
-        ))),
-        _ => Ok(()),
-    }
-}
-
-/// Stops the run's job within a second or so. Its stored replies are kept, so it can be resumed.
-pub async fn cancel(store: &Store, name: &str) -> Result<()> {
-    let mut db = store.write().await?;
-    let run = db.run(name).await?;
-    match db.job_of_run(run.id).await? {
-        Some(job) if !run.finished && db.cancel_job(job.id).await? => db.commit().await,
-        Some(Job { state: JobState::Cancelled, .. }) if !run.finished => Ok(()),
-        _ if run.finished => Err(Error::invalid(format!("the run \"{name}\" has already finished."))),
-        _ => Err(Error::invalid(format!(
-            "the run \"{name}\" is not going on in the background. Stop one at a terminal with Ctrl-C."
-        ))),
-    }
-}
-
-/// The offer of `model`, if there is one and nothing is known to stop it.
+/// The settings of `model`, if the server offers it and nothing is known to stop it.
 pub fn usable<'a>(config: &'a Config, model: &str) -> Result<&'a ModelConfig> {
-    let offer = config.model_config(model).ok_or_else(|| {
+    let listed = config.model_config(model).ok_or_else(|| {
         Error::invalid(format!(
             "this server does not offer the model \"{model:.80}\". Whoever runs it can list it in `tacit.toml`."
         ))
     })?;
-    offer.check().map(|()| offer)
+    listed.check().map(|()| listed)
 }
 
-impl RunProgress {
-    pub async fn load(db: &mut Db, name: &str) -> Result<Self> {
-        let run = db.run(name).await?;
-        let job = db.job_of_run(run.id).await?;
-        // The job may have ended since the run was read, leaving its last results or its error.
-        let ended = job.as_ref().is_some_and(|job| job.state != JobState::Wanted) && !run.finished;
-        let run = if ended { db.run(name).await? } else { run };
-        Ok(Self::new(run, job.as_ref()))
+/// Enters `action` in the audit log, and commits it with the change that it describes.
+pub(crate) async fn commit_as(mut db: Db, actor: Actor<'_>, study: Option<&str>, action: &str) -> Result<()> {
+    db.insert_audit(actor.name(), study, action, Timestamp::now()).await?;
+    db.commit().await
+}
+
+impl JobRequest<'_> {
+    /// Stores the model and the policy, and starts nothing. A live job obeys them from its next call.
+    /// Also says whether the budget has changed.
+    pub async fn configure(&self, db: &mut Db) -> Result<(Job, bool)> {
+        let model = self.model.model.to_string();
+        let mut job = db.lock_job(self.subject, &model).await?;
+        let earlier_budget = job.policy.budget;
+
+        if job.model != model && !job.model.is_empty() {
+            if job.is_under_way() || job.is_held() {
+                let busy = &job.model;
+                return Err(Error::invalid(format!(
+                    "{busy} is at work on this. Wait for it, or stop it first."
+                )));
+            }
+            job.tally.close_model();
+            job.policy = JobPolicy { budget: earlier_budget, ..JobPolicy::default() };
+        }
+        job.model = model;
+
+        job.policy = self.options.policy.over(job.policy);
+        if self.options.replaces_budget {
+            job.policy.budget = self.options.policy.budget;
+        }
+        job.policy.prices = job.policy.prices.or(self.model.prices);
+        job.policy.budget.check(job.policy.prices)?;
+
+        db.update_job(&job).await?;
+        let is_changed = job.policy.budget != earlier_budget;
+        Ok((job, is_changed))
     }
 
-    /// Oldest first.
-    pub async fn load_all(db: &mut Db) -> Result<Vec<Self>> {
-        let jobs = db.jobs().await?;
-        let with_job = |run: RunSummary| {
-            let job = jobs.iter().find(|job| job.run == Some(run.id));
-            Self::new(run, job)
+    /// As [`Self::configure`], and has a worker take the job unless it is under way.
+    pub async fn submit(&self, db: &mut Db) -> Result<Submission> {
+        let (job, is_budget_changed) = self.configure(db).await?;
+        Ok(if db.enqueue_job(&job, self.options.skip_failed).await? {
+            Submission::Started
+        } else if is_budget_changed {
+            Submission::BudgetChanged
+        } else {
+            Submission::Unchanged
+        })
+    }
+}
+
+impl JobOptions {
+    /// A limit that `budget` leaves out stays as it was.
+    pub fn within(budget: Budget) -> Self {
+        Self { policy: JobPolicy { budget, ..JobPolicy::default() }, ..Self::default() }
+    }
+
+    /// A limit that `budget` leaves out is lifted.
+    pub fn replacing(budget: Budget) -> Self {
+        Self { replaces_budget: true, ..Self::within(budget) }
+    }
+}
+
+impl JobStatus {
+    /// Read `job` before finding out whether the work `is_finished`: if it has ended, all that it did is then seen.
+    pub(crate) fn new(job: Option<Job>, is_finished: bool) -> Self {
+        let stage = match &job {
+            _ if is_finished => JobStage::Finished,
+            Some(job) if job.is_under_way() && job.is_held() => JobStage::Running,
+            Some(job) if job.is_under_way() => JobStage::Waiting,
+            Some(job) if job.is_held() => JobStage::Stopping,
+            Some(job) if job.state == JobState::Cancelled => JobStage::Cancelled,
+            Some(job) if job.error.is_some() => JobStage::Failed,
+            _ => JobStage::Unfinished,
         };
-        Ok(db.runs().await?.into_iter().map(with_job).collect())
+        match job {
+            Some(Job { policy, tally, error, worked, .. }) => {
+                Self { stage, policy, tally, error: error.filter(|_| !is_finished), worked }
+            }
+            None => Self {
+                stage,
+                policy: JobPolicy::default(),
+                tally: CallTally::default(),
+                error: None,
+                worked: None,
+            },
+        }
     }
 
-    fn new(run: RunSummary, job: Option<&Job>) -> Self {
-        let stage = JobStage::from_job(run.finished, run.last_error.is_some(), job);
-        Self { run, stage, worked: job.map(|job| job.worked) }
+    /// Whether it stopped as it was told to, which is no failure.
+    pub fn is_at_budget(&self) -> bool {
+        self.stage == JobStage::Failed
+            && self.error.as_ref().is_some_and(|it| it.kind() == ErrorKind::BudgetSpent)
     }
 }
 
 impl JobStage {
-    /// Of work whose latest job, if it ever had one, is `job`.
-    pub fn from_job(is_finished: bool, has_failed: bool, job: Option<&Job>) -> Self {
-        match job.map(|job| (job.state, job.holder)) {
-            _ if is_finished => Self::Finished,
-            Some((JobState::Wanted, ClaimHolder::Alive)) => Self::Running,
-            Some((JobState::Wanted, _)) => Self::Waiting,
-            Some((JobState::Cancelled, ClaimHolder::Alive)) => Self::Stopping,
-            Some((JobState::Cancelled, _)) => Self::Cancelled,
-            _ if has_failed => Self::Failed,
-            _ => Self::Unfinished,
-        }
-    }
-
-    /// Whether the run will change without anyone doing anything.
+    /// Whether the work will change without anyone doing anything.
     pub fn is_live(self) -> bool {
         matches!(self, Self::Waiting | Self::Running | Self::Stopping)
     }

@@ -4,6 +4,7 @@
 //! model's limits and the user's budget, and counts what it uses. Any number of questions may be joined:
 //! each call runs in a task of its own, which ends when nobody waits for it any more.
 
+pub mod cache;
 mod dispatcher;
 pub mod embedding;
 mod estimate;
@@ -17,15 +18,14 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use dispatcher::Dispatcher;
-pub use estimate::UsageEstimate;
+pub use estimate::{EstimateView, UsageEstimate};
 use futures_util::stream::FuturesUnordered;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
-pub use meter::is_about_budget;
+pub(crate) use meter::BudgetMeter;
 pub use reading::{ReplyParseResult, UnreadableReply, ask_until_readable, unreadable};
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
-use tacit_base::id::RunId;
 use tacit_base::text::words::one_line;
 use tacit_llm::{Budget, CallTally, ChatReply, ChatRequest, Exchange, Message, ModelConfig};
 use tacit_store::Store;
@@ -48,11 +48,8 @@ enum ReplySource {
 
 #[derive(Clone, Debug, Default)]
 pub struct CallPolicy {
-    /// Counted from nothing, so `spent` is part of it.
     pub budget: Budget,
     pub reuse: CachePolicy,
-    /// By earlier tries at the same work.
-    pub spent: CallTally,
 }
 
 /// Which cached replies will do.
@@ -85,37 +82,48 @@ pub struct QueryAnswer<T> {
 #[derive(Clone, Debug)]
 pub enum StopReason {
     /// The model gave no reply for this context. Others may fare better.
-    Context(String),
+    Context(Error),
     Run(Error),
 }
 
-/// Ends a caller's line when its work is broken off. Calls are aborted one by one, and a waiting one could
+/// Ends a caller's dispatcher when its work is broken off. Calls are aborted one by one, and a waiting one could
 /// otherwise take the slot of an aborted one, and be sent and paid for.
 struct CloseGuard<'a>(&'a Caller);
 
 impl Drop for CloseGuard<'_> {
     fn drop(&mut self) {
-        if let ReplySource::Model(line) = &self.0.0 {
-            line.close();
+        if let ReplySource::Model(dispatcher) = &self.0.0 {
+            dispatcher.close();
         }
     }
 }
 
 impl Caller {
-    /// Connects only when a reply is not in the cache.
-    pub fn new(store: &Store, offer: &ModelConfig, terms: CallPolicy) -> Self {
-        Self(ReplySource::Model(Arc::new(Dispatcher::new(store, WriteQueue::new(store), offer, terms))))
+    /// For work that is stored nowhere, and so has no job. Connects only when a reply is not in the cache.
+    pub fn new(store: &Store, model: &ModelConfig, policy: CallPolicy) -> Self {
+        let meter = Arc::new(BudgetMeter::new(policy.budget, model.prices));
+        Self::metered(store, &WriteQueue::new(store), model, policy.reuse, &meter)
     }
 
-    /// As [`Self::new`], and stores the tally with each reply, as that of `run`.
-    pub fn for_run(
+    /// If `meter` is a job's, its tally is stored with each reply.
+    pub(crate) fn metered(
         store: &Store,
-        scribe: &WriteQueue,
-        offer: &ModelConfig,
-        terms: CallPolicy,
-        run: RunId,
+        writes: &WriteQueue,
+        model: &ModelConfig,
+        reuse: CachePolicy,
+        meter: &Arc<BudgetMeter>,
     ) -> Self {
-        Self(ReplySource::Model(Arc::new(Dispatcher::new(store, scribe.clone(), offer, terms).of_run(run))))
+        Self(ReplySource::Model(Arc::new(Dispatcher::new(store, writes, model, reuse, meter))))
+    }
+
+    /// Asks `model` at its own prices, within this caller's budget and on its tally.
+    pub fn for_other_model(&self, model: &ModelConfig) -> Result<Self> {
+        match &self.0 {
+            ReplySource::Model(dispatcher) => {
+                Ok(Self(ReplySource::Model(Arc::new(dispatcher.secondary(model)?))))
+            }
+            ReplySource::Recording(_) => Ok(self.clone()),
+        }
     }
 
     /// Needs no model, key or database, and halts at the first request that `exchanges` lack.
@@ -136,7 +144,7 @@ impl Caller {
     /// One request, for those who keep a recording of their own between it and [`ask_until_readable`].
     pub async fn reply(&self, request: ChatRequest) -> Result<ChatReply, StopReason> {
         match &self.0 {
-            ReplySource::Model(line) => line.reply(request).await,
+            ReplySource::Model(dispatcher) => dispatcher.reply(request).await,
             ReplySource::Recording(replies) => {
                 replies.get(&fingerprint("", &request)?).cloned().ok_or_else(|| {
                     let question = request.messages.last().map_or("", |message| &message.content);
@@ -151,14 +159,17 @@ impl Caller {
 
     /// Does as many pieces of `work` at a time as keep the model busy, and gives why some got no reply.
     /// The rest is left undone after a few such in a row.
-    pub async fn each<F>(&self, work: impl IntoIterator<Item = F>) -> Result<Vec<String>>
+    pub async fn each<F>(&self, work: impl IntoIterator<Item = F>) -> Result<Vec<Error>>
     where
         F: Future<Output = Result<(), StopReason>>,
     {
-        let (mut waiting, mut begun) = (work.into_iter(), FuturesUnordered::new());
+        let mut waiting = work.into_iter();
+        let mut begun = FuturesUnordered::new();
         // Declared after `begun`, so dropped before it.
         let closing = CloseGuard(self);
-        let (mut failures, mut in_a_row) = (Vec::new(), 0);
+
+        let mut failures = Vec::new();
+        let mut in_a_row = 0;
         while in_a_row < MAX_FAILURES_IN_A_ROW {
             begun.extend(waiting.by_ref().take(self.pieces_at_once() - begun.len()));
             // Nothing else may be awaited in this loop: a piece that is not polled may hold the write lock.
@@ -197,7 +208,7 @@ impl Caller {
 
     pub fn tally(&self) -> CallTally {
         match &self.0 {
-            ReplySource::Model(line) => line.tally(),
+            ReplySource::Model(dispatcher) => dispatcher.tally(),
             ReplySource::Recording(_) => CallTally::default(),
         }
     }
@@ -206,7 +217,7 @@ impl Caller {
     /// in order, which keeps the embedded model on one text.
     fn pieces_at_once(&self) -> usize {
         match &self.0 {
-            ReplySource::Model(line) => 2 * line.most_in_flight() - 1,
+            ReplySource::Model(dispatcher) => 2 * dispatcher.most_in_flight() - 1,
             ReplySource::Recording(_) => 1,
         }
     }
@@ -219,9 +230,9 @@ impl Caller {
         store: &Store,
         model: Arc<dyn tacit_llm::Model>,
         concurrency: usize,
-        terms: CallPolicy,
+        policy: CallPolicy,
     ) -> Self {
-        Self::new(store, &ModelConfig::of_model(model, concurrency), terms)
+        Self::new(store, &ModelConfig::of_model(model, concurrency), policy)
     }
 }
 
@@ -237,9 +248,9 @@ impl From<Error> for StopReason {
 }
 
 impl From<StopReason> for Error {
-    fn from(halt: StopReason) -> Self {
-        match halt {
-            StopReason::Context(why) => Self::invalid(format!("the model gave no reply: {why}")),
+    fn from(stop: StopReason) -> Self {
+        match stop {
+            StopReason::Context(why) => why.map_problem(|why| format!("the model gave no reply: {why}")),
             StopReason::Run(error) => error,
         }
     }

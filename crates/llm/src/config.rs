@@ -37,7 +37,7 @@ impl Config {
         file::read(TomlFile::new(&name, &encoding::decode(&name, &bytes)?.value))
     }
 
-    /// The listed offer of `model`, written as runs store it.
+    /// The listed settings of `model`, written as runs store it.
     pub fn model_config(&self, model: &str) -> Option<&ModelConfig> {
         self.models.iter().find(|offer| offer.model.to_string() == model)
     }

@@ -19,7 +19,7 @@ use reqwest::{Client, RequestBuilder};
 use response::ErrorResponse;
 use secrets::Secrets;
 use serde_json::Value;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::text::json_text;
 use tacit_base::text::words::grouped;
 
@@ -118,17 +118,17 @@ impl HostedModel {
     }
 
     fn network_fault(&self, error: reqwest::Error) -> ModelError {
-        let (setback, what) = if error.is_connect() {
-            let (why, setting) = (cause(error), &self.endpoint.url_setting);
-            let remedy = format!("Check {setting}, the network, and that the server is running.");
-            (TransientError::Unreachable, format!("cannot be reached ({why}). {remedy}"))
+        let problem = |what: &str| Error::invalid(format!("{} {what}", self.endpoint.origin()));
+        let (cause, error) = if error.is_connect() {
+            let remedy =
+                format!("Check {}, the network, and that the server is running.", self.endpoint.url_setting);
+            (TransientError::Unreachable, problem(&format!("cannot be reached ({}). {remedy}", cause(error))))
         } else if error.is_timeout() {
-            let remedy = "Lower --concurrency, or allow more seconds with TACIT_MODEL_TIMEOUT.";
-            (TransientError::Timeout, format!("did not answer in time. {remedy}"))
+            (TransientError::Timeout, problem("did not answer in time.").with_remedy(Remedy::AllowMoreTime))
         } else {
-            (TransientError::ServerError, format!("broke off the connection ({}).", cause(error)))
+            (TransientError::ServerError, problem(&format!("broke off the connection ({}).", cause(error))))
         };
-        ModelError::Passing { setback, message: format!("{} {what}", self.endpoint.origin()), wait: None }
+        ModelError::Passing { cause, error, wait: None }
     }
 }
 

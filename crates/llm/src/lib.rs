@@ -22,6 +22,7 @@ pub use model_config::{CONTEXT_TOKENS, ModelConfig};
 pub use provider::{Provider, ProviderKind};
 use serde::{Deserialize, Serialize};
 pub use spec::ModelSpec;
+use tacit_base::error::Error;
 pub use tally::{Budget, CallTally, Prices};
 
 /// What a chat template adds around each message.
@@ -37,14 +38,14 @@ pub trait Model: Send + Sync {
 }
 
 /// Why no reply came. The message names the remedy, and holds no key.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum ModelError {
     /// No other request would fare better: a wrong key, a spent quota.
     Fatal(String),
     /// This request would fail again.
     Failed(String),
     /// Worth another try, after `wait` if the server asks for one.
-    Passing { setback: TransientError, message: String, wait: Option<Duration> },
+    Passing { cause: TransientError, error: Error, wait: Option<Duration> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,6 +176,10 @@ impl ChatReply {
     pub fn usage_for(&self, request: &ChatRequest) -> Usage {
         self.usage.unwrap_or_else(|| match self.finish {
             FinishReason::TooLong => Usage::default(),
+            // Vectors are not written as tokens.
+            _ if request.max_tokens == 0 => {
+                Usage { prompt_tokens: estimate_prompt_tokens(&request.messages), completion_tokens: 0 }
+            }
             _ => Usage {
                 prompt_tokens: estimate_prompt_tokens(&request.messages),
                 completion_tokens: estimate_tokens(&self.text)

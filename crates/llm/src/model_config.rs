@@ -100,7 +100,7 @@ impl ModelConfig {
         }
     }
 
-    /// The same for two offers just when one's replies can stand for the other's. It needs no key.
+    /// The same for two models just when one's replies can stand for the other's. It needs no key.
     pub fn identity(&self) -> Result<String> {
         let name = self.model.name();
         let Some(provider) = &self.provider else { return embedded::place(name) };
@@ -179,11 +179,13 @@ mod embedded {
 mod embedded {
     use super::*;
 
-    const ABSENT: &str = "this Tacit was built without the embedded model. Name a server's model with \
-        --model openai:NAME, or build Tacit with its default features.";
+    fn absent() -> Error {
+        Error::invalid("this Tacit was built without the embedded model.")
+            .with_remedy(tacit_base::error::Remedy::NameServedModel)
+    }
 
     pub fn place(_: &str) -> Result<String> {
-        Err(Error::invalid(ABSENT))
+        Err(absent())
     }
 
     pub fn is_prepared(_: &str) -> bool {
@@ -191,7 +193,7 @@ mod embedded {
     }
 
     pub async fn load(_: &str, _: bool) -> Result<Arc<dyn Model>> {
-        Err(Error::invalid(ABSENT))
+        Err(absent())
     }
 }
 

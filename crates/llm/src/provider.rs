@@ -124,7 +124,7 @@ impl Provider {
         }
     }
 
-    /// Where `model` is served, without what only opens the door: a new key makes it no other model.
+    /// Where `model` is served, without any credential: a new key makes it no other model.
     pub(super) fn place(&self, model: &str) -> Result<String> {
         let url = self.address(model, &variable)?;
         Ok(format!("{}{}", url.origin().ascii_serialization(), url.path()))

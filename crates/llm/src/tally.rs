@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use tacit_base::error::{Error, ErrorKind, Remedy};
 use tacit_base::text::words::{counted, grouped, listed};
 
 use crate::{ChatReply, ChatRequest, FinishReason, TransientError, Usage};
@@ -30,6 +31,16 @@ pub struct CallTally {
     pub too_long: usize,
     /// Parameters that the server would not take.
     pub dropped: BTreeSet<String>,
+    /// The part of `usage` that is not the job's own model's: an embedding model's, or one's that it replaced.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_models: Option<PricedUsage>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PricedUsage {
+    #[serde(flatten)]
+    usage: Usage,
+    cost: f64,
 }
 
 /// For a million tokens, in whatever currency the user thinks in.
@@ -48,11 +59,38 @@ pub struct Budget {
 }
 
 impl CallTally {
-    pub fn add_call(&mut self, request: &ChatRequest, reply: &ChatReply) {
-        self.calls += 1;
-        self.usage = self.usage + reply.usage_for(request);
+    /// `other_prices` are given for a call to another model than the job's own.
+    pub fn add_call(&mut self, request: &ChatRequest, reply: &ChatReply, other_prices: Option<Prices>) {
+        self.charge(reply.usage_for(request), other_prices);
         self.unmetered += usize::from(reply.usage.is_none() && reply.finish != FinishReason::TooLong);
         self.add_faults_of(reply);
+    }
+
+    /// Counts one call and its tokens.
+    pub fn charge(&mut self, usage: Usage, other_prices: Option<Prices>) {
+        self.calls += 1;
+        self.usage = self.usage + usage;
+        if let Some(prices) = other_prices {
+            let other = self.other_models.get_or_insert_default();
+            other.usage = other.usage + usage;
+            other.cost += prices.cost(usage);
+        }
+    }
+
+    /// Works out `cost` from the prices of the job's own model.
+    pub fn reprice(&mut self, prices: Option<Prices>) {
+        let other = self.other_models.unwrap_or_default();
+        let own = Usage {
+            prompt_tokens: self.usage.prompt_tokens.saturating_sub(other.usage.prompt_tokens),
+            completion_tokens: self.usage.completion_tokens.saturating_sub(other.usage.completion_tokens),
+        };
+        self.cost = prices.map(|prices| prices.cost(own) + other.cost);
+    }
+
+    /// Fixes the cost so far, before a model with other prices takes over.
+    pub fn close_model(&mut self) {
+        let cost = self.cost.unwrap_or(self.other_models.unwrap_or_default().cost);
+        self.other_models = Some(PricedUsage { usage: self.usage, cost });
     }
 
     pub fn add_reuse(&mut self, reply: &ChatReply) {
@@ -60,8 +98,8 @@ impl CallTally {
         self.add_faults_of(reply);
     }
 
-    pub fn add_transient_error(&mut self, setback: TransientError) {
-        match setback {
+    pub fn add_transient_error(&mut self, cause: TransientError) {
+        match cause {
             TransientError::RateLimit => self.rate_limits += 1,
             TransientError::Timeout => self.timeouts += 1,
             TransientError::ServerError | TransientError::Unreachable => self.server_errors += 1,
@@ -124,6 +162,8 @@ impl fmt::Display for Usage {
 }
 
 impl Prices {
+    pub const FREE: Self = Self { input: 0.0, output: 0.0 };
+
     pub fn cost(self, usage: Usage) -> f64 {
         (usage.prompt_tokens as f64 * self.input + usage.completion_tokens as f64 * self.output) / 1e6
     }
@@ -156,36 +196,57 @@ impl Budget {
         }
     }
 
-    /// The limit that so much would pass, in words, and the option that sets it.
-    pub fn passed_by(
-        self,
-        calls: usize,
-        usage: Usage,
-        prices: Option<Prices>,
-    ) -> Option<(String, &'static str)> {
-        if let Some(most) = self.calls.filter(|&most| calls as u64 > most) {
-            return Some((counted(most as usize, "call"), "--max-calls"));
+    /// Refuses a `tally` that passes a limit.
+    pub fn admit(self, tally: &CallTally) -> Result<(), Error> {
+        let spent = |limit: String, remedy| {
+            let problem = format!("the budget of {limit} allows no further call.");
+            Err(Error::new(ErrorKind::BudgetSpent, problem).with_remedy(remedy))
+        };
+        match self {
+            Self { calls: Some(most), .. } if tally.calls as u64 > most => {
+                spent(counted(most as usize, "call"), Remedy::RaiseCallBudget)
+            }
+            Self { tokens: Some(most), .. } if tally.usage.total() > most => {
+                spent(counted(most as usize, "token"), Remedy::RaiseTokenBudget)
+            }
+            Self { cost: Some(most), .. } if tally.cost.is_some_and(|cost| cost > most) => {
+                spent(Prices::amount(most), Remedy::RaiseCostBudget)
+            }
+            _ => Ok(()),
         }
-        if let Some(most) = self.tokens.filter(|&most| usage.total() > most) {
-            return Some((counted(most as usize, "token"), "--max-tokens"));
-        }
-        let cost = prices?.cost(usage);
-        self.cost.filter(|&most| cost > most).map(|most| (Prices::amount(most), "--max-cost"))
     }
 
     /// Refuses a limit on cost that nothing could measure.
-    pub fn check(self, prices: Option<Prices>) -> Result<(), &'static str> {
-        match (self.cost, prices) {
-            (Some(_), None) => Err("a budget for cost needs the model's prices. Give --input-price and \
-                --output-price, or list them in tacit.toml."),
-            _ => Ok(()),
+    pub fn check(self, prices: Option<Prices>) -> Result<(), Error> {
+        if self.cost.is_some() && prices.is_none() {
+            return Err(
+                Error::invalid("a budget for cost needs the model's prices.").with_remedy(Remedy::GivePrices)
+            );
         }
+        Ok(())
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_model_is_charged_at_its_own_prices() {
+        let million = Usage { prompt_tokens: 1_000_000, completion_tokens: 0 };
+        let at = |input| Some(Prices { input, output: 0.0 });
+        let mut tally = CallTally::default();
+        tally.charge(million, None);
+        tally.charge(million, at(0.5));
+        tally.reprice(at(10.0));
+        assert_eq!(tally.cost, Some(10.5));
+
+        tally.close_model();
+        tally.charge(million, None);
+        tally.reprice(at(2.0));
+        assert_eq!(tally.cost, Some(12.5));
+        assert_eq!(tally.usage.total(), 3_000_000);
+    }
 
     #[test]
     fn a_tally_reads_as_a_sentence() {

@@ -1,7 +1,6 @@
-//! Codes, and the model calls and jobs behind suggested ones.
+//! Codes, and the model calls behind suggested ones.
 
 mod calls;
-mod jobs;
 
 use std::collections::BTreeSet;
 

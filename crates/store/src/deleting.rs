@@ -8,9 +8,9 @@ mod replies;
 use sqlx::AssertSqlSafe;
 use tacit_base::error::Result;
 use tacit_base::id::{CohortId, RunId, SittingId, StudyId};
+use tacit_forms::definition::Draft;
 
 use self::replies::ReplyOwner;
-use crate::jobs::Job;
 use crate::query::{Execute, Fetch};
 use crate::{Backend, Db};
 
@@ -18,8 +18,8 @@ use crate::{Backend, Db};
 const OF_SITTING: [&str; 5] = ["codes", "screenings", "imported_responses", "recruits", "sheets"];
 
 /// Likewise for `study_id`, each before the tables that it refers to.
-const OF_STUDY: [&str; 8] =
-    ["codes", "code_calls", "code_jobs", "model_cohorts", "members", "cohorts", "forms", "publications"];
+const OF_STUDY: [&str; 7] =
+    ["codes", "code_calls", "model_cohorts", "members", "cohorts", "forms", "publications"];
 
 #[derive(Clone, Copy)]
 pub enum SittingScope {
@@ -59,8 +59,8 @@ impl Db {
         self.run_on(insert, sitting.0).await.map(drop)
     }
 
-    /// With its `jobs`, and the cached replies that only its models' sittings got. The study must be locked.
-    pub async fn delete_study(&mut self, study: StudyId, jobs: &[Job]) -> Result<()> {
+    /// With its jobs, and the cached replies that only its models' sittings got. The study must be locked.
+    pub async fn delete_study(&mut self, study: StudyId) -> Result<()> {
         let replies = self.recorded_replies(ReplyOwner::Study(study)).await?;
         for cohort in self.cohorts(study).await? {
             self.delete_sittings(SittingScope::OfCohort(cohort.id)).await?;
@@ -69,10 +69,18 @@ impl Db {
             self.run_on(format!("DELETE FROM {table} WHERE study_id = $1"), study.0).await?;
         }
         self.run_on("DELETE FROM studies WHERE id = $1", study.0).await?;
-        for job in jobs {
-            self.run_on("DELETE FROM jobs WHERE id = $1", job.id.0).await?;
-        }
         self.forget_unless_recorded(replies).await
+    }
+
+    /// Every study's draft and publications, each with the study's name. What they use must not be deleted.
+    pub async fn all_drafts(&mut self) -> Result<Vec<(String, Draft)>> {
+        let mut drafts = Vec::new();
+        for study in self.studies().await? {
+            let published =
+                self.publications(study.id).await?.into_iter().map(|publication| publication.draft);
+            drafts.extend(published.chain([study.draft]).map(|draft| (study.name.clone(), draft)));
+        }
+        Ok(drafts)
     }
 
     pub async fn is_awaited_by_workbench(&mut self, run: &str) -> Result<bool> {

@@ -1,5 +1,6 @@
-//! Jobs, and the claims that keep each to one process at a time.
+//! Jobs. Each thing that a model works on has one, which holds its budget, its tally and its last error.
 
+mod claims;
 #[cfg(test)]
 mod tests;
 
@@ -7,13 +8,15 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use sqlx::AssertSqlSafe;
 use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Result};
-use tacit_base::id::{JobId, RunId};
+use tacit_base::id::{JobId, ModelCohortId, RunId, StudyId, WorkbenchId};
+use tacit_llm::{Budget, CallTally, Prices};
 
+pub use self::claims::{Claimant, JobClaim};
 use crate::columns::Columns;
 use crate::query::{Execute, Fetch};
-use crate::runs::RunSummary;
 use crate::{Backend, Db, to_json};
 
 /// A claim whose last heartbeat is older than this has lapsed.
@@ -22,26 +25,55 @@ pub const LEASE: Duration = Duration::from_secs(8);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Job {
     pub id: JobId,
-    pub run: Option<RunId>,
-    pub task: JobKind,
+    pub subject: JobSubject,
+    /// Only a worker that offers it takes the job. Empty if none has been named yet.
     pub model: String,
     pub state: JobState,
     pub holder: ClaimHolder,
-    /// Under all its claims, up to the last heartbeat.
-    pub worked: Duration,
+    /// By the database's clock, in milliseconds. It changes each second while a process has the job.
+    pub heartbeat: Option<i64>,
+    /// Under all its claims, up to the last heartbeat. `None` if it was never claimed.
+    pub worked: Option<Duration>,
+    /// Record a run's contexts on which the server fails as failed, and do not leave them for another try.
+    pub skip_failed: bool,
+    pub policy: JobPolicy,
+    /// Over all tries.
+    pub tally: CallTally,
+    /// Why the last try stopped short, if it did.
+    pub error: Option<Error>,
+    /// What the last try achieved, in words, if it had anything to say.
+    pub outcome: Option<String>,
     claim: i64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "task", rename_all = "snake_case")]
-pub enum JobKind {
-    Run { name: String, skip_failed: bool },
-    SuggestCodes { study: String },
-    Sit { study: String, cohort: String },
+/// What a job works on. The job is deleted with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JobSubject {
+    /// With its embeddings.
+    Run(RunId),
+    Sittings(ModelCohortId),
+    Coding(StudyId),
+    /// The questions about a workbench's conflicts.
+    Questions(WorkbenchId),
+}
+
+/// How a job may ask its model. It holds for every later try, until it is changed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct JobPolicy {
+    /// For the whole job, with what it has already used.
+    pub budget: Budget,
+    pub prices: Option<Prices>,
+    /// As the user gave it. Ollama is told it with each request.
+    pub context_tokens: Option<usize>,
+    /// Cached replies from before this are not used.
+    pub fresh_since: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum JobState {
+    /// No worker takes it: it is only prepared, or is worked on in the foreground.
+    Manual,
     Wanted,
     Cancelled,
     Failed,
@@ -56,99 +88,62 @@ pub enum ClaimHolder {
     Vanished,
 }
 
-/// The right to work on a job, for as long as it is renewed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct JobClaim {
-    job: JobId,
-    number: i64,
-    /// How many holders in a row vanished without getting any further.
-    pub vanished: i64,
-}
-
-macro_rules! jobs {
-    ($rest:literal) => {
-        concat!(
-            "SELECT id, run_id, task, model, state, claim, heartbeat_at,
-                worked + COALESCE(heartbeat_at - claimed_at, 0) AS worked
-            FROM jobs ",
-            $rest
-        )
-    };
-}
-
 impl Db {
     pub async fn jobs(&mut self) -> Result<Vec<Job>> {
-        let rows = sqlx::query(jobs!("ORDER BY id")).all(self).await?;
+        let rows = sqlx::query("SELECT * FROM jobs ORDER BY id").all(self).await?;
         self.read_jobs(&rows).await
     }
 
     /// The longest wanted first, held or not.
     pub async fn pending_jobs(&mut self) -> Result<Vec<Job>> {
-        let select = sqlx::query(jobs!("WHERE state = 'wanted' ORDER BY wanted_at, id"));
+        let select = sqlx::query("SELECT * FROM jobs WHERE state = 'wanted' ORDER BY wanted_at, id");
         let rows = select.all(self).await?;
         self.read_jobs(&rows).await
     }
 
-    pub async fn job_of_run(&mut self, run: RunId) -> Result<Option<Job>> {
-        let rows = sqlx::query(jobs!("WHERE run_id = $1")).bind(run.0).all(self).await?;
+    pub async fn job(&mut self, subject: JobSubject) -> Result<Option<Job>> {
+        let (column, id) = subject.column();
+        let select = AssertSqlSafe(format!("SELECT * FROM jobs WHERE {column} = $1"));
+        let rows = sqlx::query(select).bind(id).all(self).await?;
         Ok(self.read_jobs(&rows).await?.pop())
     }
 
-    /// Makes the run's job, or wants it again. `false` if it was already wanted, and is left as it is.
-    pub async fn enqueue_run(&mut self, run: &RunSummary, skip_failed: bool) -> Result<bool> {
-        let task = to_json(&JobKind::Run { name: run.name.clone(), skip_failed })?;
-        let upsert =
-            "INSERT INTO jobs (run_id, task, model, state, wanted_at) VALUES ($1, $2, $3, 'wanted', $4)
-            ON CONFLICT (run_id) DO UPDATE SET task = $2, state = 'wanted', wanted_at = $4, vanished = 0
-            WHERE jobs.state <> 'wanted'";
-        let query = sqlx::query(upsert).bind(run.id.0).bind(task).bind(&run.model).bind(self.clock().await?);
-        Ok(query.run(self).await? == 1)
+    /// The subject's job, which is made if it has none. It stays as it is until the transaction ends.
+    pub async fn lock_job(&mut self, subject: JobSubject, model: &str) -> Result<Job> {
+        let (column, id) = subject.column();
+        let upsert = AssertSqlSafe(format!(
+            "INSERT INTO jobs ({column}, model, state, wanted_at) VALUES ($1, $2, 'manual', 0)
+            ON CONFLICT ({column}) DO UPDATE SET state = jobs.state RETURNING *"
+        ));
+        let row = sqlx::query(upsert).bind(id).bind(model).one(self).await?;
+        job(&row, self.clock().await?)
     }
 
-    /// A wanted job that belongs to no run. Gives its id.
-    pub(super) async fn insert_job(&mut self, task: &JobKind, model: &str, now: Timestamp) -> Result<JobId> {
-        let insert =
-            "INSERT INTO jobs (task, model, state, wanted_at) VALUES ($1, $2, 'wanted', $3) RETURNING id";
-        let query = sqlx::query_scalar(insert).bind(to_json(task)?).bind(model).bind(now.as_millisecond());
-        query.one(self).await.map(JobId)
+    /// Stores the model, policy and tally of a job that [`Self::lock_job`] gave.
+    pub async fn update_job(&mut self, job: &Job) -> Result<()> {
+        let update = sqlx::query("UPDATE jobs SET model = $1, policy = $2, tally = $3 WHERE id = $4");
+        let query = update.bind(&job.model).bind(to_json(&job.policy)?).bind(to_json(&job.tally)?);
+        query.bind(job.id.0).run(self).await?;
+        Ok(())
     }
 
-    /// Whether the job was wanted until now.
-    pub async fn cancel_job(&mut self, job: JobId) -> Result<bool> {
-        let update = sqlx::query("UPDATE jobs SET state = 'cancelled' WHERE id = $1 AND state = 'wanted'");
-        Ok(update.bind(job.0).run(self).await? == 1)
+    /// Has a worker take a job that [`Self::lock_job`] gave. `false` if it is under way, and is left as it is.
+    pub async fn enqueue_job(&mut self, job: &Job, skip_failed: bool) -> Result<bool> {
+        if job.is_under_way() {
+            return Ok(false);
+        }
+        let update = "UPDATE jobs SET state = 'wanted', wanted_at = $1, skip_failed = $2, vanished = 0,
+            error = NULL, outcome = NULL WHERE id = $3";
+        let query = sqlx::query(update).bind(self.clock().await?).bind(i64::from(skip_failed));
+        query.bind(job.id.0).run(self).await?;
+        Ok(true)
     }
 
-    /// `None` if the job is held, not wanted, or was claimed after it was read. `progress` is any
-    /// count that grows as the task advances.
-    pub async fn claim_job(&mut self, job: &Job, progress: usize) -> Result<Option<JobClaim>> {
-        let update = "UPDATE jobs SET claim = claim + 1, claimed_at = $1, heartbeat_at = $1, progress = $2,
-                worked = worked + COALESCE(heartbeat_at - claimed_at, 0),
-                vanished = CASE WHEN heartbeat_at IS NOT NULL AND progress = $2 THEN vanished + 1 ELSE 0 END
-            WHERE id = $3 AND claim = $4 AND state = 'wanted' AND (heartbeat_at IS NULL OR heartbeat_at < $5)
-            RETURNING vanished";
-        let now = self.clock().await?;
-        let query = sqlx::query_scalar(update).bind(now).bind(progress as i64).bind(job.id.0).bind(job.claim);
-        let vanished = query.bind(lapsed_before(now)).optional(self).await?;
-        Ok(vanished.map(|vanished| JobClaim { job: job.id, number: job.claim + 1, vanished }))
-    }
-
-    /// Whether to go on: the job is still wanted, and still this holder's.
-    pub async fn renew_claim(&mut self, claim: JobClaim) -> Result<bool> {
-        let update = "UPDATE jobs SET heartbeat_at = $1 WHERE id = $2 AND claim = $3 AND state = 'wanted'";
-        let query = sqlx::query(update).bind(self.clock().await?).bind(claim.job.0).bind(claim.number);
-        Ok(query.run(self).await? == 1)
-    }
-
-    /// Lets go of the job, which takes the state `ending` if there is one. `false` if the job has
-    /// passed to another, and is left as it is.
-    pub async fn release_claim(&mut self, claim: JobClaim, ending: Option<JobState>) -> Result<bool> {
-        let update =
-            "UPDATE jobs SET worked = worked + $1 - claimed_at, claimed_at = NULL, heartbeat_at = NULL,
-                state = COALESCE($2, state)
-            WHERE id = $3 AND claim = $4 AND claimed_at IS NOT NULL";
-        let query = sqlx::query(update).bind(self.clock().await?).bind(ending.map(JobState::name));
-        Ok(query.bind(claim.job.0).bind(claim.number).run(self).await? == 1)
+    /// Whether the subject's job was under way until now.
+    pub async fn cancel_job(&mut self, subject: JobSubject) -> Result<bool> {
+        let Some(job) = self.job(subject).await?.filter(Job::is_under_way) else { return Ok(false) };
+        let update = "UPDATE jobs SET state = 'cancelled' WHERE id = $1 AND state IN ('wanted', 'manual')";
+        Ok(sqlx::query(update).bind(job.id.0).run(self).await? == 1)
     }
 
     /// Servers that share a database need not agree on the time, so claims go by the database's.
@@ -169,9 +164,54 @@ impl Db {
     }
 }
 
+impl Job {
+    /// Whether it waits for a worker or is being worked on, and is not cancelled.
+    pub fn is_under_way(&self) -> bool {
+        self.state == JobState::Wanted || (self.state == JobState::Manual && self.is_held())
+    }
+
+    pub fn is_held(&self) -> bool {
+        self.holder == ClaimHolder::Alive
+    }
+}
+
+impl JobSubject {
+    fn column(self) -> (&'static str, i64) {
+        match self {
+            Self::Run(id) => ("run_id", id.0),
+            Self::Sittings(id) => ("model_cohort_id", id.0),
+            Self::Coding(id) => ("coded_study_id", id.0),
+            Self::Questions(id) => ("workbench_id", id.0),
+        }
+    }
+
+    fn from_row(row: &AnyRow) -> Result<Self> {
+        let subjects = [
+            row.read::<Option<_>>("run_id")?.map(Self::Run),
+            row.read::<Option<_>>("model_cohort_id")?.map(Self::Sittings),
+            row.read::<Option<_>>("coded_study_id")?.map(Self::Coding),
+            row.read::<Option<_>>("workbench_id")?.map(Self::Questions),
+        ];
+        subjects.into_iter().flatten().next().ok_or_else(|| Error::internal("a job has nothing to work on"))
+    }
+}
+
+impl JobPolicy {
+    /// With the `earlier` policy where this is silent. Replies that were fresh stay so.
+    pub fn over(self, earlier: Self) -> Self {
+        Self {
+            budget: self.budget.or(earlier.budget),
+            prices: self.prices.or(earlier.prices),
+            context_tokens: self.context_tokens.or(earlier.context_tokens),
+            fresh_since: earlier.fresh_since.or(self.fresh_since),
+        }
+    }
+}
+
 impl JobState {
     pub fn name(self) -> &'static str {
         match self {
+            Self::Manual => "manual",
             Self::Wanted => "wanted",
             Self::Cancelled => "cancelled",
             Self::Failed => "failed",
@@ -180,27 +220,43 @@ impl JobState {
     }
 
     fn named(name: &str) -> Result<Self> {
-        let states = [Self::Wanted, Self::Cancelled, Self::Failed, Self::Done];
+        let states = [Self::Manual, Self::Wanted, Self::Cancelled, Self::Failed, Self::Done];
         let state = states.into_iter().find(|state| state.name() == name);
         state.ok_or_else(|| Error::internal(format!("a job has the unknown state {name}")))
     }
 }
 
 fn job(row: &AnyRow, now: i64) -> Result<Job> {
-    let holder = match row.read::<Option<i64>>("heartbeat_at")? {
+    let heartbeat: Option<i64> = row.read("heartbeat_at")?;
+    let holder = match heartbeat {
         None => ClaimHolder::Nobody,
         Some(heartbeat) if heartbeat < lapsed_before(now) => ClaimHolder::Vanished,
         Some(_) => ClaimHolder::Alive,
     };
+
+    let claim: i64 = row.read("claim")?;
+    let claimed_at: Option<i64> = row.read("claimed_at")?;
+    let under_claim = heartbeat.zip(claimed_at).map_or(0, |(end, start)| (end - start).max(0));
+    let worked = row.read::<Duration>("worked")? + Duration::from_millis(under_claim as u64);
+
+    let policy: JobPolicy = row.json("policy")?;
+    let mut tally: CallTally = row.json("tally")?;
+    tally.reprice(policy.prices);
+
     Ok(Job {
         id: row.read("id")?,
-        run: row.read("run_id")?,
-        task: row.json("task")?,
+        subject: JobSubject::from_row(row)?,
         model: row.read("model")?,
         state: JobState::named(&row.read::<String>("state")?)?,
         holder,
-        worked: row.read("worked")?,
-        claim: row.read("claim")?,
+        heartbeat,
+        worked: (claim > 0).then_some(worked),
+        skip_failed: row.read("skip_failed")?,
+        policy,
+        tally,
+        error: row.json("error")?,
+        outcome: row.json("outcome")?,
+        claim,
     })
 }
 

@@ -28,7 +28,6 @@ mod query;
 pub mod recruits;
 mod replies;
 pub mod rule_bases;
-pub mod run_usage;
 pub mod runs;
 pub mod screenings;
 mod simulations;

@@ -1,17 +1,14 @@
 //! Model cohorts, their sittings, and the calls behind those.
 
-use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Result};
-use tacit_base::id::{FormId, JobId, ModelCohortId, ModelSittingId, StudyId};
+use tacit_base::id::{FormId, ModelCohortId, ModelSittingId, StudyId};
 use tacit_base::text::names;
 use tacit_forms::model_cohort::{FORMAT, ModelSheet, SittingRecipe};
-use tacit_llm::{CallTally, Exchange};
+use tacit_llm::Exchange;
 
 use crate::columns::Columns;
-use crate::jobs::JobKind;
 use crate::query::{Execute, Fetch};
-use crate::run_usage::RunPolicy;
 use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Debug)]
@@ -19,16 +16,9 @@ pub struct StoredModelCohort {
     pub id: ModelCohortId,
     pub name: String,
     pub recipe: SittingRecipe,
-    pub terms: RunPolicy,
-    /// Over all tries.
-    pub tally: CallTally,
-    /// Why the last try stopped short, if it did.
-    pub last_error: Option<String>,
-    /// Its latest background job.
-    pub job: Option<JobId>,
 }
 
-/// A sitting without its paper.
+/// A sitting without its sheet.
 #[derive(Clone, Copy, Debug)]
 pub struct ModelSitting {
     pub id: ModelSittingId,
@@ -62,6 +52,11 @@ impl Db {
         })
     }
 
+    pub async fn model_cohort_with_id(&mut self, id: ModelCohortId) -> Result<StoredModelCohort> {
+        let row = sqlx::query("SELECT * FROM model_cohorts WHERE id = $1").bind(id.0).optional(self).await?;
+        cohort(&row.ok_or_else(|| Error::not_found("the model's sittings were deleted."))?)
+    }
+
     /// Lock the study first.
     pub async fn insert_model_cohort(
         &mut self,
@@ -69,45 +64,12 @@ impl Db {
         name: &str,
         recipe: &SittingRecipe,
     ) -> Result<()> {
-        let insert = "INSERT INTO model_cohorts (study_id, name, recipe, tally) VALUES ($1, $2, $3, $4)";
-        let query = sqlx::query(insert).bind(study.0).bind(name).bind(to_json(recipe)?);
-        query.bind(to_json(&CallTally::default())?).run(self).await?;
+        let insert = "INSERT INTO model_cohorts (study_id, name, recipe) VALUES ($1, $2, $3)";
+        sqlx::query(insert).bind(study.0).bind(name).bind(to_json(recipe)?).run(self).await?;
         Ok(())
     }
 
-    pub async fn set_model_cohort_error(&mut self, cohort: ModelCohortId, error: Option<&str>) -> Result<()> {
-        let update = sqlx::query("UPDATE model_cohorts SET last_error = $1 WHERE id = $2");
-        update.bind(to_json(&error)?).bind(cohort.0).run(self).await?;
-        Ok(())
-    }
-
-    pub async fn set_model_cohort_policy(&mut self, cohort: ModelCohortId, terms: &RunPolicy) -> Result<()> {
-        let update = sqlx::query("UPDATE model_cohorts SET terms = $1 WHERE id = $2");
-        update.bind(to_json(terms)?).bind(cohort.0).run(self).await?;
-        Ok(())
-    }
-
-    pub async fn set_model_cohort_tally(&mut self, cohort: ModelCohortId, tally: &CallTally) -> Result<()> {
-        let update = sqlx::query("UPDATE model_cohorts SET tally = $1 WHERE id = $2");
-        update.bind(to_json(tally)?).bind(cohort.0).run(self).await?;
-        Ok(())
-    }
-
-    /// Makes a new job, which becomes the cohort's latest. Lock the study first.
-    pub async fn enqueue_sittings(
-        &mut self,
-        study: &str,
-        cohort: &StoredModelCohort,
-        now: Timestamp,
-    ) -> Result<()> {
-        let task = JobKind::Sit { study: study.to_owned(), cohort: cohort.name.clone() };
-        let job = self.insert_job(&task, &cohort.recipe.model, now).await?;
-        let update = sqlx::query("UPDATE model_cohorts SET job_id = $1 WHERE id = $2");
-        update.bind(job.0).bind(cohort.id.0).run(self).await?;
-        Ok(())
-    }
-
-    /// With its sittings and their calls.
+    /// With its job, its sittings and their calls.
     pub async fn delete_model_cohort(&mut self, cohort: ModelCohortId) -> Result<()> {
         let delete = sqlx::query("DELETE FROM model_cohorts WHERE id = $1");
         delete.bind(cohort.0).run(self).await?;
@@ -149,8 +111,8 @@ impl Db {
 
     pub async fn model_sheet(&mut self, sitting: ModelSittingId) -> Result<ModelSheet> {
         let select = sqlx::query_scalar("SELECT paper FROM model_sittings WHERE id = $1").bind(sitting.0);
-        let paper: Option<String> = select.optional(self).await?;
-        from_json(&paper.ok_or_else(|| Error::not_found("the model's sittings were deleted."))?)
+        let sheet: Option<String> = select.optional(self).await?;
+        from_json(&sheet.ok_or_else(|| Error::not_found("the model's sittings were deleted."))?)
     }
 
     /// In the order they were made, each with the number of its page.
@@ -164,18 +126,18 @@ impl Db {
         Ok(calls)
     }
 
-    /// Stores the paper as it is after the page `answered`, with the calls about that page. `false`, and nothing
+    /// Stores the sheet as it is after the page `answered`, with the calls about that page. `false`, and nothing
     /// changes, if another process has stored that page.
     pub async fn save_model_sheet(
         &mut self,
         sitting: &ModelSitting,
-        paper: &ModelSheet,
+        sheet: &ModelSheet,
         answered: usize,
         exchanges: &[Exchange],
     ) -> Result<bool> {
         let update =
             "UPDATE model_sittings SET paper = $1, page = $2, unparseable = $3 WHERE id = $4 AND page <= $5";
-        let query = sqlx::query(update).bind(to_json(paper)?).bind(sitting.page as i64);
+        let query = sqlx::query(update).bind(to_json(sheet)?).bind(sitting.page as i64);
         let query = query.bind(sitting.unparseable as i64).bind(sitting.id.0).bind(answered as i64);
         let is_first = query.run(self).await? == 1;
         if is_first && !exchanges.is_empty() {
@@ -193,13 +155,5 @@ fn cohort(row: &AnyRow) -> Result<StoredModelCohort> {
     if recipe.format > FORMAT {
         return Err(Error::invalid("a model sat this study under a newer Tacit. Upgrade Tacit."));
     }
-    Ok(StoredModelCohort {
-        id: row.read("id")?,
-        name: row.read("name")?,
-        recipe,
-        terms: row.json("terms")?,
-        tally: row.json("tally")?,
-        last_error: row.json("last_error")?,
-        job: row.read("job_id")?,
-    })
+    Ok(StoredModelCohort { id: row.read("id")?, name: row.read("name")?, recipe })
 }

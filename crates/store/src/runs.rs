@@ -10,7 +10,7 @@ pub use recipe::{RunKind, RunRecipe};
 pub use results::{AnyRun, ContextResult};
 use serde::Serialize;
 use sqlx::any::AnyRow;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Message, Result};
 use tacit_base::id::RunId;
 use tacit_items::extraction::Context;
 
@@ -34,7 +34,7 @@ pub struct RunSummary {
     pub contexts_failed: usize,
     pub calls: usize,
     /// Why the last try stopped short, if it did.
-    pub last_error: Option<String>,
+    pub last_error: Option<Message>,
     pub created_at: Timestamp,
 }
 
@@ -79,7 +79,8 @@ impl RunSummary {
 macro_rules! summaries {
     ($rest:literal) => {
         concat!(
-            "SELECT id, name, kind, model, example, last_error, created_at, finished_at,
+            "SELECT id, name, kind, model, example, created_at, finished_at,
+                (SELECT error FROM jobs WHERE run_id = runs.id AND finished_at IS NULL) AS error,
                 (SELECT COUNT(*) FROM run_contexts WHERE run_id = runs.id) AS contexts,
                 (SELECT COUNT(result) FROM run_contexts WHERE run_id = runs.id) AS done,
                 (SELECT COUNT(*) FROM run_contexts WHERE run_id = runs.id AND failed = 1) AS failed,
@@ -103,6 +104,11 @@ impl Db {
             Some(row) => summary(&row),
             None => Err(no_such_run(name, &self.runs().await?)),
         }
+    }
+
+    pub async fn run_with_id(&mut self, run: RunId) -> Result<RunSummary> {
+        let row = sqlx::query(summaries!("WHERE id = $1")).bind(run.0).optional(self).await?;
+        summary(&row.ok_or_else(|| Error::not_found("the run was deleted."))?)
     }
 
     pub async fn run_recipe(&mut self, run: RunId) -> Result<RunRecipe> {
@@ -141,12 +147,6 @@ impl Db {
         Ok(Some(id))
     }
 
-    pub async fn set_run_error(&mut self, run: RunId, error: Option<&str>) -> Result<()> {
-        let update = sqlx::query("UPDATE runs SET last_error = $1 WHERE id = $2 AND finished_at IS NULL");
-        update.bind(to_json(&error)?).bind(run.0).run(self).await?;
-        Ok(())
-    }
-
     /// The run's id and whether it is finished, which stay so until the transaction ends.
     pub async fn lock_run(&mut self, name: &str) -> Result<Option<(RunId, bool)>> {
         let lock = "UPDATE runs SET finished_at = finished_at WHERE name = $1 RETURNING id, COALESCE(finished_at, 0)";
@@ -156,8 +156,7 @@ impl Db {
 
     /// Does nothing while a context is still to do.
     pub async fn finish_run(&mut self, run: RunId) -> Result<()> {
-        let update =
-            "UPDATE runs SET finished_at = $1, last_error = NULL WHERE id = $2 AND finished_at IS NULL
+        let update = "UPDATE runs SET finished_at = $1 WHERE id = $2 AND finished_at IS NULL
             AND NOT EXISTS (SELECT 1 FROM run_contexts WHERE run_id = $2 AND result IS NULL)";
         sqlx::query(update).bind(Timestamp::now().as_millisecond()).bind(run.0).run(self).await?;
         Ok(())
@@ -180,7 +179,7 @@ fn summary(row: &AnyRow) -> Result<RunSummary> {
         contexts_done: row.read("done")?,
         contexts_failed: row.read("failed")?,
         calls: row.read("calls")?,
-        last_error: row.json("last_error")?,
+        last_error: row.json::<Option<Error>>("error")?.map(Message::from),
         created_at: row.read("created_at")?,
     })
 }

@@ -7,15 +7,19 @@ use actix_web::{HttpResponse, web};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tacit_app::model_calls::{CallPolicy, Caller};
+use tacit_app::accounts::Actor;
+use tacit_app::jobs::{Foreground, JobOptions};
+use tacit_app::pipelines::relations::estimate_conflict;
 use tacit_app::workbench::model::PendingRun;
 use tacit_app::workbench::{Snapshot, WorkbenchEdit, model};
 use tacit_app::{jobs, workbench};
 use tacit_base::error::{Error, Result};
 use tacit_base::id::WorkbenchId;
+use tacit_base::text::words::counted;
 use tacit_items::curation::{CurationDecision, CurationMode, LogAction, LogEntry, ViewDiff};
 use tacit_items::graph::Claim;
 use tacit_llm::config::Config;
+use tacit_llm::{ModelConfig, Prices};
 use tacit_reasoner::Rules;
 use tacit_report::diagram::network;
 
@@ -30,8 +34,8 @@ pub struct EditorHost<'a> {
     pub workbench: WorkbenchId,
     /// Goes into the log with each edit.
     pub author: Option<&'a str>,
-    /// Whether the visitor may put questions to the server's models, which can cost money.
-    pub may_ask_model: bool,
+    /// Who pays for questions to the server's models. With nobody, none is on offer.
+    pub asker: Option<Actor<'a>>,
 }
 
 /// `since` is the revision that the page shows, and is sent the changes to.
@@ -82,12 +86,15 @@ pub async fn answer(host: EditorHost<'_>, call: &str) -> Result<HttpResponse> {
 
 impl EditorHost<'_> {
     async fn answer(&self, call: &str) -> Result<String> {
-        let (store, id, now) = (&self.server.store, self.workbench, Timestamp::now());
+        let store = &self.server.store;
+        let id = self.workbench;
+        let now = Timestamp::now();
         let unreadable =
             |error| Error::invalid(format!("the request cannot be read ({error}). Reload the page."));
         match serde_json::from_str(call).map_err(unreadable)? {
             EditorRequest::Open => {
-                let (status, snapshot) = (self.status().await?, workbench::open(store, id).await?);
+                let status = self.status().await?;
+                let snapshot = workbench::open(store, id).await?;
                 let (text, mode) = (&snapshot.curation.document.context.text, snapshot.curation.mode);
                 let opening = json!({ "text": text, "assisted": mode == CurationMode::Assisted });
                 let extra = json!({ "opening": opening, "status": status });
@@ -112,16 +119,27 @@ impl EditorHost<'_> {
                 let snapshot = workbench::open(store, id).await?;
                 text(&snapshot.compute(move |it| it.curation.about(&claims, &it.rules)).await?)
             }
-            EditorRequest::Ask { .. } | EditorRequest::StopWaiting if !self.may_ask_model => {
-                Err(Error::invalid("no model is on offer here."))
-            }
             EditorRequest::Ask { model, claims } => {
+                let asker = self.asker()?;
                 check_claims(&claims)?;
-                let caller =
-                    Caller::new(store, jobs::usable(&self.server.config, &model)?, CallPolicy::default());
-                text(&model::advise(store, id, &caller, claims).await?)
+                let model = jobs::usable(&self.server.config, &model)?;
+                text(
+                    &model::advise(
+                        store,
+                        asker,
+                        id,
+                        claims,
+                        model,
+                        JobOptions::default(),
+                        &Foreground::default(),
+                    )
+                    .await?,
+                )
             }
-            EditorRequest::StopWaiting => text(&model::stop_waiting(store, id).await?),
+            EditorRequest::StopWaiting => {
+                self.asker()?;
+                text(&model::stop_waiting(store, id).await?)
+            }
             EditorRequest::Layout { sizes, links } => {
                 if sizes.len() > network::MAX_CHARACTERS || links.len() > network::MAX_RELATIONS {
                     return Err(Error::invalid("that is too much to draw. Filter the graph."));
@@ -145,21 +163,33 @@ impl EditorHost<'_> {
     /// Takes in a run that has finished, so call it before opening the workbench.
     async fn status(&self) -> Result<Value> {
         let AppState { store, site, config, .. } = self.server;
-        let workbench = store.read().await?.workbench(self.workbench).await?;
-        let run = model::poll_pending_run(store, &workbench, Timestamp::now()).await?.map(|PendingRun { name, stage }| {
+        let (is_finished, run) = model::poll(store, self.workbench, Timestamp::now()).await?;
+        let run = run.map(|PendingRun { name, stage }| {
             json!({ "address": format!("{}/run/{name}", site.console()), "name": name, "stage": stage })
         });
-        let models = if self.may_ask_model { ready_models(config) } else { Vec::new() };
-        let models: Vec<_> =
-            models.iter().map(|[model, label]| json!({ "model": model, "label": label })).collect();
-        Ok(json!({ "finished": workbench.finished_at.is_some(), "models": models, "run": run }))
+
+        let ready = config.models.iter().filter(|listed| self.asker.is_some() && listed.check().is_ok());
+        let models: Vec<_> = ready.map(model_choice).collect();
+        Ok(json!({ "finished": is_finished, "models": models, "run": run }))
     }
+
+    fn asker(&self) -> Result<Actor<'_>> {
+        self.asker.ok_or_else(|| Error::invalid("no model is on offer here."))
+    }
+}
+
+/// With what one question is likely to use.
+fn model_choice(config: &ModelConfig) -> Value {
+    let estimate = estimate_conflict().at(config.prices);
+    let tokens = counted(estimate.usage.total() as usize, "token");
+    let cost = estimate.cost.map(|cost| format!(", costing {}", Prices::amount(cost))).unwrap_or_default();
+    json!({ "model": config.model.to_string(), "label": config.label, "estimate": format!("about {tokens}{cost}") })
 }
 
 /// The name and the label of each.
 pub fn ready_models(config: &Config) -> Vec<[String; 2]> {
-    let ready = config.models.iter().filter(|offer| offer.check().is_ok());
-    ready.map(|offer| [offer.model.to_string(), offer.label.clone()]).collect()
+    let ready = config.models.iter().filter(|listed| listed.check().is_ok());
+    ready.map(|listed| [listed.model.to_string(), listed.label.clone()]).collect()
 }
 
 fn reply(snapshot: &Snapshot, since: Option<usize>, extra: Value) -> Result<String> {
@@ -196,8 +226,8 @@ fn text(value: &impl Serialize) -> Result<String> {
 impl TryFrom<EditorAction> for LogAction {
     type Error = Error;
 
-    fn try_from(wish: EditorAction) -> Result<Self> {
-        Ok(match wish {
+    fn try_from(action: EditorAction) -> Result<Self> {
+        Ok(match action {
             // An annotator must work by the study's rules.
             EditorAction::Decide(CurationDecision::UseRules { .. }) => {
                 return Err(Error::invalid("rules are chosen on their own page."));

@@ -59,32 +59,38 @@ pub async fn run(arguments: &Arguments, global: &GlobalArgs) -> Result<()> {
             "no question can be drawn from {name}. See `tacit rules check`."
         )));
     }
-    let paper = RuleTest::set(&questions, &rule_tasks::prompts(arguments.prompts.as_deref())?)?;
-    let offers = arguments
+
+    let test = RuleTest::set(&questions, &rule_tasks::prompts(arguments.prompts.as_deref())?)?;
+    let configs = arguments
         .models
         .iter()
         .map(|model| calling.model_config(model, global))
         .collect::<Result<Vec<_>>>()?;
-    if calling.only_estimates() {
-        let forecasts: Vec<_> =
-            offers.iter().map(|offer| (offer.model.to_string(), paper.estimate().at(offer.prices))).collect();
+    if calling.limits.only_estimates() {
+        let forecasts: Vec<_> = configs
+            .iter()
+            .map(|config| (config.model.to_string(), test.estimate().at(config.prices)))
+            .collect();
         let json: serde_json::Map<_, _> =
             forecasts.iter().map(|(model, forecast)| (model.clone(), serde_json::json!(forecast))).collect();
         return global.print(&json, || {
             forecasts.iter().map(|(model, forecast)| format!("{model}. {forecast}\n")).collect()
         });
     }
-    offers.iter().try_for_each(|offer| calling.check(offer))?;
-    let (store, mut models) = (global.store().await?, Vec::new());
-    for offer in &offers {
-        output::note(&format!("{}. {}", offer.model, paper.estimate().at(offer.prices)));
-        let caller = Caller::new(&store, offer, calling.call_policy());
+    configs.iter().try_for_each(|config| calling.limits.check(config))?;
+
+    let store = global.store().await?;
+    let mut models = Vec::new();
+    for config in &configs {
+        output::note(&format!("{}. {}", config.model, test.estimate().at(config.prices)));
+        let caller = Caller::new(&store, config, calling.call_policy());
         let bar = ProgressBar::new(questions.count() as u64).with_finish(ProgressFinish::AndClear);
-        let replies = paper.sit(&caller, &|| bar.inc(1)).await;
+        let replies = test.sit(&caller, &|| bar.inc(1)).await;
         drop(bar);
         output::note(&caller.tally().to_string());
-        models.push(LogicScores::compute(&offer.model.to_string(), &questions, &replies?, resamples, seed));
+        models.push(LogicScores::compute(&config.model.to_string(), &questions, &replies?, resamples, seed));
     }
+
     let outcome = RuleTestReport::new(name, ScoringSettings { resamples, seed }, models);
     global.print(&outcome, || outcome.summary())?;
     if let Some(folder) = &arguments.out {

@@ -3,19 +3,22 @@
 use std::convert::Infallible;
 use std::path::PathBuf;
 
-use tacit_app::pipelines::{PipelineTask, RunOptions, RunPlan};
-use tacit_app::{jobs, pipelines};
+use tacit_app::accounts::Actor;
+use tacit_app::jobs::JobOptions;
+use tacit_app::pipelines;
+use tacit_app::pipelines::queries::{self, RunProgress};
+use tacit_app::pipelines::{PipelineTask, RunPlan};
 use tacit_base::disk::out_file;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
 use tacit_llm::config::Config;
-use tacit_llm::{ModelConfig, ModelSpec, Prices, RateLimits};
+use tacit_llm::{ModelConfig, ModelSpec, Prices};
 use tacit_store::Store;
 use tacit_store::runs::{AnyRun, ContextResult, RunKind, RunSummary};
 
-use super::{readable, write_run};
-use crate::cli::model_args::ModelCallArgs;
-use crate::cli::{GlobalArgs, output, progress, relations};
+use super::{graphs, readable, write_run};
+use crate::cli::model_args::{ModelCallArgs, this_terminal};
+use crate::cli::{GlobalArgs, output, progress, remedies};
 
 const EMBEDDED_MODEL_WARNING: &str = "The embedded model is small and slow: expect minutes for a sentence, and weak \
     inferences. It shows that the pipeline works. For a study, name a stronger model, as in \
@@ -39,23 +42,25 @@ impl ExecutionArgs {
     }
 
     pub fn only_estimates(&self) -> bool {
-        self.calling.only_estimates()
+        self.calling.limits.only_estimates()
     }
 
     /// Stores the run that `plan` describes, or finds it, and completes it. An estimate stores nothing.
     pub async fn start(self, plan: RunPlan, task: PipelineTask, global: &GlobalArgs) -> Result<()> {
-        let offer = self.model_config(&plan.model, global)?;
+        let model = self.model_config(&plan.model, global)?;
         self.out.as_deref().map(out_file::refuse_database).transpose()?;
         if let (Some(path), PipelineTask::Relations { .. }) = (&self.out, &task) {
-            relations::results::format_of(path)?;
+            graphs::format_of(path)?;
         }
-        if self.calling.only_estimates() {
+        if self.calling.limits.only_estimates() {
             return self
                 .calling
-                .print_estimate(task.estimate(&plan.prompts, &plan.contexts), &offer, global)
+                .limits
+                .print_estimate(task.estimate(&plan.prompts, &plan.contexts), &model, global)
                 .map(drop);
         }
-        self.calling.check(&offer)?;
+
+        self.calling.limits.check(&model)?;
         let store = global.store().await?;
         let run = pipelines::create(&store, plan, task).await?;
         self.complete(&store, &run, global).await
@@ -83,22 +88,21 @@ impl ExecutionArgs {
 
     /// `None` if only an estimate is wanted.
     async fn finish(self, store: &Store, run: &RunSummary, global: &GlobalArgs) -> Result<Option<AnyRun>> {
-        if !self.calling.only_estimates() {
-            jobs::check_idle(store, &run.name).await?;
+        let limits = &self.calling.limits;
+        if !limits.only_estimates() {
             announce(run);
         }
-        if !run.finished || self.calling.only_estimates() {
-            let (given, stored) =
-                (self.calling.run_policy(), store.read().await?.ledger(run.id).await?.terms);
-            let offer = self.model_config(&run.model.parse()?, global)?;
-            let offer = offer.with(RateLimits::default(), None, given.prices.or(stored.prices));
-            if !self.calling.print_estimate(pipelines::estimate_rest(store, run).await?, &offer, global)? {
+
+        if !run.finished || limits.only_estimates() {
+            let earlier = queries::progress(store, &run.name).await?.job.policy;
+            let model = limits.resumed(self.model_config(&run.model.parse()?, global)?, &earlier);
+            if !limits.print_estimate(pipelines::estimate_rest(store, run).await?, &model, global)? {
                 return Ok(None);
             }
-            pipelines::update_policy(store, run, &offer, |earlier| given.over(earlier)).await?;
-            self.execute(store, &global.config()?, run, &offer).await?;
+            self.execute(store, &global.config()?, run, &model).await?;
         }
-        let run = store.read().await?.any_finished_run(&run.name).await?;
+
+        let run = queries::results(store, &run.name).await?;
         if let Some(path) = &self.out {
             write_run(&run, path)?;
         }
@@ -110,18 +114,23 @@ impl ExecutionArgs {
         store: &Store,
         config: &Config,
         run: &RunSummary,
-        offer: &ModelConfig,
+        model: &ModelConfig,
     ) -> Result<()> {
-        let options = RunOptions { skip_failed: self.skip_failed };
+        let options = JobOptions { skip_failed: self.skip_failed, ..self.calling.job_options() };
+        let terminal = &this_terminal()?;
         let outcome = tokio::select! {
-            outcome = pipelines::execute(store, config, &run.name, offer, options) => outcome,
+            outcome = pipelines::complete(store, Actor::CommandLine, config, run, model, options, terminal) => outcome,
             never = show_progress(store, run) => match never {},
-            Ok(()) = tokio::signal::ctrl_c() => Err(Error::invalid("interrupted.")),
         };
-        let mut db = store.read().await?;
-        output::note(&db.ledger(run.id).await?.tally.to_string());
-        let summary = db.run(&run.name).await?;
-        outcome.map_err(|error| Error::invalid(format!("{error}\n{}", readable::how_to_resume(&summary))))
+
+        let after = queries::progress(store, &run.name).await?;
+        output::note(&after.job.tally.to_string());
+        match outcome {
+            Err(error) if !after.job.stage.is_live() => {
+                Err(remedies::followed_by(&error, &readable::how_to_resume(&after.run)))
+            }
+            other => other,
+        }
     }
 }
 
@@ -159,12 +168,15 @@ fn announce(run: &RunSummary) {
 
 async fn show_progress(store: &Store, start: &RunSummary) -> Infallible {
     let look = async || {
-        let mut db = store.read().await.ok()?;
-        let now = db.run(&start.name).await.ok().filter(|now| now.calls > start.calls)?;
-        let cost = db.ledger(start.id).await.ok()?.tally.cost;
-        let cost = cost.map(|cost| format!(", costing {}", Prices::amount(cost))).unwrap_or_default();
-        let (done, unit, calls) = (now.contexts_done, now.kind.unit(), counted(now.calls, "call"));
-        Some((done, format!("{done} of {} {unit}s done, {calls}{cost}", now.contexts)))
+        let RunProgress { run, job } = queries::progress(store, &start.name).await.ok()?;
+        if run.calls <= start.calls {
+            return None;
+        }
+        let cost =
+            job.tally.cost.map(|cost| format!(", costing {}", Prices::amount(cost))).unwrap_or_default();
+        let calls = counted(run.calls, "call");
+        let done = run.contexts_done;
+        Some((done, format!("{done} of {} {}s done, {calls}{cost}", run.contexts, run.kind.unit())))
     };
     progress::show(start.contexts, look).await
 }

@@ -5,12 +5,13 @@ use tacit_items::extraction::{Correction, Extraction, Named, Run, Statement, Sta
 use tacit_llm::FinishReason;
 use tacit_store::runs::{AnyRun, RunCall, RunKind, RunSummary};
 
-use crate::cli::{output, relations};
+use super::graphs;
+use crate::cli::output;
 
 pub fn run(run: &AnyRun) -> String {
     match run {
         AnyRun::Iie(run) => triplets(run),
-        AnyRun::Relations(run) => relations::results::readable(run),
+        AnyRun::Relations(run) => graphs::readable(run),
     }
 }
 
@@ -90,7 +91,7 @@ pub fn calls(calls: &[RunCall]) -> String {
 pub fn next_step(run: &RunSummary) -> String {
     match run.kind {
         RunKind::Iie => format!("Next, put it to people: tacit study create NAME --run {}", run.name),
-        RunKind::Relations => relations::results::next_step(&run.name),
+        RunKind::Relations => graphs::next_step(&run.name),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The commands that call on a model.
 
-use tacit_app::model_calls::{CallPolicy, Caller};
+use tacit_app::accounts::Actor;
+use tacit_app::pipelines::relations::estimate_conflict;
 use tacit_app::workbench;
 use tacit_app::workbench::model;
 use tacit_app::workbench::model::SuggestionTarget;
@@ -10,9 +11,10 @@ use tacit_store::Store;
 
 use super::readable::WorkbenchSummary;
 use super::{RelationArgs, named};
-use crate::cli::GlobalArgs;
 use crate::cli::choices::Choice;
+use crate::cli::model_args::{LimitArgs, this_terminal};
 use crate::cli::run::ExecutionArgs;
+use crate::cli::{GlobalArgs, output};
 
 #[derive(clap::Args)]
 pub struct ReadArgs {
@@ -35,17 +37,19 @@ pub struct AskArgs {
     /// As PROVIDER:NAME
     #[arg(long, value_name = "M")]
     model: ModelSpec,
+    #[command(flatten)]
+    limits: LimitArgs,
 }
 
 impl ReadArgs {
     pub async fn run(self, store: &Store, global: &GlobalArgs) -> Result<()> {
-        let (workbench, offer) =
-            (named(store, &self.workbench).await?, self.execution.model_config(&self.model, global)?);
-        let (plan, task) = model::plan(store, &workbench, &offer, self.seek).await?;
+        let workbench = named(store, &self.workbench).await?;
+        let config = self.execution.model_config(&self.model, global)?;
+        let (plan, task) = model::plan(store, &workbench, &config, self.seek).await?;
         if self.execution.only_estimates() {
             return self.execution.start(plan, task, global).await;
         }
-        offer.check()?;
+        config.check()?;
         let run = model::await_run(store, workbench.id, (plan, task)).await?;
         self.execution.complete_quietly(store, &run, global).await?;
         let snapshot = workbench::open(store, named(store, &self.workbench).await?.id).await?;
@@ -56,13 +60,22 @@ impl ReadArgs {
 
 impl AskArgs {
     pub async fn run(self, store: &Store, global: &GlobalArgs) -> Result<()> {
-        let (id, claim) = (named(store, &self.relation.workbench).await?.id, self.relation.claim());
+        let id = named(store, &self.relation.workbench).await?.id;
+        let claim = self.relation.claim();
         let snapshot = workbench::open(store, id).await?;
         snapshot.curation.check_claim(&claim, &snapshot.rules).map_err(Error::invalid)?;
-        let offer = global.config()?.resolve(&self.model)?;
-        offer.check()?;
+
+        let config = self.limits.model_config(&self.model, global)?;
+        if !self.limits.print_estimate(estimate_conflict(), &config, global)? {
+            return Ok(());
+        }
+
+        let options = self.limits.job_options();
         let advice =
-            model::advise(store, id, &Caller::new(store, &offer, CallPolicy::default()), vec![claim]).await?;
+            model::advise(store, Actor::CommandLine, id, vec![claim], &config, options, &this_terminal()?)
+                .await;
+        output::note(&model::questions_status(store, id).await?.tally.to_string());
+        let advice = advice?;
         global.print(&advice, || format!("{}\n{}", advice.question.conflict, advice.verdict))
     }
 }

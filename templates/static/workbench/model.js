@@ -10,6 +10,8 @@ import { claimsOf, say, tiesOf } from "./ties.js";
 
 /** By the ties of the conflict. @type {Map<string, Advice>} */
 const given = new Map();
+/** A workbench's questions are one job, so they go one at a time. @type {Promise<void>} */
+let asked = Promise.resolve();
 
 /** @param {Tie[]} ties */
 const conflictKey = (ties) => ties.map((tie) => keyOf(tie.link)).join();
@@ -18,21 +20,25 @@ export const adviceOn = (ties) => given.get(conflictKey(ties));
 
 /**
  * @param {Tie[]} ties
- * @param {{ model: string, label: string } | undefined} offer
+ * @param {{ model: string, label: string } | undefined} chosen
  */
-export async function askModel(ties, offer = bench.status.models[0]) {
-  if (!offer || adviceOn(ties)?.waiting) return;
-  const { model, label } = offer;
+export async function askModel(ties, chosen = bench.status.models[0]) {
+  if (!chosen || adviceOn(ties)?.waiting) return;
+  const { model, label } = chosen;
   /** @param {Omit<Advice, "label">} news */
   const note = (news) => {
     given.set(conflictKey(ties), { label, ...news });
     update();
   };
   note({ waiting: true });
-  await call({ call: "ask", model, claims: ties.flatMap(claimsOf) }).then(
-    (answer) => note({ answer }),
-    (error) => note({ error: error.message }),
-  );
+  const claims = ties.flatMap(claimsOf);
+  asked = asked
+    .then(() => call({ call: "ask", model, claims }))
+    .then(
+      (answer) => note({ answer }),
+      (error) => note({ error: error.message }),
+    );
+  await asked;
 }
 
 /**
@@ -67,7 +73,7 @@ export function showRun() {
     const isLive = ["waiting", "running", "stopping"].includes(run?.stage ?? "");
     const news = isLive
       ? "A model is reading the text. Its suggestions will appear here, and your decisions will be kept. "
-      : "The model stopped before it had finished. ";
+      : "The model has not finished reading the text, and is not at work. ";
     const make = () =>
       html(
         "p",

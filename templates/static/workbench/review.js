@@ -203,6 +203,7 @@ function dispute(task, ties) {
       ties.length > 1 && button(ties.length === 2 ? "Reject both" : "Reject all", () => reject(ties)),
       bench.status.models.length > 0 && button("Ask the model", () => askModel(ties), { key: "M" }),
     ),
+    bench.status.models.length > 0 && hint(`A question to the model takes ${bench.status.models[0]?.estimate}.`),
   ];
 }
 

@@ -46,7 +46,7 @@ import { folded } from "./dom.js";
 /** @typedef {Outline & { since: number | null, characters: Character[], ties: Tie[], gone_characters: number[], gone_ties: Link[] }} Changes */
 /** @typedef {{ name: string, group: string, says: string }} Relation */
 /** @typedef {{ name: string, stage: string, address: string }} Run */
-/** @typedef {{ finished: boolean, models: { model: string, label: string }[], run?: Run }} Status */
+/** @typedef {{ finished: boolean, models: { model: string, label: string, estimate: string }[], run?: Run }} Status */
 /** @typedef {{ summary: string, before: Map<string, Tie>, after: Map<string, Tie>, names: Map<number, Character> }} Effect */
 
 export const bench = {

@@ -15,13 +15,13 @@ use crate::sit::sitter;
 /// emptied before any command runs.
 const OF_THE_SERVER: &str =
     "_sqlx_migrations accounts accounts_lock api_tokens audit challenges password_tries
-    sign_ins runs run_contexts run_ledgers model_calls entailment_scores item_tables rule_versions workbenches
+    sign_ins runs run_contexts model_calls entailment_scores item_tables rule_versions workbenches
     workbench_documents workbench_entries annotation_studies annotation_documents annotation_rulings
     annotation_tasks annotators studies_to_upgrade";
 
 /// These outlive a participant.
 const OF_A_STUDY: &str = "studies publications forms cohorts members account_links tallies item_tallies jobs
-    code_jobs model_cohorts model_sittings model_sitting_calls replies erased_responses change_decisions
+    model_cohorts model_sittings model_sitting_calls replies erased_responses change_decisions
     corrected_checks draft_revisions";
 
 /// A study to which everything has been done.

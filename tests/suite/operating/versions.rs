@@ -1,5 +1,8 @@
 //! Databases and backups of an older or a newer Tacit.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
 use sha2::{Digest, Sha256};
 use sqlx::migrate::{Migration, MigrationType, Migrator};
 use sqlx::{AssertSqlSafe, Connection, SqlSafeStr};
@@ -19,9 +22,12 @@ const MIGRATIONS: &str = "SELECT COUNT(*) FROM _sqlx_migrations";
 
 /// As a Tacit with only the first three migrations left it, with one entry in its audit log.
 async fn older() -> Tacit {
+    after_migrations(3).await
+}
+
+async fn after_migrations(count: usize) -> Tacit {
     let tacit = Tacit::new().await;
-    let migration = |(version, name): (i64, &str)| {
-        let file = format!("{}/migrations/{version:04}_{name}.sql", env!("CARGO_MANIFEST_DIR"));
+    let migration = |(version, file): (i64, PathBuf)| {
         let mut sql = std::fs::read_to_string(file).unwrap();
         if postgres_url(&tacit).is_none() {
             sql = sql.replace(
@@ -31,9 +37,12 @@ async fn older() -> Tacit {
         }
         Migration::new(version, "".into(), MigrationType::Simple, AssertSqlSafe(sql).into_sql_str(), false)
     };
-    let migrations = [(1, "runs"), (2, "studies"), (3, "accounts")].map(migration);
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/migrations")).unwrap();
+    let files: BTreeSet<PathBuf> = folder.map(|entry| entry.unwrap().path()).collect();
+    let migrations: Vec<_> = (1..).zip(files).take(count).map(migration).collect();
+
     let mut connection = connect(&tacit).await;
-    Migrator::with_migrations(migrations.into()).run(&mut connection).await.unwrap();
+    Migrator::with_migrations(migrations).run(&mut connection).await.unwrap();
     connection.close().await.unwrap();
     execute(
         &tacit,
@@ -52,6 +61,62 @@ async fn an_older_database_is_backed_up_as_it_is_and_restored_up_to_date() {
     new.ok(&["restore", &file]);
     assert!(new.ok(&["doctor"]).contains("up to date") && new.ok(&["audit"]).contains("did it long ago"));
     publish(&new, "");
+}
+
+/// As runs, sittings and coding each kept their own, before migration 20.
+const OLD_JOBS: &str = r#"
+    INSERT INTO runs (name, kind, model, example, recipe, last_error, created_at) VALUES
+        ('spent', 'iie', 'openai:m', 0, '{}', '"the budget of 7 calls allows no further call. Raise it with --max-calls."', 0),
+        ('stuck', 'iie', 'openai:m', 0, '{}',
+            '"no \"reply\". If that lasts, `tacit run resume stuck --skip-failed` finishes the run without them."', 0),
+        ('idle', 'iie', 'openai:m', 0, '{}', 'null', 0);
+    INSERT INTO run_ledgers VALUES (1, '{"budget":{"calls":7},"prices":{"input":2.0,"output":0.0}}',
+        '{"calls":7,"prompt_tokens":1000000,"completion_tokens":5,"cost":2.0}');
+    INSERT INTO studies (name, state, draft, created_at) VALUES ('s', 'draft', '{}', 0);
+    INSERT INTO jobs (run_id, task, model, state, wanted_at) VALUES
+        (2, '{"task":"run","name":"stuck","skip_failed":true}', 'openai:m', 'failed', 0),
+        (NULL, '{"task":"sit"}', 'openai:m', 'cancelled', 0),
+        (NULL, '{"task":"sit"}', 'openai:m', 'wanted', 0),
+        (NULL, '{"task":"suggest_codes"}', 'openai:m', 'failed', 0);
+    INSERT INTO model_cohorts (study_id, name, recipe, terms, tally, last_error, job_id) VALUES
+        (1, 'served', '{}', '{"budget":{"calls":30}}', '{"calls":3}', 'null', 3),
+        (1, 'typed', '{}', '{"budget":{"calls":40}}', '{"calls":4}', '"no credit."', NULL);
+    INSERT INTO code_jobs VALUES (1, 4, '"wrong key."')"#;
+
+#[tokio::test]
+async fn budgets_tallies_and_errors_are_carried_over_into_jobs_also_from_a_backup() {
+    let old = after_migrations(19).await;
+    execute(&old, OLD_JOBS).await;
+    let restored = Tacit::new().await;
+    restored.ok(&["restore", &back_up(&old)]);
+
+    for tacit in [old, restored] {
+        let usage = tacit.json(&["run", "usage", "spent"]);
+        assert_eq!(usage["budget"]["calls"], 7);
+        assert_eq!(usage["usage"]["calls"], 7);
+        assert_eq!(usage["usage"]["cost"], 2.0);
+        let runs = tacit.json(&["run", "list"]);
+        assert_eq!(
+            runs[0]["last_error"],
+            "the budget of 7 calls allows no further call. Raise it with --max-calls."
+        );
+        assert_eq!(
+            runs[1]["last_error"],
+            "no \"reply\". If that lasts, `tacit run resume stuck --skip-failed` finishes the run without them."
+        );
+        assert_eq!(runs[2].get("last_error"), Some(&serde_json::Value::Null));
+
+        for job in [
+            "run_id = 1 AND state = 'manual' AND error LIKE '%budget_spent%raise_call_budget%'",
+            "run_id = 2 AND skip_failed = 1 AND error NOT LIKE '%--skip%'",
+            "model_cohort_id = 1 AND state = 'wanted' AND policy LIKE '%:30}%' AND tally LIKE '%:3}' AND error IS NULL",
+            "model_cohort_id = 2 AND policy LIKE '%:40}%' AND tally LIKE '%:4}' AND error LIKE '%no credit.%'",
+            "coded_study_id = 1 AND error LIKE '%wrong key.%'",
+        ] {
+            assert_eq!(number(&tacit, &format!("SELECT COUNT(*) FROM jobs WHERE {job}")).await, 1, "{job}");
+        }
+        assert_eq!(number(&tacit, "SELECT COUNT(*) FROM jobs").await, 5);
+    }
 }
 
 #[tokio::test]

@@ -10,18 +10,17 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared, WeakShared};
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
-use tacit_base::id::RunId;
 use tacit_llm::{
-    CallTally, ChatReply, ChatRequest, FinishReason, Model, ModelConfig, ModelError, TransientError, Usage,
-    estimate_prompt_tokens,
+    CallTally, ChatReply, ChatRequest, FinishReason, Model, ModelConfig, ModelError, Prices, TransientError,
+    Usage, estimate_prompt_tokens,
 };
 use tacit_store::Store;
 use tacit_store::write_queue::WriteQueue;
 use tokio::sync::{OnceCell, Semaphore};
 use tokio::task::JoinSet;
 
-use super::meter::BudgetMeter;
-use super::{CachePolicy, CallPolicy, MAX_FAILURES_IN_A_ROW, StopReason, fingerprint};
+use super::meter::{BudgetMeter, Charge};
+use super::{CachePolicy, MAX_FAILURES_IN_A_ROW, StopReason, fingerprint};
 
 const RETRIES: u32 = 5;
 /// A server that is down, or too slow, seldom mends while we wait.
@@ -36,45 +35,72 @@ type PendingCall = BoxFuture<'static, Result<ChatReply, StopReason>>;
 
 pub struct Dispatcher {
     store: Store,
-    scribe: WriteQueue,
-    offer: ModelConfig,
+    writes: WriteQueue,
+    config: ModelConfig,
     reuse: CachePolicy,
-    run: Option<RunId>,
+    /// Whether it serves another model than the one whose prices the meter has.
+    is_secondary: bool,
     identity: OnceLock<Result<String>>,
     model: OnceCell<Arc<dyn Model>>,
-    meter: BudgetMeter,
+    meter: Arc<BudgetMeter>,
     lookups: Semaphore,
     /// By digest.
     under_way: Mutex<HashMap<String, WeakShared<PendingCall>>>,
     given_up_in_a_row: AtomicUsize,
     /// Why no further request is sent.
-    ended: OnceLock<Error>,
+    ended: Arc<OnceLock<Error>>,
 }
 
 impl Dispatcher {
-    pub fn new(store: &Store, scribe: WriteQueue, offer: &ModelConfig, terms: CallPolicy) -> Self {
+    pub fn new(
+        store: &Store,
+        writes: &WriteQueue,
+        config: &ModelConfig,
+        reuse: CachePolicy,
+        meter: &Arc<BudgetMeter>,
+    ) -> Self {
         Self {
             store: store.clone(),
-            scribe,
-            offer: offer.clone(),
-            reuse: terms.reuse,
-            run: None,
+            writes: writes.clone(),
+            config: config.clone(),
+            reuse,
+            is_secondary: false,
             identity: OnceLock::new(),
             model: OnceCell::new(),
-            meter: BudgetMeter::new(terms.budget, offer.prices, terms.spent),
+            meter: Arc::clone(meter),
             lookups: Semaphore::new(LOOKUPS_AT_ONCE),
             under_way: Mutex::default(),
             given_up_in_a_row: AtomicUsize::new(0),
-            ended: OnceLock::new(),
+            ended: Arc::default(),
         }
     }
 
-    pub fn of_run(self, run: RunId) -> Self {
-        Self { run: Some(run), ..self }
+    /// For another model, which shares this one's budget and tally, and ends with it.
+    pub fn secondary(&self, config: &ModelConfig) -> Result<Self> {
+        let secondary = Self {
+            is_secondary: true,
+            ended: Arc::clone(&self.ended),
+            ..Self::new(&self.store, &self.writes, config, CachePolicy::Any, &self.meter)
+        };
+        secondary.other_prices().map(|_| secondary)
+    }
+
+    /// A served model without prices counts as free only while no limit on cost depends on it.
+    fn other_prices(&self) -> Result<Option<Prices>> {
+        if !self.is_secondary {
+            return Ok(None);
+        }
+        if self.config.prices.is_none() && !self.config.is_embedded() && self.meter.budget().cost.is_some() {
+            let model = &self.config.model;
+            return Err(Error::invalid(format!(
+                "a budget for cost needs the prices of {model} too. List them in `tacit.toml`."
+            )));
+        }
+        Ok(Some(self.config.prices.unwrap_or(Prices::FREE)))
     }
 
     pub fn most_in_flight(&self) -> usize {
-        self.offer.limiter().limits().most_in_flight()
+        self.config.limiter().limits().most_in_flight()
     }
 
     pub fn tally(&self) -> CallTally {
@@ -82,7 +108,7 @@ impl Dispatcher {
     }
 
     pub async fn reply(self: &Arc<Self>, request: ChatRequest) -> Result<ChatReply, StopReason> {
-        let identity = self.identity.get_or_init(|| self.offer.identity());
+        let identity = self.identity.get_or_init(|| self.config.identity());
         let digest = fingerprint(identity.as_ref().map_err(Error::clone)?, &request)?;
         let (call, is_anothers) = self.join_or_start(digest, request);
         let reply = call.await?;
@@ -103,10 +129,10 @@ impl Dispatcher {
             return (call, true);
         }
         // Dropping the set ends its task.
-        let (mut task, line, key) = (JoinSet::new(), Arc::clone(self), digest.clone());
+        let (mut task, dispatcher, key) = (JoinSet::new(), Arc::clone(self), digest.clone());
         task.spawn(async move {
-            let outcome = line.fetch(&key, &request).await;
-            line.under_way().remove(&key);
+            let outcome = dispatcher.fetch(&key, &request).await;
+            dispatcher.under_way().remove(&key);
             outcome
         });
         let ended = async move {
@@ -123,18 +149,21 @@ impl Dispatcher {
             self.meter.count(|tally| tally.add_reuse(&reply), |_| ());
             return Ok(reply);
         }
+
         // Both are held until the reply is stored, which bounds what a crash can lose.
-        let _slot = self.offer.limiter().slot().await;
+        let _slot = self.config.limiter().slot().await;
         let prompt_tokens = estimate_prompt_tokens(&request.messages);
         let most = Usage { prompt_tokens, completion_tokens: request.max_tokens.into() };
-        let _reservation = self.meter.reserve(most).await?;
-        let reply = self.call_with_retries(request, most).await.inspect_err(|halt| {
-            if let StopReason::Run(error) = halt {
+        let other_prices = self.other_prices()?;
+        let _reservation = self.meter.reserve(Charge { usage: most, other_prices }).await?;
+
+        let reply = self.call_with_retries(request, most).await.inspect_err(|stop| {
+            if let StopReason::Run(error) = stop {
                 self.ended.get_or_init(|| error.clone());
             }
         })?;
         let store = |tally: &CallTally| self.store_reply(digest, &reply, tally);
-        self.meter.count(|tally| tally.add_call(request, &reply), store).await?;
+        self.meter.count(|tally| tally.add_call(request, &reply, other_prices), store).await?;
         Ok(reply)
     }
 
@@ -156,18 +185,18 @@ impl Dispatcher {
     ) -> BoxFuture<'static, Result<()>> {
         // A prompt that is too long costs nothing to try again, perhaps with a larger context.
         let is_kept = self.reuse != CachePolicy::Never && reply.finish != FinishReason::TooLong;
-        let kept = is_kept.then(|| (digest.to_owned(), self.offer.model.to_string(), reply.clone()));
-        let ledger = self.run.map(|run| (run, tally.clone()));
+        let kept = is_kept.then(|| (digest.to_owned(), self.config.model.to_string(), reply.clone()));
+        let ledger = self.meter.claim().map(|claim| (claim, tally.clone()));
         if kept.is_none() && ledger.is_none() {
             return async { Ok(()) }.boxed();
         }
-        let written = self.scribe.write(move |db| {
+        let written = self.writes.write(move |db| {
             Box::pin(async move {
                 if let Some((digest, model, reply)) = &kept {
                     db.save_reply(digest, model, reply, Timestamp::now()).await?;
                 }
-                if let Some((run, tally)) = &ledger {
-                    db.save_tally(*run, tally).await?;
+                if let Some((claim, tally)) = &ledger {
+                    db.save_tally(*claim, tally).await?;
                 }
                 Ok(())
             })
@@ -179,13 +208,15 @@ impl Dispatcher {
     async fn call_with_retries(&self, request: &ChatRequest, most: Usage) -> Result<ChatReply, StopReason> {
         let is_open = || self.ended.get().cloned().map_or(Ok(()), Err);
         is_open()?;
-        let (model, limiter) =
-            (self.model.get_or_try_init(|| self.offer.connect()).await?, self.offer.limiter());
-        let (mut retries, mut replies) = (0, limiter.replies());
+        let model = self.model.get_or_try_init(|| self.config.connect()).await?;
+        let limiter = self.config.limiter();
+
+        let mut retries = 0;
+        let mut replies = limiter.replies();
         loop {
             let flight = limiter.acquire(most.total()).await;
             is_open()?;
-            let (setback, message, asked) = match model.reply(request).await {
+            let (cause, error, asked) = match model.reply(request).await {
                 Ok(reply) => {
                     flight.answered(reply.usage_for(request).total());
                     self.given_up_in_a_row.store(0, Relaxed);
@@ -194,20 +225,22 @@ impl Dispatcher {
                 Err(ModelError::Fatal(message)) => {
                     return Err(self.ended.get_or_init(|| Error::invalid(message)).clone().into());
                 }
-                Err(ModelError::Failed(message)) => return Err(StopReason::Context(message)),
-                Err(ModelError::Passing { setback, message, wait }) => (setback, message, wait),
+                Err(ModelError::Failed(message)) => return Err(StopReason::Context(Error::invalid(message))),
+                Err(ModelError::Passing { cause, error, wait }) => (cause, error, wait),
             };
-            self.meter.count(|tally| tally.add_transient_error(setback), |_| ());
+
+            self.meter.count(|tally| tally.add_transient_error(cause), |_| ());
             // While others get through, a rate limit is only a queue.
             let replies_before = std::mem::replace(&mut replies, limiter.replies());
-            if setback == TransientError::RateLimit && replies > replies_before {
+            if cause == TransientError::RateLimit && replies > replies_before {
                 retries = 0;
             }
-            if retries >= most_retries(setback) {
-                return Err(self.give_up(setback, message));
+            if retries >= most_retries(cause) {
+                return Err(self.give_up(cause, error));
             }
-            let wait = jittered(next_wait(setback, retries, asked));
-            if setback == TransientError::RateLimit || asked.is_some() {
+
+            let wait = jittered(next_wait(cause, retries, asked));
+            if cause == TransientError::RateLimit || asked.is_some() {
                 flight.record_rate_limit(wait);
             } else {
                 drop(flight);
@@ -217,13 +250,12 @@ impl Dispatcher {
         }
     }
 
-    fn give_up(&self, setback: TransientError, message: String) -> StopReason {
+    fn give_up(&self, cause: TransientError, error: Error) -> StopReason {
         let in_a_row = self.given_up_in_a_row.fetch_add(1, Relaxed) + 1;
-        if setback == TransientError::Unreachable || in_a_row > MAX_FAILURES_IN_A_ROW + self.most_in_flight()
-        {
-            return StopReason::Run(Error::invalid(message));
+        if cause == TransientError::Unreachable || in_a_row > MAX_FAILURES_IN_A_ROW + self.most_in_flight() {
+            return StopReason::Run(error);
         }
-        StopReason::Context(message)
+        StopReason::Context(error)
     }
 
     fn under_way(&self) -> MutexGuard<'_, HashMap<String, WeakShared<PendingCall>>> {
@@ -231,8 +263,8 @@ impl Dispatcher {
     }
 }
 
-fn most_retries(setback: TransientError) -> u32 {
-    match setback {
+fn most_retries(cause: TransientError) -> u32 {
+    match cause {
         TransientError::RateLimit => RATE_LIMIT_RETRIES,
         TransientError::ServerError => RETRIES,
         TransientError::Timeout | TransientError::Unreachable => NETWORK_RETRIES,
@@ -240,10 +272,10 @@ fn most_retries(setback: TransientError) -> u32 {
 }
 
 /// A wait of nothing, or a short one that has not helped, would use up every try within a second.
-fn next_wait(setback: TransientError, retries: u32, asked: Option<Duration>) -> Duration {
+fn next_wait(cause: TransientError, retries: u32, asked: Option<Duration>) -> Duration {
     let own = FIRST_WAIT * (1 << retries);
     match asked {
-        Some(asked) if setback == TransientError::RateLimit && retries > 0 => asked.max(own),
+        Some(asked) if cause == TransientError::RateLimit && retries > 0 => asked.max(own),
         Some(asked) if !asked.is_zero() => asked,
         _ => own,
     }

@@ -3,9 +3,8 @@
 use tacit_base::error::{Error, Result};
 use tacit_llm::config::Config;
 use tacit_llm::{ChatRequest, ModelConfig, ModelSpec, vectors};
-use tacit_store::Store;
 
-use crate::model_calls::{CallPolicy, Caller, StopReason};
+use crate::model_calls::{Caller, StopReason, UsageEstimate};
 
 /// The name for ranking by words alone, with no model.
 pub const LEXICAL: &str = "lexical";
@@ -38,9 +37,16 @@ pub fn model_config(full_name: &str, config: &Config) -> Result<Option<ModelConf
     config.resolve(&full_name.parse()?)?.for_embeddings().map(Some)
 }
 
+pub fn estimate(texts: &[String]) -> UsageEstimate {
+    let call =
+        |batch: &[String]| UsageEstimate::for_call(&ChatRequest::from_texts(batch.to_vec()).messages, 0);
+    texts.chunks(TEXTS_AT_ONCE).map(call).sum()
+}
+
 impl Embedder {
-    pub fn new(store: &Store, offer: &ModelConfig) -> Self {
-        Self { caller: Caller::new(store, offer, CallPolicy::default()), name: offer.model.to_string() }
+    /// Its calls count against the budget of `caller`.
+    pub fn new(caller: &Caller, model: &ModelConfig) -> Result<Self> {
+        Ok(Self { caller: caller.for_other_model(model)?, name: model.model.to_string() })
     }
 
     /// A vector of unit length for each text.

@@ -64,10 +64,10 @@ impl Model for CountingModel {
     }
 }
 
-fn passing(setback: TransientError, milliseconds: u64) -> Result<FinishReason, ModelError> {
+fn passing(cause: TransientError, milliseconds: u64) -> Result<FinishReason, ModelError> {
     Err(ModelError::Passing {
-        setback,
-        message: "busy.".into(),
+        cause,
+        error: Error::invalid("busy."),
         wait: Some(Duration::from_millis(milliseconds)),
     })
 }
@@ -82,7 +82,7 @@ async fn ask(caller: &Caller, query: ModelQuery) -> Result<String, StopReason> {
     Ok(caller.ask(query, |text| Ok(text.to_owned())).await?.reading.unwrap_or_else(|it| it.problem))
 }
 
-async fn ask_many(caller: &Caller, count: usize) -> Result<Vec<String>> {
+async fn ask_many(caller: &Caller, count: usize) -> Result<Vec<Error>> {
     caller.each((0..count).map(|number| async move { ask(caller, query(number, 0)).await.map(drop) })).await
 }
 
@@ -154,7 +154,9 @@ async fn every_fault_is_counted_and_setbacks_are_tried_a_bounded_number_of_times
     let (store, _scratch) = Store::for_test().await;
     let caller = Caller::of_model(&store, model, 1, CallPolicy::default());
     assert!(ask(&caller, query(1, 0)).await.unwrap().contains("content filter"));
-    assert!(matches!(ask(&caller, query(2, 0)).await, Err(StopReason::Context(why)) if why == "busy."));
+    assert!(
+        matches!(ask(&caller, query(2, 0)).await, Err(StopReason::Context(why)) if why.problem() == "busy.")
+    );
     assert_eq!(
         caller.tally().faults().unwrap(),
         "1 timeout, 1 rate limit, 6 server errors, 1 cut reply, 1 refusal and 1 filtered reply"

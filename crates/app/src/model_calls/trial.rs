@@ -20,7 +20,7 @@ pub struct TestCall {
 }
 
 /// Neither cached nor tried again.
-pub async fn make_test_call(offer: &ModelConfig) -> Result<TestCall> {
+pub async fn make_test_call(config: &ModelConfig) -> Result<TestCall> {
     let messages = [(MessageRole::System, "Answer in one word."), (MessageRole::User, "Is a kite a toy?")];
     let request = ChatRequest {
         messages: messages.map(|(role, content)| Message { role, content: content.to_owned() }).into(),
@@ -30,12 +30,11 @@ pub async fn make_test_call(offer: &ModelConfig) -> Result<TestCall> {
         sample: 0,
         attempt: 0,
     };
-    let model = offer.connect().await?;
+    let model = config.connect().await?;
     let start = Instant::now();
-    let reply = model.reply(&request).await.map_err(|error| {
-        let (ModelError::Fatal(message) | ModelError::Failed(message) | ModelError::Passing { message, .. }) =
-            error;
-        Error::invalid(message)
+    let reply = model.reply(&request).await.map_err(|error| match error {
+        ModelError::Fatal(message) | ModelError::Failed(message) => Error::invalid(message),
+        ModelError::Passing { error, .. } => error,
     })?;
     if !matches!(reply.finish, FinishReason::Complete | FinishReason::Cut) {
         return Err(Error::invalid(format!("the server declined a harmless question: {:.200}", reply.text)));

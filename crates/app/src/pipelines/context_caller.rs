@@ -8,7 +8,7 @@ use tacit_items::extraction::Context;
 use tacit_llm::config::Config;
 use tacit_llm::{ChatReply, ChatRequest};
 use tacit_store::Store;
-use tacit_store::runs::{RunCall, RunSummary};
+use tacit_store::runs::{ContextResult, RunCall, RunSummary};
 use tacit_store::write_queue::WriteQueue;
 
 use super::prompts::{PromptStep, Prompts};
@@ -21,9 +21,16 @@ pub struct RunSession<'a> {
     pub store: &'a Store,
     /// For any other model that a pipeline needs.
     pub config: &'a Config,
-    pub scribe: &'a WriteQueue,
+    pub writes: &'a WriteQueue,
     pub run: &'a RunSummary,
     pub caller: &'a Caller,
+}
+
+/// What a kind of run does with each context.
+pub(super) trait Pipeline {
+    type Outcome: ContextResult + Send + Sync + 'static;
+
+    async fn work(&self, asker: &ContextCaller<'_>) -> Result<Self::Outcome, StopReason>;
 }
 
 pub struct ContextCaller<'a> {
@@ -106,6 +113,6 @@ impl<'a> ContextCaller<'a> {
         let reply = reply.await?;
         let call = RunCall { context: self.context.id.clone(), step: step.to_owned(), request, reply };
         let (run, position) = (self.session.run.id, self.position);
-        Ok(self.session.scribe.write(move |db| Box::pin(db.insert_call(run, position, call))).await?)
+        Ok(self.session.writes.write(move |db| Box::pin(db.insert_call(run, position, call))).await?)
     }
 }

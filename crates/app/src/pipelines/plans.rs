@@ -6,11 +6,13 @@ use tacit_base::text::names;
 use tacit_items::extraction::{Context, FORMAT, check_contexts};
 use tacit_items::graph;
 use tacit_items::graph::{GraphRunSettings, Method, check_documents};
-use tacit_llm::ModelSpec;
+use tacit_llm::{ModelConfig, ModelSpec};
 use tacit_store::runs::{NewRun, RunRecipe, RunSummary};
 use tacit_store::{Db, Store};
 
 use super::prompts::Prompts;
+use super::relations::RelationsOptions;
+use super::run_name::RunName;
 use super::{iie, relations};
 use crate::model_calls::UsageEstimate;
 
@@ -20,12 +22,6 @@ pub struct RunPlan {
     pub model: ModelSpec,
     pub prompts: Prompts,
     pub contexts: Vec<Context>,
-}
-
-pub enum RunName {
-    Chosen(String),
-    /// Made of these words, such as a file's name, and the model's name; numbered if that is taken.
-    After(String),
 }
 
 /// Which pipeline a run goes through.
@@ -40,6 +36,11 @@ pub enum PipelineTask {
 }
 
 impl PipelineTask {
+    /// With the defaults of `model` where `options` are silent.
+    pub fn relations(options: RelationsOptions, model: &ModelConfig) -> Result<Self> {
+        Ok(Self::Relations { method: options.method, settings: options.settings(model)? })
+    }
+
     /// Of a stored run that is to be carried out.
     pub(super) fn from_recipe(run: &str, recipe: RunRecipe) -> Result<(Self, Prompts)> {
         match recipe {
@@ -92,9 +93,11 @@ pub async fn estimate_rest(store: &Store, run: &RunSummary) -> Result<UsageEstim
         return Ok(UsageEstimate::default());
     }
     let mut db = store.read().await?;
-    let (recipe, contexts) = (db.run_recipe(run.id).await?, db.run_contexts(run.id).await?);
+    let recipe = db.run_recipe(run.id).await?;
+    let contexts = db.run_contexts(run.id).await?;
     let made = db.count_calls_of_undone(run.id).await?;
     drop(db);
+
     let (task, prompts) = PipelineTask::from_recipe(&run.name, recipe)?;
     let rest: Vec<Context> =
         contexts.into_iter().filter(|(_, done)| !done).map(|(context, _)| context).collect();
@@ -118,6 +121,7 @@ pub async fn create(store: &Store, plan: RunPlan, task: PipelineTask) -> Result<
         recipe: task.recipe(&plan.prompts),
         contexts: plan.contexts,
     };
+
     let mut db = store.write().await?;
     for number in 2.. {
         if db.insert_run(&run).await?.is_some() {

@@ -16,7 +16,8 @@ use tacit_store::{Db, Store};
 
 use super::context_caller::RunSession;
 use super::plans::PipelineTask;
-use super::runs::{RunOptions, process_contexts};
+use super::runs::process_contexts;
+use crate::accounts::{self, Actor, Rank};
 use crate::model_calls::Caller;
 
 const FORMAT: u32 = 1;
@@ -68,6 +69,18 @@ pub async fn load_recording(store: &Store, name: &str) -> Result<Option<Recordin
     Ok(Some(Recording { format: FORMAT, name, model, recipe, contexts, calls, skipped, results }))
 }
 
+/// As [`load_recording`], for someone to take away.
+pub async fn export(store: &Store, actor: Actor<'_>, name: &str) -> Result<Recording> {
+    actor.require_rank(Rank::Researcher)?;
+    let recording = load_recording(store, name).await?.ok_or_else(|| {
+        Error::invalid(format!(
+            "the run \"{name}\" was imported, so it has no calls. `tacit run export` writes it."
+        ))
+    })?;
+    let action = format!("exported the recording of the run {name}");
+    accounts::audit(store, actor, None, &action, jiff::Timestamp::now()).await.map(|()| recording)
+}
+
 /// `file_name` is for messages.
 pub fn read(file_name: &str, bytes: &[u8]) -> Result<Recording> {
     #[derive(Deserialize)]
@@ -89,12 +102,11 @@ pub fn read(file_name: &str, bytes: &[u8]) -> Result<Recording> {
 pub async fn replay(store: &Store, recording: Recording) -> Result<()> {
     let (name, results) = (recording.name.clone(), recording.results.clone());
     let Some(run) = &load(store, recording).await? else { return Ok(()) };
-    let (scribe, caller) = (&WriteQueue::new(store), &Caller::replaying([]));
-    let outcome = process_contexts(
-        RunSession { store, config: &Config::default(), scribe, run, caller },
-        RunOptions::default(),
-    )
-    .await;
+    let writes = &WriteQueue::new(store);
+    let caller = &Caller::replaying([]);
+    let outcome =
+        process_contexts(RunSession { store, config: &Config::default(), writes, run, caller }, false).await;
+
     let mut db = store.write().await?;
     let outcome = match outcome {
         Ok(()) if digest_of_results(&db.any_run_so_far(run).await?)? == results => {
@@ -107,10 +119,12 @@ pub async fn replay(store: &Store, recording: Recording) -> Result<()> {
         db.delete_run(run.id, true).await?;
     }
     db.commit().await?;
+
+    let advice = "The recording was changed, or comes from another release of Tacit.";
     outcome.map_err(|error| match error.kind() {
-ErrorKind::Invalid => error.map_problem(|why| format!("cannot replay \"{name}\": {why} The recording was changed, or comes from another release of Tacit.")),
-_ => error,
-})
+        ErrorKind::Invalid => error.map_problem(|why| format!("cannot replay \"{name}\": {why} {advice}")),
+        _ => error,
+    })
 }
 
 /// Stores the run with its calls, and no results. `None` if it is here already.

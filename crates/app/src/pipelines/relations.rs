@@ -25,7 +25,7 @@ use std::sync::Arc;
 
 use characters::DocumentCharacters;
 use completion::ClaimSet;
-pub use conflict_resolution::{StandaloneConflict, ask_about_conflict};
+pub use conflict_resolution::{StandaloneConflict, ask_about_conflict, estimate_conflict};
 pub use counts::GraphCounts;
 use document_index::DocumentIndex;
 pub use planning::{
@@ -36,14 +36,12 @@ use tacit_base::error::{Error, Result};
 use tacit_items::graph::{Graph, GraphRunSettings, Method};
 use tacit_llm::config::Config;
 use tacit_reasoner::Rules;
-use tacit_store::Store;
 use vocabulary::RelationPhrases;
 
-use super::context_caller::{ContextCaller, StopReason};
+use super::context_caller::{ContextCaller, Pipeline, StopReason};
 use super::prompts::{PromptStep, Prompts};
-use super::runs::Pipeline;
-use crate::model_calls::embedding;
 use crate::model_calls::embedding::Embedder;
+use crate::model_calls::{Caller, embedding};
 
 const CHARACTERS: PromptStep = PromptStep { name: "characters", variables: &["text"] };
 const RELATIONS: PromptStep =
@@ -93,11 +91,13 @@ impl RelationsPipeline {
     pub(super) fn prepare(
         method: Method,
         settings: GraphRunSettings,
-        store: &Store,
+        caller: &Caller,
         config: &Config,
     ) -> Result<Self> {
-        let offer = embedding::model_config(&settings.retrieval, config);
-        let embedder = offer.map(|offer| offer.map(|offer| Embedder::new(store, &offer)));
+        let embedder = match embedding::model_config(&settings.retrieval, config) {
+            Ok(Some(model)) => Ok(Some(Embedder::new(caller, &model)?)),
+            other => other.map(|_| None),
+        };
         let rules = Arc::new(rules_of(settings.rules.as_deref())?);
         Ok(Self { method, vocabulary: RelationPhrases::from_rules(&rules), rules, settings, embedder })
     }

@@ -12,10 +12,21 @@ use tacit_items::extraction::{FORMAT, Run};
 use tacit_items::graph;
 use tacit_items::graph::GraphRun;
 use tacit_store::Store;
-use tacit_store::runs::{AnyRun, ContextResult, NewRun, RunRecipe};
+use tacit_store::runs::{AnyRun, ContextResult, NewRun, RunRecipe, RunSummary};
+
+use crate::accounts::{self, Actor, Rank};
 
 pub const MAX_RUN_MEBIBYTES: usize = 200;
 const REMEDY: &str = "docs/pipeline.md describes run files, and `tacit run export` writes one.";
+
+/// As [`import`], of a file that someone brings. Gives the run as it is stored.
+pub async fn import_as(store: &Store, actor: Actor<'_>, run: AnyRun) -> Result<RunSummary> {
+    actor.require_rank(Rank::Researcher)?;
+    let name = run.name().to_owned();
+    import(store, run).await?;
+    accounts::audit(store, actor, None, &format!("imported the run {name}"), jiff::Timestamp::now()).await?;
+    store.read().await?.run(&name).await
+}
 
 /// Stores `run` as finished. Importing the same run again changes nothing.
 pub async fn import(store: &Store, run: impl Into<AnyRun>) -> Result<()> {

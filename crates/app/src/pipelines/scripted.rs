@@ -10,7 +10,9 @@ use tacit_llm::{ChatReply, ChatRequest, Model, ModelConfig, ModelError};
 use tacit_store::Store;
 use tacit_store::runs::RunSummary;
 
-use super::{PipelineTask, RunName, RunOptions, RunPlan, create, execute, iie, iie_prompts};
+use super::{PipelineTask, RunName, RunPlan, complete, create, iie, iie_prompts};
+use crate::accounts::Actor;
+use crate::jobs::{Foreground, JobOptions};
 
 type ReplyFn = Arc<dyn Fn(&ChatRequest) -> Result<ChatReply, ModelError> + Send + Sync>;
 
@@ -82,13 +84,18 @@ impl ScriptedModel {
         ModelConfig::of_model(Arc::new(self.clone()), self.concurrency)
     }
 
-    /// Does what is left of a run of any kind.
-    pub async fn finish(&self, store: &Store, run: &RunSummary, options: RunOptions) -> Result<()> {
-        execute(store, &Config::default(), &run.name, &self.model_config(), options).await
+    /// Does what is left of a run of any kind, without waiting for the lease of a try that was dropped.
+    pub async fn finish(&self, store: &Store, run: &RunSummary, options: JobOptions) -> Result<()> {
+        let mut db = store.write().await?;
+        db.let_claims_lapse().await?;
+        db.commit().await?;
+        let model = &self.model_config();
+        complete(store, Actor::CommandLine, &Config::default(), run, model, options, &Foreground::default())
+            .await
     }
 
     /// Creates or continues the run `test` on `texts`.
-    pub async fn run(&self, store: &Store, texts: &[&str], options: RunOptions) -> Result<Run> {
+    pub async fn run(&self, store: &Store, texts: &[&str], options: JobOptions) -> Result<Run> {
         let summary = create(store, plan(RunName::Chosen("test".into()), texts), PipelineTask::Iie).await?;
         self.finish(store, &summary, options).await?;
         let run = store.read().await?.finished_run("test").await?;

@@ -23,7 +23,7 @@ use tacit_store::Store;
 use tacit_store::runs::AnyRun;
 
 use self::archive::Archive;
-pub use self::packing::{PackOptions, Packed, pack};
+pub use self::packing::{PackOptions, Packed, export, pack};
 use crate::pipelines;
 use crate::pipelines::recording;
 use crate::studies::logic_changes;

@@ -1,6 +1,6 @@
 //! Coding a study: by hand, by spreadsheet, or with a model's suggestions.
 
-pub mod background;
+pub mod control;
 mod questions;
 pub mod spreadsheet;
 pub mod suggesting;
@@ -8,16 +8,20 @@ pub mod suggesting;
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
 use tacit_base::id::StudyId;
+use tacit_base::text::words::counted;
 use tacit_forms::codes::{CodeEditor, CodeQuestion, Coder, Codes, CodingPassage, CodingTask, Coverage};
 use tacit_forms::observations::{CohortKind, Observations};
-use tacit_store::Store;
 use tacit_store::studies::Study;
+use tacit_store::{Db, Store};
 
+use crate::accounts::{Actor, Role};
+use crate::jobs;
 use crate::studies::{drafting, observing, sources};
 
 /// All that there is to code in a study.
 pub struct CodingData {
     pub study: StudyId,
+    pub study_name: String,
     /// Whether the answers are those of simulated participants.
     pub simulated: bool,
     pub passages: Vec<CodingPassage>,
@@ -51,6 +55,17 @@ pub struct ContextProgress {
 }
 
 impl CodingData {
+    /// As [`Self::gather`], by the study's name.
+    pub async fn load(store: &Store, study: &str, cohorts: &[String]) -> Result<Self> {
+        let study = store.read().await?.study(study).await?;
+        Self::gather(store, &study, cohorts).await
+    }
+
+    pub async fn reload_codes(&mut self, store: &Store) -> Result<()> {
+        self.codes = store.read().await?.codes(self.study).await?;
+        Ok(())
+    }
+
     /// With no `cohorts`, that of all cohorts of people, or until one of them counts, of the simulated ones.
     pub async fn gather(store: &Store, study: &Study, cohorts: &[String]) -> Result<Self> {
         sources::require_triplets(store, &study.draft.definition, "coding").await?;
@@ -63,9 +78,11 @@ impl CodingData {
                 observations = observing::observe(store, study, &simulated).await?;
             }
         }
+
         let is_simulated = observations.cohorts.iter().any(|cohort| cohort.kind == CohortKind::Simulated);
         Ok(Self {
             study: study.id,
+            study_name: study.name.clone(),
             simulated: is_simulated && has_included(&observations),
             passages: CodingPassage::gather(&observations, &drafting::plan(&study.draft)?.coding_scope()),
             codes: observations.codes,
@@ -107,27 +124,91 @@ impl CodingProgress {
     }
 }
 
-/// Has `change` edit the latest codes of `passages`, and stores all that it did, or after an error nothing.
+/// What becomes of a model's suggestions.
+#[derive(Clone, Copy)]
+pub enum Settlement {
+    Confirm,
+    Discard,
+}
+
+/// Has `change` edit the latest codes of `passages` in the actor's name, and stores all that it did, or after an
+/// error nothing. `action` gives the audit log's words for its outcome, if anything was done.
 pub async fn edit<T>(
     store: &Store,
+    actor: Actor<'_>,
+    data: &CodingData,
+    passages: &[CodingPassage],
+    change: impl FnOnce(&mut CodeEditor) -> Result<T>,
+    action: impl FnOnce(&T) -> Option<String>,
+) -> Result<T> {
+    actor.require_role(store, &data.study_name, Role::Analyst).await?;
+    let coder = Coder::Person(match actor {
+        Actor::CommandLine => "the command line".to_owned(),
+        Actor::Account(account) => account.email.clone(),
+    });
+
+    let mut db = store.write().await?;
+    let outcome = apply(&mut db, data.study, passages, coder, change).await?;
+    match action(&outcome) {
+        Some(action) => jobs::commit_as(db, actor, Some(&data.study_name), &action).await?,
+        None => db.commit().await?,
+    }
+    Ok(outcome)
+}
+
+/// Settles the suggestions for `questions`, in the context with the number `context` or in all. Gives their number.
+pub async fn settle(
+    store: &Store,
+    actor: Actor<'_>,
+    data: &CodingData,
+    settlement: Settlement,
+    context: Option<usize>,
+    questions: &[CodeQuestion],
+) -> Result<usize> {
+    let passages = match context {
+        Some(number) => std::slice::from_ref(data.passage(number)?),
+        None => &data.passages,
+    };
+    let change = |editor: &mut CodeEditor| match settlement {
+        Settlement::Confirm => Ok(editor.confirm(questions)),
+        Settlement::Discard => Ok(editor.discard_suggestions(questions)),
+    };
+    edit(store, actor, data, passages, change, |&count| counted_action(settlement.verb(), count)).await
+}
+
+impl Settlement {
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Confirm => "confirmed",
+            Self::Discard => "discarded",
+        }
+    }
+}
+
+fn counted_action(verb: &str, count: usize) -> Option<String> {
+    (count > 0).then(|| format!("{verb} {}", counted(count, "code")))
+}
+
+async fn apply<T>(
+    db: &mut Db,
     study: StudyId,
     passages: &[CodingPassage],
     coder: Coder,
     change: impl FnOnce(&mut CodeEditor) -> Result<T>,
 ) -> Result<T> {
-    let mut db = store.write().await?;
     db.lock_study(study).await?;
     let codes = match passages {
         [only] => db.codes_of_passage(study, &only.digest).await?,
         _ => db.codes(study).await?,
     };
+
     let mut editor = CodeEditor::new(passages, codes, coder);
     let outcome = change(&mut editor)?;
     let changes: Vec<_> = editor.changes().collect();
     for (slot, code) in changes {
         db.save_code(study, slot, code).await?;
     }
-    db.commit().await.map(|()| outcome)
+    Ok(outcome)
 }
 
 fn has_included(observations: &Observations) -> bool {

@@ -8,7 +8,7 @@ use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, listed};
 use tacit_forms::definition::{Draft, StudyState};
 use tacit_forms::observations::CohortKind;
-use tacit_store::jobs::{ClaimHolder, Job, JobKind};
+use tacit_store::jobs::JobSubject;
 use tacit_store::studies::Study;
 use tacit_store::{Db, DeletionTraces, Store};
 
@@ -51,7 +51,7 @@ pub async fn contents(db: &mut Db, study: &Study) -> Result<StudyContents> {
              `tacit study close {name}`."
         )));
     }
-    if jobs(db, &study.name).await?.iter().any(|job| job.holder == ClaimHolder::Alive) {
+    if is_worked_on(db, study).await? {
         return Err(Error::invalid(format!(
             "a model is sitting `{}` or suggesting its codes. Stop it first, and give it a second.",
             study.name
@@ -64,7 +64,7 @@ pub async fn contents(db: &mut Db, study: &Study) -> Result<StudyContents> {
         *(if is_people { &mut sittings } else { &mut simulated_sittings }) += db.starts(cohort.id).await?.0;
     }
     let (own, others): (Vec<_>, Vec<_>) =
-        all_drafts(db).await?.into_iter().partition(|(name, _)| *name == study.name);
+        db.all_drafts().await?.into_iter().partition(|(name, _)| *name == study.name);
     let runs = |drafts: Vec<(String, Draft)>| -> BTreeSet<String> {
         drafts.into_iter().flat_map(|(_, draft)| draft.definition.runs).collect()
     };
@@ -87,8 +87,7 @@ pub async fn delete(
 
     erasing::erase_logged_reasons(&mut db, study).await?;
     delete_own_tables(&mut db, name).await?;
-    let jobs = jobs(&mut db, name).await?;
-    db.delete_study(study.id, &jobs).await?;
+    db.delete_study(study.id).await?;
 
     // What refers to the study by name must not pass to the next one of that name.
     db.delete_links(now, |link| link.purpose.study() == Some(name.as_str())).await?;
@@ -100,31 +99,12 @@ pub async fn delete(
     Ok((contents, store.vacuum().await))
 }
 
-/// The names of the studies that ask about the run, or did in an earlier version.
-pub async fn users_of_run(db: &mut Db, run: &str) -> Result<BTreeSet<String>> {
-    let drafts = all_drafts(db).await?.into_iter();
-    Ok(drafts
-        .filter(|(_, draft)| draft.definition.runs.iter().any(|it| it == run))
-        .map(|(name, _)| name)
-        .collect())
-}
-
-/// Every study's draft and publications, each with the study's name.
-async fn all_drafts(db: &mut Db) -> Result<Vec<(String, Draft)>> {
-    let mut drafts = Vec::new();
-    for study in db.studies().await? {
-        let published = db.publications(study.id).await?.into_iter().map(|publication| publication.draft);
-        drafts.extend(published.chain([study.draft]).map(|draft| (study.name.clone(), draft)));
-    }
-    Ok(drafts)
-}
-
 /// A table that was replaced before it was published, or only checked, has no link to its study. So all go that
 /// no other study uses, but for another file that someone has just uploaded.
 async fn delete_own_tables(db: &mut Db, study: &str) -> Result<()> {
     let tables = db.lock_item_tables().await?;
     let (own, others): (Vec<_>, Vec<_>) =
-        all_drafts(db).await?.into_iter().partition(|(name, _)| name == study);
+        db.all_drafts().await?.into_iter().partition(|(name, _)| name == study);
     let is_own_file = |file: &str| {
         own.iter().any(|(_, draft)| draft.definition.table.as_ref().is_some_and(|it| it.file == file))
     };
@@ -137,13 +117,10 @@ async fn delete_own_tables(db: &mut Db, study: &str) -> Result<()> {
     Ok(())
 }
 
-async fn jobs(db: &mut Db, name: &str) -> Result<Vec<Job>> {
-    let mut jobs = db.jobs().await?;
-    jobs.retain(|job| match &job.task {
-        JobKind::SuggestCodes { study } | JobKind::Sit { study, .. } => study == name,
-        JobKind::Run { .. } => false,
-    });
-    Ok(jobs)
+async fn is_worked_on(db: &mut Db, study: &Study) -> Result<bool> {
+    let mut subjects = vec![JobSubject::Coding(study.id)];
+    subjects.extend(db.model_cohorts(study.id).await?.iter().map(|cohort| JobSubject::Sittings(cohort.id)));
+    Ok(db.jobs().await?.iter().any(|job| job.is_held() && subjects.contains(&job.subject)))
 }
 
 /// Annotators are no longer led to the study.

@@ -12,9 +12,10 @@ use tacit_forms::observations::Standing;
 use tacit_llm::Usage;
 use tacit_store::Store;
 use tacit_store::forms::PublishedForm;
+use tacit_store::jobs::JobSubject;
 use tacit_store::model_sittings::{ModelSitting, StoredModelCohort};
 
-/// One model's go at one form.
+/// One model's sample of one form.
 pub(super) struct LoadedModelSitting<'a> {
     pub cohort: &'a StoredModelCohort,
     pub sitting: &'a ModelSitting,
@@ -91,7 +92,10 @@ pub(super) async fn observe<'a>(
     })
     .await?;
     let ReplyUsage { prompt_tokens, completion_tokens, .. } = cohort.effort;
-    cohort.cost = stored.terms.prices.map(|prices| prices.cost(Usage { prompt_tokens, completion_tokens }));
+    let job = store.read().await?.job(JobSubject::Sittings(stored.id)).await?;
+    cohort.cost = job
+        .and_then(|job| job.policy.prices)
+        .map(|prices| prices.cost(Usage { prompt_tokens, completion_tokens }));
     Ok(cohort)
 }
 

@@ -1,15 +1,84 @@
 //! Puts a study's triplets to an NLI model. Each score is stored as it comes, so the work can be resumed.
 
+use std::path::Path;
+
+use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
+use tacit_base::text::words::counted;
 use tacit_forms::observations::Observations;
 use tacit_forms::plan::{AnalysisPlan, ExtraStatistic};
 use tacit_items::entailment::Pair;
-use tacit_llm::nli::Scorer;
+use tacit_llm::nli::{NliModelSource, Scorer};
 use tacit_store::Store;
+use tacit_store::studies::Study;
+
+use super::{drafting, observing, sources};
+use crate::accounts::{self, Actor, Role};
+
+/// A study's triplets, as an NLI model is asked about them. That model runs in this process, and costs nothing.
+pub struct Probe {
+    pub study: Study,
+    pub plan: AnalysisPlan,
+    pairs: Vec<Pair>,
+}
+
+impl Probe {
+    /// `plan_file` takes the place of the study's own analysis plan.
+    pub async fn load(
+        store: &Store,
+        study: &str,
+        cohorts: &[String],
+        plan_file: Option<&Path>,
+    ) -> Result<Self> {
+        let study = store.read().await?.study(study).await?;
+        sources::require_triplets(store, &study.draft.definition, "the probe").await?;
+        let plan = drafting::plan_or_file(&study.draft, plan_file)?;
+        let pairs = pairs(&observing::observe(store, &study, cohorts).await?, &plan)?;
+        Ok(Self { study, plan, pairs })
+    }
+
+    pub fn triplets(&self) -> usize {
+        self.pairs.len()
+    }
+
+    /// Scores what `model` has yet to, and loads it only if there is any. `progress` is told how many are
+    /// done and how many there are, at the start and after each.
+    pub async fn complete(
+        &self,
+        store: &Store,
+        actor: Actor<'_>,
+        model: &NliModelSource,
+        mut progress: impl FnMut(usize, usize),
+    ) -> Result<()> {
+        actor.require_role(store, &self.study.name, Role::Organiser).await?;
+        let unscored = unscored(store, &model.name, &self.pairs).await?;
+        if unscored.is_empty() {
+            return Ok(());
+        }
+
+        let scorer = model.load().await?;
+        let mut done = 0;
+        progress(done, unscored.len());
+        let stored = || {
+            done += 1;
+            progress(done, unscored.len());
+        };
+        score(store, &model.name, &*scorer, &unscored, stored).await
+    }
+
+    /// Deletes the scores that `model` gave to these triplets, and says how many there were.
+    pub async fn forget(&self, store: &Store, actor: Actor<'_>, model: &str) -> Result<usize> {
+        actor.require_role(store, &self.study.name, Role::Organiser).await?;
+        let forgotten = forget(store, model, &self.pairs).await?;
+        let action = format!("deleted {} of {model}", counted(forgotten, "score"));
+        accounts::audit(store, actor, Some(&self.study.name), &action, Timestamp::now()).await?;
+        Ok(forgotten)
+    }
+}
 
 /// The pairs of the measures that the plan probes.
-pub fn pairs(observations: &Observations, plan: &AnalysisPlan) -> Result<Vec<Pair>> {
+fn pairs(observations: &Observations, plan: &AnalysisPlan) -> Result<Vec<Pair>> {
     let is_probed =
         |name: &str| plan.measure(name).is_some_and(|measure| measure.has(ExtraStatistic::NliProbe));
     let pairs = observations.entailment_pairs(|item| is_probed(&item.measure));
@@ -27,13 +96,13 @@ pub fn pairs(observations: &Observations, plan: &AnalysisPlan) -> Result<Vec<Pai
 }
 
 /// Those of `pairs` that `model` has yet to score.
-pub async fn unscored(store: &Store, model: &str, pairs: &[Pair]) -> Result<Vec<Pair>> {
+async fn unscored(store: &Store, model: &str, pairs: &[Pair]) -> Result<Vec<Pair>> {
     let scored = store.read().await?.entailment_scores(pairs).await?.remove(model).unwrap_or_default();
     Ok(pairs.iter().filter(|pair| !scored.contains_key(pair)).cloned().collect())
 }
 
 /// Calls `stored` after each pair.
-pub async fn score(
+async fn score(
     store: &Store,
     model: &str,
     scorer: &dyn Scorer,
@@ -51,7 +120,7 @@ pub async fn score(
 }
 
 /// Deletes the scores that `model` gave to `pairs`, and says how many there were.
-pub async fn forget(store: &Store, model: &str, pairs: &[Pair]) -> Result<usize> {
+async fn forget(store: &Store, model: &str, pairs: &[Pair]) -> Result<usize> {
     let mut db = store.write().await?;
     let scores = db.entailment_scores(pairs).await?;
     let Some(scored) = scores.get(model) else {

@@ -8,15 +8,18 @@ use tacit_base::secret;
 use tacit_base::text::words::listed;
 use tacit_items::curation::{LogAction, ProposedGraph, RelationScope};
 use tacit_items::graph::{Claim, ConflictAnswer, ConflictQuestion, GraphDecisions, GraphRunSettings, Method};
-use tacit_llm::ModelConfig;
+use tacit_llm::{Budget, ModelConfig};
 use tacit_store::Store;
+use tacit_store::jobs::JobSubject;
 use tacit_store::runs::RunSummary;
 use tacit_store::workbench::Workbench;
 
 use super::{WorkbenchEdit, append, open, rules};
-use crate::jobs::{JobStage, RunProgress};
+use crate::accounts::{Actor, Rank};
+use crate::jobs::{self, Foreground, JobOptions, JobRequest, JobStage, JobStatus, Lease};
 use crate::model_calls::Caller;
 use crate::pipelines;
+use crate::pipelines::queries::{self, RunProgress};
 use crate::pipelines::relations::StandaloneConflict;
 use crate::pipelines::{PipelineTask, RunName, RunPlan, relations};
 
@@ -28,6 +31,14 @@ pub enum SuggestionTarget {
     Relations,
     /// Characters too.
     Everything,
+}
+
+/// How a model is to read a workbench's text.
+pub struct Reading<'a> {
+    pub model: &'a ModelConfig,
+    pub seek: SuggestionTarget,
+    pub options: JobOptions,
+    pub only_prepare: bool,
 }
 
 /// A run whose result has not been taken in.
@@ -49,7 +60,7 @@ pub struct Advice {
 pub async fn plan(
     store: &Store,
     workbench: &Workbench,
-    offer: &ModelConfig,
+    model: &ModelConfig,
     seek: SuggestionTarget,
 ) -> Result<(RunPlan, PipelineTask)> {
     let snapshot = open(store, workbench.id).await?;
@@ -60,16 +71,34 @@ pub async fn plan(
     let settings = GraphRunSettings {
         casts: is_fixed.then(|| (context.id.clone(), cast)).into_iter().collect(),
         rules: version.stored.is_some().then_some(version.text),
-        ..relations::settings_for(offer)
+        ..relations::settings_for(model)
     };
     let name = RunName::After(workbench.name.clone().unwrap_or_default());
     let plan = RunPlan {
         name,
-        model: offer.model.clone(),
+        model: model.model.clone(),
         prompts: relations::prompts(None)?,
         contexts: vec![context],
     };
     Ok((plan, PipelineTask::Relations { method: Method::Symbolic, settings }))
+}
+
+/// Has a worker read the text, and the workbench wait for that run. With `only_prepare` the run is left for its
+/// estimate to be read.
+pub async fn start_reading(
+    store: &Store,
+    actor: Actor<'_>,
+    workbench: &Workbench,
+    reading: &Reading<'_>,
+) -> Result<RunSummary> {
+    let Reading { model, seek, options, only_prepare } = *reading;
+    let planned = plan(store, workbench, model, seek).await?;
+    let run = if only_prepare {
+        pipelines::prepare(store, actor, model, planned, options).await?
+    } else {
+        pipelines::start(store, actor, model, planned, options).await?.0
+    };
+    set_awaited(store, workbench.id, Some(&run.name)).await.map(|()| run)
 }
 
 /// Stores the run, which the caller carries out, and has the workbench wait for it.
@@ -93,26 +122,80 @@ pub async fn poll_pending_run(
     now: Timestamp,
 ) -> Result<Option<PendingRun>> {
     let Some(name) = workbench.awaited_run.clone() else { return Ok(None) };
-    let progress = RunProgress::load(&mut store.read().await?, &name).await;
+    let progress = queries::progress(store, &name).await;
     let stage = match progress {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             return stop_waiting(store, workbench.id).await.map(|()| None);
         }
         Err(error) => return Err(error),
         Ok(RunProgress { run, .. }) if run.contexts_failed > 0 => JobStage::Failed,
-        Ok(RunProgress { stage: JobStage::Finished, .. }) => {
+        Ok(RunProgress { run, .. }) if run.finished => {
             match merge_run(store, workbench.id, &name, now).await {
                 Err(error) if error.kind() == ErrorKind::Invalid => JobStage::Failed,
                 taken => return taken.map(|()| None),
             }
         }
-        Ok(RunProgress { stage, .. }) => stage,
+        Ok(RunProgress { job, .. }) => job.stage,
     };
     Ok(Some(PendingRun { name, stage }))
 }
 
-/// Asks about the conflict among `claims` or, failing that, the first that one of them is part of.
-pub async fn advise(store: &Store, id: WorkbenchId, caller: &Caller, claims: Vec<Claim>) -> Result<Advice> {
+/// Asks about the conflict among `claims` or, failing that, the first that one of them is part of. All of a
+/// workbench's questions are one job, with one budget.
+pub async fn advise(
+    store: &Store,
+    actor: Actor<'_>,
+    id: WorkbenchId,
+    claims: Vec<Claim>,
+    model: &ModelConfig,
+    options: JobOptions,
+    foreground: &Foreground,
+) -> Result<Advice> {
+    actor.require_rank(Rank::Researcher)?;
+    let request = JobRequest { subject: JobSubject::Questions(id), model, options };
+    let busy = "a model is answering another question about this workbench. Ask again when it has.";
+    let lease = Lease::in_foreground(store, &request, foreground, busy).await?;
+    lease.hold(ask(store, id, &lease.caller(), claims)).await
+}
+
+/// What the workbench's questions have used, and may use.
+pub async fn questions_status(store: &Store, id: WorkbenchId) -> Result<JobStatus> {
+    Ok(JobStatus::new(store.read().await?.job(JobSubject::Questions(id)).await?, false))
+}
+
+/// In place of the earlier one. Whether a limit on cost can be kept depends on the model, and is found when it is asked.
+pub async fn set_questions_budget(
+    store: &Store,
+    actor: Actor<'_>,
+    workbench: &Workbench,
+    budget: Budget,
+) -> Result<()> {
+    actor.require_rank(Rank::Researcher)?;
+    let mut db = store.write().await?;
+    let mut job = db.lock_job(JobSubject::Questions(workbench.id), "").await?;
+    job.policy.budget = budget;
+    db.update_job(&job).await?;
+
+    let name = workbench.name.as_deref().unwrap_or_default();
+    jobs::commit_as(db, actor, None, &format!("set the budget for questions in the workbench {name}")).await
+}
+
+pub async fn workbench_named(store: &Store, name: &str) -> Result<Workbench> {
+    store.read().await?.workbench_named(name).await
+}
+
+/// Whether the workbench is finished, and the run that it waits for, as [`poll_pending_run`] gives it.
+pub async fn poll(store: &Store, id: WorkbenchId, now: Timestamp) -> Result<(bool, Option<PendingRun>)> {
+    let workbench = store.read().await?.workbench(id).await?;
+    Ok((workbench.finished_at.is_some(), poll_pending_run(store, &workbench, now).await?))
+}
+
+/// The text of a stored rule base, for a run to be made under.
+pub async fn rules_text(store: &Store, reference: &str) -> Result<String> {
+    Ok(rules::RuleBaseVersion::find(&mut store.read().await?, reference).await?.text)
+}
+
+async fn ask(store: &Store, id: WorkbenchId, caller: &Caller, claims: Vec<Claim>) -> Result<Advice> {
     let snapshot = open(store, id).await?;
     let found = snapshot.clone().compute(move |it| it.curation.dispute(&claims, &it.rules)).await?;
     let (why, claims) = found.ok_or_else(|| Error::invalid("there is no such conflict now."))?;
@@ -123,6 +206,7 @@ pub async fn advise(store: &Store, id: WorkbenchId, caller: &Caller, claims: Vec
         StandaloneConflict { text, cast: &cast, rules, why: &why, claims: &claims },
     )
     .await?;
+
     let say = |it: &Claim| {
         rules.find(&it.relation).ok().map(|known| rules.sentence(&it.subject, known, &it.object))
     };

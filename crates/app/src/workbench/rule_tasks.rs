@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use tacit_base::error::{Error, Result};
+use tacit_base::error::Result;
 use tacit_base::text::words::grouped;
 use tacit_report::scoring::logic::{LogicAnswer, LogicQuestions, Replies};
 
@@ -98,9 +98,9 @@ async fn ask_all<T>(
     });
     if let Some(why) = caller.each(work).await?.first() {
         let left = grouped(slots.iter().filter(|slot| slot.get().is_none()).count());
-        return Err(Error::invalid(format!(
-            "the model left {left} of a task's questions without a reply ({why}). Run the same command to ask only those."
-        )));
+        let problem =
+            |why: &str| format!("the model left {left} of a task's questions without a reply: {why}");
+        return Err(why.clone().map_problem(|why| problem(why) + " Run the same command to ask only those."));
     }
     Ok(slots.into_iter().map(|slot| slot.into_inner().flatten()).collect())
 }

@@ -36,6 +36,16 @@ pub enum Remedy {
     LeaveOutRecordings,
     ChooseDocument { ids: String },
 
+    // Models
+    RaiseCallBudget,
+    RaiseTokenBudget,
+    RaiseCostBudget,
+    GivePrices,
+    SlowDown,
+    AllowMoreTime,
+    NameServedModel,
+    SkipFailed { run: String },
+
     // The installation
     DemoElsewhere,
     ReplaceBackup,
@@ -84,6 +94,25 @@ impl fmt::Display for Remedy {
             }
             Self::LeaveOutRecordings => write!(out, "Make one without the recordings."),
             Self::ChooseDocument { ids } => write!(out, "Give it alone, or name one of {ids}."),
+            Self::RaiseCallBudget | Self::RaiseTokenBudget | Self::RaiseCostBudget => {
+                write!(out, "Raise it to go on.")
+            }
+            Self::GivePrices => write!(out, "List them in `tacit.toml`."),
+            Self::SlowDown => write!(
+                out,
+                "Lower the model's `concurrency`, `requests_per_minute` or `tokens_per_minute` in `tacit.toml`."
+            ),
+            Self::AllowMoreTime => write!(
+                out,
+                "Lower the model's `concurrency` in `tacit.toml`, or allow more seconds with TACIT_MODEL_TIMEOUT."
+            ),
+            Self::NameServedModel => {
+                write!(
+                    out,
+                    "Name a server's model in `tacit.toml`, or build Tacit with its default features."
+                )
+            }
+            Self::SkipFailed { .. } => write!(out, "If that lasts, resume the run and skip those that fail."),
             Self::DemoElsewhere => write!(out, "Try the demo in another data folder."),
             Self::ReplaceBackup => write!(out, "Choose another name, or have it replaced."),
             Self::ChooseAddress => write!(out, "Choose another port or host."),

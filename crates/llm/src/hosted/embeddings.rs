@@ -41,6 +41,6 @@ impl ChatDialect for Embeddings {
         let usage = body["usage"]["prompt_tokens"]
             .as_u64()
             .map(|prompt_tokens| Usage { prompt_tokens, completion_tokens: 0 });
-        Some(ChatReply { usage: usage.or(Some(Usage::default())), ..vectors::reply(&found) })
+        Some(ChatReply { usage, ..vectors::reply(&found) })
     }
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use reqwest::header::HeaderMap;
 use serde_json::Value;
+use tacit_base::error::{Error, Remedy};
 use tacit_base::text::words::one_line;
 
 use crate::provider::{Endpoint, ProviderKind};
@@ -33,7 +34,6 @@ const TOO_LONG: &[&str] = &[
 const ROOM_FOR_REPLY: [&str; 2] = [" in the completion", " output tokens and "];
 /// Ends the complaint about one long prompt, beside which the token limit does not fit.
 pub const NO_ROOM: &str = "It leaves no room for max_tokens or max_completion_tokens.";
-const RATE_LIMIT_ADVICE: &str = "Set a lower --concurrency, --requests-per-minute or --tokens-per-minute.";
 const LONGEST_WAIT: Duration = Duration::from_secs(300);
 
 pub struct ErrorResponse<'a> {
@@ -101,15 +101,17 @@ impl ErrorResponse<'_> {
         })
     }
 
-    fn passing(&self, setback: TransientError, message: String) -> ModelError {
+    fn passing(&self, cause: TransientError, message: String) -> ModelError {
         match self.asked_wait() {
             Some(wait) if wait > LONGEST_WAIT => {
                 ModelError::Fatal(format!("{message} It asks for a wait of {} minutes.", wait.as_secs() / 60))
             }
-            wait if setback == TransientError::RateLimit => {
-                ModelError::Passing { setback, message: format!("{message} {RATE_LIMIT_ADVICE}"), wait }
-            }
-            wait => ModelError::Passing { setback, message, wait },
+            wait if cause == TransientError::RateLimit => ModelError::Passing {
+                cause,
+                error: Error::invalid(message).with_remedy(Remedy::SlowDown),
+                wait,
+            },
+            wait => ModelError::Passing { cause, error: Error::invalid(message), wait },
         }
     }
 

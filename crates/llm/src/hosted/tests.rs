@@ -193,8 +193,8 @@ async fn a_passing_fault_says_of_what_kind_it_is_and_how_long_to_wait() {
     }
     for (kind, response, expected, milliseconds) in cases {
         let outcome = outcome(kind, response).await;
-        let Err(ModelError::Passing { setback, wait, .. }) = outcome else { panic!("{kind:?} {outcome:?}") };
-        assert_eq!((setback, wait), (expected, milliseconds.map(Duration::from_millis)), "{kind:?}");
+        let Err(ModelError::Passing { cause, wait, .. }) = outcome else { panic!("{kind:?} {outcome:?}") };
+        assert_eq!((cause, wait), (expected, milliseconds.map(Duration::from_millis)), "{kind:?}");
     }
 }
 
@@ -204,7 +204,7 @@ async fn a_server_that_is_silent_times_out() {
         let server = serving(reply(kind, "no", "stop").set_delay(Duration::from_secs(600))).await;
         let outcome = client(kind, server.uri(), Some(Duration::from_millis(50))).reply(&request()).await;
         assert!(
-            matches!(outcome, Err(ModelError::Passing { setback: TransientError::Timeout, .. })),
+            matches!(outcome, Err(ModelError::Passing { cause: TransientError::Timeout, .. })),
             "{outcome:?}"
         );
     }

@@ -34,12 +34,6 @@ impl Db {
         rows.into_iter().map(|(record,)| from_json(&record)).collect()
     }
 
-    pub async fn count_code_calls(&mut self, study: StudyId) -> Result<usize> {
-        let select = sqlx::query_scalar("SELECT COUNT(*) FROM code_calls WHERE study_id = $1");
-        let count: i64 = select.bind(study.0).one(self).await?;
-        Ok(count as usize)
-    }
-
     /// Whether none of these participants has withdrawn.
     pub async fn none_withdrawn(&mut self, pseudonyms: &BTreeSet<String>) -> Result<bool> {
         for pseudonym in pseudonyms {

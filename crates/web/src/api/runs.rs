@@ -3,8 +3,9 @@
 use actix_web::http::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tacit_app::accounts::Rank;
-use tacit_app::jobs::RunProgress;
+use tacit_app::accounts::{Actor, Rank};
+use tacit_app::jobs::JobOptions;
+use tacit_app::pipelines::queries::{self, RunProgress};
 use tacit_app::pipelines::relations::RelationsOptions;
 use tacit_app::pipelines::{PipelineTask, RunName, RunPlan, relations};
 use tacit_app::{jobs, pipelines};
@@ -12,7 +13,6 @@ use tacit_base::error::{Error, Result};
 use tacit_files::tabular::{WithNotes, contexts};
 use tacit_items::graph;
 use tacit_llm::{Budget, ModelConfig};
-use tacit_store::run_usage::RunPolicy;
 use tacit_store::runs::RunKind;
 
 use super::call::{ApiRequest, ApiResult, created, encoded, reply, reply_encoded};
@@ -56,15 +56,15 @@ pub fn routes(table: &mut ApiRouter) {
 }
 
 async fn models(call: ApiRequest) -> ApiResult {
-    let about = |offer: &ModelConfig| {
-        let problem = offer.check().err().map(|error| error.to_string());
-        json!({ "model": offer.model.to_string(), "label": offer.label, "problem": problem })
+    let about = |config: &ModelConfig| {
+        let problem = config.check().err().map(|error| error.to_string());
+        json!({ "model": config.model.to_string(), "label": config.label, "problem": problem })
     };
     reply(call.server.config.models.iter().map(about).collect::<Vec<_>>())
 }
 
 async fn list(call: ApiRequest) -> ApiResult {
-    reply(RunProgress::load_all(&mut call.store().read().await?).await?.iter().map(about).collect::<Vec<_>>())
+    reply(queries::list(call.store()).await?.iter().map(about).collect::<Vec<_>>())
 }
 
 async fn show(call: ApiRequest) -> ApiResult {
@@ -72,79 +72,72 @@ async fn show(call: ApiRequest) -> ApiResult {
 }
 
 async fn results(call: ApiRequest) -> ApiResult {
-    let (store, name) = (call.store().clone(), call.part("run").to_owned());
-    let run = offload::queue(async move || encoded(store.read().await?.any_finished_run(&name).await?));
-    let run = run.await?;
-    call.audit(None, &format!("downloaded the run {}", call.part("run"))).await?;
-    reply_encoded(run)
+    let store = call.store().clone();
+    let account = call.account.clone();
+    let name = call.part("run").to_owned();
+    let export = async move || encoded(queries::export(&store, Actor::Account(&account), &name).await?);
+    reply_encoded(offload::queue(export).await?)
 }
 
 async fn start(mut call: ApiRequest) -> ApiResult {
     let new: NewRunBody = call.body().await?;
-    let (store, config) = (call.store(), &call.server.config);
-    let (budget, estimate_only, offer) = (new.budget, new.estimate_only, jobs::usable(config, &new.model)?);
-    budget.check(offer.prices).map_err(Error::invalid)?;
-    let own_offer = offer.clone();
-    let WithNotes { value: (plan, task), notes } = offload::run(async move || new.plan(&own_offer)).await?;
-    let run = pipelines::create(store, plan, task).await?;
-    if !run.finished {
-        pipelines::update_policy(store, &run, offer, within(budget)).await?;
-        let started = !estimate_only && jobs::start(store, config, &run.name, false).await?;
-        let verb = if started { "started" } else { "prepared" };
-        call.audit(None, &format!("{verb} the run {} with {}", run.name, run.model)).await?;
-    }
+    let options = JobOptions::within(new.budget);
+    let only_prepare = new.estimate_only;
+    let model = jobs::usable(&call.server.config, &new.model)?;
+    let own_model = model.clone();
+    let WithNotes { value: planned, notes } = offload::run(async move || new.plan(&own_model)).await?;
+
+    let actor = Actor::Account(&call.account);
+    let run = if only_prepare {
+        pipelines::prepare(call.store(), actor, model, planned, options).await?
+    } else {
+        pipelines::start(call.store(), actor, model, planned, options).await?.0
+    };
+
     let mut run = in_full(&call, &run.name).await?;
     run["notes"] = json!(notes);
     created(run)
 }
 
 async fn cancel(call: ApiRequest) -> ApiResult {
-    jobs::cancel(call.store(), call.part("run")).await?;
-    call.audit(None, &format!("cancelled the run {}", call.part("run"))).await?;
+    pipelines::cancel(call.store(), Actor::Account(&call.account), call.part("run")).await?;
     show(call).await
 }
 
 async fn resume(mut call: ApiRequest) -> ApiResult {
     let ResumeBody { budget, skip_failed } = call.body().await?;
-    let (store, config) = (call.store(), &call.server.config);
-    let RunProgress { run, stage, .. } =
-        RunProgress::load(&mut store.read().await?, call.part("run")).await?;
-    if !run.finished && !stage.is_live() {
-        pipelines::update_policy(store, &run, jobs::usable(config, &run.model)?, within(budget)).await?;
-        jobs::start(store, config, &run.name, skip_failed).await?;
-        call.audit(None, &format!("resumed the run {}", run.name)).await?;
-    }
+    let options = JobOptions { skip_failed, ..JobOptions::within(budget) };
+    let actor = Actor::Account(&call.account);
+    pipelines::resume(call.store(), actor, &call.server.config, call.part("run"), options).await?;
     show(call).await
-}
-
-fn within(budget: Budget) -> impl FnOnce(RunPolicy) -> RunPolicy {
-    move |earlier| RunPolicy { budget, ..RunPolicy::default() }.over(earlier)
 }
 
 fn about(progress: &RunProgress) -> Value {
     let mut about = json!(progress.run);
-    about["stage"] = json!(progress.stage);
+    about["stage"] = json!(progress.job.stage);
     about
 }
 
 /// With what it has used, and for a run at rest an estimate of what is left.
 async fn in_full(call: &ApiRequest, name: &str) -> Result<Value> {
-    let progress = RunProgress::load(&mut call.store().read().await?, name).await?;
-    let ledger = call.store().read().await?.ledger(progress.run.id).await?;
-    let (store, run) = (call.store().clone(), progress.run.clone());
-    let estimate = match run.finished || progress.stage.is_live() {
+    let progress = queries::progress(call.store(), name).await?;
+    let mut about = about(&progress);
+    let RunProgress { run, job } = progress;
+
+    let store = call.store().clone();
+    let estimate = match run.finished || job.stage.is_live() {
         true => None,
         false => offload::run(async move || pipelines::estimate_rest(&store, &run).await).await.ok(),
     };
-    let mut about = about(&progress);
-    about["budget"] = json!(ledger.terms.budget);
-    about["used"] = json!(ledger.tally);
-    about["estimate"] = json!(estimate.map(|estimate| estimate.at(ledger.terms.prices)));
+
+    about["budget"] = json!(job.policy.budget);
+    about["used"] = json!(job.tally);
+    about["estimate"] = json!(estimate.map(|estimate| estimate.at(job.policy.prices)));
     Ok(about)
 }
 
 impl NewRunBody {
-    fn plan(self, offer: &ModelConfig) -> Result<WithNotes<(RunPlan, PipelineTask)>> {
+    fn plan(self, config: &ModelConfig) -> Result<WithNotes<(RunPlan, PipelineTask)>> {
         let row = |text: Value| if text.is_string() { json!({ "text": text }) } else { text };
         let rows = Value::from_iter(self.texts.into_iter().map(row)).to_string();
         let method = self.method.unwrap_or_default();
@@ -163,13 +156,13 @@ impl NewRunBody {
                 contexts::read_documents,
                 relations::named_after("texts", method),
                 relations::prompts(None)?,
-                RelationsOptions { method, ..RelationsOptions::default() }.task(offer)?,
+                PipelineTask::relations(RelationsOptions { method, ..RelationsOptions::default() }, config)?,
             ),
         };
         let WithNotes { value: contexts, notes } = read("texts.json", rows.as_bytes(), Some("text"))?;
         let name = self.name.map_or(unnamed, RunName::Chosen);
         Ok(WithNotes {
-            value: (RunPlan { name, model: offer.model.clone(), prompts, contexts }, task),
+            value: (RunPlan { name, model: config.model.clone(), prompts, contexts }, task),
             notes,
         })
     }

@@ -5,17 +5,19 @@ mod view;
 
 use actix_web::HttpResponse;
 use serde_json::json;
-use tacit_app::accounts::Role;
+use tacit_app::accounts::{Actor, Role};
+use tacit_app::jobs::{self, JobOptions, JobStage, Submission};
 use tacit_app::studies::coding;
-use tacit_app::studies::coding::{CodingData, background, spreadsheet};
+use tacit_app::studies::coding::control::{CodingJob, ROLE_TO_SUGGEST};
+use tacit_app::studies::coding::{CodingData, Settlement, control, spreadsheet, suggesting};
 use tacit_base::error::{ErrorKind, Result};
 use tacit_base::text::words::counted;
 use tacit_files::tabular::write::TableFormat;
-use tacit_forms::codes::{CodeQuestion, Coder};
+use tacit_forms::codes::CodeQuestion;
 
 use super::form::FormState;
-use super::remedies::sentence;
 use super::router::ConsoleRouter;
+use super::runs::spending::{self, SpendingView};
 use super::upload::UploadedFile;
 use crate::console::remedies;
 use crate::console::request::StudyRequest;
@@ -27,96 +29,138 @@ pub fn routes(table: &mut ConsoleRouter) {
     table
         .open_to(Role::Analyst)
         .get(HOME, overview)
-        .post("/coding/suggest", suggest)
         .post("/coding/stop", stop)
         .post("/coding/discard", discard)
         .get("/coding/table", export)
         .upload("/coding/table", spreadsheet::MAX_MEBIBYTES, import)
         .get("/coding/context/{context}", context::page)
         .post("/coding/context/{context}", context::save);
+    table.open_to(ROLE_TO_SUGGEST).post("/coding/suggest", suggest);
 }
 
-async fn material(visit: &StudyRequest) -> Result<CodingData> {
-    let (store, study) = (visit.store().clone(), visit.study().clone());
+async fn material(request: &StudyRequest) -> Result<CodingData> {
+    let (store, study) = (request.store().clone(), request.study().clone());
     offload::queue(async move || CodingData::gather(&store, &study, &[]).await).await
 }
 
-fn coder(visit: &StudyRequest) -> Coder {
-    Coder::Person(visit.who.account.email.clone())
+fn actor(request: &StudyRequest) -> Actor<'_> {
+    Actor::Account(&request.who.account)
 }
 
-async fn overview(visit: StudyRequest) -> Result<HttpResponse> {
-    show(&visit, FormState::default()).await
+async fn overview(request: StudyRequest) -> Result<HttpResponse> {
+    show(&request, None).await
 }
 
-async fn show(visit: &StudyRequest, form: FormState) -> Result<HttpResponse> {
-    let job = background::status(visit.store(), visit.study().id).await?;
-    let material = material(visit).await?;
-    let progress = offload::run(async move || Ok(material.progress())).await?;
-    let offers = visit.server.config.models.iter();
-    let models: Vec<[String; 2]> =
-        offers.map(|offer| [offer.model.to_string(), offer.label.clone()]).collect();
-    let form = form.over(FormState::default().with_any("model", job.as_ref().map(|job| &job.model)));
-    let outcome = job.as_ref().and_then(|job| job.outcome.as_deref()).map(sentence);
-    let view = json!({
-        "next": progress.next_open(0), "progress": progress, "job": job, "outcome": outcome, "models": models,
+/// `refused` is a form that was sent with faults.
+async fn show(request: &StudyRequest, refused: Option<FormState>) -> Result<HttpResponse> {
+    let config = &request.server.config;
+    // Before the codes: if the job has ended, they then hold all that it did.
+    let CodingJob { model, status, outcome } = control::job(request.store(), request.study().id).await?;
+    let material = material(request).await?;
+
+    let may_suggest = request.who.role >= ROLE_TO_SUGGEST;
+    let wants_estimate = may_suggest && !status.stage.is_live() && !config.models.is_empty();
+    let (progress, estimate) = offload::run(async move || {
+        if !wants_estimate {
+            return Ok((material.progress(), None));
+        }
+        Ok((material.progress(), Some(suggesting::estimate(&material, &suggesting::prompts(None)?)?)))
+    })
+    .await?;
+
+    let shown_error = status.error.as_ref().filter(|error| error.is_refusal());
+    let job = json!({
+        "model": model,
+        "running": status.stage.is_live(),
+        "failed": status.stage == JobStage::Failed,
+        "at_budget": status.is_at_budget(),
+        "error": shown_error.map(|error| remedies::worded(&error.message())),
+        "usage": (status.tally.calls > 0).then(|| status.tally.to_string()),
     });
-    visit.form_page("coding/overview", view, &form).await
+    let view = json!({
+        "next": progress.next_open(0), "progress": progress, "job": job, "outcome": outcome,
+        "models": spending::model_choices(config), "may_suggest": may_suggest,
+        "spending": SpendingView::for_any_model(&status, config, estimate),
+    });
+    let stored = spending::form_of(status.policy.budget).with_any("model", model);
+    request.form_page("coding/overview", view, &refused.unwrap_or_default().over(stored)).await
 }
 
-async fn suggest(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    let model = form.text("model").to_owned();
-    let started =
-        background::start(visit.store(), &visit.server.config, visit.study(), &model, visit.now).await;
-    if form.accept("model", started)?.is_none() {
-        return show(&visit, form).await;
-    }
-    visit.done(&format!("had {model} suggest codes"), "The model has started.", HOME).await
+/// The budget replaces the earlier one, so an empty field lifts a limit.
+async fn suggest(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    let model = jobs::usable(&request.server.config, form.text("model"));
+    let model = form.accept("model", model)?;
+    let earlier = control::job(request.store(), request.study().id).await?.status.policy;
+    let budget = spending::budget(&mut form, model.and_then(|model| model.prices).or(earlier.prices));
+    let Some(model) = model.filter(|_| form.is_valid()) else { return show(&request, Some(form)).await };
+
+    let options = JobOptions::replacing(budget);
+    let started = control::start(request.store(), actor(&request), request.study(), model, options).await;
+    let news = match form.accept("model", started)? {
+        None => return show(&request, Some(form)).await,
+        Some(Submission::Started) => "The model has started.",
+        Some(Submission::BudgetChanged) => "The model is at work already, and now keeps to this budget.",
+        Some(Submission::Unchanged) => "The model is already suggesting codes.",
+    };
+    request.flash(news, HOME).await
 }
 
-async fn stop(visit: StudyRequest, _: FormState) -> Result<HttpResponse> {
-    background::stop(visit.store(), visit.study().id).await?;
-    visit.done("stopped the suggesting of codes", "Stopped. The suggestions so far are kept.", HOME).await
+async fn stop(request: StudyRequest, _: FormState) -> Result<HttpResponse> {
+    control::stop(request.store(), actor(&request), request.study()).await?;
+    request.flash("Stopped. The suggestions so far are kept.", HOME).await
 }
 
-async fn discard(visit: StudyRequest, _: FormState) -> Result<HttpResponse> {
-    let (material, store, coder) = (material(&visit).await?, visit.store().clone(), coder(&visit));
+async fn discard(request: StudyRequest, _: FormState) -> Result<HttpResponse> {
+    let material = material(&request).await?;
+    let store = request.store().clone();
+    let account = request.who.account.clone();
     let discarding = async move || {
-        let all = &CodeQuestion::all();
-        coding::edit(&store, material.study, &material.passages, coder, |it| Ok(it.discard_suggestions(all)))
-            .await
+        coding::settle(
+            &store,
+            Actor::Account(&account),
+            &material,
+            Settlement::Discard,
+            None,
+            &CodeQuestion::all(),
+        )
+        .await
     };
     let suggestions = counted(offload::run(discarding).await?, "suggestion");
-    visit.done(&format!("discarded {suggestions}"), &format!("{suggestions} discarded."), HOME).await
+    request.flash(&format!("{suggestions} discarded."), HOME).await
 }
 
-async fn export(visit: StudyRequest) -> Result<HttpResponse> {
-    let (format, material): (TableFormat, _) =
-        (visit.query()?.choice("format").unwrap_or_default(), material(&visit).await?);
-    let bytes = offload::queue(async move || spreadsheet::export(&material, format)).await?;
-    Ok(downloads::download(&format!("{}-codes.{}", visit.study().name, format.extension()), bytes))
+async fn export(request: StudyRequest) -> Result<HttpResponse> {
+    let format: TableFormat = request.query()?.choice("format").unwrap_or_default();
+    let material = material(&request).await?;
+    let bytes = offload::queue(async move || spreadsheet::write(&material, format)).await?;
+    Ok(downloads::download(&format!("{}-codes.{}", request.study().name, format.extension()), bytes))
 }
 
 async fn import(
-    visit: StudyRequest,
+    request: StudyRequest,
     mut form: FormState,
     file: Option<UploadedFile>,
 ) -> Result<HttpResponse> {
     let Some(file) = file else {
         form.refuse("file", "choose the table of codes.");
-        return show(&visit, form).await;
+        return show(&request, Some(form)).await;
     };
-    let (material, store, coder) = (material(&visit).await?, visit.store().clone(), coder(&visit));
-    let importing =
-        async move || spreadsheet::import(&store, &material, coder, &file.name, &file.bytes).await;
+
+    let material = material(&request).await?;
+    let store = request.store().clone();
+    let account = request.who.account.clone();
+    let importing = async move || {
+        spreadsheet::import(&store, Actor::Account(&account), &material, &file.name, &file.bytes).await
+    };
     let read = match offload::queue(importing).await {
         Err(faults) if faults.kind() == ErrorKind::Invalid => {
             faults.problem().lines().for_each(|fault| form.refuse("", fault));
-            return show(&visit, form).await;
+            return show(&request, Some(form)).await;
         }
         other => other?,
     };
+
     let codes = counted(read.value, "code");
     let notes = remedies::notes(&read.notes).join(" ").replace(char::is_control, " ");
-    visit.done(&format!("imported {codes}"), &format!("{codes} imported. {notes}"), HOME).await
+    request.flash(&format!("{codes} imported. {notes}"), HOME).await
 }

@@ -9,13 +9,15 @@ use std::ops::Range;
 use actix_web::web;
 use serde::Serialize;
 use tacit_app::accounts::Rank;
+use tacit_app::pipelines::queries::{self, RunContext};
 use tacit_app::pipelines::relations::{GraphCounts, expected_calls};
 use tacit_base::error::{Error, Result};
 use tacit_items::extraction::Context;
 use tacit_items::graph::{Graph, GraphRunSettings};
-use tacit_store::Db;
+use tacit_store::Store;
 use tacit_store::runs::{RunRecipe, RunSummary};
 
+pub(super) use self::files::json_file;
 use super::router::ConsoleRouter;
 use crate::console::request::ConsoleRequest;
 
@@ -60,8 +62,8 @@ pub fn routes(table: &mut ConsoleRouter) {
         .get("/run/{run}/document/{document}/calls", files::calls);
 }
 
-pub async fn listing(db: &mut Db, run: &RunSummary, positions: Range<usize>) -> Result<DocumentListing> {
-    let results: Vec<(Context, Option<Graph>)> = db.run_results(run, positions.clone()).await?;
+pub async fn listing(store: &Store, run: &RunSummary, positions: Range<usize>) -> Result<DocumentListing> {
+    let results: Vec<(Context, Option<Graph>)> = queries::contexts(store, run, positions.clone()).await?;
     let row = |(number, (context, graph)): (usize, &(Context, Option<Graph>))| DocumentListRow {
         number,
         title: title(context).to_owned(),
@@ -70,7 +72,8 @@ pub async fn listing(db: &mut Db, run: &RunSummary, positions: Range<usize>) -> 
         counts: graph.as_ref().map(|graph| GraphCounts::from_graphs([graph])),
     };
     let rows = (positions.start + 1..).zip(&results).map(row).collect();
-    let recipe = db.run_recipe(run.id).await?;
+
+    let recipe = queries::recipe(store, run).await?;
     let (method, _) = recipe.graph_method().unwrap_or_default();
     let expected_calls = match recipe {
         RunRecipe::Relations { method, settings, .. } if !run.finished && results.len() == run.contexts => {
@@ -82,14 +85,10 @@ pub async fn listing(db: &mut Db, run: &RunSummary, positions: Range<usize>) -> 
     Ok(DocumentListing { method, rows, expected_calls })
 }
 
-async fn find(visit: &ConsoleRequest) -> Result<RunDocument> {
-    let mut db = visit.store().read().await?;
-    let (run, number) = (db.run(visit.part("run")).await?, visit.number::<usize>("document")?);
-    let missing =
-        || Error::not_found(format!("this run's documents are numbered from 1 to {}.", run.contexts));
-    let position = number.checked_sub(1).filter(|&position| position < run.contexts).ok_or_else(missing)?;
-    let (context, graph) = db.run_results(&run, position..number).await?.pop().ok_or_else(missing)?;
-    let recipe = db.run_recipe(run.id).await?;
+async fn find(request: &ConsoleRequest) -> Result<RunDocument> {
+    let number = request.number("document")?;
+    let RunContext { run, recipe, context, result: graph, .. } =
+        queries::context::<Graph>(request.store(), request.part("run"), number, false).await?;
     let (_, settings) = recipe.graph_method().unwrap_or_default();
     Ok(RunDocument {
         run,

@@ -24,6 +24,9 @@ pub fn notes(notes: &[Message]) -> Vec<String> {
 fn word(remedy: &Remedy) -> String {
     match remedy {
         Remedy::ChooseColumn => "Or choose with the Column field.".into(),
+        Remedy::RaiseCallBudget | Remedy::RaiseTokenBudget | Remedy::RaiseCostBudget => {
+            "Raise it below.".into()
+        }
         Remedy::ReadTableAs(reading) => match reading.setting {
             TableSetting::NoHeader => {
                 "If the first row is data, tick that below and choose the file again.".into()

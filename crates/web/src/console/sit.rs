@@ -2,19 +2,15 @@
 
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
-use tacit_app::accounts::Role;
+use tacit_app::accounts::{Actor, Role};
 use tacit_app::jobs;
-use tacit_app::jobs::JobStage;
-use tacit_app::model_calls::is_about_budget;
+use tacit_app::jobs::{JobOptions, Submission};
 use tacit_app::studies::model_sittings;
-use tacit_app::studies::model_sittings::{EnrolmentPlan, MAX_SAMPLES, ModelCohortStatus, background};
+use tacit_app::studies::model_sittings::{EnrolmentPlan, MAX_SAMPLES, ModelCohortStatus, SittingsOverview};
 use tacit_base::error::Result;
-use tacit_llm::{Budget, ModelConfig};
-use tacit_store::model_sittings::StoredModelCohort;
-use tacit_store::run_usage::RunPolicy;
 
 use super::form::FormState;
-use super::remedies::sentence;
+use super::remedies::worded;
 use super::router::ConsoleRouter;
 use super::runs::spending;
 use crate::console::request::StudyRequest;
@@ -32,26 +28,22 @@ pub fn routes(table: &mut ConsoleRouter) {
         .post("/models/{name}/delete", delete);
 }
 
-async fn page(visit: StudyRequest) -> Result<HttpResponse> {
-    show(&visit, FormState::default(), None).await
+async fn page(request: StudyRequest) -> Result<HttpResponse> {
+    show(&request, FormState::default(), None).await
 }
 
-async fn show(visit: &StudyRequest, form: FormState, estimate: Option<String>) -> Result<HttpResponse> {
-    let (mut db, study) = (visit.store().read().await?, visit.study());
-    let (statuses, entries) =
-        (ModelCohortStatus::load_all(&mut db, study.id).await?, db.forms(study.id).await?);
-    drop(db);
-    let current =
-        entries.iter().filter(|entry| entry.version == study.version).map(|entry| [&*entry.name; 2]);
+async fn show(request: &StudyRequest, form: FormState, estimate: Option<String>) -> Result<HttpResponse> {
+    let overview = SittingsOverview::load(request.store(), &request.study().name).await?;
+    let current = overview.forms.iter().map(|name| [name.as_str(); 2]);
     let forms: Vec<[&str; 2]> = [["", "All forms"]].into_iter().chain(current).collect();
-    let offers = visit.server.config.models.iter();
-    let models: Vec<[String; 2]> =
-        offers.map(|offer| [offer.model.to_string(), offer.label.clone()]).collect();
-    let cohorts: Vec<Value> = statuses.iter().map(cohort).collect();
-    let live = statuses.iter().any(|status| status.stage.is_live());
-    let view =
-        json!({ "cohorts": cohorts, "live": live, "forms": forms, "models": models, "estimate": estimate });
-    visit.form_page("study/models", view, &form.over(FormState::default().with("samples", 1))).await
+    let view = json!({
+        "cohorts": overview.models.iter().map(cohort).collect::<Vec<_>>(),
+        "live": overview.models.iter().any(|status| status.stage.is_live()),
+        "forms": forms,
+        "models": spending::model_choices(&request.server.config),
+        "estimate": estimate,
+    });
+    request.form_page("study/models", view, &form.over(FormState::default().with("samples", 1))).await
 }
 
 fn cohort(status: &ModelCohortStatus) -> Value {
@@ -59,77 +51,92 @@ fn cohort(status: &ModelCohortStatus) -> Value {
         "status": status,
         "live": status.stage.is_live(),
         "usage": status.usage.to_string(),
-        "at_budget": status.stage == JobStage::Failed && status.last_error.as_deref().is_some_and(is_about_budget),
-        "error": status.last_error.as_deref().map(sentence),
+        "at_budget": status.job.is_at_budget(),
+        "error": status.last_error.as_ref().map(worded),
     })
 }
 
-async fn start(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    let offer = jobs::usable(&visit.server.config, form.text("model"));
-    let (offer, samples) = (form.accept("model", offer)?, form.whole("samples", 1..=MAX_SAMPLES));
-    let budget = spending::budget(&mut form, offer.and_then(|offer| offer.prices));
-    let Some(offer) = offer.filter(|_| form.is_valid()) else { return show(&visit, form, None).await };
+async fn start(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    let model = jobs::usable(&request.server.config, form.text("model"));
+    let model = form.accept("model", model)?;
+    let samples = form.whole("samples", 1..=MAX_SAMPLES);
+    let budget = spending::budget(&mut form, model.and_then(|model| model.prices));
+    let Some(model) = model.filter(|_| form.is_valid()) else { return show(&request, form, None).await };
     let plan = EnrolmentPlan {
         name: form.optional("name"),
-        model: offer.model.clone(),
+        model: model.model.clone(),
         prompts: model_sittings::prompts(None)?,
         shuffle: form.is_ticked("shuffle"),
         samples,
         forms: form.optional("form").into_iter().collect(),
     };
-    let (store, study) = (visit.store().clone(), visit.study().clone());
+
+    let server = request.server.clone();
+    let study = request.study().name.clone();
     if form.text("do") == "estimate" {
         let estimate =
-            offload::queue(async move || model_sittings::estimate(&store, &study, &plan).await).await;
-        let said = form.accept("", estimate)?.map(|(estimate, _)| estimate.at(offer.prices).to_string());
-        return show(&visit, form, said).await;
+            offload::queue(async move || model_sittings::estimate(&server.store, &study, &plan).await).await;
+        let said = form.accept("", estimate)?.map(|(estimate, _)| estimate.at(model.prices).to_string());
+        return show(&request, form, said).await;
     }
-    let enrolled = offload::queue(async move || model_sittings::enrol(&store, &study, &plan).await).await;
-    let Some(cohort) = form.accept("", enrolled)? else { return show(&visit, form, None).await };
-    set_to_work(&visit, cohort, offer, RunPolicy { budget, ..RunPolicy::default() }).await
-}
 
-async fn resume(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    let mut cohort = visit.store().read().await?.model_cohort(visit.study().id, visit.part("name")).await?;
-    if form.is_ticked("lift") {
-        cohort.terms.budget = Budget::default();
-    }
-    match form.accept("", jobs::usable(&visit.server.config, &cohort.recipe.model))? {
-        Some(offer) => set_to_work(&visit, cohort, offer, RunPolicy::default()).await,
-        None => show(&visit, form, None).await,
+    let account = request.who.account.clone();
+    let starting = async move || {
+        let options = JobOptions::within(budget);
+        model_sittings::start(&server.store, Actor::Account(&account), &server.config, &study, &plan, options)
+            .await
+    };
+    match form.accept("", offload::queue(starting).await)? {
+        Some((name, submission)) => announce(&request, &name, submission).await,
+        None => show(&request, form, None).await,
     }
 }
 
-async fn set_to_work(
-    visit: &StudyRequest,
-    mut cohort: StoredModelCohort,
-    offer: &ModelConfig,
-    terms: RunPolicy,
-) -> Result<HttpResponse> {
-    let (store, study) = (visit.store(), visit.study());
-    model_sittings::update_policy(store, &mut cohort, offer, terms).await?;
-    let name = &cohort.name;
-    if !background::start(store, study, name, visit.now).await? {
-        return visit.flash(&format!("`{name}` has done these forms, or is at work on them."), HOME).await;
+async fn resume(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    let name = request.part("name");
+    let options = JobOptions { replaces_budget: form.is_ticked("lift"), ..JobOptions::default() };
+    let resumed = model_sittings::resume(
+        request.store(),
+        actor(&request),
+        &request.server.config,
+        &request.study().name,
+        name,
+        options,
+    );
+    match form.accept("", resumed.await)? {
+        Some(submission) => announce(&request, name, submission).await,
+        None => show(&request, form, None).await,
     }
-    let action = format!("had {} sit the study as {name}", offer.model);
-    visit.done(&action, &format!("`{name}` has started. You can leave this page."), HOME).await
 }
 
-async fn stop(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    let name = visit.part("name");
-    if form.accept("", background::stop(visit.store(), visit.study().id, name).await)?.is_none() {
-        return show(&visit, form, None).await;
-    }
-    visit
-        .done(&format!("stopped the sittings of {name}"), "Stopped. Its answers so far are kept.", HOME)
-        .await
+async fn announce(request: &StudyRequest, name: &str, submission: Submission) -> Result<HttpResponse> {
+    let news = match submission {
+        Submission::Started => "has started. You can leave this page.",
+        Submission::BudgetChanged => "is at work already, and now keeps to this budget.",
+        Submission::Unchanged => "has done these forms, or is at work on them.",
+    };
+    request.flash(&format!("`{name}` {news}"), HOME).await
 }
 
-async fn delete(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    let name = visit.part("name");
-    if form.accept("", model_sittings::delete(visit.store(), visit.study().id, name).await)?.is_none() {
-        return show(&visit, form, None).await;
+async fn stop(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    let stopped =
+        model_sittings::stop(request.store(), actor(&request), &request.study().name, request.part("name"))
+            .await;
+    if form.accept("", stopped)?.is_none() {
+        return show(&request, form, None).await;
     }
-    visit.done(&format!("deleted the sittings of {name}"), &format!("`{name}` is deleted."), HOME).await
+    request.flash("Stopped. Its answers so far are kept.", HOME).await
+}
+
+async fn delete(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    let name = request.part("name");
+    let deleted = model_sittings::delete(request.store(), actor(&request), &request.study().name, name).await;
+    if form.accept("", deleted)?.is_none() {
+        return show(&request, form, None).await;
+    }
+    request.flash(&format!("`{name}` is deleted."), HOME).await
+}
+
+fn actor(request: &StudyRequest) -> Actor<'_> {
+    Actor::Account(&request.who.account)
 }

@@ -4,13 +4,13 @@ use tacit_items::extraction::{
 use tacit_llm::{ChatReply, FinishReason};
 use tacit_store::Store;
 
-use crate::pipelines::RunOptions;
+use crate::jobs::JobOptions;
 use crate::pipelines::scripted::{ScriptedModel, question, saying};
 
 async fn extract(model: &ScriptedModel) -> Extraction {
     let (store, _scratch) = Store::for_test().await;
     model
-        .run(&store, &["At noon Zoë dropped the kite."], RunOptions::default())
+        .run(&store, &["At noon Zoë dropped the kite."], JobOptions::default())
         .await
         .unwrap()
         .contexts

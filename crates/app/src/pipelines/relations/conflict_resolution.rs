@@ -1,6 +1,7 @@
 //! Putting conflicts back to the model as multiple-choice questions.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use tacit_base::error::{Error, Result};
 use tacit_base::seeded::Seeded;
@@ -12,13 +13,16 @@ use super::completion::ClaimSet;
 use super::document_index::{DocumentIndex, EvidenceSearch};
 use super::evidence::EvidenceByFact;
 use super::{CONFLICT, DocumentExtractor, grammar, off_thread, prompts, replies};
-use crate::model_calls::{Caller, ModelQuery};
+use crate::model_calls::{Caller, ModelQuery, UsageEstimate};
 use crate::pipelines::context_caller::{StepQuery, StopReason};
 
 /// Of a longer chain of claims, only the least supported are questioned.
 const MAX_DOUBTED: usize = 4;
 /// Shared among the claims, and few enough for the smallest model.
 const MAX_PASSAGES: usize = 6;
+/// What the passages, the options and the conflict are taken to come to on average, and the reply.
+const USUAL_PART_TOKENS: usize = 120;
+const CHOICE_TOKENS: u64 = 4;
 
 /// A conflict that arose outside a run.
 pub struct StandaloneConflict<'a> {
@@ -45,6 +49,17 @@ struct DisputedClaim {
     claim: Claim,
     sentence: String,
     evidence: Vec<Span>,
+}
+
+/// Of a usual question for [`ask_about_conflict`]. They differ little, as each quotes a few passages.
+pub fn estimate_conflict() -> UsageEstimate {
+    static USUAL: LazyLock<UsageEstimate> = LazyLock::new(|| {
+        let filler = "word".repeat(USUAL_PART_TOKENS);
+        let values = CONFLICT.variables.iter().map(|&variable| (variable, filler.as_str())).collect();
+        let messages = prompts(None).and_then(|prompts| prompts.messages(CONFLICT, &values));
+        UsageEstimate::for_call(&messages.unwrap_or_default(), CHOICE_TOKENS)
+    });
+    *USUAL
 }
 
 /// Asks about one conflict as a run would, with the built-in prompt and passages ranked by their words.

@@ -15,7 +15,7 @@ use super::vocabulary::RelationPhrases;
 use super::{CHARACTERS, RELATIONS, REVIEW, document_index, rules_of};
 use crate::model_calls::embedding::LEXICAL;
 use crate::model_calls::{UsageEstimate, embedding};
-use crate::pipelines::{PipelineTask, PromptStep, Prompts, RunName};
+use crate::pipelines::{PromptStep, Prompts, RunName};
 
 pub const SAMPLES: RangeInclusive<u32> = 1..=50;
 pub const MAX_QUESTIONS: usize = 10_000;
@@ -46,15 +46,15 @@ pub struct RelationsOptions {
 }
 
 /// The defaults of the symbolic method.
-pub fn settings_for(offer: &ModelConfig) -> GraphRunSettings {
-    let room = offer.context_tokens.saturating_sub(TOKENS_BESIDE_A_PIECE);
+pub fn settings_for(model: &ModelConfig) -> GraphRunSettings {
+    let room = model.context_tokens.saturating_sub(TOKENS_BESIDE_A_PIECE);
     GraphRunSettings {
         samples: 5,
         threshold: 2,
         piece_tokens: room.clamp(*USUAL_PIECE_TOKENS.start(), *USUAL_PIECE_TOKENS.end()),
-        max_questions: if offer.is_embedded() { 10 } else { 200 },
+        max_questions: if model.is_embedded() { 10 } else { 200 },
         // Whoever has not asked for a model in this process gets no download.
-        retrieval: if offer.is_embedded() { embedding::MINI_LM } else { LEXICAL }.to_owned(),
+        retrieval: if model.is_embedded() { embedding::MINI_LM } else { LEXICAL }.to_owned(),
         seed: 0,
         rules: None,
         casts: BTreeMap::new(),
@@ -78,10 +78,10 @@ pub fn give_genre(documents: &mut [Context], genre: Option<&str>) {
 }
 
 impl RelationsOptions {
-    pub fn task(self, offer: &ModelConfig) -> Result<PipelineTask> {
+    pub(in crate::pipelines) fn settings(self, model: &ModelConfig) -> Result<GraphRunSettings> {
         let Self { method, samples, threshold, piece_tokens, max_questions, retrieval, seed, rules, casts } =
             self;
-        let usual = settings_for(offer);
+        let usual = settings_for(model);
         let samples = samples.unwrap_or(if method.votes() { usual.samples } else { 1 });
         let settings = GraphRunSettings {
             samples,
@@ -98,7 +98,7 @@ impl RelationsOptions {
             casts,
         };
         check(method, &settings, &[])?;
-        Ok(PipelineTask::Relations { method, settings })
+        Ok(settings)
     }
 }
 
@@ -157,15 +157,23 @@ pub(in crate::pipelines) fn estimate(
         ];
         UsageEstimate::for_call(&prompts.messages(step, &values.into()).unwrap_or_default(), reply_tokens)
     };
-    let pieces =
-        document_index::pieces(&document.text, &retrieval::passages(&document.text), settings.piece_tokens);
+
+    let passages = retrieval::passages(&document.text);
+    let pieces = document_index::pieces(&document.text, &passages, settings.piece_tokens);
     let steps = steps(method, settings, document);
     let calls =
         pieces.iter().flat_map(|piece| steps.iter().map(|&(step, reply)| call(&piece.text, step, reply)));
-    calls.sum::<UsageEstimate>().times(settings.samples as usize)
+    let reading = calls.sum::<UsageEstimate>().times(settings.samples as usize);
+    if settings.retrieval == LEXICAL {
+        return reading;
+    }
+
+    let sentences: Vec<String> =
+        retrieval::excerpts(&document.text, &passages).into_iter().map(one_line).collect();
+    reading + embedding::estimate(&sentences) + embedding::estimate(std::slice::from_ref(&draft))
 }
 
-/// The calls of [`estimate`], found quickly enough to measure progress by.
+/// The calls of [`estimate`] to the run's own model, found quickly enough to measure progress by.
 pub fn expected_calls(method: Method, settings: &GraphRunSettings, document: &Context) -> usize {
     let pieces = document_index::cuts(&document.text, settings.piece_tokens).len();
     pieces * steps(method, settings, document).len() * settings.samples as usize

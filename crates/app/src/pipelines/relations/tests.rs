@@ -8,10 +8,12 @@ use tacit_items::extraction::Context;
 use tacit_items::graph::{Edge, EdgeOrigin};
 use tacit_items::retrieval::excerpts;
 use tacit_llm::{ChatReply, FinishReason};
+use tacit_store::Store;
 
 use super::*;
+use crate::jobs::JobOptions;
 use crate::pipelines::scripted::{ScriptedModel, question, saying};
-use crate::pipelines::{RunName, RunOptions, RunPlan, create};
+use crate::pipelines::{RunName, RunPlan, create};
 
 const TEXT: &str = "It rained all week in the town. Ann was the wife of Bo, and tired of it.\n\n\
     The harvest came late that year. Bo asked his father Cy for a loan. Di kept out of it altogether.";
@@ -42,8 +44,14 @@ async fn graph_of(model: &ScriptedModel, text: &str, choices: RelationsOptions) 
         contexts: vec![Context { id: "tale".into(), text: text.into(), tags: [].into() }],
     };
     let (store, _scratch) = Store::for_test().await;
-    let run = create(&store, plan, choices.task(&model.model_config()).unwrap()).await.unwrap();
-    model.finish(&store, &run, RunOptions::default()).await.unwrap();
+    let run = create(
+        &store,
+        plan,
+        crate::pipelines::PipelineTask::relations(choices, &model.model_config()).unwrap(),
+    )
+    .await
+    .unwrap();
+    model.finish(&store, &run, JobOptions::default()).await.unwrap();
     let mut run = store.read().await.unwrap().finished_graphs("test").await.unwrap();
     assert_eq!(run.check(), Ok(()), "what the pipeline makes can be imported");
     run.documents.remove(0)
@@ -103,11 +111,7 @@ async fn each_baseline_asks_as_often_as_it_should_and_infers_nothing() {
             (model.requests("").len(), graph.relations.iter().map(said).collect()),
             (calls, vec![kept.to_owned()])
         );
-        let crate::pipelines::PipelineTask::Relations { settings, .. } =
-            by(method).task(&model.model_config()).unwrap()
-        else {
-            panic!()
-        };
+        let settings = by(method).settings(&model.model_config()).unwrap();
         assert_eq!(estimate(&prompts(None).unwrap(), method, &settings, &graph.context).calls, calls);
         assert_eq!(expected_calls(method, &settings, &graph.context), calls);
     }
@@ -192,7 +196,7 @@ async fn a_given_cast_and_given_rules_are_used_as_they_are() {
 #[test]
 fn settings_that_make_no_sense_are_refused() {
     let refusal = |choices: RelationsOptions| {
-        choices.task(&ScriptedModel::new().model_config()).err().unwrap().to_string()
+        choices.settings(&ScriptedModel::new().model_config()).err().unwrap().to_string()
     };
     assert!(
         refusal(RelationsOptions { samples: Some(3), threshold: Some(4), ..by(Method::Symbolic) })

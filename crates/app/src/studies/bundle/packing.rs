@@ -12,6 +12,7 @@ use tacit_store::studies::Study;
 
 use super::archive::ArchiveFiles;
 use super::{FORMS, OBSERVATIONS, PLAN, archive, model_path, releasing, run_path, sittings};
+use crate::accounts::{self, Actor, Role};
 use crate::pipelines::recording;
 use crate::studies::{drafting, observing, screening, tables};
 
@@ -29,6 +30,20 @@ pub struct Packed {
     pub bytes: Vec<u8>,
     /// Free-text answers that are left out or redacted, and organisers' reasons. They may change the report.
     pub held_back: usize,
+}
+
+/// As [`pack`], for someone to take away. Also gives the study.
+pub async fn export(
+    store: &Store,
+    actor: Actor<'_>,
+    study: &str,
+    options: &PackOptions,
+) -> Result<(Study, Packed)> {
+    actor.require_role(store, study, Role::Analyst).await?;
+    let study = store.read().await?.study(study).await?;
+    let packed = pack(store, &study, options).await?;
+    accounts::audit(store, actor, Some(&study.name), "made a bundle", jiff::Timestamp::now()).await?;
+    Ok((study, packed))
 }
 
 pub async fn pack(store: &Store, study: &Study, options: &PackOptions) -> Result<Packed> {
@@ -119,7 +134,7 @@ async fn add_run(files: &mut ArchiveFiles, store: &Store, name: &str, options: &
     Ok(())
 }
 
-/// As a folder that `--prompts` takes.
+/// As a folder of prompts that can replace the built-in ones.
 fn add_prompts(files: &mut ArchiveFiles, folder: &str, prompts: impl IntoIterator<Item = (String, String)>) {
     files.extend(
         prompts.into_iter().map(|(step, text)| (format!("{folder}/prompts/{step}.toml"), text.into())),

@@ -58,15 +58,15 @@ impl BundledCohort {
 
     /// Gives the number of calls, if they lead to every answer that the leaderboard has of `cohort`.
     pub async fn replay(self, forms: &BundledForms, cohort: &ModelCohort, items: &[Item]) -> Result<usize> {
-        let (examiner, mut calls, mut given) = (FormFiller::new(&self.recipe)?, 0, HashSet::new());
+        let (filler, mut calls, mut given) = (FormFiller::new(&self.recipe)?, 0, HashSet::new());
         for sitting in self.sittings {
             let BundledForm { name, form, key } =
                 forms.get(&sitting.form).ok_or_else(|| Error::invalid("one of its forms is missing."))?;
-            let (caller, mut paper) = (Caller::replaying(sitting.calls), ModelSheet::default());
-            let go = FormSample { name, form, sample: sitting.sample };
-            while examiner.answer_next_page(&caller, go, &mut paper).await?.is_some() {}
-            calls += paper.effort.calls;
-            let route = Route::new(form, &paper.sheet, &[]);
+            let (caller, mut answers) = (Caller::replaying(sitting.calls), ModelSheet::default());
+            let filled = FormSample { name, form, sample: sitting.sample };
+            while filler.answer_next_page(&caller, filled, &mut answers).await?.is_some() {}
+            calls += answers.effort.calls;
+            let route = Route::new(form, &answers.sheet, &[]);
             let asked = key
                 .read(&route)
                 .filter(|it| !matches!(it.answer, AnswerState::NotShown | AnswerState::Skipped));
@@ -74,7 +74,7 @@ impl BundledCohort {
                 (
                     it.subject.measure.clone(),
                     it.subject.item.clone(),
-                    go.sample,
+                    filled.sample,
                     it.answer.given().map(Box::from),
                 )
             }));

@@ -4,11 +4,12 @@ use tacit_base::error::{Error, Result};
 use tacit_base::text::words::quoted;
 use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
 use tacit_files::tabular::{ColumnSpec, Table, TabularFile, WithNotes, plain_name, without_point_zero};
-use tacit_forms::codes::{CodeChange, CodeChangeError, CodeValue, Coder, CodingTask};
+use tacit_forms::codes::{CodeChange, CodeChangeError, CodeValue, CodingTask};
 use tacit_items::extraction::Named;
 use tacit_store::Store;
 
 use super::{CodingData, edit};
+use crate::accounts::{self, Actor, Role};
 
 pub const MAX_MEBIBYTES: usize = 64;
 const FAULTS_SHOWN: usize = 20;
@@ -31,7 +32,19 @@ const HEADER: [&str; 14] = [
     "id",
 ];
 
-pub fn export(material: &CodingData, format: TableFormat) -> Result<Vec<u8>> {
+pub async fn export(
+    store: &Store,
+    actor: Actor<'_>,
+    material: &CodingData,
+    format: TableFormat,
+) -> Result<Vec<u8>> {
+    actor.require_role(store, &material.study_name, Role::Analyst).await?;
+    let action = "exported the coding table";
+    accounts::audit(store, actor, Some(&material.study_name), action, jiff::Timestamp::now()).await?;
+    write(material, format)
+}
+
+pub fn write(material: &CodingData, format: TableFormat) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut writer = TableWriter::new(format, &mut bytes, &HEADER)?;
     let short = |text: &str| format!("{text:.MAX_CELL_CHARS$}");
@@ -63,8 +76,8 @@ pub fn export(material: &CodingData, format: TableFormat) -> Result<Vec<u8>> {
 /// Stores every change in the file, or none. Gives their number.
 pub async fn import(
     store: &Store,
+    actor: Actor<'_>,
     material: &CodingData,
-    coder: Coder,
     file_name: &str,
     bytes: &[u8],
 ) -> Result<WithNotes<usize>> {
@@ -80,8 +93,14 @@ pub async fn import(
             sentences.join("\n")
         ))
     };
-    let applied =
-        edit(store, material.study, &material.passages, coder, |it| it.apply(&changes).map_err(refusal));
+    let applied = edit(
+        store,
+        actor,
+        material,
+        &material.passages,
+        |it| it.apply(&changes).map_err(refusal),
+        |&count| super::counted_action("imported", count),
+    );
     Ok(WithNotes { value: applied.await?, notes })
 }
 

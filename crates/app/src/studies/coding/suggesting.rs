@@ -7,20 +7,24 @@ use std::sync::atomic::Ordering::Relaxed;
 use serde::Serialize;
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
+use tacit_base::id::StudyId;
 use tacit_base::text::words::counted;
 use tacit_forms::codes::{CodeEditor, CodeQuestion, Coder, CodingPassage, CodingTask};
-use tacit_llm::{Budget, ChatReply, ChatRequest, ModelConfig, ModelSpec};
+use tacit_llm::{ChatReply, ChatRequest};
 use tacit_store::Store;
 use tacit_store::codes::CodeCall;
 
 use super::questions::CodeQuery;
 pub use super::questions::prompts;
-use super::{CodingData, edit};
-use crate::model_calls::{CachePolicy, CallPolicy, Caller, ModelQuery, StopReason, ask_until_readable};
+use super::{CodingData, apply};
+use crate::jobs::Lease;
+use crate::model_calls::{Caller, ModelQuery, StopReason, UsageEstimate, ask_until_readable};
 use crate::pipelines::Prompts;
 
 /// An entry is compared with at most so many groups, which bounds the prompt.
 const MAX_GROUPS_SHOWN: usize = 60;
+/// What an estimate allows for a code.
+const REPLY_TOKENS: u64 = 4;
 
 /// Counts as the work goes on, for whoever watches.
 #[derive(Debug, Default, Serialize)]
@@ -30,34 +34,53 @@ pub struct SuggestionCounts {
     pub unreadable: AtomicUsize,
 }
 
+/// What a model is to suggest codes for, and how it is asked.
 pub struct Suggester<'a> {
-    pub store: &'a Store,
     pub material: &'a CodingData,
-    pub model: &'a ModelSpec,
     pub prompts: &'a Prompts,
-    pub caller: &'a Caller,
-    pub outcome: &'a SuggestionCounts,
+    pub counts: &'a SuggestionCounts,
 }
 
-/// The replies are stored with the study and not in the cache, so that they go when someone withdraws.
-pub fn caller(store: &Store, offer: &ModelConfig, budget: Budget) -> Caller {
-    Caller::new(store, offer, CallPolicy { budget, reuse: CachePolicy::Never, ..CallPolicy::default() })
+/// A worker's job: every cohort of people, with the built-in prompts.
+pub(crate) async fn suggest_all(store: &Store, lease: &Lease, study: StudyId) -> Result<()> {
+    let studies = store.read().await?.studies().await?;
+    let study =
+        studies.iter().find(|it| it.id == study).ok_or_else(|| Error::not_found("the study was deleted."))?;
+    let material = &CodingData::gather(store, study, &[]).await?;
+    Suggester { material, prompts: &prompts(None)?, counts: &SuggestionCounts::default() }
+        .run(store, lease)
+        .await
+}
+
+/// One call for each missing code. Merged and unusable entries turn out to need fewer.
+pub fn estimate(material: &CodingData, prompts: &Prompts) -> Result<UsageEstimate> {
+    let mut estimate = UsageEstimate::default();
+    for passage in &material.passages {
+        for task in passage.tasks(&material.codes).iter().filter(|task| task.wants_suggestion) {
+            let query = CodeQuery::of_options(prompts, &passage.text, task)?;
+            estimate = estimate + UsageEstimate::for_call(&query.messages, REPLY_TOKENS);
+        }
+    }
+    Ok(estimate)
 }
 
 impl Suggester<'_> {
-    /// About how many questions there are. Merged and unusable entries turn out to need fewer.
-    pub fn pending(&self) -> usize {
-        let tasks = self.material.passages.iter().flat_map(|passage| passage.tasks(&self.material.codes));
-        tasks.filter(|task| task.wants_suggestion).count()
-    }
+    pub(super) async fn run(&self, store: &Store, lease: &Lease) -> Result<()> {
+        // The replies are stored with the study and not in the cache, so that they go when someone withdraws.
+        let caller = &lease.uncached_caller();
+        let model = &lease.job().model;
+        let wants_any = |passage: &&CodingPassage| {
+            passage.tasks(&self.material.codes).iter().any(|task| task.wants_suggestion)
+        };
 
-    pub async fn run(&self) -> Result<()> {
-        if self.pending() == 0 {
-            return Ok(());
+        let mut work = Vec::new();
+        for passage in self.material.passages.iter().filter(wants_any) {
+            work.push(PassageSuggester { job: self, store, caller, model, passage }.run());
         }
-        let passages = self.material.passages.iter();
-        let work: Vec<_> = passages.map(|passage| PassageSuggester { job: self, passage }.run()).collect();
-        self.caller.each(work).await?.pop().map_or(Ok(()), |why| Err(StopReason::Context(why).into()))
+        if let Some(last) = caller.each(work).await?.pop() {
+            return Err(StopReason::Context(last).into());
+        }
+        lease.save_outcome(self.counts.describe()).await
     }
 }
 
@@ -78,6 +101,9 @@ impl SuggestionCounts {
 /// Works through one passage.
 struct PassageSuggester<'a> {
     job: &'a Suggester<'a>,
+    store: &'a Store,
+    caller: &'a Caller,
+    model: &'a str,
     passage: &'a CodingPassage,
 }
 
@@ -115,6 +141,7 @@ impl PassageSuggester<'_> {
             }
         }
         earlier.truncate(MAX_GROUPS_SHOWN);
+
         let mut like = None;
         if !earlier.is_empty() {
             let asking = CodeQuery::of_group(self.job.prompts, &self.passage.text, task, &earlier)?;
@@ -141,8 +168,10 @@ impl PassageSuggester<'_> {
         let reply = |request| self.reply(task, people, request);
         let query = ModelQuery { messages: asking.messages.clone(), grammar: asking.grammar(), sample: 0 };
         let reading = ask_until_readable(query, reply, |text| asking.read(text)).await?.reading;
-        let SuggestionCounts { suggested, unreadable } = self.job.outcome;
-        if reading.is_ok() { suggested } else { unreadable }.fetch_add(1, Relaxed);
+
+        let counts = self.job.counts;
+        let count = if reading.is_ok() { &counts.suggested } else { &counts.unreadable };
+        count.fetch_add(1, Relaxed);
         Ok(reading.ok())
     }
 
@@ -152,15 +181,18 @@ impl PassageSuggester<'_> {
         people: &BTreeSet<String>,
         request: ChatRequest,
     ) -> Result<ChatReply, StopReason> {
-        let (store, study, model) = (self.job.store, self.job.material.study, self.job.model.to_string());
+        let Self { store, model, .. } = *self;
+        let study = self.job.material.study;
         let digest = digest::sha256_hex(
             &serde_json::to_string(&(&model, task.id(), &request)).map_err(Error::internal)?,
         );
         if let Some(call) = store.read().await?.code_call(study, &digest).await? {
             return Ok(call.reply);
         }
-        let reply = self.job.caller.reply(request.clone()).await?;
-        let call = CodeCall { id: task.id().to_owned(), model, attempt: request.attempt, reply };
+
+        let reply = self.caller.reply(request.clone()).await?;
+        let call =
+            CodeCall { id: task.id().to_owned(), model: model.to_owned(), attempt: request.attempt, reply };
         let mut db = store.write().await?;
         db.lock_study(study).await?;
         db.insert_code_call(study, &digest, &call, people).await?;
@@ -169,11 +201,11 @@ impl PassageSuggester<'_> {
     }
 
     async fn still_take_part(&self, people: &BTreeSet<String>) -> Result<bool> {
-        self.job.store.read().await?.none_withdrawn(people).await
+        self.store.read().await?.none_withdrawn(people).await
     }
 
     async fn tasks(&self, question: CodeQuestion) -> Result<Vec<CodingTask>> {
-        let mut db = self.job.store.read().await?;
+        let mut db = self.store.read().await?;
         let mut tasks =
             self.passage.tasks(&db.codes_of_passage(self.job.material.study, &self.passage.digest).await?);
         tasks.retain(|task| task.question == question);
@@ -181,12 +213,13 @@ impl PassageSuggester<'_> {
     }
 
     async fn save(&self, change: impl FnOnce(&mut CodeEditor)) -> Result<()> {
-        let (passages, coder) =
-            (std::slice::from_ref(self.passage), Coder::Model(self.job.model.to_string()));
+        let coder = Coder::Model(self.model.to_owned());
         let change = |editor: &mut CodeEditor| {
             change(editor);
             Ok(())
         };
-        edit(self.job.store, self.job.material.study, passages, coder, change).await
+        let mut db = self.store.write().await?;
+        apply(&mut db, self.job.material.study, std::slice::from_ref(self.passage), coder, change).await?;
+        db.commit().await
     }
 }

@@ -34,49 +34,62 @@ type FormSampleId = (FormId, u32);
 
 /// Stores the plan's sittings, unanswered. The same plan again gives the same cohort, however far it has got,
 /// and one with more forms or samples adds to it.
-pub async fn enrol(store: &Store, study: &Study, plan: &EnrolmentPlan) -> Result<StoredModelCohort> {
-    let mut seats = Vec::new();
+pub(super) async fn store_sittings(
+    store: &Store,
+    study: &Study,
+    plan: &EnrolmentPlan,
+) -> Result<StoredModelCohort> {
+    let mut form_samples = Vec::new();
     let mut db = store.read().await?;
-    for (form, sample) in plan.seats(&mut db, study).await? {
-        seats.push((form, sample, db.form(form).await?.form.pages.len()));
+    for (form, sample) in plan.form_samples(&mut db, study).await? {
+        form_samples.push((form, sample, db.form(form).await?.form.pages.len()));
     }
     drop(db);
-    let (mut db, recipe) = (store.write().await?, plan.recipe(study));
+
+    let recipe = plan.recipe(study);
+    let mut db = store.write().await?;
     db.lock_study(study.id).await?;
     let (name, existing) = plan.place(&mut db, study, &recipe).await?;
     if existing.is_none() {
         db.insert_model_cohort(study.id, &name, &recipe).await?;
     }
     let cohort = db.model_cohort(study.id, &name).await?;
-    for (form, sample, pages) in seats {
+    for (form, sample, pages) in form_samples {
         db.insert_model_sitting(cohort.id, form, sample, pages).await?;
     }
     db.commit().await?;
     Ok(cohort)
 }
 
-/// Of all that would be left to do after [`enrol`], with the cohort if it exists. Nothing is stored.
+/// Of all that would be left to do after enrolling, with the cohort's name if it exists. Nothing is stored.
 pub async fn estimate(
     store: &Store,
-    study: &Study,
+    study: &str,
     plan: &EnrolmentPlan,
-) -> Result<(UsageEstimate, Option<StoredModelCohort>)> {
-    let (db, recipe) = (&mut store.read().await?, plan.recipe(study));
-    let (seats, (_, existing)) = (plan.seats(db, study).await?, plan.place(db, study, &recipe).await?);
-    Ok((estimate_samples(db, &recipe, seats, existing.as_ref()).await?, existing))
+) -> Result<(UsageEstimate, Option<String>)> {
+    let db = &mut store.read().await?;
+    let study = &db.study(study).await?;
+    let recipe = plan.recipe(study);
+    let form_samples = plan.form_samples(db, study).await?;
+    let (_, existing) = plan.place(db, study, &recipe).await?;
+    let estimate = estimate_samples(db, &recipe, form_samples, existing.as_ref()).await?;
+    Ok((estimate, existing.map(|cohort| cohort.name)))
 }
 
-pub async fn estimate_rest(store: &Store, cohort: &StoredModelCohort) -> Result<UsageEstimate> {
-    estimate_samples(&mut store.read().await?, &cohort.recipe, Vec::new(), Some(cohort)).await
+pub async fn estimate_rest(store: &Store, study: &str, name: &str) -> Result<UsageEstimate> {
+    let db = &mut store.read().await?;
+    let study = db.study(study).await?;
+    let cohort = db.model_cohort(study.id, name).await?;
+    estimate_samples(db, &cohort.recipe, Vec::new(), Some(&cohort)).await
 }
 
 async fn estimate_samples(
     db: &mut Db,
     recipe: &SittingRecipe,
-    seats: Vec<FormSampleId>,
+    form_samples: Vec<FormSampleId>,
     existing: Option<&StoredModelCohort>,
 ) -> Result<UsageEstimate> {
-    let mut first_open: HashMap<FormSampleId, usize> = seats.into_iter().map(|seat| (seat, 0)).collect();
+    let mut first_open: HashMap<FormSampleId, usize> = form_samples.into_iter().map(|id| (id, 0)).collect();
     if let Some(cohort) = existing {
         let sittings = db.model_sittings(cohort.id).await?;
         first_open.extend(sittings.iter().map(|sitting| ((sitting.form, sitting.sample), sitting.page)));
@@ -84,11 +97,13 @@ async fn estimate_samples(
     // Samples that have got equally far cost the same.
     let mut alike: HashMap<(FormId, usize), usize> = HashMap::new();
     first_open.into_iter().for_each(|((form, _), page)| *alike.entry((form, page)).or_default() += 1);
-    let (examiner, mut parts) = (FormFiller::new(recipe)?, Vec::new());
+
+    let filler = FormFiller::new(recipe)?;
+    let mut parts = Vec::new();
     for ((form, page), count) in alike {
         let published = db.form(form).await?;
-        let go = FormSample { name: &published.name, form: &published.form, sample: 1 };
-        parts.push(examiner.estimate(go, page)?.times(count));
+        let filled = FormSample { name: &published.name, form: &published.form, sample: 1 };
+        parts.push(filler.estimate(filled, page)?.times(count));
     }
     Ok(parts.into_iter().sum())
 }
@@ -103,7 +118,7 @@ impl EnrolmentPlan {
         }
     }
 
-    async fn seats(&self, db: &mut Db, study: &Study) -> Result<Vec<FormSampleId>> {
+    async fn form_samples(&self, db: &mut Db, study: &Study) -> Result<Vec<FormSampleId>> {
         if !(1..=MAX_SAMPLES).contains(&self.samples) {
             return Err(Error::invalid(format!("a model can fill in a form from 1 to {MAX_SAMPLES} times.")));
         }
@@ -119,14 +134,14 @@ impl EnrolmentPlan {
             let hint = names::nearest(unknown, forms.iter().map(|form| &form.name));
             return Err(Error::not_found(format!("the study has no form `{unknown:.80}`.{hint}")));
         }
-        let mut seats = Vec::new();
+        let mut form_samples = Vec::new();
         for form in forms.iter().filter(|form| self.forms.is_empty() || self.forms.contains(&form.name)) {
             if Route::new(&db.form(form.id).await?.form, &Default::default(), &[]).frontier().is_none() {
                 return Err(Error::invalid(format!("the form `{}` has nothing to ask a model.", form.name)));
             }
-            seats.extend((1..=self.samples).map(|sample| (form.id, sample)));
+            form_samples.extend((1..=self.samples).map(|sample| (form.id, sample)));
         }
-        Ok(seats)
+        Ok(form_samples)
     }
 
     /// The cohort's name, and the cohort if it exists.

@@ -50,48 +50,56 @@ impl FormFiller {
     pub async fn answer_next_page(
         &self,
         caller: &Caller,
-        go: FormSample<'_>,
-        paper: &mut ModelSheet,
+        filled: FormSample<'_>,
+        answers: &mut ModelSheet,
     ) -> Result<Option<(usize, Vec<Exchange>)>, StopReason> {
-        let sheet = paper.sheet.clone();
-        let route = Route::new(go.form, &sheet, &[]);
+        let sheet = answers.sheet.clone();
+        let route = Route::new(filled.form, &sheet, &[]);
         let Some(page) = route.frontier() else { return Ok(None) };
-        let quiz = self.quiz(go, page, &route.blocks(page));
+        let quiz = self.quiz(filled, page, &route.blocks(page));
         let (mut given, mut exchanges) = (ParsedAnswers::new(), Vec::new());
         if quiz.questions().next().is_some() {
-            let messages = self.messages(go.form, page, &quiz)?;
-            let query = ModelQuery { messages, grammar: quiz.grammar(), sample: go.sample.saturating_sub(1) };
+            let messages = self.messages(filled.form, page, &quiz)?;
+            let query =
+                ModelQuery { messages, grammar: quiz.grammar(), sample: filled.sample.saturating_sub(1) };
             let answer = caller.ask(query, |reply| reading::read(&quiz, reply)).await?;
             given = answer.reading.unwrap_or_else(|unreadable| unreadable.salvage.unwrap_or_default());
             exchanges = answer.exchanges;
         }
         let (fields, unparseable) = quiz.fields(&given);
         let post = PostedPage { page, revision: sheet.revision(page), fields, pasted: false };
-        match paper.sheet.submit_except(go.form, &[], &post, unparseable, Timestamp::now().as_millisecond()) {
+        match answers.sheet.submit_except(
+            filled.form,
+            &[],
+            &post,
+            unparseable,
+            Timestamp::now().as_millisecond(),
+        ) {
             SubmitOutcome::Saved => {}
             other => return Err(Error::internal(format!("a model's page was not taken: {other:?}")).into()),
         }
         if self.shuffle.is_some() {
-            paper.orders.extend(quiz.orders());
+            answers.orders.extend(quiz.orders());
         }
-        exchanges.iter().for_each(|exchange| paper.effort += effort(exchange));
+        exchanges.iter().for_each(|exchange| answers.effort += effort(exchange));
         Ok(Some((page, exchanges)))
     }
 
     /// Of the pages from `from` on, if every follow-up were shown and no reply unreadable.
-    pub fn estimate(&self, go: FormSample<'_>, from: usize) -> Result<UsageEstimate> {
+    pub fn estimate(&self, filled: FormSample<'_>, from: usize) -> Result<UsageEstimate> {
         let mut calls = Vec::new();
-        for (number, page) in go.form.pages.iter().enumerate().skip(from) {
-            let quiz = self.quiz(go, number, &page.blocks.iter().collect::<Vec<_>>());
+        for (number, page) in filled.form.pages.iter().enumerate().skip(from) {
+            let quiz = self.quiz(filled, number, &page.blocks.iter().collect::<Vec<_>>());
             let lengths = quiz.questions().map(|(_, part, _)| match part.options.is_empty() {
                 true => TOKENS_PER_TEXT,
                 false => TOKENS_PER_CHOICE,
             });
             let completion_tokens: u64 = lengths.sum();
-            let is_extra = go.form.sections.get(page.section).is_none_or(|section| section.extra.is_some());
+            let is_extra =
+                filled.form.sections.get(page.section).is_none_or(|section| section.extra.is_some());
             if completion_tokens > 0 && !is_extra {
                 calls.push(UsageEstimate::for_call(
-                    &self.messages(go.form, number, &quiz)?,
+                    &self.messages(filled.form, number, &quiz)?,
                     completion_tokens,
                 ));
             }
@@ -99,8 +107,8 @@ impl FormFiller {
         Ok(calls.into_iter().sum())
     }
 
-    fn quiz<'a>(&self, go: FormSample<'_>, page: usize, blocks: &[&'a Block]) -> TextPage<'a> {
-        let purpose = format!("options {} {} {page}", go.name, go.sample);
+    fn quiz<'a>(&self, filled: FormSample<'_>, page: usize, blocks: &[&'a Block]) -> TextPage<'a> {
+        let purpose = format!("options {} {} {page}", filled.name, filled.sample);
         TextPage::new(blocks, self.shuffle.map(|seed| Seeded::new(seed, &purpose)))
     }
 

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use tacit_base::error::Result;
-use tacit_base::id::StudyId;
+use tacit_base::error::{Error, Message, Result};
 use tacit_llm::CallTally;
-use tacit_store::Db;
+use tacit_store::jobs::JobSubject;
 use tacit_store::model_sittings::{ModelSitting, StoredModelCohort};
+use tacit_store::{Db, Store};
 
-use crate::jobs::JobStage;
+use crate::jobs::{JobStage, JobStatus};
 
 #[derive(Debug, Serialize)]
 pub struct ModelCohortStatus {
@@ -29,33 +29,55 @@ pub struct ModelCohortStatus {
     /// Over all tries.
     pub usage: CallTally,
     /// Why the last try stopped short, if it did.
-    pub last_error: Option<String>,
+    pub last_error: Option<Message>,
+    #[serde(skip)]
+    pub job: JobStatus,
+}
+
+/// The models that sat a study, and what another could sit.
+#[derive(Serialize)]
+pub struct SittingsOverview {
+    /// Oldest first.
+    pub models: Vec<ModelCohortStatus>,
+    /// The names of the current version's.
+    pub forms: Vec<String>,
+}
+
+impl SittingsOverview {
+    pub async fn load(store: &Store, study: &str) -> Result<Self> {
+        let db = &mut store.read().await?;
+        let study = db.study(study).await?;
+
+        let mut models = Vec::new();
+        for cohort in db.model_cohorts(study.id).await? {
+            models.push(ModelCohortStatus::read(db, cohort).await?);
+        }
+
+        let current = db.forms(study.id).await?.into_iter().filter(|form| form.version == study.version);
+        Ok(Self { models, forms: current.map(|form| form.name).collect() })
+    }
 }
 
 impl ModelCohortStatus {
-    /// Oldest first.
-    pub async fn load_all(db: &mut Db, study: StudyId) -> Result<Vec<Self>> {
-        let mut all = Vec::new();
-        for cohort in db.model_cohorts(study).await? {
-            all.push(Self::load(db, study, &cohort.name).await?);
-        }
-        Ok(all)
+    pub async fn load(store: &Store, study: &str, name: &str) -> Result<Self> {
+        let db = &mut store.read().await?;
+        let study = db.study(study).await?;
+        let cohort = db.model_cohort(study.id, name).await?;
+        Self::read(db, cohort).await
     }
 
-    pub async fn load(db: &mut Db, study: StudyId, name: &str) -> Result<Self> {
-        // The job first: if it has ended, all that it did is in what is read after.
-        let jobs = db.jobs().await?;
-        let StoredModelCohort { id, name, recipe, tally, last_error, job, .. } =
-            db.model_cohort(study, name).await?;
+    async fn read(db: &mut Db, StoredModelCohort { id, name, recipe }: StoredModelCohort) -> Result<Self> {
+        let job = db.job(JobSubject::Sittings(id)).await?;
         let sittings = db.model_sittings(id).await?;
         let total = |count: fn(&ModelSitting) -> usize| sittings.iter().map(count).sum::<usize>();
         let finished = total(|sitting| sitting.is_finished().into());
-        let job = jobs.iter().find(|it| Some(it.id) == job);
+        let job = JobStatus::new(job, finished == sittings.len());
+
         Ok(Self {
             name,
             model: recipe.model,
             shuffled: recipe.shuffle.is_some(),
-            stage: JobStage::from_job(finished == sittings.len(), last_error.is_some(), job),
+            stage: job.stage,
             forms: sittings.iter().map(|sitting| sitting.form).collect::<BTreeSet<_>>().len(),
             samples: sittings.iter().map(|sitting| sitting.sample).max().unwrap_or(0),
             sittings: sittings.len(),
@@ -63,8 +85,9 @@ impl ModelCohortStatus {
             pages: total(|sitting| sitting.pages),
             pages_done: total(|sitting| sitting.page),
             unparseable: total(|sitting| sitting.unparseable),
-            usage: tally,
-            last_error,
+            usage: job.tally.clone(),
+            last_error: job.error.as_ref().map(Error::message),
+            job,
         })
     }
 }

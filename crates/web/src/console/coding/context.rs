@@ -9,26 +9,37 @@ use tacit_base::text::words::counted;
 use tacit_forms::codes::{CodeChange, CodeEditor, CodeValue, CodingPassage, Coverage};
 
 use super::view::was_field;
-use super::{HOME, coder, material, view};
+use super::{HOME, actor, material, view};
 use crate::console::form::FormState;
 use crate::console::request::StudyRequest;
 
-pub async fn page(visit: StudyRequest) -> Result<HttpResponse> {
-    show(&visit, &material(&visit).await?, &FormState::default()).await
+pub async fn page(request: StudyRequest) -> Result<HttpResponse> {
+    show(&request, &material(&request).await?, &FormState::default()).await
 }
 
 /// Every button saves the page; some then merge, split or move on.
-pub async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    let mut material = material(&visit).await?;
-    let passage = material.passage(visit.number("context")?)?.clone();
+pub async fn save(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    let mut material = material(&request).await?;
+    let passage = material.passage(request.number("context")?)?.clone();
     let sent = PostedAction::read(&form, &passage, &material);
-    let (store, passages) = (visit.store(), std::slice::from_ref(&passage));
-    let saved =
-        coding::edit(store, material.study, passages, coder(&visit), |it| sent.apply(it, &mut form)).await;
-    material.codes = store.read().await?.codes(material.study).await?;
-    let Some(done) = form.accept("", saved)? else { return show(&visit, &material, &form).await };
-
     let number = passage.number();
+
+    let change = |editor: &mut CodeEditor| sent.apply(editor, &mut form);
+    let action = |done: &Vec<String>| {
+        (!done.is_empty()).then(|| format!("coded context {number}: {}", done.join(", ")))
+    };
+    let saved = coding::edit(
+        request.store(),
+        actor(&request),
+        &material,
+        std::slice::from_ref(&passage),
+        change,
+        action,
+    )
+    .await;
+    material.reload_codes(request.store()).await?;
+    let Some(done) = form.accept("", saved)? else { return show(&request, &material, &form).await };
+
     let onward = match form.text("do") {
         "next" => material.progress().next_open(number).map_or(HOME.to_owned(), path),
         // Back to where the analyst was working.
@@ -38,12 +49,9 @@ pub async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpRespon
         _ => path(number),
     };
     if done.is_empty() {
-        return visit.flash(&format!("Nothing changed in context {number}."), &onward).await;
+        return request.flash(&format!("Nothing changed in context {number}."), &onward).await;
     }
-    let done = done.join(", ");
-    visit
-        .done(&format!("coded context {number}: {done}"), &format!("Context {number}: {done}."), &onward)
-        .await
+    request.flash(&format!("Context {number}: {}.", done.join(", ")), &onward).await
 }
 
 /// What a posted page asks for.
@@ -102,8 +110,8 @@ impl PostedAction {
     }
 }
 
-async fn show(visit: &StudyRequest, material: &CodingData, sent: &FormState) -> Result<HttpResponse> {
-    let passage = material.passage(visit.number("context")?)?;
+async fn show(request: &StudyRequest, material: &CodingData, sent: &FormState) -> Result<HttpResponse> {
+    let passage = material.passage(request.number("context")?)?;
     let number = passage.number();
     let numbers = || material.passages.iter().map(CodingPassage::number);
     let tasks = passage.tasks(&material.codes);
@@ -121,7 +129,7 @@ async fn show(visit: &StudyRequest, material: &CodingData, sent: &FormState) -> 
         "matches_left": is_left(CodeValue::NoMatch),
         "sources": sources,
     });
-    visit.form_page("coding/context", view, sent).await
+    request.form_page("coding/context", view, sent).await
 }
 
 fn path(number: usize) -> String {

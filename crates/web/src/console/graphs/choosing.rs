@@ -2,8 +2,8 @@
 
 use tacit_app::model_calls::embedding::{LEXICAL, MINI_LM};
 use tacit_app::pipelines::relations::{MAX_QUESTIONS, RelationsOptions, SAMPLES};
-use tacit_app::pipelines::{PipelineTask, RunName, RunPlan, relations};
-use tacit_app::workbench::rules::RuleBaseVersion;
+use tacit_app::pipelines::{PipelineTask, RunName, RunPlan, queries, relations};
+use tacit_app::workbench::model::rules_text;
 use tacit_base::error::Result;
 use tacit_items::graph::Method;
 use tacit_llm::ModelConfig;
@@ -13,7 +13,7 @@ use crate::console::form::FormState;
 
 /// The values and labels of a list, the built-in rules first.
 pub async fn rule_bases(store: &Store) -> Result<Vec<[String; 2]>> {
-    let stored = store.read().await?.rule_bases().await?.into_iter().map(|it| [it.name.clone(), it.name]);
+    let stored = queries::rule_bases(store).await?.into_iter().map(|name| [name.clone(), name]);
     Ok([[String::new(), "Built-in".to_owned()]].into_iter().chain(stored).collect())
 }
 
@@ -21,19 +21,20 @@ pub async fn rule_bases(store: &Store) -> Result<Vec<[String; 2]>> {
 pub async fn task(
     store: &Store,
     form: &mut FormState,
-    offer: &ModelConfig,
+    config: &ModelConfig,
     plan: &mut RunPlan,
 ) -> Result<Option<PipelineTask>> {
     let method = form.choice::<Method>("method");
     let method = form.accept("method", method)?.unwrap_or_default();
     let rules = match form.optional("rules") {
-        Some(name) => form.accept("rules", RuleBaseVersion::find(&mut store.read().await?, &name).await)?,
+        Some(name) => form.accept("rules", rules_text(store, &name).await)?,
         None => None,
     };
+
     // The fields that do not fit the method are hidden, and whatever they hold must not get in the way.
     let is_given = |form: &FormState, field, fits: bool| fits && !form.text(field).is_empty();
     let samples = is_given(form, "samples", method.votes()).then(|| form.whole("samples", SAMPLES));
-    let most = samples.unwrap_or(relations::settings_for(offer).samples);
+    let most = samples.unwrap_or(relations::settings_for(config).samples);
     let choices = RelationsOptions {
         method,
         samples,
@@ -45,13 +46,14 @@ pub async fn task(
             "meaning" if tacit_llm::HAS_EMBEDDED_MODELS => Some(MINI_LM.to_owned()),
             _ => None,
         },
-        rules: rules.map(|version| version.text),
+        rules,
         ..RelationsOptions::default()
     };
+
     relations::give_genre(&mut plan.contexts, Some(&form.limited("genre", 100)));
     plan.prompts = relations::prompts(None)?;
     if let RunName::After(source) = &plan.name {
         plan.name = relations::named_after(source, method);
     }
-    if form.is_valid() { form.accept("method", choices.task(offer)) } else { Ok(None) }
+    if form.is_valid() { form.accept("method", PipelineTask::relations(choices, config)) } else { Ok(None) }
 }

@@ -15,8 +15,8 @@ use tacit_report::diagram::network;
 use super::{RunDocument, find, title};
 use crate::console::form::FormState;
 use crate::console::paging::Paged;
+use crate::console::remedies::sentence;
 use crate::console::request::ConsoleRequest;
-use crate::console::runs::for_page;
 
 const PAGE_SIZE: usize = 50;
 /// The run's file has the rest.
@@ -47,10 +47,11 @@ struct ConflictQuestionView<'a> {
     rejected: Vec<String>,
 }
 
-pub async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let (RunDocument { run, settings, rules, number, is_done, graph }, query) =
-        (&find(&visit).await?, visit.query()?);
-    let teller = GraphDescriber { graph, rules: relations::rules_of(rules.as_deref())? };
+pub async fn show(request: ConsoleRequest) -> Result<HttpResponse> {
+    let RunDocument { run, settings, rules, number, is_done, graph } = &find(&request).await?;
+    let query = request.query()?;
+
+    let describer = GraphDescriber { graph, rules: relations::rules_of(rules.as_deref())? };
     let listed = Paged::from_query(
         graph.relations.iter().filter(|edge| is_wanted(edge, &query)).collect(),
         PAGE_SIZE,
@@ -63,6 +64,7 @@ pub async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
     let everyone =
         [("", "Everyone")].into_iter().chain(graph.characters.iter().map(|it| (&*it.name, &*it.name)));
     let focus = query.optional("character");
+
     let view = json!({
         "run": run,
         "number": number,
@@ -72,7 +74,7 @@ pub async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
         "words": counted(graph.context.text.split_whitespace().count(), "word"),
         "samples": settings.as_ref().map(|settings| settings.samples),
         "workbench": FormState::default().with("run", &run.name).with("document", &graph.context.id).to_query(),
-        "failure": graph.failure.as_deref().map(for_page),
+        "failure": graph.failure.as_deref().map(sentence),
         "warnings": graph.warnings,
         "counts": GraphCounts::from_graphs([graph]),
         "is_drawable": graph.characters.len() <= network::MAX_CHARACTERS && graph.relations.len() <= network::MAX_RELATIONS,
@@ -81,11 +83,11 @@ pub async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
         "characters": characters.collect::<Vec<_>>(),
         "everyone": everyone.collect::<Vec<_>>(),
         "alias_groups": graph.alias_groups,
-        "relations": teller.relations(&listed.rows),
+        "relations": describer.relations(&listed.rows),
         "listed": listed,
-        "questions": teller.questions(&graph.questions[..graph.questions.len().min(MAX_QUESTIONS)]),
+        "questions": describer.questions(&graph.questions[..graph.questions.len().min(MAX_QUESTIONS)]),
     });
-    visit.form_page("graphs/document", view, &query).await
+    request.form_page("graphs/document", view, &query).await
 }
 
 fn is_wanted(edge: &Edge, query: &FormState) -> bool {

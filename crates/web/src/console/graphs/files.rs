@@ -2,6 +2,7 @@
 
 use actix_web::http::header;
 use actix_web::{HttpResponse, web};
+use tacit_app::pipelines::queries::{self, RunContext};
 use tacit_base::error::{Error, Result};
 use tacit_files::graph_file;
 use tacit_files::graph_file::{GraphFormat, WorkbenchAttachment};
@@ -10,17 +11,16 @@ use tacit_report::graph_export;
 
 use super::{RunDocument, find};
 use crate::console::request::ConsoleRequest;
-use crate::console::runs::json_file;
 use crate::downloads;
 
 /// Every document's relations in one table.
-pub async fn table(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let run = visit.store().read().await?.finished_graphs(visit.part("run")).await?;
+pub async fn table(request: ConsoleRequest) -> Result<HttpResponse> {
+    let run = queries::graphs(request.store(), request.part("run")).await?;
     Ok(downloads::download(&format!("{}.csv", run.name), graph_file::csv(&run.documents)?))
 }
 
-pub async fn download(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let (found, format) = (find(&visit).await?, visit.query()?.choice::<GraphFormat>("format")?);
+pub async fn download(request: ConsoleRequest) -> Result<HttpResponse> {
+    let (found, format) = (find(&request).await?, request.query()?.choice::<GraphFormat>("format")?);
     let name = format!("{}-{}.{}", found.run.name, found.number, format.extension());
     let mut response = downloads::download(&name, write(found, format).await?);
     response
@@ -30,9 +30,9 @@ pub async fn download(visit: ConsoleRequest) -> Result<HttpResponse> {
 }
 
 /// Of everyone, or of one character and those related to them.
-pub async fn drawing(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let mut found = find(&visit).await?;
-    if let Some(name) = visit.query()?.optional("character") {
+pub async fn drawing(request: ConsoleRequest) -> Result<HttpResponse> {
+    let mut found = find(&request).await?;
+    if let Some(name) = request.query()?.optional("character") {
         keep_around(&mut found.graph, &name);
     }
     Ok(HttpResponse::Ok()
@@ -40,10 +40,16 @@ pub async fn drawing(visit: ConsoleRequest) -> Result<HttpResponse> {
         .body(write(found, GraphFormat::Svg).await?))
 }
 
-pub async fn calls(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let RunDocument { run, number, .. } = find(&visit).await?;
-    let calls = visit.store().read().await?.calls(run.id, number - 1).await?;
+pub async fn calls(request: ConsoleRequest) -> Result<HttpResponse> {
+    let number = request.number("document")?;
+    let RunContext { run, calls, .. } =
+        queries::context::<Graph>(request.store(), request.part("run"), number, true).await?;
     json_file(&format!("{}-calls-{number}", run.name), &calls)
+}
+
+pub fn json_file(stem: &str, value: &impl serde::Serialize) -> Result<HttpResponse> {
+    let json = serde_json::to_string_pretty(value).map_err(Error::internal)?;
+    Ok(downloads::download(&format!("{stem}.json"), json + "\n"))
 }
 
 async fn write(

@@ -5,26 +5,19 @@ use std::collections::BTreeMap;
 use actix_web::HttpResponse;
 use serde::Serialize;
 use serde_json::{Value, json};
-use tacit_base::error::{Error, Result};
+use tacit_app::pipelines::queries::{self, RunContext};
+use tacit_base::error::Result;
 use tacit_items::extraction::{Extraction, Named, Temporal};
 use tacit_llm::ChatReply;
 use tacit_report::diagram;
 use tacit_report::diagram::{HighlightedText, Timeline};
-use tacit_store::runs::{RunCall, RunSummary};
+use tacit_store::runs::RunCall;
 
+use super::correction_chains;
 use super::overview::PAGE_SIZE;
-use super::{correction_chains, for_page, json_file};
+use crate::console::graphs::json_file;
+use crate::console::remedies::sentence;
 use crate::console::request::ConsoleRequest;
-
-/// What the address names.
-struct RunContext {
-    run: RunSummary,
-    /// From 1.
-    number: usize,
-    is_done: bool,
-    extraction: Extraction,
-    calls: Vec<RunCall>,
-}
 
 /// A call without its instructions and examples, which are the same for every call of a step.
 #[derive(Serialize)]
@@ -36,8 +29,11 @@ struct ExchangeView<'a> {
     reply: &'a ChatReply,
 }
 
-pub async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let RunContext { run, number, is_done, extraction, calls } = &find(&visit).await?;
+pub async fn show(request: ConsoleRequest) -> Result<HttpResponse> {
+    let (number, RunContext { run, context, result, calls, .. }) = find(&request).await?;
+    let is_done = result.is_some();
+    let extraction = &result.unwrap_or_else(|| Extraction::empty(context));
+
     let marked = HighlightedText::from_extraction(extraction);
     let entities = extraction.entities.iter().map(|entity| (&entity.name, entity.kind.name()));
     let by_id = extraction.triplets.iter().map(|statement| (statement.id.to_string(), statement));
@@ -47,7 +43,7 @@ pub async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
         "list_page": number.div_ceil(PAGE_SIZE),
         "is_done": is_done,
         "context": extraction.context,
-        "failure": extraction.failure.as_deref().map(for_page),
+        "failure": extraction.failure.as_deref().map(sentence),
         "warnings": extraction.warnings,
         "entities": entities.collect::<Vec<_>>(),
         "statements": by_id.collect::<BTreeMap<_, _>>(),
@@ -58,29 +54,17 @@ pub async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
         "order": order(extraction),
         "calls": calls.iter().map(exchange).collect::<Vec<_>>(),
     });
-    visit.page("runs/context", view).await
+    request.page("runs/context", view).await
 }
 
-pub async fn export_calls(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let RunContext { run, number, calls, .. } = find(&visit).await?;
+pub async fn export_calls(request: ConsoleRequest) -> Result<HttpResponse> {
+    let (number, RunContext { run, calls, .. }) = find(&request).await?;
     json_file(&format!("{}-calls-{number}", run.name), &calls)
 }
 
-async fn find(visit: &ConsoleRequest) -> Result<RunContext> {
-    let mut db = visit.store().read().await?;
-    let (run, number) = (db.run(visit.part("run")).await?, visit.number::<usize>("context")?);
-    let missing =
-        || Error::not_found(format!("this run's contexts are numbered from 1 to {}.", run.contexts));
-    let position = number.checked_sub(1).filter(|&position| position < run.contexts).ok_or_else(missing)?;
-    let (context, result) = db.run_results(&run, position..number).await?.pop().ok_or_else(missing)?;
-    let (is_done, calls) = (result.is_some(), db.calls(run.id, position).await?);
-    Ok(RunContext {
-        run,
-        number,
-        is_done,
-        extraction: result.unwrap_or_else(|| Extraction::empty(context)),
-        calls,
-    })
+async fn find(request: &ConsoleRequest) -> Result<(usize, RunContext<Extraction>)> {
+    let number = request.number("context")?;
+    Ok((number, queries::context(request.store(), request.part("run"), number, true).await?))
 }
 
 /// The temporal tier, or `None` if it is too large to lay out.

@@ -5,20 +5,20 @@ use std::time::Duration;
 use actix_web::HttpResponse;
 use serde::Serialize;
 use serde_json::json;
-use tacit_app::jobs::{JobStage, RunProgress};
-use tacit_app::model_calls::is_about_budget;
+use tacit_app::jobs::JobStage;
+use tacit_app::pipelines::queries::{self, RunProgress};
 use tacit_app::{jobs, pipelines};
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
 use tacit_items::extraction::{Context, Extraction, StatementStatus};
 use tacit_llm::ModelSpec;
 use tacit_llm::config::Config;
-use tacit_store::run_usage::RunUsage;
-use tacit_store::runs::{RunKind, RunSummary};
+use tacit_store::runs::{AnyRun, RunKind, RunSummary};
 
+use super::spending;
 use super::spending::SpendingView;
-use super::{for_page, spending};
 use crate::console::form::FormState;
 use crate::console::graphs;
+use crate::console::remedies::worded;
 use crate::console::request::ConsoleRequest;
 
 pub const PAGE_SIZE: usize = 25;
@@ -39,6 +39,7 @@ struct RunView {
     error: Option<String>,
     /// It stopped as it was told to, which is no failure.
     is_at_budget: bool,
+    can_skip_failed: bool,
 }
 
 #[derive(Serialize)]
@@ -58,62 +59,74 @@ struct TripletCounts {
     warnings: usize,
 }
 
-pub async fn list(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let runs = RunProgress::load_all(&mut visit.store().read().await?).await?;
+pub async fn list(request: ConsoleRequest) -> Result<HttpResponse> {
+    let runs = queries::list(request.store()).await?;
     let runs: Vec<RunView> =
-        runs.into_iter().rev().map(|run| RunView::new(run, &visit.server.config)).collect();
+        runs.into_iter().rev().map(|run| RunView::new(run, &request.server.config)).collect();
     let is_live = runs.iter().any(|run| run.is_live);
-    visit.page("runs/list", json!({ "runs": runs, "is_live": is_live })).await
+    request.page("runs/list", json!({ "runs": runs, "is_live": is_live })).await
 }
 
-pub async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
-    page(&visit, None).await
+pub async fn show(request: ConsoleRequest) -> Result<HttpResponse> {
+    page(&request, None).await
 }
 
 /// `refused` is a budget that was sent with faults.
-pub async fn page(visit: &ConsoleRequest, refused: Option<FormState>) -> Result<HttpResponse> {
-    let mut db = visit.store().read().await?;
-    let view = RunView::new(RunProgress::load(&mut db, visit.part("run")).await?, &visit.server.config);
-    let run = &view.run;
+pub async fn page(request: &ConsoleRequest, refused: Option<FormState>) -> Result<HttpResponse> {
+    let store = request.store();
+    let config = &request.server.config;
+    let progress = queries::progress(store, request.part("run")).await?;
+    let RunProgress { run, job } = &progress;
+
     let pages = run.contexts.div_ceil(PAGE_SIZE);
-    let number = visit.query()?.optional("page").map_or(Some(1), |number| number.parse().ok());
+    let number = request.query()?.optional("page").map_or(Some(1), |number| number.parse().ok());
     let number = (number.filter(|number| (1..=pages).contains(number)))
         .ok_or_else(|| Error::not_found(format!("this run's contexts fill pages 1 to {pages}.")))?;
     let first = (number - 1) * PAGE_SIZE;
     let positions = first..first + PAGE_SIZE;
     let (rows, documents) = match run.kind {
-        RunKind::Iie => ((first + 1..).zip(db.run_results(run, positions).await?).map(row).collect(), None),
-        RunKind::Relations => (Vec::new(), Some(graphs::listing(&mut db, run, positions).await?)),
+        RunKind::Iie => {
+            ((first + 1..).zip(queries::contexts(store, run, positions).await?).map(row).collect(), None)
+        }
+        RunKind::Relations => (Vec::new(), Some(graphs::listing(store, run, positions).await?)),
     };
-    let totals = match run.kind == RunKind::Iie && run.finished && run.contexts <= MAX_CONTEXTS_TOTALLED {
-        true => Some(TripletCounts::from_extractions(&db.run_so_far(run).await?.contexts)),
-        false => None,
-    };
-    let RunUsage { terms, tally } = db.ledger(run.id).await?;
-    drop(db);
-    let obstacle =
-        jobs::usable(&visit.server.config, &run.model).err().map(|error| for_page(&error.to_string()));
-    let can_go_on = !run.finished && !view.is_live && obstacle.is_none();
-    let rest = if can_go_on { pipelines::estimate_rest(visit.store(), run).await.ok() } else { None };
-    let prices = terms.prices.or_else(|| visit.server.config.model_config(&run.model)?.prices);
+
+    let mut totals = None;
+    if run.kind == RunKind::Iie
+        && run.finished
+        && run.contexts <= MAX_CONTEXTS_TOTALLED
+        && let AnyRun::Iie(whole) = queries::results_so_far(store, run).await?
+    {
+        totals = Some(TripletCounts::from_extractions(&whole.contexts));
+    }
+
+    let obstacle = jobs::usable(config, &run.model).err().map(|error| worded(&error.message()));
+    let can_go_on = !run.finished && !job.stage.is_live() && obstacle.is_none();
+    let rest = if can_go_on { pipelines::estimate_rest(store, run).await.ok() } else { None };
+    let prices = job.policy.prices.or_else(|| config.model_config(&run.model)?.prices);
+
     let view = json!({
-        "spending": SpendingView::new(&tally, terms.budget, prices, rest),
-        "run": view, "rows": rows, "totals": totals, "obstacle": obstacle, "number": number, "pages": pages,
-        "documents": documents,
+        "spending": SpendingView::new(&job.tally, job.policy.budget, prices, rest),
+        "run": RunView::new(progress.clone(), config), "rows": rows, "totals": totals, "obstacle": obstacle,
+        "number": number, "pages": pages, "documents": documents,
     });
-    visit.form_page("runs/run", view, &refused.unwrap_or_else(|| spending::form_of(terms.budget))).await
+    request
+        .form_page("runs/run", view, &refused.unwrap_or_else(|| spending::form_of(job.policy.budget)))
+        .await
 }
 
 impl RunView {
-    fn new(RunProgress { run, stage, worked }: RunProgress, config: &Config) -> Self {
+    fn new(RunProgress { run, job }: RunProgress, config: &Config) -> Self {
+        let remedies = job.error.as_ref().map_or(&[][..], Error::remedies);
         Self {
-            stage,
-            is_live: stage.is_live(),
-            model_label: config.model_config(&run.model).map_or(&run.model, |offer| &offer.label).clone(),
+            stage: job.stage,
+            is_live: job.stage.is_live(),
+            model_label: config.model_config(&run.model).map_or(&run.model, |listed| &listed.label).clone(),
             is_local: matches!(run.model.parse(), Ok(ModelSpec::Local(_))),
-            worked: worked.map(duration),
-            is_at_budget: stage == JobStage::Failed && run.last_error.as_deref().is_some_and(is_about_budget),
-            error: run.last_error.as_deref().map(for_page),
+            worked: job.worked.map(duration),
+            is_at_budget: job.is_at_budget(),
+            can_skip_failed: remedies.iter().any(|remedy| matches!(remedy, Remedy::SkipFailed { .. })),
+            error: job.error.as_ref().map(|error| worded(&error.message())),
             run,
         }
     }

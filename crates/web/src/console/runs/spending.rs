@@ -2,10 +2,11 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
+use tacit_app::jobs::{JobOptions, JobPolicy, JobStatus};
 use tacit_app::model_calls::UsageEstimate;
 use tacit_base::text::words::{counted, grouped, listed};
+use tacit_llm::config::Config;
 use tacit_llm::{Budget, CallTally, ModelConfig, Prices, Usage};
-use tacit_store::run_usage::RunPolicy;
 
 use crate::console::form::FormState;
 
@@ -19,6 +20,8 @@ pub struct SpendingView {
     faults: Option<String>,
     budget: Option<String>,
     has_prices: bool,
+    /// Where the model is yet to be chosen: the label of each that has prices, and the estimate at those.
+    costs: Vec<[String; 2]>,
 }
 
 #[derive(Serialize)]
@@ -52,6 +55,19 @@ impl SpendingView {
             faults: tally.faults(),
             budget: Some(listed(limits.into_iter().flatten())).filter(|words| !words.is_empty()),
             has_prices: prices.is_some(),
+            costs: Vec::new(),
+        }
+    }
+
+    /// For work that any of the server's models may be given.
+    pub fn for_any_model(job: &JobStatus, config: &Config, rest: Option<UsageEstimate>) -> Self {
+        let cost =
+            |model: &ModelConfig| Some([model.label.clone(), Prices::amount(rest?.at(model.prices).cost?)]);
+        Self {
+            has_prices: job.policy.prices.is_some()
+                || config.models.iter().any(|model| model.prices.is_some()),
+            costs: config.models.iter().filter_map(cost).collect(),
+            ..Self::new(&job.tally, job.policy.budget, None, rest)
         }
     }
 }
@@ -87,10 +103,16 @@ pub fn form_of(budget: Budget) -> FormState {
     form.with_any("max_cost", budget.cost)
 }
 
+/// The name and the label of each model that the server offers.
+pub fn model_choices(config: &Config) -> Vec<[String; 2]> {
+    config.models.iter().map(|listed| [listed.model.to_string(), listed.label.clone()]).collect()
+}
+
 /// Of a new run.
-pub(super) fn read_run_policy(form: &mut FormState, offer: Option<&ModelConfig>) -> RunPolicy {
-    let budget = budget(form, offer.and_then(|offer| offer.prices));
-    RunPolicy { budget, fresh_since: form.is_ticked("fresh").then(Timestamp::now), ..RunPolicy::default() }
+pub(super) fn job_options(form: &mut FormState, model: Option<&ModelConfig>) -> JobOptions {
+    let budget = budget(form, model.and_then(|model| model.prices));
+    let fresh_since = form.is_ticked("fresh").then(Timestamp::now);
+    JobOptions { policy: JobPolicy { budget, fresh_since, ..JobPolicy::default() }, ..JobOptions::default() }
 }
 
 /// With or without marks between the thousands, as the page itself writes counts with them.

@@ -6,6 +6,8 @@ use std::path::Path;
 use actix_web::{HttpResponse, web};
 use serde::Serialize;
 use serde_json::json;
+use tacit_app::accounts::Actor;
+use tacit_app::jobs::Submission;
 use tacit_app::pipelines::{PipelineTask, RunName, RunPlan};
 use tacit_app::{jobs, pipelines};
 use tacit_base::error::{Error, Result};
@@ -19,7 +21,7 @@ use tacit_llm::ModelSpec;
 use tacit_llm::config::ModelConfig;
 use tacit_store::runs::RunKind;
 
-use super::{for_page, path, spending};
+use super::{path, spending};
 use crate::console::form::FormState;
 use crate::console::request::ConsoleRequest;
 use crate::console::upload::UploadedFile;
@@ -37,51 +39,56 @@ struct ModelChoice<'a> {
     problem: Option<String>,
 }
 
-pub async fn ask(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let first_usable = visit.server.config.models.iter().find(|offer| offer.check().is_ok());
-    let model = first_usable.map(|offer| offer.model.to_string()).unwrap_or_default();
+pub async fn ask(request: ConsoleRequest) -> Result<HttpResponse> {
+    let first_usable = request.server.config.models.iter().find(|config| config.check().is_ok());
+    let model = first_usable.map(|config| config.model.to_string()).unwrap_or_default();
     let form = FormState::default()
-        .with("kind", visit.query()?.text("kind"))
+        .with("kind", request.query()?.text("kind"))
         .with("method", Method::default().name());
-    form_page(&visit, &form.with("model", model), None).await
+    form_page(&request, &form.with("model", model), None).await
 }
 
 pub async fn start(
-    visit: ConsoleRequest,
+    request: ConsoleRequest,
     mut form: FormState,
     file: Option<UploadedFile>,
 ) -> Result<HttpResponse> {
-    let offer = visit.server.config.model_config(form.text("model"));
-    let terms = spending::read_run_policy(&mut form, offer);
+    let model = request.server.config.model_config(form.text("model"));
+    let options = spending::job_options(&mut form, model);
     let sent = file.as_ref().map(|file| file.name.clone());
-    let Some(WithNotes { value: (plan, task), notes }) = plan(&visit, &mut form, file).await? else {
-        return form_page(&visit, &form, sent).await;
+    let (Some(WithNotes { value: planned, notes }), Some(model)) =
+        (plan(&request, &mut form, file).await?, model)
+    else {
+        return form_page(&request, &form, sent).await;
     };
-    let Some(run) = form.accept("name", pipelines::create(visit.store(), plan, task).await)? else {
-        return form_page(&visit, &form, sent).await;
-    };
-    if let Some(offer) = offer.filter(|_| !run.finished) {
-        pipelines::update_policy(visit.store(), &run, offer, |earlier| terms.over(earlier)).await?;
-    }
-    let news = if form.is_ticked("estimate") && !run.finished {
-        visit.audit(&format!("prepared the run {} with {}", run.name, run.model)).await?;
-        "The run is prepared. Read the estimate, and then start it."
-    } else if jobs::start(visit.store(), &visit.server.config, &run.name, false).await? {
-        visit.audit(&format!("started the run {} with {}", run.name, run.model)).await?;
-        "The run has started."
+
+    let actor = Actor::Account(&request.who);
+    let stored = if form.is_ticked("estimate") {
+        pipelines::prepare(request.store(), actor, model, planned, options).await.map(|run| (run, None))
     } else {
-        "These texts already have a run with this model. For another, give a new name."
+        let started = pipelines::start(request.store(), actor, model, planned, options).await;
+        started.map(|(run, submission)| (run, Some(submission)))
+    };
+    let Some((run, submission)) = form.accept("name", stored)? else {
+        return form_page(&request, &form, sent).await;
+    };
+
+    let news = match submission {
+        None if !run.finished => "The run is prepared. Read the estimate, and then start it.",
+        Some(Submission::Started) => "The run has started.",
+        Some(Submission::BudgetChanged) => "The run is under way already, and now keeps to this budget.",
+        _ => "These texts already have a run with this model. For another, give a new name.",
     };
     let notes: String = notes.iter().map(|note| format!(" {}", remedies::worded(note))).collect();
-    visit.flash(&format!("{news}{}", notes.replace(char::is_control, " ")), &path(&run.name)).await
+    request.flash(&format!("{news}{}", notes.replace(char::is_control, " ")), &path(&run.name)).await
 }
 
-pub async fn ask_import(visit: ConsoleRequest) -> Result<HttpResponse> {
-    import_page(&visit, &FormState::default(), None).await
+pub async fn ask_import(request: ConsoleRequest) -> Result<HttpResponse> {
+    import_page(&request, &FormState::default(), None).await
 }
 
 pub async fn import(
-    visit: ConsoleRequest,
+    request: ConsoleRequest,
     mut form: FormState,
     file: Option<UploadedFile>,
 ) -> Result<HttpResponse> {
@@ -93,64 +100,68 @@ pub async fn import(
     if let Some(mut run) = form.accept("file", read)? {
         let name = form.optional("name").unwrap_or_else(|| run.name().to_owned());
         run.rename(name.clone());
-        if form.accept("name", pipelines::import(visit.store(), run).await)?.is_some() {
-            return visit
-                .done(&format!("imported the run {name}"), "The run is imported.", &path(&name))
-                .await;
+        let imported = pipelines::import_as(request.store(), Actor::Account(&request.who), run).await;
+        if form.accept("name", imported)?.is_some() {
+            return request.flash("The run is imported.", &path(&name)).await;
         }
     }
-    import_page(&visit, &form, sent).await
+    import_page(&request, &form, sent).await
 }
 
 /// `sent` names the file that came with a faulty form, which a browser cannot be made to keep.
-async fn form_page(visit: &ConsoleRequest, form: &FormState, sent: Option<String>) -> Result<HttpResponse> {
-    let models: Vec<ModelChoice> = visit.server.config.models.iter().map(choice).collect();
-    let has_prices = visit.server.config.models.iter().any(|offer| offer.prices.is_some());
+async fn form_page(request: &ConsoleRequest, form: &FormState, sent: Option<String>) -> Result<HttpResponse> {
+    let models: Vec<ModelChoice> = request.server.config.models.iter().map(choice).collect();
+    let has_prices = request.server.config.models.iter().any(|config| config.prices.is_some());
     let can_start = models.iter().any(|choice| choice.problem.is_none());
     let view = json!({
         "models": models, "can_start": can_start, "has_prices": has_prices, "sent": sent,
         "limit": MAX_TEXTS_MEBIBYTES, "is_relations": is_relations(form), "can_embed": tacit_llm::HAS_EMBEDDED_MODELS,
-        "rule_bases": graphs::choosing::rule_bases(visit.store()).await?,
+        "rule_bases": graphs::choosing::rule_bases(request.store()).await?,
     });
-    visit.form_page("runs/new", view, form).await
+    request.form_page("runs/new", view, form).await
 }
 
-async fn import_page(visit: &ConsoleRequest, form: &FormState, sent: Option<String>) -> Result<HttpResponse> {
-    visit.form_page("runs/import", json!({ "sent": sent, "limit": MAX_RUN_MEBIBYTES }), form).await
+async fn import_page(
+    request: &ConsoleRequest,
+    form: &FormState,
+    sent: Option<String>,
+) -> Result<HttpResponse> {
+    request.form_page("runs/import", json!({ "sent": sent, "limit": MAX_RUN_MEBIBYTES }), form).await
 }
 
-fn choice(offer: &ModelConfig) -> ModelChoice<'_> {
+fn choice(config: &ModelConfig) -> ModelChoice<'_> {
     ModelChoice {
-        label: &offer.label,
-        model: offer.model.to_string(),
-        is_local: matches!(offer.model, ModelSpec::Local(_)),
-        problem: offer.check().err().map(|error| for_page(&error.to_string())),
+        label: &config.label,
+        model: config.model.to_string(),
+        is_local: matches!(config.model, ModelSpec::Local(_)),
+        problem: config.check().err().map(|error| remedies::worded(&error.message())),
     }
 }
 
 /// `None` if the form has faults, all of which are then noted in it.
 async fn plan(
-    visit: &ConsoleRequest,
+    request: &ConsoleRequest,
     form: &mut FormState,
     file: Option<UploadedFile>,
 ) -> Result<Option<WithNotes<(RunPlan, PipelineTask)>>> {
     let texts = read_texts(form, file).await?;
-    let offer = match form.text("model") {
+    let config = match form.text("model") {
         "" => Err(Error::invalid("choose a model.")),
-        model => jobs::usable(&visit.server.config, model),
+        model => jobs::usable(&request.server.config, model),
     };
-    let offer = form.accept("model", offer)?;
+    let config = form.accept("model", config)?;
     let sample: Option<NonZeroUsize> =
         form.parsed("sample", "give the sample as a whole number, such as 20.");
     let name = form.optional("name");
     if let Some(Err(problem)) = name.as_ref().map(|name| names::check("run", name)) {
         form.refuse("name", &problem);
     }
-    let (Some((source, WithNotes { value: mut contexts, mut notes })), Some(offer), true) =
-        (texts, offer, form.is_valid())
+    let (Some((source, WithNotes { value: mut contexts, mut notes })), Some(config), true) =
+        (texts, config, form.is_valid())
     else {
         return Ok(None);
     };
+
     if let Some(count) = sample.map(NonZeroUsize::get) {
         if count > contexts.len() {
             notes.push(
@@ -160,11 +171,12 @@ async fn plan(
         // As `tacit iie --sample` draws by default.
         contexts = Seeded::new(0, "contexts").sample(contexts, count);
     }
+
     let name = name.map_or(RunName::After(source), RunName::Chosen);
     let mut plan =
-        RunPlan { name, model: offer.model.clone(), prompts: pipelines::iie_prompts(None)?, contexts };
+        RunPlan { name, model: config.model.clone(), prompts: pipelines::iie_prompts(None)?, contexts };
     let task = if is_relations(form) {
-        graphs::choosing::task(visit.store(), form, offer, &mut plan).await?
+        graphs::choosing::task(request.store(), form, config, &mut plan).await?
     } else {
         Some(PipelineTask::Iie)
     };
@@ -199,7 +211,6 @@ async fn read_texts(
     let column = form.optional("column");
     let read = if is_relations(form) { tabular::contexts::read_documents } else { tabular::contexts::read };
     let read = off_thread(move || read(&file.name, &file.bytes, column.as_deref())).await;
-    let read = read;
     Ok(form.accept(field, read)?.map(|read| (source, read)))
 }
 
