@@ -117,7 +117,7 @@ mod tests {
 
     #[test]
     fn each_remedy_can_be_pasted_into_a_shell() {
-        let doubt = Ambiguity::new("f.csv: which?")
+        let ambiguity = Ambiguity::new("f.csv: which?")
             .or("a", TableSetting::Missing, ["-99", "don't $know"])
             .or("b", TableSetting::Raters, ["Ana", "Bo Li"])
             .or("c", TableSetting::RaterColumn, [""])
@@ -129,6 +129,6 @@ mod tests {
             "  If c, add --rater-column ''",
             "  If d, add --no-header",
         ];
-        assert_eq!(worded(&Error::from(doubt).message()), lines.join("\n"));
+        assert_eq!(worded(&Error::from(ambiguity).message()), lines.join("\n"));
     }
 }

@@ -160,7 +160,8 @@ pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
             };
             let written = prompts.write_missing(&folder)?;
             global.print(&json!({ "written": written }), || {
-                let (count, folder) = (written.len(), folder.display());
+                let count = written.len();
+                let folder = folder.display();
                 format!("Wrote the {count} prompts that {folder} lacked. Edit them, and run `tacit {command} --prompts {folder}`.")
             })
         }

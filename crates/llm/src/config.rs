@@ -39,13 +39,13 @@ impl Config {
 
     /// The listed settings of `model`, written as runs store it.
     pub fn model_config(&self, model: &str) -> Option<&ModelConfig> {
-        self.models.iter().find(|offer| offer.model.to_string() == model)
+        self.models.iter().find(|listed| listed.model.to_string() == model)
     }
 
     /// Any model of a known provider, listed or not.
     pub fn resolve(&self, model: &ModelSpec) -> Result<ModelConfig> {
-        if let Some(offer) = self.models.iter().find(|offer| offer.model == *model) {
-            return Ok(offer.clone());
+        if let Some(listed) = self.models.iter().find(|listed| listed.model == *model) {
+            return Ok(listed.clone());
         }
         let ModelSpec::Served { provider: name, .. } = model else {
             return Ok(ModelConfig::embedded(model.clone()));
@@ -77,7 +77,7 @@ impl Default for Config {
     fn default() -> Self {
         let embedded = "local".parse().ok().filter(|_| cfg!(feature = "embedded"));
         let mut models: Vec<ModelConfig> = embedded.map(ModelConfig::embedded).into_iter().collect();
-        models.iter_mut().for_each(|offer| offer.label = "The embedded model".to_owned());
+        models.iter_mut().for_each(|listed| listed.label = "The embedded model".to_owned());
         let mut config = Self { models, providers: Vec::new() };
         ProviderKind::ALL
             .into_iter()

@@ -84,14 +84,17 @@ impl HostedModel {
         while let Some(chunk) = response.chunk().await.map_err(|error| self.network_fault(error))? {
             bytes.extend_from_slice(&chunk);
             if bytes.len() > MAX_BODY_BYTES {
-                let (server, most) = (self.endpoint.origin(), MAX_BODY_BYTES >> 20);
+                let server = self.endpoint.origin();
+                let most = MAX_BODY_BYTES >> 20;
                 return Err(ModelError::Failed(format!("{server} sent more than {most} MB in one reply.")));
             }
         }
         if json_text::holds_more_than(MAX_BODY_VALUES, &bytes) {
-            let (server, most) = (self.endpoint.origin(), grouped(MAX_BODY_VALUES));
+            let server = self.endpoint.origin();
+            let most = grouped(MAX_BODY_VALUES);
             return Err(ModelError::Failed(format!("{server} sent more than {most} values in one reply.")));
         }
+
         let status = response.status().as_u16();
         let mut body = response::parse(&bytes);
         let is_reply = status == 200 && self.dialect.reply(&body).is_some();

@@ -49,13 +49,16 @@ impl LocalModel {
         let source = WeightsSource::find(name)?;
         let cache = source.cache_folder()?;
         let lock = hub::lock(&cache).await?;
+
         // Both are read before the long download, which a model of another family would waste.
         let shape = ModelShape::read(&source.file(CONFIG, &lock).await?).map_err(unusable)?;
         let tokenizer = source.file(TOKENIZER, &lock).await?;
         let vocabulary = off_thread(move |_| TokenVocabulary::read(&tokenizer)).await.map_err(unusable)?;
+
         let quantised = cache.join(QUANTISED);
         if !quantised.exists() {
-            let (weights, target) = (source.file(WEIGHTS, &lock).await?, quantised.clone());
+            let weights = source.file(WEIGHTS, &lock).await?;
+            let target = quantised.clone();
             eprintln!("Compressing {name} into {}, once. This takes a minute or two.", cache.display());
             off_thread(move |stop| quantise::convert(shape, &weights, &target, stop))
                 .await
@@ -64,6 +67,7 @@ impl LocalModel {
                 std::fs::remove_file(cache.join(WEIGHTS)).map_err(Error::at(&cache))?;
             }
         }
+
         let engine = off_thread(move |_| Engine::load(&quantised, shape, vocabulary)).await;
         let damaged = |error| {
             Error::invalid(format!("cannot load {name}: {error}. Delete {} and try again.", cache.display()))
@@ -75,7 +79,8 @@ impl LocalModel {
 #[async_trait]
 impl Model for LocalModel {
     async fn reply(&self, request: &ChatRequest) -> Result<ChatReply, ModelError> {
-        let (engine, request) = (Arc::clone(&self.0), request.clone());
+        let engine = Arc::clone(&self.0);
+        let request = request.clone();
         let work = move |stop: &CancelOnDrop| {
             engine.lock().unwrap_or_else(PoisonError::into_inner).reply(&request, stop)
         };

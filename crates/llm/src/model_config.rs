@@ -110,7 +110,8 @@ impl ModelConfig {
 
     /// For the embedded model this takes minutes the first time.
     pub async fn connect(&self) -> Result<Arc<dyn Model>> {
-        let (name, mut connected) = (self.model.name(), self.connected.lock().await);
+        let name = self.model.name();
+        let mut connected = self.connected.lock().await;
         if let Some(model) = connected.as_ref().and_then(Weak::upgrade) {
             return Ok(model);
         }

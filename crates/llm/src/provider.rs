@@ -132,6 +132,7 @@ impl Provider {
 
     pub(super) fn endpoint(&self, model: &str, variable: Environment) -> Result<Endpoint> {
         let url = self.address(model, variable)?;
+
         let names = self.key_variables();
         let found = names.iter().find_map(|&name| Some((name, variable(name)?)));
         let key_setting = (found.as_ref().map(|(name, _)| *name).or(names.first().copied()))
@@ -142,6 +143,7 @@ impl Provider {
                 "{key_setting} holds a space or another character that no key has. Copy it again."
             )));
         }
+
         let is_the_service = self.given_url(variable).is_none() && self.kind != ProviderKind::Ollama;
         if key.is_none()
             && (is_the_service || self.key_variable.is_some() || self.kind == ProviderKind::Azure)
@@ -154,6 +156,7 @@ impl Provider {
             };
             return Err(Error::invalid(format!("set {key_setting} to your key{otherwise}.")));
         }
+
         let timeout = self.timeout.map_or_else(|| general_timeout(variable), Ok)?;
         Ok(Endpoint { kind: self.kind, url, key, timeout, url_setting: self.url_setting(), key_setting })
     }

@@ -35,7 +35,8 @@ impl FromStr for ModelSpec {
 
     fn from_str(text: &str) -> Result<Self> {
         let (provider, name) = text.trim().split_once(':').unwrap_or((text.trim(), ""));
-        let (provider, name) = (provider.trim().to_lowercase(), name.trim());
+        let provider = provider.trim().to_lowercase();
+        let name = name.trim();
         // An address given for a model may hold a key, so it is neither stored nor repeated.
         if text.contains("://") {
             return Err(Error::invalid(

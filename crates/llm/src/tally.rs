@@ -156,7 +156,8 @@ impl fmt::Display for CallTally {
 
 impl fmt::Display for Usage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (read, written) = (self.prompt_tokens as usize, self.completion_tokens as usize);
+        let read = self.prompt_tokens as usize;
+        let written = self.completion_tokens as usize;
         write!(f, "{} in and {} out", counted(read, "token"), grouped(written))
     }
 }

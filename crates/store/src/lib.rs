@@ -162,7 +162,8 @@ fn to_json(value: &impl Serialize) -> Result<String> {
 fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
     // The parser's own message may quote an answer, and this one is logged.
     serde_json::from_str(text).map_err(|error| {
-        let (kind, column) = (std::any::type_name::<T>(), error.column());
+        let kind = std::any::type_name::<T>();
+        let column = error.column();
         Error::internal(format!("a stored value is damaged: a {kind}, at character {column}"))
     })
 }

@@ -39,7 +39,8 @@ pub(super) fn newer() -> Error {
 
 impl DirectConnection {
     async fn bring_up_to_date(&mut self) -> Result<()> {
-        let (applied, known) = (self.applied().await?, known()?);
+        let applied = self.applied().await?;
+        let known = known()?;
         if self.backend == Backend::Sqlite {
             self.use_write_ahead_log().await?;
         }
@@ -79,7 +80,8 @@ impl DirectConnection {
 
     /// Applies those of `wanted` that the database lacks, and counts them.
     pub(super) async fn migrate(&mut self, wanted: &[i64]) -> Result<usize> {
-        let (applied, mut missing) = (self.applied().await?, built_in(self.backend)?);
+        let applied = self.applied().await?;
+        let mut missing = built_in(self.backend)?;
         missing.retain(|it| wanted.contains(&it.version) && !applied.contains(&it.version));
         self.connection.ensure_migrations_table(RECORD).await.map_err(failed)?;
         for migration in &missing {

@@ -95,7 +95,8 @@ impl EditorHost<'_> {
             EditorRequest::Open => {
                 let status = self.status().await?;
                 let snapshot = workbench::open(store, id).await?;
-                let (text, mode) = (&snapshot.curation.document.context.text, snapshot.curation.mode);
+                let text = &snapshot.curation.document.context.text;
+                let mode = snapshot.curation.mode;
                 let opening = json!({ "text": text, "assisted": mode == CurationMode::Assisted });
                 let extra = json!({ "opening": opening, "status": status });
                 snapshot.compute(move |it| reply(it, None, extra)).await?

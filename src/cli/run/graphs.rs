@@ -22,8 +22,8 @@ pub fn readable(run: &GraphRun) -> String {
     let mut blocks: Vec<String> = run.documents.iter().flat_map(document).collect();
     let method = if run.method.is_empty() { String::new() } else { format!(" ({})", run.method) };
     let example = if run.example { " It is an example, and no model's run made it." } else { "" };
-    let (documents, counts) =
-        (counted(run.documents.len(), "document"), GraphCounts::from_graphs(&run.documents));
+    let documents = counted(run.documents.len(), "document");
+    let counts = GraphCounts::from_graphs(&run.documents);
     blocks.push(format!("Run \"{}\" by {}{method}: {documents}, {counts}.{example}", run.name, run.model));
     blocks.join("\n\n")
 }

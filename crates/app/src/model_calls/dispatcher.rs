@@ -129,7 +129,9 @@ impl Dispatcher {
             return (call, true);
         }
         // Dropping the set ends its task.
-        let (mut task, dispatcher, key) = (JoinSet::new(), Arc::clone(self), digest.clone());
+        let mut task = JoinSet::new();
+        let dispatcher = Arc::clone(self);
+        let key = digest.clone();
         task.spawn(async move {
             let outcome = dispatcher.fetch(&key, &request).await;
             dispatcher.under_way().remove(&key);
@@ -186,8 +188,8 @@ impl Dispatcher {
         // A prompt that is too long costs nothing to try again, perhaps with a larger context.
         let is_kept = self.reuse != CachePolicy::Never && reply.finish != FinishReason::TooLong;
         let kept = is_kept.then(|| (digest.to_owned(), self.config.model.to_string(), reply.clone()));
-        let ledger = self.meter.claim().map(|claim| (claim, tally.clone()));
-        if kept.is_none() && ledger.is_none() {
+        let counted = self.meter.claim().map(|claim| (claim, tally.clone()));
+        if kept.is_none() && counted.is_none() {
             return async { Ok(()) }.boxed();
         }
         let written = self.writes.write(move |db| {
@@ -195,7 +197,7 @@ impl Dispatcher {
                 if let Some((digest, model, reply)) = &kept {
                     db.save_reply(digest, model, reply, Timestamp::now()).await?;
                 }
-                if let Some((claim, tally)) = &ledger {
+                if let Some((claim, tally)) = &counted {
                     db.save_tally(*claim, tally).await?;
                 }
                 Ok(())

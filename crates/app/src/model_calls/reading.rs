@@ -41,7 +41,8 @@ pub async fn ask_until_readable<T, F: Future<Output = Result<ChatReply, StopReas
     let temperature = if sample == 0 { 0.0 } else { VARIED_TEMPERATURE };
     let mut request =
         ChatRequest { messages, grammar, max_tokens: FIRST_TOKEN_LIMIT, temperature, sample, attempt: 0 };
-    let (mut exchanges, mut salvaged) = (Vec::new(), None);
+    let mut exchanges = Vec::new();
+    let mut salvaged = None;
     loop {
         let reply = reply(request.clone()).await?;
         exchanges.push(Exchange { request: request.clone(), reply: reply.clone() });

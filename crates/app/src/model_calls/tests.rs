@@ -183,9 +183,9 @@ async fn a_budget_stops_at_the_same_call_at_any_concurrency_and_loses_no_reply()
     for (budget, concurrency) in budgets.into_iter().flat_map(|budget| [(budget, 1), (budget, 16)]) {
         let ((store, _scratch), model) = (Store::for_test().await, CountingModel::sound());
         let prices = Some(Prices { input: 1000.0, output: 2000.0 });
-        let offer =
+        let listed =
             ModelConfig::of_model(model.clone(), concurrency).with(RateLimits::default(), None, prices);
-        let caller = Caller::new(&store, &offer, CallPolicy { budget, ..CallPolicy::default() });
+        let caller = Caller::new(&store, &listed, CallPolicy { budget, ..CallPolicy::default() });
         assert!(ask_many(&caller, 100).await.unwrap_err().to_string().contains("the budget of"));
         let cached = store.read().await.unwrap().count_replies().await.unwrap()[0].1;
         assert_eq!((model.asked(), cached, caller.tally().cost), (50, 50, Some(6.0)), "{budget:?}");

@@ -39,6 +39,7 @@ pub async fn make_test_call(config: &ModelConfig) -> Result<TestCall> {
     if !matches!(reply.finish, FinishReason::Complete | FinishReason::Cut) {
         return Err(Error::invalid(format!("the server declined a harmless question: {:.200}", reply.text)));
     }
-    let (seconds, usage) = (start.elapsed().as_secs_f64(), reply.usage_for(&request));
+    let seconds = start.elapsed().as_secs_f64();
+    let usage = reply.usage_for(&request);
     Ok(TestCall { seconds, usage, served_by: reply.served_by, dropped: reply.dropped })
 }

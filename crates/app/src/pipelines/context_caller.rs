@@ -112,7 +112,8 @@ impl<'a> ContextCaller<'a> {
         }
         let reply = reply.await?;
         let call = RunCall { context: self.context.id.clone(), step: step.to_owned(), request, reply };
-        let (run, position) = (self.session.run.id, self.position);
+        let run = self.session.run.id;
+        let position = self.position;
         Ok(self.session.writes.write(move |db| Box::pin(db.insert_call(run, position, call))).await?)
     }
 }

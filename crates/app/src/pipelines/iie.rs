@@ -53,7 +53,8 @@ pub fn estimate(prompts: &Prompts, context: &Context) -> UsageEstimate {
     let explicit = (tokens as usize / 6).clamp(2, MAX_LISTED);
     let implicit = (4 + explicit).min(MAX_LISTED);
     let discarded = implicit / 4;
-    let (judged, validated) = (implicit + discarded / 2, implicit - discarded / 2);
+    let judged = implicit + discarded / 2;
+    let validated = implicit - discarded / 2;
     let events = ((explicit + validated) / 2).min(timing::MAX_EVENTS);
     let calls = [
         (ENTITIES, 1),
@@ -105,10 +106,12 @@ impl ContextExtractor<'_> {
             ),
         )
         .await?;
+
         let Some(stated) = self.note(stated) else {
             return Ok(Err("the model gave no readable list of explicit triplets"));
         };
         self.add_explicit(stated);
+
         let Some(inferred) = self.note(inferred) else {
             return Ok(Err("the model gave no readable list of implicit triplets"));
         };
@@ -116,6 +119,7 @@ impl ContextExtractor<'_> {
         for triplet in inferred {
             self.validate(triplet).await?;
         }
+
         if self.found.triplets.is_empty() {
             return Ok(Err("the model found no triplets"));
         }
@@ -124,6 +128,7 @@ impl ContextExtractor<'_> {
             try_join3(self.ask_grounds(), self.ask_aspects(), self.fabricate(&entities)).await?;
         self.add_grounds(grounds);
         self.add_aspects(aspects);
+
         self.order_events().await?;
         self.found.fabricated = self.note(fabricated).into_iter().collect();
         Ok(Ok(()))

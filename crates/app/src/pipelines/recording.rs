@@ -43,11 +43,13 @@ pub struct Recording {
 /// Of a finished run. `None` if it was imported, and so made no calls here.
 pub async fn load_recording(store: &Store, name: &str) -> Result<Option<Recording>> {
     let mut db = store.read().await?;
-    let (whole, run) = (db.any_finished_run(name).await?, db.run(name).await?);
+    let whole = db.any_finished_run(name).await?;
+    let run = db.run(name).await?;
     let recipe = db.run_recipe(run.id).await?;
     if matches!(recipe, RunRecipe::Imported { .. } | RunRecipe::ImportedGraphs { .. }) {
         return Ok(None);
     }
+
     let contexts = db.run_contexts(run.id).await?.into_iter().map(|(context, _)| context).collect();
     let mut calls = Vec::new();
     for position in 0..run.contexts {
@@ -57,6 +59,7 @@ pub async fn load_recording(store: &Store, name: &str) -> Result<Option<Recordin
         });
         calls.append(&mut made);
     }
+
     let skipped = match &whole {
         AnyRun::Iie(run) => {
             run.contexts.iter().filter_map(|it| skipped(it, &it.context, &it.failure)).collect()
@@ -65,7 +68,10 @@ pub async fn load_recording(store: &Store, name: &str) -> Result<Option<Recordin
             run.documents.iter().filter_map(|it| skipped(it, &it.context, &it.failure)).collect()
         }
     };
-    let (name, model, results) = (run.name, run.model, digest_of_results(&whole)?);
+
+    let name = run.name;
+    let model = run.model;
+    let results = digest_of_results(&whole)?;
     Ok(Some(Recording { format: FORMAT, name, model, recipe, contexts, calls, skipped, results }))
 }
 
@@ -100,7 +106,8 @@ pub fn read(file_name: &str, bytes: &[u8]) -> Result<Recording> {
 /// Runs the pipeline on the recorded replies, and stores the finished run. Nothing is kept unless the
 /// results are those recorded. The replies stay out of the cache, as nobody here heard the model give them.
 pub async fn replay(store: &Store, recording: Recording) -> Result<()> {
-    let (name, results) = (recording.name.clone(), recording.results.clone());
+    let name = recording.name.clone();
+    let results = recording.results.clone();
     let Some(run) = &load(store, recording).await? else { return Ok(()) };
     let writes = &WriteQueue::new(store);
     let caller = &Caller::replaying([]);
@@ -135,10 +142,12 @@ async fn load(store: &Store, recording: Recording) -> Result<Option<RunSummary>>
     let (task, prompts) = PipelineTask::from_recipe(&name, recipe)?;
     task.check(&contexts)?;
     let new = NewRun { name, model, example: false, recipe: task.recipe(&prompts), contexts };
+
     let mut db = store.write().await?;
     let Some(id) = db.insert_run(&new).await? else {
         return refuse_another(&mut db, &new.name, &results).await.map(|()| None);
     };
+
     let positions: HashMap<&String, usize> =
         new.contexts.iter().map(|context| &context.id).zip(0..).collect();
     let position = |id: &String| {
@@ -157,6 +166,7 @@ async fn load(store: &Store, recording: Recording) -> Result<Option<RunSummary>>
             RunKind::Relations => db.save_outcome(id, at, &Graph::failed(context, why)).await?,
         }
     }
+
     let run = db.run(&new.name).await?;
     db.commit().await.map(|()| Some(run))
 }

@@ -77,14 +77,14 @@ pub(super) struct RelationsPipeline {
 struct DocumentExtractor<'a> {
     plan: &'a RelationsPipeline,
     asker: &'a ContextCaller<'a>,
-    library: DocumentIndex,
+    index: DocumentIndex,
 }
 
 /// Why a document gets no graph.
 enum DocumentError {
     /// Every reply of a step was unreadable.
     Unreadable(String),
-    Halt(StopReason),
+    Stopped(StopReason),
 }
 
 impl RelationsPipeline {
@@ -107,12 +107,12 @@ impl Pipeline for RelationsPipeline {
     type Outcome = Graph;
 
     async fn work(&self, asker: &ContextCaller<'_>) -> Result<Graph, StopReason> {
-        let library = DocumentIndex::open(asker.context.text.clone()).await?;
+        let index = DocumentIndex::open(asker.context.text.clone()).await?;
         let mut graph = Graph::empty(asker.context.clone());
-        match (DocumentExtractor { plan: self, asker, library }).fill(&mut graph).await {
+        match (DocumentExtractor { plan: self, asker, index }).fill(&mut graph).await {
             Ok(()) => Ok(graph),
             Err(DocumentError::Unreadable(why)) => Ok(Graph { failure: Some(why), ..graph }),
-            Err(DocumentError::Halt(halt)) => Err(halt),
+            Err(DocumentError::Stopped(stop)) => Err(stop),
         }
     }
 }
@@ -120,9 +120,9 @@ impl Pipeline for RelationsPipeline {
 impl DocumentExtractor<'_> {
     async fn fill(&self, graph: &mut Graph) -> Result<(), DocumentError> {
         let RelationsPipeline { method, settings, rules, .. } = self.plan;
-        let pieces = self.library.pieces(settings.piece_tokens).await?;
+        let pieces = self.index.pieces(settings.piece_tokens).await?;
         let cast = Arc::new(match settings.casts.get(&graph.context.id) {
-            Some(given) => DocumentCharacters::given(given.clone(), self.library.passages()),
+            Some(given) => DocumentCharacters::given(given.clone(), self.index.passages()),
             None => self.find_characters(&pieces, &mut graph.warnings).await?,
         });
         graph.characters = cast.characters.clone();
@@ -146,13 +146,13 @@ async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static
 }
 
 impl From<StopReason> for DocumentError {
-    fn from(halt: StopReason) -> Self {
-        Self::Halt(halt)
+    fn from(stop: StopReason) -> Self {
+        Self::Stopped(stop)
     }
 }
 
 impl From<Error> for DocumentError {
     fn from(error: Error) -> Self {
-        Self::Halt(error.into())
+        Self::Stopped(error.into())
     }
 }

@@ -117,7 +117,8 @@ impl Bundle {
 
     /// Has each model on the leaderboard fill in its forms again, from its recording.
     pub async fn replay_models(&self) -> Result<Vec<BundleReplay>> {
-        let (forms, mut replays) = (self.archive.json(FORMS)?, Vec::new());
+        let forms = self.archive.json(FORMS)?;
+        let mut replays = Vec::new();
         for cohort in &self.observations.model_cohorts {
             replays.push(BundleReplay::new(&cohort.name, self.replay_model(&forms, cohort).await)?);
         }

@@ -58,7 +58,8 @@ pub async fn contents(db: &mut Db, study: &Study) -> Result<StudyContents> {
         )));
     }
 
-    let (mut sittings, mut simulated_sittings) = (0, 0);
+    let mut sittings = 0;
+    let mut simulated_sittings = 0;
     for cohort in db.cohorts(study.id).await? {
         let is_people = cohort.settings.kind == CohortKind::People;
         *(if is_people { &mut sittings } else { &mut simulated_sittings }) += db.starts(cohort.id).await?.0;
@@ -83,7 +84,8 @@ pub async fn delete(
     let mut db = store.write_accounts().await?;
     let (state, _) = db.lock_study(study.id).await?;
     let study = &Study { state, ..study.clone() };
-    let (name, contents) = (&study.name, contents(&mut db, study).await?);
+    let name = &study.name;
+    let contents = contents(&mut db, study).await?;
 
     erasing::erase_logged_reasons(&mut db, study).await?;
     delete_own_tables(&mut db, name).await?;

@@ -46,9 +46,10 @@ pub(super) async fn each(
     let mut db = store.read().await?;
     for cohort in cohorts {
         for sitting in &db.model_sittings(cohort.id).await? {
-            let (paper, form) = (db.model_sheet(sitting.id).await?, db.form(sitting.form).await?);
+            let sheet = db.model_sheet(sitting.id).await?;
+            let form = db.form(sitting.form).await?;
             let corrected_checks = &db.corrected_checks(sitting.form).await?;
-            visit(LoadedModelSitting { cohort, sitting, paper: &paper, form: &form, corrected_checks })?;
+            visit(LoadedModelSitting { cohort, sitting, paper: &sheet, form: &form, corrected_checks })?;
         }
     }
     Ok(())
@@ -68,6 +69,7 @@ pub(super) async fn observe<'a>(
         prompts: prompts.map(|(step, source)| (step.clone(), digest::sha256_hex(source))).collect(),
         ..ModelCohort::default()
     };
+
     let mut seen = HashSet::new();
     each(store, std::slice::from_ref(stored), |sat| {
         if !sat.sitting.is_finished() {
@@ -76,7 +78,8 @@ pub(super) async fn observe<'a>(
         }
         cohort.sittings += 1;
         cohort.effort += sat.paper.effort;
-        let (key, sample) = (&sat.form.key, sat.sitting.sample);
+        let key = &sat.form.key;
+        let sample = sat.sitting.sample;
         for reading in key.read(&sat.route()).filter(|reading| !key.is_free_text(reading.subject)) {
             let code = reading.answer.given();
             if (code.is_some() || reading.answer == AnswerState::Unparseable)
@@ -91,6 +94,7 @@ pub(super) async fn observe<'a>(
         Ok(())
     })
     .await?;
+
     let ReplyUsage { prompt_tokens, completion_tokens, .. } = cohort.effort;
     let job = store.read().await?.job(JobSubject::Sittings(stored.id)).await?;
     cohort.cost = job

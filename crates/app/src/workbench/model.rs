@@ -199,8 +199,9 @@ async fn ask(store: &Store, id: WorkbenchId, caller: &Caller, claims: Vec<Claim>
     let snapshot = open(store, id).await?;
     let found = snapshot.clone().compute(move |it| it.curation.dispute(&claims, &it.rules)).await?;
     let (why, claims) = found.ok_or_else(|| Error::invalid("there is no such conflict now."))?;
-    let (text, cast, rules) =
-        (&snapshot.curation.document.context.text, snapshot.curation.cast(), &*snapshot.rules);
+    let text = &snapshot.curation.document.context.text;
+    let cast = snapshot.curation.cast();
+    let rules = &*snapshot.rules;
     let question = relations::ask_about_conflict(
         caller,
         StandaloneConflict { text, cast: &cast, rules, why: &why, claims: &claims },

@@ -41,6 +41,7 @@ impl<'r> RuleTest<'r> {
             format!("start: REPLY\nREPLY: \"none\" | NAME (\"\\n\" NAME){{0,2}}\nNAME: {}", choice(&names));
         let any_verdict =
             format!("start: REPLY\nREPLY: {}", choice(&LogicAnswer::ALL.map(LogicAnswer::word)));
+
         let query = |step, values: &[(&str, &str)], grammar: &str| {
             let messages = prompts.messages(step, &BTreeMap::from_iter(values.iter().copied()))?;
             Ok(ModelQuery { messages, grammar: grammar.to_owned(), sample: 0 })
@@ -59,6 +60,7 @@ impl<'r> RuleTest<'r> {
         });
         let remove =
             questions.remove.iter().map(|remove| query(REMOVE, &[("text", &remove.facts)], &any_verdict));
+
         Ok(Self {
             names: RelationMatcher::from_rules(rules),
             add: add.collect::<Result<_>>()?,

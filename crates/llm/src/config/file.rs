@@ -75,18 +75,18 @@ pub fn read(file: TomlFile) -> Result<Config> {
     }
     let mut models: Vec<ModelConfig> = Vec::new();
     for written in written.models {
-        let offer = written.understand(file, &config)?;
+        let listed = written.understand(file, &config)?;
         let refuse = |message: String| Err(file.error(written.model.span(), &message));
         if models.len() == MAX_LISTED {
             return refuse(format!("list at most {MAX_LISTED} models."));
         }
-        if models.iter().any(|earlier| earlier.model == offer.model) {
-            return refuse(format!("{} is listed twice. Remove one.", offer.model));
+        if models.iter().any(|earlier| earlier.model == listed.model) {
+            return refuse(format!("{} is listed twice. Remove one.", listed.model));
         }
-        if models.iter().any(|earlier| earlier.label == offer.label) {
-            return refuse(format!("two models are labelled \"{}\". Give each its own label.", offer.label));
+        if models.iter().any(|earlier| earlier.label == listed.label) {
+            return refuse(format!("two models are labelled \"{}\". Give each its own label.", listed.label));
         }
-        models.push(offer);
+        models.push(listed);
     }
     Ok(if models.is_empty() { config } else { Config { models, ..config } })
 }
@@ -103,6 +103,7 @@ impl RawProvider {
             let remedy = "Put it in an environment variable, and give that one's name as `key_variable`.";
             return Err(file.error(key.span(), &format!("a key does not belong in this file. {remedy}")));
         }
+
         let kind_named =
             |name: &str| ProviderKind::ALL.into_iter().find(|kind| kind.name() == name.trim().to_lowercase());
         let kind = match &self.kind {
@@ -121,6 +122,7 @@ impl RawProvider {
                 "give the provider {name} a `url`, such as \"http://127.0.0.1:8080/v1\"."
             )));
         }
+
         let is_of_a_name = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
         let is_name =
             |text: &str| text.starts_with(|c: char| c.is_ascii_uppercase()) && text.chars().all(is_of_a_name);
@@ -129,6 +131,7 @@ impl RawProvider {
                 "key_variable is the name of a variable in capitals, such as LAB_KEY, and not the key.";
             return Err(file.error(variable.span(), message));
         }
+
         let timeout = within(file, "timeout", &self.timeout, TIMEOUT_SECONDS)?;
         Ok(Provider {
             name,
@@ -143,21 +146,21 @@ impl RawProvider {
 impl RawModelConfig {
     fn understand(&self, file: TomlFile, config: &Config) -> Result<ModelConfig> {
         let refuse = |error: Error| file.error(self.model.span(), &error.to_string());
-        let offer = self.model.get_ref().parse().and_then(|model| config.resolve(&model)).map_err(refuse)?;
-        let mut offer = offer.with(
+        let listed = self.model.get_ref().parse().and_then(|model| config.resolve(&model)).map_err(refuse)?;
+        let mut listed = listed.with(
             limits(file, &self.concurrency, &self.requests_per_minute, &self.tokens_per_minute)?,
             within(file, "context_tokens", &self.context_tokens, CONTEXT_TOKENS)?,
             self.prices(file)?,
         );
         if let Some(label) = &self.label {
-            offer.label = label.get_ref().trim().to_owned();
-            if !(1..=MAX_LABEL_CHARS).contains(&offer.label.chars().count()) {
+            listed.label = label.get_ref().trim().to_owned();
+            if !(1..=MAX_LABEL_CHARS).contains(&listed.label.chars().count()) {
                 return Err(
                     file.error(label.span(), &format!("a label has 1 to {MAX_LABEL_CHARS} characters."))
                 );
             }
         }
-        Ok(offer)
+        Ok(listed)
     }
 
     fn prices(&self, file: TomlFile) -> Result<Option<Prices>> {

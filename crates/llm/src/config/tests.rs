@@ -34,12 +34,12 @@ fn the_listed_models_are_offered_however_the_file_was_saved() {
     for bytes in [WRITTEN.as_bytes(), windows.as_bytes(), &utf16] {
         let config = loaded(bytes).unwrap();
         let offered = |model| {
-            let offer = config.model_config(model)?;
+            let listed = config.model_config(model)?;
             Some((
-                offer.label.as_str(),
-                offer.limiter().limits().concurrency,
-                offer.context_tokens,
-                offer.prices,
+                listed.label.as_str(),
+                listed.limiter().limits().concurrency,
+                listed.context_tokens,
+                listed.prices,
             ))
         };
         let prices = Some(Prices { input: 2.0, output: 0.5 });

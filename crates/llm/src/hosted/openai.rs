@@ -45,7 +45,8 @@ impl ChatDialect for Completions {
 
     fn reply(&self, body: &Value) -> Option<ChatReply> {
         let choice = &body["choices"][0];
-        let (message, reason) = (&choice["message"], choice["finish_reason"].as_str().unwrap_or_default());
+        let message = &choice["message"];
+        let reason = choice["finish_reason"].as_str().unwrap_or_default();
         let finish = match reason {
             "error" => return None,
             _ if text(&message["refusal"]).is_some() => FinishReason::Refused,

@@ -64,9 +64,12 @@ impl ErrorResponse<'_> {
         let mentions = |words: &[&str]| words.iter().any(|word| whole.contains(word));
         let asks_room = |words: &str| whole.contains(words) && !whole.contains(&format!(" 0{words}"));
         let names_limit = mentions(&["max_tokens", "max_completion_tokens"]);
+
         let declined = |finish| Ok(ChatReply { text: self.complaint(), finish, ..ChatReply::default() });
-        let (server, key) = (self.endpoint.origin(), &self.endpoint.key_setting);
+        let server = self.endpoint.origin();
+        let key = &self.endpoint.key_setting;
         let answered = format!("{server} answered {status}: {}", self.complaint());
+
         Err(match status {
             // The complaint is left out, because it often quotes part of the key.
             _ if status == 401 || mentions(WRONG_KEY) => ModelError::Fatal(format!(
@@ -133,7 +136,8 @@ impl ErrorResponse<'_> {
 
     /// The server's own words, as one short sentence.
     fn complaint(&self) -> String {
-        let (body, error) = (&self.body, &self.body["error"]);
+        let body = &self.body;
+        let error = &self.body["error"];
         let said = [&error["message"], error, &body["message"], &body["detail"]]
             .into_iter()
             .find(|said| !said.is_null());

@@ -31,7 +31,8 @@ impl Encoder {
         let lock = hub::lock(&source.cache_folder()?).await?;
         // Read before the long download, which a model of another kind would waste.
         let config = read_config(&source.file(CONFIG, &lock).await?).map_err(unusable)?;
-        let (tokenizer, weights) = (source.file(TOKENIZER, &lock).await?, source.file(WEIGHTS, &lock).await?);
+        let tokenizer = source.file(TOKENIZER, &lock).await?;
+        let weights = source.file(WEIGHTS, &lock).await?;
         let loaded = off_thread(move |_| LoadedEncoder::read(&config, &tokenizer, &weights)).await;
         Ok(Self(Arc::new(loaded.map_err(unusable)?)))
     }
@@ -40,7 +41,8 @@ impl Encoder {
 #[async_trait]
 impl Model for Encoder {
     async fn reply(&self, request: &ChatRequest) -> Result<ChatReply, ModelError> {
-        let (loaded, messages) = (Arc::clone(&self.0), request.messages.clone());
+        let loaded = Arc::clone(&self.0);
+        let messages = request.messages.clone();
         let work = move |stop: &CancelOnDrop| {
             messages.iter().map(|it| stop.check().and_then(|()| loaded.embed(&it.content))).collect()
         };

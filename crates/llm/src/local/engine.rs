@@ -58,11 +58,13 @@ impl Engine {
         let question =
             [self.vocabulary.turns(question)?, self.vocabulary.open_turn(MessageRole::Assistant, "")?]
                 .concat();
+
         let prompt_tokens = opening.len() + question.len();
         let room = MAX_SEQ_LEN.min(self.shape.max_position_embeddings).saturating_sub(prompt_tokens);
         if room < SHORTEST_REPLY_TOKENS {
             return Ok(ChatReply { finish: FinishReason::TooLong, ..ChatReply::default() });
         }
+
         let (state, scores) = self.after_prompt(opening, &question, stop)?;
         let limit = room.min(request.max_tokens as usize);
         let tokens = self.generate(state, scores, request, limit, stop)?;

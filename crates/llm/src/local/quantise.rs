@@ -111,15 +111,18 @@ pub fn convert(shape: ModelShape, weights: &Path, target: &Path, stop: &CancelOn
             LAYER.map(|(from, to)| (format!("model.layers.{layer}.{from}"), format!("blk.{layer}.{to}"))),
         );
     }
+
     let mut tensors = Vec::new();
     for (from, to) in names.iter().progress() {
         stop.check()?;
         let tensor = weights.load(&format!("{from}.weight"), &Device::Cpu)?.to_dtype(DType::F32)?;
         tensors.push((format!("{to}.weight"), shape.quantised(to, tensor)?));
     }
+
     let metadata = shape.metadata();
     let metadata: Vec<_> = metadata.iter().map(|(key, value)| (*key, value)).collect();
     let tensors: Vec<_> = tensors.iter().map(|(name, tensor)| (name.as_str(), tensor)).collect();
+
     let partial = target.with_extension("part");
     let mut file = BufWriter::new(File::create(&partial)?);
     gguf_file::write(&mut file, &metadata, &tensors)?;

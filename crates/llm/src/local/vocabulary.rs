@@ -25,7 +25,8 @@ impl TokenVocabulary {
         // A text that spells out a turn marker stays text.
         tokenizer.set_encode_special_tokens(true);
         let marker = |name| tokenizer.token_to_id(name).ok_or("it does not use SmolLM2's chat format");
-        let (turn_start, turn_end) = (marker("<|im_start|>")?, marker("<|im_end|>")?);
+        let turn_start = marker("<|im_start|>")?;
+        let turn_end = marker("<|im_end|>")?;
         let words = llguidance::token_bytes_from_tokenizer_json(&serde_json::from_slice(&bytes)?)?;
         let trie = TokTrie::from(&TokRxInfo::new(words.len() as u32, turn_end), &words);
         let environment: TokEnv = Arc::new(ApproximateTokEnv::new(trie));

@@ -30,7 +30,8 @@ impl CrossEncoder {
         let path = file(source, CONFIG).await?;
         let config = NetworkConfig::parse(&std::fs::read_to_string(&path).map_err(Error::at(&path))?)
             .map_err(unusable)?;
-        let (tokenizer, weights) = (file(source, TOKENIZER).await?, file(source, WEIGHTS).await?);
+        let tokenizer = file(source, TOKENIZER).await?;
+        let weights = file(source, WEIGHTS).await?;
         let loading =
             tokio::task::spawn_blocking(move || LoadedCrossEncoder::read(&config, &tokenizer, &weights));
         Ok(Self(Arc::new(loading.await.map_err(Error::internal)?.map_err(unusable)?)))
@@ -40,7 +41,8 @@ impl CrossEncoder {
 #[async_trait]
 impl Scorer for CrossEncoder {
     async fn score(&self, pair: &Pair) -> Result<Score> {
-        let (loaded, asked) = (Arc::clone(&self.0), pair.clone());
+        let loaded = Arc::clone(&self.0);
+        let asked = pair.clone();
         let score =
             tokio::task::spawn_blocking(move || loaded.score(&asked)).await.map_err(Error::internal)?;
         score.map_err(|error| {

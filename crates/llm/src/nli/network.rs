@@ -118,7 +118,8 @@ impl Network {
     /// Of entailment, neutral and contradiction. `segments` says which sentence each token is from.
     pub fn probabilities(&self, tokens: &[u32], segments: &[u32]) -> Fallible<[f64; 3]> {
         let row = |values| Tensor::new(values, &Device::Cpu)?.unsqueeze(0);
-        let (tokens, segments) = (row(tokens)?, row(segments)?);
+        let tokens = row(tokens)?;
+        let segments = row(segments)?;
         let logits = match &self.layers {
             Layers::Deberta(model) => model.forward(&tokens, Some(segments), None)?,
             Layers::Roberta(model) => model.forward(&tokens, &tokens.ones_like()?, &tokens.zeros_like()?)?,

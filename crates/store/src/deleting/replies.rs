@@ -30,9 +30,9 @@ struct RecordedReply {
 
 impl Db {
     /// Their digests.
-    pub(super) async fn recorded_replies(&mut self, asker: ReplyOwner) -> Result<HashSet<String>> {
+    pub(super) async fn recorded_replies(&mut self, owner: ReplyOwner) -> Result<HashSet<String>> {
         // A run has a row for each call, and a sitting a list for each page.
-        let select = match asker {
+        let select = match owner {
             ReplyOwner::Run(run) => {
                 sqlx::query_scalar("SELECT '[' || record || ']' FROM model_calls WHERE run_id = $1").bind(run.0)
             }
@@ -45,7 +45,8 @@ impl Db {
                 "SELECT '[' || record || ']' FROM model_calls UNION ALL SELECT exchanges FROM model_sitting_calls",
             ),
         };
-        let (mut rows, mut digests) = (select.fetch(self.connection()), HashSet::new());
+        let mut rows = select.fetch(self.connection());
+        let mut digests = HashSet::new();
         while let Some(calls) = rows.try_next().await.map_err(db_error)? {
             for RecordedReply { reply } in from_json::<Vec<_>>(&calls)? {
                 digests.insert(content_digest(&reply)?);
@@ -68,7 +69,8 @@ impl Db {
 
     async fn cache_keys(&mut self, replies: &HashSet<String>) -> Result<Vec<String>> {
         let select = sqlx::query_as::<_, (String, String)>("SELECT digest, reply FROM replies");
-        let (mut rows, mut keys) = (select.fetch(self.connection()), Vec::new());
+        let mut rows = select.fetch(self.connection());
+        let mut keys = Vec::new();
         while let Some((key, reply)) = rows.try_next().await.map_err(db_error)? {
             if replies.contains(&content_digest(&from_json(&reply)?)?) {
                 keys.push(key);

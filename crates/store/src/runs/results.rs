@@ -74,9 +74,10 @@ impl Db {
         let documents = self.outcomes(run).await?;
         let recipe = self.run_recipe(run.id).await?;
         let other_kind = || Error::internal(format!("the run {} has a recipe of another kind", run.name));
-        let ((method, settings), prompts) =
-            (recipe.graph_method().ok_or_else(other_kind)?, recipe.digests().clone());
-        let (name, model) = (run.name.clone(), run.model.clone());
+        let (method, settings) = recipe.graph_method().ok_or_else(other_kind)?;
+        let prompts = recipe.digests().clone();
+        let name = run.name.clone();
+        let model = run.model.clone();
         Ok(GraphRun {
             format: graph::FORMAT,
             name,

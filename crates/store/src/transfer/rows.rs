@@ -42,7 +42,8 @@ impl DirectConnection {
     /// With one statement.
     pub(super) async fn insert_rows(&mut self, table: &TableSchema, rows: Vec<TransferRow>) -> Result<()> {
         let misfit = || Error::invalid("a row does not fit the columns");
-        let (mut arguments, mut tuples) = (AnyArguments::default(), Vec::new());
+        let mut arguments = AnyArguments::default();
+        let mut tuples = Vec::new();
         for row in rows {
             if row.len() != table.columns.len() {
                 return Err(misfit());
@@ -54,7 +55,8 @@ impl DirectConnection {
             });
             tuples.push(format!("({})", values.collect::<Option<Vec<_>>>().ok_or_else(misfit)?.join(", ")));
         }
-        let (name, columns) = (table.quoted_name(), table.quoted_columns());
+        let name = table.quoted_name();
+        let columns = table.quoted_columns();
         let insert = format!("INSERT INTO {name} ({columns}) VALUES {}", tuples.join(", "));
         let query = sqlx::query_with(AssertSqlSafe(insert), arguments).persistent(false);
         query.execute(&mut self.connection).await.map_err(db_error)?;

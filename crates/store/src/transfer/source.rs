@@ -56,7 +56,8 @@ impl TransferSource {
                 return Err(refused.err().unwrap_or_else(empty));
             }
         };
-        let (tables, mut foreign_tables) = (tables_after(&migrations).await?, direct.table_names().await?);
+        let tables = tables_after(&migrations).await?;
+        let mut foreign_tables = direct.table_names().await?;
         foreign_tables.retain(|name| name != RECORD && tables.iter().all(|table| table.name != *name));
         Ok(Self { direct, migrations, tables, foreign_tables })
     }

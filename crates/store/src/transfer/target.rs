@@ -69,7 +69,8 @@ impl TransferTarget {
             ));
         }
         direct.migrate(migrations).await?;
-        let (tables, foreign_keys) = (tables_after(migrations).await?, direct.drop_foreign_keys().await?);
+        let tables = tables_after(migrations).await?;
+        let foreign_keys = direct.drop_foreign_keys().await?;
         // A migration may have put in rows that the copy has too.
         for table in &tables {
             direct.run(format!("DELETE FROM {}", table.quoted_name())).await?;

@@ -141,6 +141,7 @@ impl NewRunBody {
         let row = |text: Value| if text.is_string() { json!({ "text": text }) } else { text };
         let rows = Value::from_iter(self.texts.into_iter().map(row)).to_string();
         let method = self.method.unwrap_or_default();
+
         type TextsReader<T> = fn(&str, &[u8], Option<&str>) -> T;
         let (read, unnamed, prompts, task): (TextsReader<_>, _, _, _) = match self.kind {
             RunKind::Iie if self.method.is_some() => {
@@ -159,6 +160,7 @@ impl NewRunBody {
                 PipelineTask::relations(RelationsOptions { method, ..RelationsOptions::default() }, config)?,
             ),
         };
+
         let WithNotes { value: contexts, notes } = read("texts.json", rows.as_bytes(), Some("text"))?;
         let name = self.name.map_or(unnamed, RunName::Chosen);
         Ok(WithNotes {

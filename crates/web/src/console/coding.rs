@@ -39,7 +39,8 @@ pub fn routes(table: &mut ConsoleRouter) {
 }
 
 async fn material(request: &StudyRequest) -> Result<CodingData> {
-    let (store, study) = (request.store().clone(), request.study().clone());
+    let store = request.store().clone();
+    let study = request.study().clone();
     offload::queue(async move || CodingData::gather(&store, &study, &[]).await).await
 }
 

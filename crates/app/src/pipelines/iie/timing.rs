@@ -56,16 +56,19 @@ impl ContextExtractor<'_> {
             ));
             events.truncate(MAX_EVENTS);
         }
+
         let mut pairs = Vec::new();
         for (at, first) in events.iter().enumerate() {
             pairs.extend(events[at + 1..].iter().map(|second| (first, second)));
         }
+
         // Separate requests, so that the model cannot just mirror its first answer.
         let swapped: Vec<_> = pairs.iter().map(|&(first, second)| (second, first)).collect();
         let batches = pairs.chunks(BATCH).zip(swapped.chunks(BATCH));
         let asked: Vec<_> =
             batches.map(|(batch, swapped)| try_join(self.order(batch), self.order(swapped))).collect();
         let answers = try_join_all(asked).await?;
+
         for (batch, both) in pairs.chunks(BATCH).zip(answers) {
             let [forward, backward] =
                 [both.0, both.1].map(|heard| self.note(heard).unwrap_or_else(|| vec![None; batch.len()]));
@@ -73,6 +76,7 @@ impl ContextExtractor<'_> {
                 self.found.temporal.push(EventPair { first: first.id, second: second.id, forward, backward });
             }
         }
+
         for cycle in self.found.cycles() {
             let ids: Vec<String> = cycle.iter().map(ToString::to_string).collect();
             self.warn(format!(

@@ -20,7 +20,8 @@ type InferenceBasis = (AnswerWithWarnings<Vec<StatementId>>, AnswerWithWarnings<
 impl ContextExtractor<'_> {
     /// Follows one inference, and each correction of it, to its end.
     pub(super) async fn validate(&mut self, inference: Triplet) -> Result<(), StopReason> {
-        let (mut triplet, mut corrects) = (inference, None);
+        let mut triplet = inference;
+        let mut corrects = None;
         for round in 1..=FINAL_DISCARD {
             let status = self.judge(&triplet, round == FINAL_DISCARD).await?;
             corrects = Some(self.add(triplet, status.clone(), corrects));
@@ -109,7 +110,8 @@ impl ContextExtractor<'_> {
 
     pub(super) fn add_grounds(&mut self, grounds: Vec<(usize, InferenceBasis)>) {
         for (at, (premises, inference)) in grounds {
-            let (premises, inference) = (self.note(premises).unwrap_or_default(), self.note(inference));
+            let premises = self.note(premises).unwrap_or_default();
+            let inference = self.note(inference);
             self.found.triplets[at].status = StatementStatus::Validated { premises, inference };
         }
     }
@@ -145,7 +147,8 @@ impl ContextExtractor<'_> {
             }
             reading => reading,
         };
-        let (mut doubtful, mut warnings) = (None, Vec::new());
+        let mut doubtful = None;
+        let mut warnings = Vec::new();
         for sample in 0..FABRICATION_SAMPLES {
             let question =
                 StepQuery { step: FABRICATE, values: &[entities], grammar: grammar::fabricated(), sample };

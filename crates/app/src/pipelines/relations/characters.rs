@@ -11,12 +11,10 @@ use tacit_reasoner::Person;
 
 use super::document_index::Chunk;
 use super::planning::MAX_CHARACTER_NAMES;
+use super::replies::PersonNames;
 use super::sampling::ChunkSamples;
 use super::{CHARACTERS, DocumentError, DocumentExtractor, grammar, replies};
 use crate::pipelines::context_caller::StepQuery;
-
-/// The names that one sample gives to one person, the fullest first.
-pub type PersonNames = Vec<String>;
 
 #[derive(Debug, Default)]
 pub struct DocumentCharacters {
@@ -61,7 +59,7 @@ impl DocumentExtractor<'_> {
         Ok(DocumentCharacters::vote_on_characters(
             &heard,
             self.plan.settings.threshold,
-            self.library.passages(),
+            self.index.passages(),
             warnings,
         ))
     }
@@ -102,7 +100,8 @@ impl DocumentCharacters {
         }
         members.sort_by_cached_key(|(it, _)| (Reverse(it.mentions.len()), it.name.clone()));
         if members.len() > MAX_CHARACTER_NAMES {
-            let (found, most) = (grouped(members.len()), grouped(MAX_CHARACTER_NAMES));
+            let found = grouped(members.len());
+            let most = grouped(MAX_CHARACTER_NAMES);
             warnings.push(format!("Of {found} characters, only the {most} most mentioned are kept."));
             members.truncate(MAX_CHARACTER_NAMES);
         }
@@ -200,7 +199,8 @@ fn join(
     let mut voted: Vec<_> = bonds.iter().filter(|(_, bond)| bond.votes >= threshold).collect();
     voted.sort_by_key(|(_, bond)| Reverse(bond.together));
     for (&(a, b), _) in voted {
-        let (ours, theirs) = (group_of[a], group_of[b]);
+        let ours = group_of[a];
+        let theirs = group_of[b];
         if ours != theirs && !groups[ours].iter().any(|&a| groups[theirs].iter().any(|&b| are_two(a, b))) {
             let moved = std::mem::take(&mut groups[theirs]);
             moved.iter().for_each(|&name| group_of[name] = ours);

@@ -50,16 +50,18 @@ impl DocumentExtractor<'_> {
         sample: u32,
         cast: &DocumentCharacters,
     ) -> Result<ReplyParseResult<ParsedRelations>, StopReason> {
-        let (present, vocabulary) = (cast.present_in(piece.span), &self.plan.vocabulary);
+        let present = cast.present_in(piece.span);
+        let vocabulary = &self.plan.vocabulary;
         if present.len() < 2 {
             return Ok(Ok(ParsedRelations::default()));
         }
         let names: Vec<&str> = present.iter().map(|&person| cast.name(person)).collect();
-        let (grammar, characters) = (grammar::relations(&names, vocabulary), introduced(&present, cast));
-        let roll = AllowedNames::new(cast, &present, vocabulary);
+        let grammar = grammar::relations(&names, vocabulary);
+        let characters = introduced(&present, cast);
+        let allowed = AllowedNames::new(&cast.characters, &present, vocabulary);
         let values = [&*piece.text, &characters, vocabulary.listing()];
         let question = StepQuery { step: RELATIONS, values: &values, grammar: grammar.clone(), sample };
-        let first = match self.asker.ask(question, |reply| roll.read(reply)).await? {
+        let first = match self.asker.ask(question, |reply| allowed.read(reply)).await? {
             Ok(first) if self.plan.method == Method::SelfReflection => first,
             reading => return Ok(reading),
         };
@@ -71,9 +73,11 @@ impl DocumentExtractor<'_> {
         let draft = if lines.is_empty() { "none".to_owned() } else { lines.join("\n") };
         let values = [&*piece.text, &characters, vocabulary.listing(), &draft];
         let question = StepQuery { step: REVIEW, values: &values, grammar, sample };
-        Ok(self.asker.ask(question, |reply| roll.read(reply)).await?.map_err(|unreadable| UnreadableReply {
-            problem: format!("its review failed, so the first answer stands ({})", unreadable.problem),
-            salvage: Some(first),
+        Ok(self.asker.ask(question, |reply| allowed.read(reply)).await?.map_err(|unreadable| {
+            UnreadableReply {
+                problem: format!("its review failed, so the first answer stands ({})", unreadable.problem),
+                salvage: Some(first),
+            }
         }))
     }
 }

@@ -47,19 +47,20 @@ impl ClaimSet {
     /// no answer makes another question needless. There are none where the closure is too large to know.
     pub fn open_conflicts(&self, asked: &BTreeSet<Vec<Fact>>, most: usize) -> Vec<ClaimConflict> {
         let pair = |fact: &Fact| (fact.subject.min(fact.object), fact.subject.max(fact.object));
-        let (mut taken, mut quarrels) = (BTreeSet::new(), Vec::new());
+        let mut taken = BTreeSet::new();
+        let mut conflicts = Vec::new();
         for dispute in self.closure().map(|closure| closure.disputes()).unwrap_or_default() {
-            if quarrels.len() == most {
+            if conflicts.len() == most {
                 break;
             }
             let mut facts = dispute.asserted.clone();
             facts.sort_by_key(|fact| self.claims.get(fact).map(|it| (it.votes, it.pieces.len())));
             if !asked.contains(&facts) && !facts.iter().any(|fact| taken.contains(&pair(fact))) {
                 taken.extend(facts.iter().map(pair));
-                quarrels.push(ClaimConflict { facts, why: self.explain(&dispute) });
+                conflicts.push(ClaimConflict { facts, why: self.explain(&dispute) });
             }
         }
-        quarrels
+        conflicts
     }
 
     /// Gives up `facts`, and with them any claim that says the same in other words. Gives all of these.
@@ -83,6 +84,7 @@ impl ClaimSet {
         let closure = self.closure();
         let disputes = closure.as_ref().map(Closure::disputes).unwrap_or_default();
         let mut rivals = rivals(&disputes);
+
         let edge = |(&fact, support): (&Fact, &Support)| {
             let origin =
                 if self.rejected.contains(&fact) { EdgeOrigin::Rejected } else { EdgeOrigin::Extracted };
@@ -94,6 +96,7 @@ impl ClaimSet {
             }
         };
         let edges = self.claims.iter().map(edge).collect();
+
         let mut drawn =
             CompletedGraph { characters: self.cast.characters.clone(), edges, warnings: Vec::new() };
         match closure {

@@ -68,7 +68,8 @@ pub async fn ask_about_conflict(
     disagreement: StandaloneConflict<'_>,
 ) -> Result<graph::ConflictQuestion> {
     let StandaloneConflict { text, cast, rules, why, claims } = disagreement;
-    let (mut doubted, mut searches) = (Vec::new(), Vec::new());
+    let mut doubted = Vec::new();
+    let mut searches = Vec::new();
     for claim in claims.iter().take(MAX_DOUBTED) {
         let relation = rules.find(&claim.relation).map_err(Error::invalid)?;
         let [subject, object] = [&claim.subject, &claim.object].map(|name| {
@@ -79,18 +80,21 @@ pub async fn ask_about_conflict(
         doubted.push(DisputedClaim { claim: claim.clone(), sentence, evidence: Vec::new() });
         searches.push(EvidenceSearch::new([&subject, &object], relation, rules, &[]));
     }
-    let library = DocumentIndex::open(text.to_owned()).await?;
-    doubted.iter_mut().zip(library.search(searches).await?).for_each(|(it, found)| it.evidence = found);
-    let ballot = ConflictPrompt::new(why, doubted, &library, 0);
-    let (count, options) = (ballot.doubted.len(), ballot.written_options());
-    let values = CONFLICT.variables.iter().copied().zip([&*ballot.quoted, &options, why]).collect();
+
+    let index = DocumentIndex::open(text.to_owned()).await?;
+    doubted.iter_mut().zip(index.search(searches).await?).for_each(|(it, found)| it.evidence = found);
+
+    let prompt = ConflictPrompt::new(why, doubted, &index, 0);
+    let count = prompt.doubted.len();
+    let options = prompt.written_options();
+    let values = CONFLICT.variables.iter().copied().zip([&*prompt.quoted, &options, why]).collect();
     let query = ModelQuery {
         messages: prompts(None)?.messages(CONFLICT, &values)?,
         grammar: grammar::choice(count),
         sample: 0,
     };
     let answer = caller.ask(query, |reply| replies::choice(reply, count)).await?;
-    Ok(ballot.answered(answer.reading.unwrap_or(ConflictAnswer::Unreadable)))
+    Ok(prompt.answered(answer.reading.unwrap_or(ConflictAnswer::Unreadable)))
 }
 
 impl DocumentExtractor<'_> {
@@ -100,16 +104,18 @@ impl DocumentExtractor<'_> {
         held: &mut ClaimSet,
         evidence: &EvidenceByFact,
     ) -> Result<Vec<graph::ConflictQuestion>, StopReason> {
-        let (mut questions, mut asked) = (Vec::new(), BTreeSet::<Vec<Fact>>::new());
+        let mut questions = Vec::new();
+        let mut asked = BTreeSet::<Vec<Fact>>::new();
         while let room @ 1.. = self.plan.settings.max_questions - questions.len() {
-            let (now, so_far) = (held.clone(), asked.clone());
-            let quarrels = off_thread(move || now.open_conflicts(&so_far, room)).await?;
-            if quarrels.is_empty() {
+            let now = held.clone();
+            let so_far = asked.clone();
+            let conflicts = off_thread(move || now.open_conflicts(&so_far, room)).await?;
+            if conflicts.is_empty() {
                 break;
             }
             let mut round = Vec::new();
-            for quarrel in &quarrels {
-                let doubted = quarrel.facts.iter().take(MAX_DOUBTED).map(|&fact| DisputedClaim {
+            for conflict in &conflicts {
+                let doubted = conflict.facts.iter().take(MAX_DOUBTED).map(|&fact| DisputedClaim {
                     claim: held.claim(fact),
                     sentence: held.rules.sentence(
                         held.cast.name(fact.subject),
@@ -119,41 +125,42 @@ impl DocumentExtractor<'_> {
                     evidence: evidence.get(&fact).cloned().unwrap_or_default(),
                 });
                 round.push(self.put(ConflictPrompt::new(
-                    &quarrel.why,
+                    &conflict.why,
                     doubted.collect(),
-                    &self.library,
+                    &self.index,
                     self.plan.settings.seed,
                 )));
             }
-            for (quarrel, mut question) in quarrels.into_iter().zip(self.asker.caller().all(round).await?) {
+            for (conflict, mut question) in conflicts.into_iter().zip(self.asker.caller().all(round).await?) {
                 let is_lost = |fact: &Fact| question.rejected.contains(&held.claim(*fact));
-                let lost: Vec<Fact> = quarrel.facts.iter().copied().filter(is_lost).collect();
+                let lost: Vec<Fact> = conflict.facts.iter().copied().filter(is_lost).collect();
                 question.rejected = held.reject(&lost).into_iter().map(|fact| held.claim(fact)).collect();
                 questions.push(question);
-                asked.insert(quarrel.facts);
+                asked.insert(conflict.facts);
             }
         }
         Ok(questions)
     }
 
-    async fn put(&self, ballot: ConflictPrompt) -> Result<graph::ConflictQuestion, StopReason> {
-        let (count, options) = (ballot.doubted.len(), ballot.written_options());
-        let values = [&*ballot.quoted, &options, &ballot.why];
+    async fn put(&self, prompt: ConflictPrompt) -> Result<graph::ConflictQuestion, StopReason> {
+        let count = prompt.doubted.len();
+        let options = prompt.written_options();
+        let values = [&*prompt.quoted, &options, &prompt.why];
         let question =
             StepQuery { step: CONFLICT, values: &values, grammar: grammar::choice(count), sample: 0 };
         let reading = self.asker.ask(question, |reply| replies::choice(reply, count)).await?;
-        Ok(ballot.answered(reading.unwrap_or(ConflictAnswer::Unreadable)))
+        Ok(prompt.answered(reading.unwrap_or(ConflictAnswer::Unreadable)))
     }
 }
 
 impl ConflictPrompt {
-    fn new(why: &str, mut doubted: Vec<DisputedClaim>, library: &DocumentIndex, seed: u64) -> Self {
+    fn new(why: &str, mut doubted: Vec<DisputedClaim>, index: &DocumentIndex, seed: u64) -> Self {
         // Sorted first, so that the order says nothing of the votes.
         doubted.sort_by(|a, b| a.claim.cmp(&b.claim));
         Seeded::new(seed, why).shuffle(&mut doubted);
         let each = MAX_PASSAGES / doubted.len().max(1);
         let best: Vec<Span> = doubted.iter().flat_map(|it| it.evidence.iter().take(each)).copied().collect();
-        let (passages, quoted) = library.quote(&best);
+        let (passages, quoted) = index.quote(&best);
         Self { why: why.to_owned(), doubted, passages, quoted }
     }
 

@@ -40,13 +40,13 @@ impl DocumentExtractor<'_> {
             let sentences: Vec<String> = claims.keys().map(say).collect();
             let ranking = async { self.rank_by_meaning(&sentences, embedder.map_err(Error::clone)?).await };
             let recorded = self.asker.on_record("retrieval", sentences.join("\n"), ranking).await?;
-            let passages = self.library.passages().spans();
+            let passages = self.index.passages().spans();
             for (search, line) in searches.iter_mut().zip(recorded.lines()) {
                 let numbers = line.split(' ').filter_map(|number| number.parse::<usize>().ok());
                 search.nearest = numbers.filter_map(|number| passages.get(number)).copied().collect();
             }
         }
-        Ok(claims.keys().copied().zip(self.library.search(searches).await?).collect())
+        Ok(claims.keys().copied().zip(self.index.search(searches).await?).collect())
     }
 
     /// A line for each sentence, with the numbers of the nearest passages. That is all a replay needs.
@@ -54,7 +54,8 @@ impl DocumentExtractor<'_> {
         let queries = embedder.embed(sentences).await?;
         let mut rankings: Vec<NearestPassages> =
             queries.into_iter().map(|query| NearestPassages::to(query, NEAREST)).collect();
-        let (spans, texts) = (self.library.passages().spans(), self.library.sentences());
+        let spans = self.index.passages().spans();
+        let texts = self.index.sentences();
         for (spans, texts) in spans.chunks(PASSAGES_AT_ONCE).zip(texts.chunks(PASSAGES_AT_ONCE)) {
             let passages: Vec<_> = spans.iter().copied().zip(embedder.embed(texts).await?).collect();
             rankings = off_thread(move || {

@@ -30,13 +30,13 @@ fn any_reply_gives_facts_about_the_cast_and_an_offered_option_or_a_reason() {
     ];
     let cast = DocumentCharacters::given(people, &PassageIndex::new(TEXT));
     let vocabulary = RelationPhrases::from_rules(&Arc::new(Rules::built_in().clone()));
-    let roll = AllowedNames::new(&cast, &[0, 1, 2], &vocabulary);
+    let allowed = AllowedNames::new(&cast.characters, &[0, 1, 2], &vocabulary);
     run_text(150, &samples, |reply| {
         let named = characters(reply, TEXT).unwrap_or_default();
         assert!(
             named.iter().flatten().all(|name| !name.trim().is_empty() && !name.contains(char::is_control))
         );
-        let facts = roll.read(reply).unwrap_or_default().facts;
+        let facts = allowed.read(reply).unwrap_or_default().facts;
         assert!(facts.iter().all(|fact| fact.subject != fact.object && fact.subject.max(fact.object) < 3));
         let chosen = choice(reply, 2);
         assert!(!matches!(chosen, Ok(ConflictAnswer::Option(2..))));

@@ -32,7 +32,8 @@ const COMMENTARY_WORDS: &[&str] =
 
 /// The items, without their bullets. A model that thinks aloud is taken at its final list.
 pub fn lines(reply: &str) -> Vec<String> {
-    let (mut items, mut is_aside) = (Vec::new(), false);
+    let mut items = Vec::new();
+    let mut is_aside = false;
     for line in plain(reply).lines().map(without_bullet) {
         if !line.contains(char::is_alphanumeric) || line.starts_with("~~") {
             continue;

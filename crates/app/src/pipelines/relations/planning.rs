@@ -108,7 +108,8 @@ pub(in crate::pipelines) fn check(
     documents: &[Context],
 ) -> Result<()> {
     let GraphRunSettings { samples, threshold, piece_tokens, max_questions, .. } = *settings;
-    let (name, most) = (method.name(), grouped(*PIECE_TOKENS.end()));
+    let name = method.name();
+    let most = grouped(*PIECE_TOKENS.end());
     let problem = if !SAMPLES.contains(&samples) {
         format!("take {} to {} samples.", SAMPLES.start(), SAMPLES.end())
     } else if samples > 1 && !method.votes() {
@@ -147,7 +148,8 @@ pub(in crate::pipelines) fn estimate(
     let Ok(rules) = rules_of(settings.rules.as_deref()) else { return UsageEstimate::default() };
     let vocabulary = RelationPhrases::from_rules(&Arc::new(rules));
     let filler = |tokens: u64| "word".repeat(tokens as usize);
-    let (characters, draft) = (filler(NAMES_TOKENS), filler(FACTS_TOKENS));
+    let characters = filler(NAMES_TOKENS);
+    let draft = filler(FACTS_TOKENS);
     let call = |text: &str, step: PromptStep, reply_tokens| {
         let values = [
             ("text", text),

@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tacit_base::text::words::one_line;
-use tacit_items::graph::ConflictAnswer;
+use tacit_items::graph::{Character, ConflictAnswer};
 use tacit_items::retrieval::folded;
 use tacit_items::retrieval::names::NormalisedName;
 use tacit_reasoner::{Fact, Person};
 
-use super::characters::{DocumentCharacters, PersonNames};
 use super::layout::{MAX_LINES, cells, is_label, lines, parts, without_comment};
 use super::vocabulary::RelationPhrases;
 use crate::pipelines::context_caller::{ReplyParseResult, unreadable};
@@ -22,6 +21,9 @@ const PRONOUNS: [&str; 12] = ["i", "me", "you", "he", "him", "she", "her", "it",
 const BLANKS: [&str; 2] = ["none", "n/a"];
 /// Other brackets after a relation, such as "(former)", change what it means.
 const HEDGES: [&str; 4] = ["(implied)", "(inferred)", "(stated)", "(explicit)"];
+
+/// The names that one sample gives to one person, the fullest first.
+pub type PersonNames = Vec<String>;
 
 /// What one reply says of the relations in one piece.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -82,21 +84,24 @@ pub fn choice(reply: &str, count: usize) -> ReplyParseResult<ConflictAnswer> {
 }
 
 impl<'a> AllowedNames<'a> {
-    pub fn new(cast: &DocumentCharacters, present: &[Person], vocabulary: &'a RelationPhrases) -> Self {
+    pub fn new(cast: &[Character], present: &[Person], vocabulary: &'a RelationPhrases) -> Self {
         let mut people = BTreeMap::new();
         for &person in present {
-            for alias in &cast.character(person).aliases {
+            for alias in &cast[person as usize].aliases {
                 let owner = people.entry(NormalisedName::new(alias)).or_insert(Some(person));
                 *owner = owner.filter(|&owner| owner == person);
             }
         }
-        people.extend(present.iter().map(|&person| (NormalisedName::new(cast.name(person)), Some(person))));
+        people.extend(
+            present.iter().map(|&person| (NormalisedName::new(&cast[person as usize].name), Some(person))),
+        );
         Self { people, vocabulary }
     }
 
     /// Lines in the right form are not asked for again, even if they name a stranger.
     pub fn read(&self, reply: &str) -> ReplyParseResult<ParsedRelations> {
-        let (mut stated, mut is_in_form) = (ParsedRelations::default(), false);
+        let mut stated = ParsedRelations::default();
+        let mut is_in_form = false;
         let lines = lines(reply);
         for line in &lines {
             let cells = cells(line);
@@ -122,7 +127,8 @@ impl<'a> AllowedNames<'a> {
     fn facts(&self, subjects: &str, relation: &str, objects: &str) -> Option<Vec<Fact>> {
         let unhedged = HEDGES.iter().fold(relation.to_lowercase(), |it, hedge| it.replace(hedge, ""));
         let relation = self.vocabulary.find(relation).or_else(|| self.vocabulary.find(&unhedged))?;
-        let (subjects, objects) = (self.everyone(subjects)?, self.everyone(objects)?);
+        let subjects = self.everyone(subjects)?;
+        let objects = self.everyone(objects)?;
         let mut facts = Vec::new();
         for subject in subjects {
             let others = objects.iter().filter(|&&object| object != subject);

@@ -31,7 +31,9 @@ impl DocumentExtractor<'_> {
             1 => 0..=0,
             count => 1..=count,
         };
-        let (mut waiting, mut heard, mut problems) = (pieces.to_vec(), Vec::new(), Vec::new());
+        let mut waiting = pieces.to_vec();
+        let mut heard = Vec::new();
+        let mut problems = Vec::new();
         while !waiting.is_empty() {
             let mut questions = Vec::new();
             for piece in &waiting {

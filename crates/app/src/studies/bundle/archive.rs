@@ -73,7 +73,8 @@ impl Archive {
         let mut unpack = |archive: &Self, path: &str| {
             let broken = |what| archive.damaged(&format!("{path:.200} {what}"));
             let file = zip.by_name(&format!("{folder}{path}")).map_err(|_| broken("is missing"))?;
-            let (size, mut bytes) = (file.size(), Vec::new());
+            let size = file.size();
+            let mut bytes = Vec::new();
             // Its stated size may be false.
             let read = file.take(size).read_to_end(&mut bytes);
             read.map(|_| bytes).map_err(|_| broken("cannot be unpacked"))

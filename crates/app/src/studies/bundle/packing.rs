@@ -102,6 +102,7 @@ fn study_files(draft: Draft) -> Result<ArchiveFiles> {
     if let Some(choice) = &mut definition.table {
         TABLE.clone_into(&mut choice.file);
     }
+
     for cohort in &mut definition.cohorts {
         let Cohort { kind, quota, exclude_after, practice, demographics, adaptive, .. } = *cohort;
         *cohort = Cohort {
@@ -114,6 +115,7 @@ fn study_files(draft: Draft) -> Result<ArchiveFiles> {
             ..Cohort::named(&cohort.name)
         };
     }
+
     texts.push(("study.toml", definition.to_toml()?));
     Ok(texts.into_iter().map(|(name, text)| (format!("study/{name}"), text.into_bytes())).collect())
 }
@@ -146,8 +148,8 @@ fn answers(observations: &Observations) -> Result<Vec<u8>> {
     let header = ["participant", "cohort", "source", "measure", "item", "answer", "model_answer", "included"];
     let mut writer = TableWriter::new(TableFormat::Csv, Vec::new(), &header)?;
     for rating in &observations.ratings {
-        let (rater, item) =
-            (&observations.raters[rating.rater as usize], &observations.items[rating.item as usize]);
+        let rater = &observations.raters[rating.rater as usize];
+        let item = &observations.items[rating.item as usize];
         let cohort = &observations.cohorts[rater.cohort].name;
         let about = [&*rater.pseudonym, cohort, &item.source, &item.measure, &item.id, &rating.value]
             .map(OutputCell::Text);

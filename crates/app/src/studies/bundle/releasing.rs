@@ -22,10 +22,12 @@ pub fn screen(observations: &mut Observations, texts: &[FreeText]) -> usize {
             .and_modify(|first| *first = first.filter(|&first| Some(first) == verdict.as_ref()))
             .or_insert(verdict.as_ref());
     }
+
     let Observations { cohorts, scales, items, raters, ratings, .. } = observations;
     let mut held_back = 0;
     ratings.retain_mut(|rating| {
-        let (rater, measure) = (&raters[rating.rater as usize], &items[rating.item as usize].measure);
+        let rater = &raters[rating.rater as usize];
+        let measure = &items[rating.item as usize].measure;
         let is_closed =
             scales.get(measure).is_some_and(|codes| codes.iter().any(|code| **code == *rating.value));
         if is_closed || cohorts[rater.cohort].kind != CohortKind::People {
@@ -38,6 +40,7 @@ pub fn screen(observations: &mut Observations, texts: &[FreeText]) -> usize {
         }
         matches!(verdict, Some(ScreeningVerdict::Release | ScreeningVerdict::Redact(_)))
     });
+
     for rater in raters {
         if let Standing::IncludedByOrganiser { reason } | Standing::ExcludedByOrganiser { reason } =
             &mut rater.standing

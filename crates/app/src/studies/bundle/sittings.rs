@@ -41,7 +41,8 @@ struct BundledSitting {
 impl BundledCohort {
     /// Adds its forms to `forms`.
     pub async fn load(store: &Store, cohort: StoredModelCohort, forms: &mut BundledForms) -> Result<Self> {
-        let (mut db, mut sittings) = (store.read().await?, Vec::new());
+        let mut db = store.read().await?;
+        let mut sittings = Vec::new();
         for sitting in db.model_sittings(cohort.id).await?.iter().filter(|sitting| sitting.is_finished()) {
             let published = db.form(sitting.form).await?;
             let form = format!("{}/v{}", published.name, published.version);
@@ -58,11 +59,14 @@ impl BundledCohort {
 
     /// Gives the number of calls, if they lead to every answer that the leaderboard has of `cohort`.
     pub async fn replay(self, forms: &BundledForms, cohort: &ModelCohort, items: &[Item]) -> Result<usize> {
-        let (filler, mut calls, mut given) = (FormFiller::new(&self.recipe)?, 0, HashSet::new());
+        let filler = FormFiller::new(&self.recipe)?;
+        let mut calls = 0;
+        let mut given = HashSet::new();
         for sitting in self.sittings {
             let BundledForm { name, form, key } =
                 forms.get(&sitting.form).ok_or_else(|| Error::invalid("one of its forms is missing."))?;
-            let (caller, mut answers) = (Caller::replaying(sitting.calls), ModelSheet::default());
+            let caller = Caller::replaying(sitting.calls);
+            let mut answers = ModelSheet::default();
             let filled = FormSample { name, form, sample: sitting.sample };
             while filler.answer_next_page(&caller, filled, &mut answers).await?.is_some() {}
             calls += answers.effort.calls;

@@ -50,7 +50,8 @@ pub fn write(material: &CodingData, format: TableFormat) -> Result<Vec<u8>> {
     let short = |text: &str| format!("{text:.MAX_CELL_CHARS$}");
     for passage in &material.passages {
         for task in passage.tasks(&material.codes) {
-            let (code, people) = (task.written(), task.people().len());
+            let code = task.written();
+            let people = task.people().len();
             writer.row(&[
                 OutputCell::Integer(passage.number() as i64),
                 OutputCell::Text(&task.source),
@@ -121,12 +122,17 @@ fn read(file_name: &str, bytes: &[u8]) -> Result<WithNotes<(Vec<usize>, Vec<Code
             "{file_name} is larger than {MAX_MEBIBYTES} MiB. Import it in parts."
         )));
     }
+
     let WithNotes { value: document, mut notes } = TabularFile::open(file_name, bytes)?;
     let wanted = [&["id"], &["code"], &["exported_code"], &["confirm"]].map(|names| ColumnSpec::named(names));
     let table = Table::find(&document, &wanted)?;
-    let (id, code) = (table.required(&wanted[0], &mut notes)?, table.required(&wanted[1], &mut notes)?);
-    let (was, confirm) = (table.required(&wanted[2], &mut notes)?, table.column(&wanted[3], &mut notes)?);
-    let (mut lines, mut changes) = (Vec::new(), Vec::new());
+    let id = table.required(&wanted[0], &mut notes)?;
+    let code = table.required(&wanted[1], &mut notes)?;
+    let was = table.required(&wanted[2], &mut notes)?;
+    let confirm = table.column(&wanted[3], &mut notes)?;
+
+    let mut lines = Vec::new();
+    let mut changes = Vec::new();
     table.for_each_row(|row| {
         let ticked = confirm.map_or("", |column| row.cell(column));
         let confirm = match &*plain_name(ticked) {

@@ -122,6 +122,7 @@ impl EnrolmentPlan {
         if !(1..=MAX_SAMPLES).contains(&self.samples) {
             return Err(Error::invalid(format!("a model can fill in a form from 1 to {MAX_SAMPLES} times.")));
         }
+
         let mut forms = db.forms(study.id).await?;
         forms.retain(|form| form.version == study.version);
         if forms.is_empty() {
@@ -134,6 +135,7 @@ impl EnrolmentPlan {
             let hint = names::nearest(unknown, forms.iter().map(|form| &form.name));
             return Err(Error::not_found(format!("the study has no form `{unknown:.80}`.{hint}")));
         }
+
         let mut form_samples = Vec::new();
         for form in forms.iter().filter(|form| self.forms.is_empty() || self.forms.contains(&form.name)) {
             if Route::new(&db.form(form.id).await?.form, &Default::default(), &[]).frontier().is_none() {
@@ -151,11 +153,13 @@ impl EnrolmentPlan {
         study: &Study,
         recipe: &SittingRecipe,
     ) -> Result<(String, Option<StoredModelCohort>)> {
-        let (models, people) = (db.model_cohorts(study.id).await?, db.cohorts(study.id).await?);
+        let models = db.model_cohorts(study.id).await?;
+        let people = db.cohorts(study.id).await?;
         let shuffled = if self.shuffle { "-shuffled" } else { "" };
         let usual = names::slug(&format!("{:.40}", self.model.short_name()), "model") + shuffled;
         let first = self.name.clone().unwrap_or(usual);
         names::check("cohort", &first).map_err(Error::invalid)?;
+
         let mut name = first.clone();
         for number in 2.. {
             let obstacle = match models.iter().find(|cohort| cohort.name == name) {

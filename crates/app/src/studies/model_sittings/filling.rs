@@ -57,7 +57,9 @@ impl FormFiller {
         let route = Route::new(filled.form, &sheet, &[]);
         let Some(page) = route.frontier() else { return Ok(None) };
         let quiz = self.quiz(filled, page, &route.blocks(page));
-        let (mut given, mut exchanges) = (ParsedAnswers::new(), Vec::new());
+
+        let mut given = ParsedAnswers::new();
+        let mut exchanges = Vec::new();
         if quiz.questions().next().is_some() {
             let messages = self.messages(filled.form, page, &quiz)?;
             let query =
@@ -66,6 +68,7 @@ impl FormFiller {
             given = answer.reading.unwrap_or_else(|unreadable| unreadable.salvage.unwrap_or_default());
             exchanges = answer.exchanges;
         }
+
         let (fields, unparseable) = quiz.fields(&given);
         let post = PostedPage { page, revision: sheet.revision(page), fields, pasted: false };
         match answers.sheet.submit_except(
@@ -78,6 +81,7 @@ impl FormFiller {
             SubmitOutcome::Saved => {}
             other => return Err(Error::internal(format!("a model's page was not taken: {other:?}")).into()),
         }
+
         if self.shuffle.is_some() {
             answers.orders.extend(quiz.orders());
         }
@@ -115,7 +119,8 @@ impl FormFiller {
     /// The section's briefing joins the opening, which a model reads once for all the section's pages.
     fn messages(&self, form: &Form, page: usize, quiz: &TextPage) -> Result<Vec<Message>> {
         let page = &form.pages[page];
-        let (questions, lines) = (quiz.text(), counted(quiz.questions().count(), "numbered line"));
+        let questions = quiz.text();
+        let lines = counted(quiz.questions().count(), "numbered line");
         let text = page.context.as_deref().unwrap_or_default();
         let values = BTreeMap::from([("text", text), ("questions", &*questions), ("lines", &*lines)]);
         let mut messages = self.prompts.messages(PAGE, &values)?;

@@ -75,7 +75,8 @@ impl<'a> TextPage<'a> {
 
     /// The fields that a browser would post for `given`, and the ids of the questions that it leaves open.
     pub fn fields(&self, given: &ParsedAnswers) -> (Answers, BTreeSet<String>) {
-        let (mut fields, mut open) = (Answers::new(), BTreeSet::new());
+        let mut fields = Answers::new();
+        let mut open = BTreeSet::new();
         for part in &self.0 {
             let mut own = Answers::new();
             let mut missing = Vec::new();

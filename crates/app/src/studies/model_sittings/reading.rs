@@ -19,7 +19,8 @@ pub fn read(quiz: &TextPage, reply: &str) -> ReplyParseResult<ParsedAnswers> {
     if count == 1 && written.is_empty() {
         written.insert(1, vec![reply.trim().to_owned()]);
     }
-    let (mut given, mut open) = (ParsedAnswers::new(), Vec::new());
+    let mut given = ParsedAnswers::new();
+    let mut open = Vec::new();
     for (number, part, question) in quiz.questions() {
         let mut answers =
             written.get(&number).into_iter().flatten().filter_map(|it| answer(part, question, it));
@@ -61,7 +62,8 @@ fn numbered(line: &str) -> Option<(usize, &str)> {
 /// `Some(None)` if the question is skipped.
 fn answer(part: &TextBlock, question: &Question, written: &str) -> Option<Option<String>> {
     let echo = question.row.as_ref().map_or_else(|| part.block.prompt.clone(), ToString::to_string);
-    let (echo, whole) = (plain(&echo), plain(written));
+    let echo = plain(&echo);
+    let whole = plain(written);
     let after_echo = whole.strip_prefix(&echo).map(|rest| rest.trim_start_matches(is_gap));
     let bare = after_echo.filter(|rest| !rest.is_empty()).unwrap_or(&whole);
     let bare = bare.strip_prefix("answer: ").unwrap_or(bare);

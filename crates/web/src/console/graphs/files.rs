@@ -20,7 +20,8 @@ pub async fn table(request: ConsoleRequest) -> Result<HttpResponse> {
 }
 
 pub async fn download(request: ConsoleRequest) -> Result<HttpResponse> {
-    let (found, format) = (find(&request).await?, request.query()?.choice::<GraphFormat>("format")?);
+    let found = find(&request).await?;
+    let format = request.query()?.choice::<GraphFormat>("format")?;
     let name = format!("{}-{}.{}", found.run.name, found.number, format.extension());
     let mut response = downloads::download(&name, write(found, format).await?);
     response
@@ -59,10 +60,8 @@ async fn write(
     if !is_done {
         return Err(Error::not_found("the model has not finished this document yet."));
     }
-    let (stamp, attached) = (
-        run.example.then_some(graph_file::EXAMPLE),
-        WorkbenchAttachment { rules: rules.map(Into::into), workbench: None },
-    );
+    let stamp = run.example.then_some(graph_file::EXAMPLE);
+    let attached = WorkbenchAttachment { rules: rules.map(Into::into), workbench: None };
     let written = web::block(move || graph_export::write_with(&graph, &attached, format, stamp));
     written.await.map_err(Error::internal)?
 }

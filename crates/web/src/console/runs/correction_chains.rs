@@ -26,7 +26,8 @@ pub fn correction_chains(extraction: &Extraction) -> CorrectionChains<'_> {
 }
 
 fn trail<'a>(extraction: &'a Extraction, first: &'a Statement) -> Vec<CorrectionStep<'a>> {
-    let (mut steps, mut open) = (Vec::new(), vec![first]);
+    let mut steps = Vec::new();
+    let mut open = vec![first];
     while let Some(statement) = open.pop() {
         let id = Some(statement.id);
         let corrections = extraction.triplets.iter().filter(|other| other.corrects == id);

@@ -40,7 +40,9 @@ pub async fn delete(request: ConsoleRequest, mut form: FormState) -> Result<Http
         return show(&request, &form).await;
     }
 
-    let (store, account, now) = (request.store().clone(), request.who.clone(), request.now);
+    let store = request.store().clone();
+    let account = request.who.clone();
+    let now = request.now;
     let forgets_replies = form.is_ticked("forget_replies");
     let deleting = async move || {
         pipelines::delete(&store, Actor::Account(&account), &stored, forgets_replies, now).await

@@ -159,7 +159,8 @@ fn may_hide_triplet(text: &str) -> bool {
 fn entity(item: &str) -> Option<ListedEntity> {
     let enclosed = |open, close| item.strip_suffix(close)?.rsplit_once(open).filter(|_| !item.contains(": "));
     let (name, kind) = enclosed('<', '>').or_else(|| enclosed('(', ')')).or_else(|| item.rsplit_once(':'))?;
-    let (name, kind) = (tidied(unquoted(name)), kind.trim());
+    let name = tidied(unquoted(name));
+    let kind = kind.trim();
     let is_name = (1..=MAX_PART_CHARS).contains(&name.chars().count()) && !name.contains(['<', '>']);
     let known = opening_word(kind).and_then(|(word, _)| entity_kind(word));
     is_name.then(|| (name, known.ok_or_else(|| format!("{kind:.40}"))))

@@ -18,7 +18,7 @@ fn read(reply: &str) -> Option<(Vec<String>, usize)> {
     };
     let people = vec![person("Mrs. Ann Gray", &["Nan", "Gray"]), person("Bo Gray", &["Gray"])];
     let (cast, vocabulary) = (DocumentCharacters::given(people, &PassageIndex::new("")), vocabulary());
-    let stated = AllowedNames::new(&cast, &[0, 1], &vocabulary).read(reply).ok()?;
+    let stated = AllowedNames::new(&cast.characters, &[0, 1], &vocabulary).read(reply).ok()?;
     let said = stated
         .facts
         .iter()
