@@ -185,7 +185,7 @@ async fn coding_is_estimated_keeps_to_its_budget_and_is_not_for_an_analyst_to_st
 
     owner.post(&suggest, &[("model", coding::MODEL)]).await;
     let page = at_rest(&owner, CODING).await;
-    assert_eq!(model.requests().len().to_string(), foreseen);
+    assert_eq!(model.requests().len().to_string(), foreseen, "no paid reply is lost at the budget");
     assert!(page.says(&format!("Usage: {foreseen} calls")));
 }
 

@@ -25,7 +25,7 @@ use jiff::Timestamp;
 pub(crate) use meter::BudgetMeter;
 pub use reading::{ReplyParseResult, UnreadableReply, ask_until_readable, unreadable};
 use tacit_base::digest;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_base::text::words::one_line;
 use tacit_llm::{Budget, CallTally, ChatReply, ChatRequest, Exchange, Message, ModelConfig};
 use tacit_store::Store;
@@ -176,6 +176,11 @@ impl Caller {
             match begun.next().await {
                 None => break,
                 Some(Ok(())) => in_a_row = 0,
+                Some(Err(StopReason::Run(error))) if error.kind() == ErrorKind::BudgetSpent => {
+                    // The others can make no further call, and may have a paid reply still to store.
+                    while begun.next().await.is_some() {}
+                    return Err(error);
+                }
                 Some(Err(StopReason::Run(error))) => return Err(error),
                 Some(Err(StopReason::Context(why))) => {
                     failures.push(why);
