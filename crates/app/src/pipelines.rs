@@ -17,7 +17,7 @@ mod run_file;
 mod run_name;
 mod runs;
 #[cfg(test)]
-pub mod scripted;
+pub(crate) mod scripted;
 
 pub use control::{cancel, complete, prepare, resume, start};
 pub use deleting::{deletable, delete, require_may_delete};

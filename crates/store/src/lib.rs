@@ -114,13 +114,13 @@ impl Store {
         connect: impl Future<Output = sqlx::Result<T>> + Send + 'static,
     ) -> Result<T> {
         if self.backend == Backend::Sqlite {
-            return Ok(connect.await.map_err(db_error)?);
+            return connect.await.map_err(db_error);
         }
         // Unlike a lone task, a set gives up with its caller.
         let mut task = JoinSet::new();
         task.spawn_on(connect, &self.home);
         let connected = task.join_next().await.ok_or_else(Error::database_timeout)?;
-        Ok(connected.map_err(Error::internal)?.map_err(db_error)?)
+        connected.map_err(Error::internal)?.map_err(db_error)
     }
 
     /// Waits for open connections, so that SQLite folds its log into the database file.
@@ -136,7 +136,7 @@ impl Db {
     pub async fn commit(self) -> Result<()> {
         match self.handle {
             DbHandle::Reading(_) => Ok(()),
-            DbHandle::Writing(transaction) => Ok(transaction.commit().await.map_err(db_error)?),
+            DbHandle::Writing(transaction) => transaction.commit().await.map_err(db_error),
         }
     }
 

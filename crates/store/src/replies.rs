@@ -40,6 +40,6 @@ impl Db {
     /// Gives how many there were.
     pub async fn forget_replies(&mut self, model: &str) -> Result<u64> {
         let delete = sqlx::query("DELETE FROM replies WHERE model = $1").bind(model);
-        Ok(delete.run(self).await?)
+        delete.run(self).await
     }
 }

@@ -15,7 +15,7 @@ use super::spending::SpendingView;
 use crate::console::form::FormState;
 use crate::console::request::ConsoleRequest;
 
-/// From the fields of `spending.budget` and the button for an estimate. Faults are noted in `form`.
+/// From the fields of `spending.budget` and the box for an estimate. Faults are noted in `form`.
 pub fn reading<'a>(form: &mut FormState, model: &'a ModelConfig, seek: SuggestionTarget) -> Reading<'a> {
     let options = spending::job_options(form, Some(model));
     Reading { model, seek, options, only_prepare: form.is_ticked("estimate") }
