@@ -91,7 +91,7 @@ async fn call(server: AppData, path: TaskPath, mut fields: FormFields) -> HttpRe
         return Ok(HttpResponse::Forbidden()
             .json(json!({ "error": "This task is no longer open. Go back to your list." })));
     };
-    let host = EditorHost { server: &server, workbench, author: None, may_ask_model: false };
+    let host = EditorHost { server: &server, workbench, author: None, asker: None };
     Ok(editor::answer(host, &fields.take("call").unwrap_or_default()).await?)
 }
 

@@ -137,7 +137,7 @@ fn little_is_open_to_strangers_guests_and_analysts() {
     }
     assert_eq!(
         paths(Access::Role(Role::Analyst), Method::POST).join(" "),
-        "/screening /coding/suggest /coding/stop /coding/discard /coding/table /coding/context/{context}"
+        "/screening /coding/stop /coding/discard /coding/table /coding/context/{context}"
     );
     let readable = "  /forms /forms/{form}/{page} /versions /sittings /sittings/{participant} /data /data/report \
         /data/report.zip /data/export /data/release /data/rules /planning /screening /coding /coding/table \

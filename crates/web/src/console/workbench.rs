@@ -3,18 +3,17 @@
 mod starting;
 
 use actix_web::HttpResponse;
+use actix_web::http::StatusCode;
 use serde_json::json;
 use tacit_app::accounts::{Actor, Rank};
-use tacit_app::workbench::model;
-use tacit_app::workbench::model::SuggestionTarget;
 use tacit_app::{jobs, workbench};
 use tacit_base::error::Result;
-use tacit_llm::ModelConfig;
 use tacit_store::workbench::Workbench;
 
 use super::erasing::with_traces;
 use super::form::FormState;
 use super::router::ConsoleRouter;
+use super::runs::workbench::{reading, start_reading};
 use crate::console::request::ConsoleRequest;
 use crate::downloads::download;
 use crate::workbench::{EditorHost, answer, ready_models};
@@ -53,9 +52,13 @@ async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
 }
 
 async fn call(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
-    let (workbench, author) = (named(&visit).await?.id, Some(visit.who.name.as_str()));
-    answer(EditorHost { server: &visit.server, workbench, author, may_ask_model: true }, form.exact("call"))
-        .await
+    let workbench = named(&visit).await?.id;
+    let author = Some(visit.who.name.as_str());
+    answer(
+        EditorHost { server: &visit.server, workbench, author, asker: Some(Actor::Account(&visit.who)) },
+        form.exact("call"),
+    )
+    .await
 }
 
 async fn export(visit: ConsoleRequest) -> Result<HttpResponse> {
@@ -92,25 +95,16 @@ async fn named(visit: &ConsoleRequest) -> Result<Workbench> {
     workbench::named(visit.store(), Actor::Account(&visit.who), visit.part("workbench")).await
 }
 
-async fn read(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
-    let (workbench, offer) = (named(&visit).await?, jobs::usable(&visit.server.config, form.text("model"))?);
-    start_run(&visit, &workbench, offer, form.choice("seek")?).await?;
-    Ok(visit.redirect(&path(&workbench)))
-}
-
-async fn start_run(
-    visit: &ConsoleRequest,
-    workbench: &Workbench,
-    offer: &ModelConfig,
-    seek: SuggestionTarget,
-) -> Result<()> {
-    let store = visit.store();
-    let run =
-        model::await_run(store, workbench.id, model::plan(store, workbench, offer, seek).await?).await?;
-    if jobs::start(store, &visit.server.config, &run.name, false).await? {
-        visit.audit(&format!("started the run {} with {}", run.name, run.model)).await?;
+async fn read(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
+    let workbench = named(&visit).await?;
+    let model = jobs::usable(&visit.server.config, form.text("model"))?;
+    let seek = form.choice("seek")?;
+    let reading = reading(&mut form, model, seek);
+    if !form.is_valid() {
+        let problem = "Give calls and tokens as whole numbers, and a cost only for a model that has prices.";
+        return visit.problem(StatusCode::UNPROCESSABLE_ENTITY, problem);
     }
-    Ok(())
+    Ok(visit.redirect(&start_reading(&visit, &workbench, &reading).await?))
 }
 
 fn path(workbench: &Workbench) -> String {

@@ -11,11 +11,12 @@ use tacit_base::error::{Error, Result};
 use tacit_files::tabular::WithNotes;
 use tacit_store::workbench::Workbench;
 
-use super::{path, start_run};
+use super::path;
 use crate::console::form::FormState;
 use crate::console::remedies;
 use crate::console::remedies::sentence;
 use crate::console::request::ConsoleRequest;
+use crate::console::runs::workbench::{reading, start_reading};
 use crate::console::upload::UploadedFile;
 use crate::offload;
 use crate::workbench::ready_models;
@@ -43,9 +44,12 @@ pub async fn of_text(
     file: Option<UploadedFile>,
 ) -> Result<HttpResponse> {
     let sent = file.as_ref().map(|file| file.name.clone());
-    let offer = form.optional("model").map(|model| jobs::usable(&visit.server.config, &model)).transpose();
-    let (offer, read) = (form.accept("model", offer)?, read(&mut form, file).await?);
-    let (Some(offer), Some(WithNotes { value: source, notes })) = (offer, read) else {
+    let model = form.optional("model").map(|model| jobs::usable(&visit.server.config, &model)).transpose();
+    let model = form.accept("model", model)?.flatten();
+    let read = read(&mut form, file).await?;
+    let reading = model.map(|model| reading(&mut form, model, SuggestionTarget::Everything));
+
+    let Some(WithNotes { value: source, notes }) = read.filter(|_| form.is_valid()) else {
         return form_page(&visit, &form, sent).await;
     };
     let Some(source) = form.accept("title", source.titled(form.optional("title").as_deref()))? else {
@@ -55,30 +59,32 @@ pub async fn of_text(
         return form_page(&visit, &form, sent).await;
     };
 
-    if let Some(offer) = offer {
-        start_run(&visit, &workbench, offer, SuggestionTarget::Everything).await?;
-    }
-    made(&visit, &workbench, &remedies::notes(&notes)).await
+    let next = match reading {
+        Some(reading) => start_reading(&visit, &workbench, &reading).await?,
+        None => path(&workbench),
+    };
+    redirect_with_notes(&visit, &next, &remedies::notes(&notes)).await
 }
 
 pub async fn of_run(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
     let source =
         WorkbenchSource::of_run(visit.store(), form.text("run"), form.optional("document").as_deref())
             .await?;
-    made(&visit, &create(&visit, source).await?, &[]).await
+    let workbench = create(&visit, source).await?;
+    Ok(visit.redirect(&path(&workbench)))
 }
 
 async fn create(visit: &ConsoleRequest, source: WorkbenchSource) -> Result<Workbench> {
     sources::create(visit.store(), Actor::Account(&visit.who), source, None, visit.now).await
 }
 
-async fn made(visit: &ConsoleRequest, workbench: &Workbench, notes: &[String]) -> Result<HttpResponse> {
+async fn redirect_with_notes(visit: &ConsoleRequest, next: &str, notes: &[String]) -> Result<HttpResponse> {
     if notes.is_empty() {
-        return Ok(visit.redirect(&path(workbench)));
+        return Ok(visit.redirect(next));
     }
     let notes: Vec<String> =
         notes.iter().map(|note| sentence(&note.replace(char::is_control, " "))).collect();
-    visit.flash(&notes.join(" "), &path(workbench)).await
+    visit.flash(&notes.join(" "), next).await
 }
 
 async fn read(
