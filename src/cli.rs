@@ -47,8 +47,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
-use tacit_app::accounts;
-use tacit_app::accounts::Actor;
 use tacit_base::disk::private_file;
 use tacit_base::error::{Error, Result};
 use tacit_llm::config::Config;
@@ -307,14 +305,4 @@ impl GlobalArgs {
     fn print(&self, value: &impl serde::Serialize, readable: impl FnOnce() -> String) -> Result<()> {
         if self.json { output::json(value) } else { output::text(&readable()) }
     }
-}
-
-/// Enters in the audit log what a command did to a study.
-async fn audit(store: &Store, study: &str, action: &str) -> Result<()> {
-    accounts::audit(store, Actor::CommandLine, Some(study), action, jiff::Timestamp::now()).await
-}
-
-/// Likewise, what it did to anything else.
-async fn audit_server(store: &Store, action: &str) -> Result<()> {
-    accounts::audit(store, Actor::CommandLine, None, action, jiff::Timestamp::now()).await
 }

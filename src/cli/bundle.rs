@@ -9,7 +9,7 @@ use tacit_app::studies::bundle::{Bundle, BundleReplay, PackOptions, Packed, Repl
 use tacit_base::disk::{in_file, out_file};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, listed};
-use tacit_forms::observations::CohortKind;
+use tacit_forms::definition::CohortKind;
 use tacit_report::render;
 
 use super::{GlobalArgs, output};
@@ -87,6 +87,7 @@ async fn pack(arguments: BundleArgs, global: &GlobalArgs) -> Result<()> {
             study.name
         ));
     }
+
     let left_out = study.draft.definition.cohorts.iter().filter(|cohort| cohort.kind != CohortKind::People);
     for cohort in left_out.filter(|_| options.cohorts.is_empty()) {
         output::note(&format!("The simulated cohort goes in only when named: --cohort {}", cohort.name));

@@ -229,6 +229,7 @@ fn describe(progress: &CodingProgress, name: &str) -> String {
     let questions = progress.questions.iter().map(|it| row(it.title.to_owned(), it.coverage));
     let contexts = (progress.contexts.iter())
         .map(|it| row(format!("{:>3} {:.50}", it.number, it.text.replace('\n', " ")), it.coverage));
+
     let next = match progress.coverage.is_settled() {
         true => format!("Everything is coded. Next: tacit report {name}"),
         false => format!(

@@ -129,6 +129,7 @@ async fn check(config: &Config, named: &[ModelSpec], global: &GlobalArgs) -> Res
     if wanted.is_empty() {
         return Err(Error::invalid("name a model, as in `tacit models check openai:gpt-4o-mini`."));
     }
+
     let checked = futures_util::future::join_all(wanted.iter().map(ModelCheck::run)).await;
     global
         .print(&checked, || checked.iter().filter_map(ModelCheck::success).collect::<Vec<_>>().join("\n"))?;

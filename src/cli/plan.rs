@@ -153,6 +153,7 @@ async fn basis(arguments: &Arguments, goal: Goal, global: &GlobalArgs) -> Result
             disagreement,
         }));
     };
+
     let PilotArgs { against, cohort, measure, model, .. } = &arguments.piloted;
     let name = path.to_str().filter(|name| against.is_empty() && !name.contains(['.', '/']));
     let Some(name) = name else { return of_table(path, arguments, goal).map(SizingBasis::Piloted) };

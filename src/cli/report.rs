@@ -7,7 +7,7 @@ use tacit_app::accounts::Actor;
 use tacit_app::studies::reporting::ReportRequest;
 use tacit_app::studies::{catalogue, reporting};
 use tacit_base::error::Result;
-use tacit_forms::observations::CohortKind;
+use tacit_forms::definition::CohortKind;
 use tacit_report::render;
 
 use super::{GlobalArgs, output};

@@ -44,6 +44,7 @@ pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
             waiting.filter(|text| text.concerns.is_empty()).map(|text| (text.id, ScreeningVerdict::Release)),
         );
     }
+
     verdicts.extend(arguments.release.into_iter().map(|id| (id, ScreeningVerdict::Release)));
     verdicts.extend(
         arguments

@@ -180,6 +180,7 @@ async fn complete(
             format!("{} of {} pages done, {}", now.pages_done, now.pages, counted(now.usage.calls, "call"));
         Some((now.pages_done, message))
     };
+
     let terminal = &this_terminal()?;
     let work = model_sittings::complete(
         store,

@@ -28,7 +28,8 @@ async fn a_study_on_two_servers_takes_forty_percent_fewer_judgments_and_changes_
     assert!(lengths[..16].iter().all(|&length| length == 60), "{lengths:?}");
 
     let outcome = crowd.outcome(&tacit);
-    assert!(outcome.saved >= 0.4 && 100 * outcome.changed <= outcome.untied, "{outcome}");
+    assert!(outcome.saved >= 0.4, "{outcome}");
+    assert!(100 * outcome.changed <= outcome.untied, "{outcome}");
     let status = &tacit.json(&["study", "status", "simulated"])["cohorts"][0]["adaptive"];
     assert_eq!([&status["settled"], &status["judgments"]], [200, outcome.judgments]);
     assert_eq!(status["judgments_saved"], 4000 - outcome.judgments);
@@ -53,7 +54,8 @@ async fn a_drawn_form_is_in_the_exports_the_sitting_the_report_and_a_bundle() {
     let is_vote = |row: &&ExportRow| row["measure"] == "classification";
     let votes = export.iter().filter(is_vote).count();
     let report = tacit.json(&["report", "pilot"]);
-    assert!(votes > 0 && report["results"][0]["ratings"] == votes, "{votes}");
+    assert!(votes > 0, "{votes}");
+    assert!(report["results"][0]["ratings"] == votes, "{votes}");
     tacit.ok(&["export", "pilot", "--release", "--out", "release"]);
     assert_eq!(rows(&tacit.read("release/answers.csv")).iter().filter(is_vote).count(), votes);
     assert_eq!(rows(&tacit.read("release/participants.csv")).len(), 2);
@@ -69,7 +71,8 @@ async fn a_rehearsal_runs_until_every_item_is_settled_and_can_be_cleared() {
     let settling = || tacit.json(&["study", "status", "pilot"])["cohorts"][1]["adaptive"].take();
     tacit.ok(&["simulate", "pilot"]);
     let rehearsed = settling();
-    assert!(rehearsed["items"].is_number() && rehearsed["settled"] == rehearsed["items"], "{rehearsed}");
+    assert!(rehearsed["items"].is_number(), "{rehearsed}");
+    assert!(rehearsed["settled"] == rehearsed["items"], "{rehearsed}");
     tacit.ok(&["simulate", "pilot", "--clear"]);
     assert_eq!(settling()["judgments"], 0);
 }
@@ -96,7 +99,8 @@ async fn a_tables_rows_leave_one_by_one_with_gold_rows_among_them_and_sides_in_t
         export.iter().filter(|row| !is_check(row) && row["included"] == "true").collect();
     let of_one = votes.iter().filter(|row| row["item"] == votes[0]["item"]);
     let sides: Vec<&String> = of_one.map(|row| &row["shown_first"]).collect();
-    assert!(sides.len() >= 4 && sides.windows(2).all(|pair| pair[0] != pair[1]), "{sides:?}");
+    assert!(sides.len() >= 4, "{sides:?}");
+    assert!(sides.windows(2).all(|pair| pair[0] != pair[1]), "{sides:?}");
     assert!((48..96).contains(&votes.len()));
     let report = tacit.json(&["report", "pairs", "--cohort", "open-rehearsal"]);
     assert_eq!(report["results"][0]["ratings"], votes.len());

@@ -178,7 +178,8 @@ async fn a_replay_of_stopping_is_in_the_json_the_summary_and_the_report() {
     assert!((stopping["saved"].as_f64().unwrap() - 5.4 / 14.0).abs() < 0.005, "{stopping}");
 
     let summary = tacit.ok(&agree(&["--replay-stopping", "--out", "report", "--resamples", "0"]));
-    assert!(summary.contains("would have saved") && summary.contains("28.6%"), "{summary}");
+    assert!(summary.contains("would have saved"), "{summary}");
+    assert!(summary.contains("28.6%"), "{summary}");
     assert!(tacit.read("report/tables/stopping.csv").contains("votes_saved"));
 }
 
@@ -188,7 +189,8 @@ async fn with_first_four_people_are_scored_on_those_and_the_consensus_on_all() {
     let result = whole.json(&agree(&["--first-four"]));
     let cut = with_files(&["a a a a", "b b a a", "b a b b"], "a a b").await.json(&AGREE);
     for figure in ["fleiss_kappa", "krippendorff_alpha", "gwet_ac1", "majority_agreement", "human_ceiling"] {
-        assert!(result[figure].is_number() && result[figure] == cut[figure], "{figure}");
+        assert!(result[figure].is_number(), "{figure}");
+        assert!(result[figure] == cut[figure], "{figure}");
     }
     assert_has(
         &result["models"]["model"],

@@ -46,7 +46,8 @@ async fn a_script_goes_from_texts_to_a_report() {
     let new = json!({ "kind": "iie", "model": "openai:mock", "name": "kites", "texts": texts, "estimate_only": true });
     let run = api.ok("POST /runs", &new).await;
     assert_eq!((&run["contexts"], run["notes"].as_array().unwrap().len()), (&json!(2), 1), "{run}");
-    assert!(run["estimate"]["calls"].as_u64() > Some(2) && model.requests().is_empty());
+    assert!(run["estimate"]["calls"].as_u64() > Some(2));
+    assert!(model.requests().is_empty());
     api.ok("POST /runs/kites/resume", json!({ "budget": { "calls": 2 } })).await;
     let run = at_rest(&api, "kites").await;
     assert_eq!((&run["finished"], &run["used"]["calls"]), (&json!(false), &json!(2)));
@@ -155,7 +156,8 @@ async fn a_token_may_do_what_its_account_may_until_it_is_revoked() {
     assert_eq!(allowed(&stranger, &[401]).await, [""; 0]);
     assert_eq!(allowed(&of_guest, &[403, 404]).await, ["GET /account", "GET /studies"]);
     let of_reader = allowed(&reader, &[403]).await;
-    assert!(of_reader.iter().all(|request| request.starts_with("GET")) && of_reader.len() > 10);
+    assert!(of_reader.iter().all(|request| request.starts_with("GET")));
+    assert!(of_reader.len() > 10);
     tacit.ok(&["account", "grant", guest, "pilot", "analyst"]);
     assert_eq!(
         allowed(&of_guest, &[403]).await.join(", "),

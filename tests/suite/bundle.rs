@@ -92,8 +92,10 @@ async fn a_stranger_gets_the_authors_report_byte_for_byte_and_replays_the_models
 
     let other = stranger(&packed).await;
     let outcome = other.json(&["reproduce", "b.zip"]);
-    assert!(report(&other) == report(author) && report(&other).contains_key("figures/leaderboard-mha.pdf"));
-    assert!(outcome["runs"][0]["outcome"] == "replayed" && outcome["models"][0]["outcome"] == "replayed");
+    assert!(report(&other) == report(author));
+    assert!(report(&other).contains_key("figures/leaderboard-mha.pdf"));
+    assert!(outcome["runs"][0]["outcome"] == "replayed");
+    assert!(outcome["models"][0]["outcome"] == "replayed");
     assert_eq!(other.ok(&["run", "export", "kites"]), author.ok(&["run", "export", "kites"]));
 
     unzipped(&packed).iter().for_each(|(path, bytes)| drop(other.write(path, bytes)));
@@ -107,13 +109,12 @@ async fn what_was_not_released_stays_behind_and_the_bundle_says_so() {
     author.ok(&["screen", "pilot", "--release-unflagged"]);
     author.ok(&["sitting", "exclude", "pilot", &pseudonym, "--reason", "the same person as WORKER-1"]);
     let said = author.json(&["bundle", "pilot", "--new-pseudonyms"]);
-    assert!(said["held_back"] == 3 && said["same_as_report"] == false, "{said}");
+    assert!(said["held_back"] == 3, "{said}");
+    assert!(said["same_as_report"] == false, "{said}");
     let packed = std::fs::read(author.folder().join("pilot-bundle.zip")).unwrap();
     let text = all_text(&packed);
-    assert!(
-        text.contains("kite, is, red")
-            && ["jo@lab", "WORKER-", &pseudonym].iter().all(|it| !text.contains(it))
-    );
+    assert!(text.contains("kite, is, red"));
+    assert!(["jo@lab", "WORKER-", &pseudonym].iter().all(|it| !text.contains(it)));
 
     let other = stranger(&forged(
         &packed,
@@ -124,11 +125,9 @@ async fn what_was_not_released_stays_behind_and_the_bundle_says_so() {
     .await;
     let output = other.output(&["reproduce", "b.zip", "--json"]);
     let outcome: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert!(
-        outcome["differing"] == json!([])
-            && outcome["runs"][0]["outcome"] == "failed"
-            && !output.status.success()
-    );
+    assert!(outcome["differing"] == json!([]));
+    assert!(outcome["runs"][0]["outcome"] == "failed");
+    assert!(!output.status.success());
 }
 
 #[tokio::test]

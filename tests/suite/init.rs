@@ -38,6 +38,7 @@ async fn completions_know_commands_and_their_options() {
     let tacit = Tacit::new().await;
     for shell in ["bash", "zsh", "fish"] {
         let script = tacit.ok(&["completions", shell]);
-        assert!(script.contains("simulate") && script.contains("replay-stopping"), "{shell}");
+        assert!(script.contains("simulate"), "{shell}");
+        assert!(script.contains("replay-stopping"), "{shell}");
     }
 }

@@ -131,9 +131,9 @@ async fn a_reworded_question_is_asked_about_even_under_yes_and_can_be_decided_ag
     let study = ReviewsFixture::from_csv(&ferries()).await;
     study.edit("s.toml", "How good", "How rude");
     let refusal = study.tacit.fails(&PUBLISH);
-    assert!(
-        refusal.contains("How rude") && refusal.contains("36 answers") && refusal.contains("--set-aside")
-    );
+    assert!(refusal.contains("How rude"));
+    assert!(refusal.contains("36 answers"));
+    assert!(refusal.contains("--set-aside"));
     assert!(study.tacit.fails(&[&PUBLISH[..], &["--keep", "abc"]].concat()).contains("the id `abc`"));
     assert_eq!(study.tacit.json(&["study", "status", "s"])["version"], 1);
 
@@ -225,7 +225,8 @@ async fn the_console_asks_before_it_publishes_and_lets_the_organiser_think_again
     let desk = ConsoleClient::set_up(&study.server).await;
     desk.change("/study/s/table", &[("question", "How <b>good</b> was the trip?")]).await;
     let review = desk.get("/study/s/publish").await;
-    assert!(review.says("36 earlier answers") && review.says("How <b>good</b> was the trip?"));
+    assert!(review.says("36 earlier answers"));
+    assert!(review.says("How <b>good</b> was the trip?"));
     let refused = desk.visitor.submit(&review, &[("reviewed", "yes")]).await;
     assert!(refused.says("Say what becomes of the earlier answers"));
 

@@ -19,10 +19,8 @@ async fn a_run_is_printed_stored_exported_and_imported_elsewhere() {
     let tacit = server.tacit(2).await;
     let output = tacit.output(&iie(&["--out", "run.json"]));
     let printed = String::from_utf8(output.stdout).unwrap();
-    assert!(
-        printed.contains("validated  (kite, falls, <none>)") && printed.contains("1 before 2"),
-        "{printed}"
-    );
+    assert!(printed.contains("validated  (kite, falls, <none>)"), "{printed}");
+    assert!(printed.contains("1 before 2"), "{printed}");
     assert!(String::from_utf8(output.stderr).unwrap().contains("tacit study create NAME --run kites-mock"));
     assert_eq!(tacit.ok(&["run", "show", "kites-mock"]), printed);
     assert_eq!(tacit.ok(&["run", "export", "kites-mock"]), tacit.read("run.json"));
@@ -45,7 +43,8 @@ async fn a_wrong_key_stops_the_run_unseen_and_a_right_one_resumes_it() {
     let refusing = ModelServer::always(refusal).await;
     let tacit = refusing.tacit(20).await;
     let said = tacit.fails(&IIE) + &tacit.ok(&["run", "list", "--json"]);
-    assert!(said.matches("OPENAI_API_KEY").count() == 2 && !said.contains(KEY), "{said}");
+    assert!(said.matches("OPENAI_API_KEY").count() == 2, "{said}");
+    assert!(!said.contains(KEY), "{said}");
     assert!(refusing.requests().len() <= 8);
 
     let server = ModelServer::start().await;
@@ -109,7 +108,8 @@ async fn real_model_takes_a_sentence_through_the_pipeline() {
     tacit.write("kites.txt", "The wind dropped, so Zoë packed up her kite.");
     let run = tacit.json(&["iie", "kites.txt", "--model", "local:HuggingFaceTB/SmolLM2-135M-Instruct"]);
     let context = &run["contexts"][0];
-    assert!(context["failure"].is_null() && context["triplets"][0]["aspect"].is_string(), "{context:#}");
+    assert_eq!(context.get("failure"), None, "{context:#}");
+    assert!(context["triplets"][0]["aspect"].is_string(), "{context:#}");
     assert!(context["entities"].to_string().contains("kite"), "{context:#}");
     assert!(!context["warnings"].to_string().contains("not in the text"), "{context:#}");
 }

@@ -33,7 +33,9 @@ async fn the_choice_is_the_cheapest_without_a_flaw_and_noisier_raters_take_more(
     let [good, poor, hopeless] =
         [0.95, 0.75, 0.4].map(|it| plan(&tacit, &format!("--width 15% --accuracy {it}")));
     let (chosen, designs) = (&poor["chosen"], poor["designs"].as_array().unwrap());
-    assert!(good["chosen"]["raters"] == 3 && chosen["raters"].as_u64() > Some(3) && chosen["flaw"].is_null());
+    assert!(good["chosen"]["raters"] == 3);
+    assert!(chosen["raters"].as_u64() > Some(3));
+    assert_eq!(chosen.get("flaw"), Some(&serde_json::Value::Null));
     assert!(designs.iter().all(|it| !it["flaw"].is_null() || it["cost"].as_f64() >= chosen["cost"].as_f64()));
     assert!([&designs[0]["mha"], &chosen["mha"], &poor["crowd_mha"]].map(Value::as_f64).is_sorted());
     assert!(hopeless["warnings"][0].as_str().unwrap().contains("not sound"));
@@ -55,7 +57,8 @@ async fn what_cannot_be_planned_is_refused_with_the_reason() {
     assert!(
         fault(20, 3, &["--against", "model.csv", "--difference", "5%"]).contains("0.0% of the pilot's items")
     );
-    assert!(fault(4, 3, &[]).contains("has 4 contexts") && fault(9, 1, &[]).contains("two people's"));
+    assert!(fault(4, 3, &[]).contains("has 4 contexts"));
+    assert!(fault(9, 1, &[]).contains("two people's"));
 }
 
 #[tokio::test]
@@ -118,13 +121,13 @@ async fn a_rehearsal_is_a_labelled_pilot_in_the_terminal_and_the_console() {
     let server = TestServer::start(&tacit, &["demo"]);
     assert!(tacit.fails(&["plan", "demo"]).contains("Choose a cohort"));
     let plan = tacit.json(&["plan", "demo", "--cohort", "simulated", "--difference", "10%"]);
-    assert!(
-        plan["notice"].as_str().unwrap().contains("simulated") && plan["pilot"]["models"][1] == "example-b"
-    );
+    assert!(plan["notice"].as_str().unwrap().contains("simulated"));
+    assert!(plan["pilot"]["models"][1] == "example-b");
 
     let desk = ConsoleClient::set_up(&server).await;
     let page = desk.get("/study/demo/planning?cohort=simulated&goal=difference&difference=10").await;
-    assert!(page.says(plan["findings"][0].as_str().unwrap()) && page.says("simulated participants"));
+    assert!(page.says(plan["findings"][0].as_str().unwrap()));
+    assert!(page.says("simulated participants"));
     let page = desk.get("/planning?width=7,5&mha=80%25").await;
     assert!(
         page.says(tacit.json(&["plan", "--width", "7.5%", "--mha", "0.8"])["findings"][0].as_str().unwrap())

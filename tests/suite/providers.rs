@@ -64,11 +64,9 @@ async fn a_provider_named_in_the_file_is_listed_checked_and_used_at_its_prices()
     let model = "[[models]]\nmodel = \"lab:small\"\ninput_price = 1000\noutput_price = 2000";
     tacit.write("lab.toml", format!("format = 1\n{provider}\n{model}"));
     let listed = tacit.ok(&["models"]) + &tacit.ok(&["models", "--json"]);
-    assert!(
-        listed.contains("set LAB_KEY to your key")
-            && listed.contains("1000 in, 2000 out")
-            && !listed.contains(KEY)
-    );
+    assert!(listed.contains("set LAB_KEY to your key"));
+    assert!(listed.contains("1000 in, 2000 out"));
+    assert!(!listed.contains(KEY));
     assert!(tacit.fails(&["models", "check"]).contains("lab:small: set LAB_KEY"));
     assert!(tacit.fails(&["models", "check", "lba:small"]).contains("no provider named \"lba\""));
 
@@ -92,7 +90,9 @@ async fn a_check_explains_a_failure_after_one_call() {
         let refusal = ResponseTemplate::new(status).set_body_json(json!({ "error": { "message": said } }));
         let server = ModelServer::always(refusal).await;
         let error = server.tacit(0).await.fails(&["models", "check", "--model", "openai:mock"]);
-        assert!(error.contains(remedy) && !error.contains(KEY) && server.requests().len() == 1, "{error}");
+        assert!(error.contains(remedy), "{error}");
+        assert!(!error.contains(KEY), "{error}");
+        assert!(server.requests().len() == 1, "{error}");
     }
 }
 
@@ -121,8 +121,10 @@ async fn a_key_that_the_server_echoes_is_in_no_output_export_or_file() {
         assert!(said.contains("[key]") || said.contains("Wrote recording.json"), "{command:?}: {said}");
         seen += &said;
     }
-    assert!(seen.contains("filtered replies") && tacit.read("recording.json").contains("[key]"));
-    assert!(!seen.contains(KEY) && !contents(tacit.folder()).contains(KEY));
+    assert!(seen.contains("filtered replies"));
+    assert!(tacit.read("recording.json").contains("[key]"));
+    assert!(!seen.contains(KEY));
+    assert!(!contents(tacit.folder()).contains(KEY));
 }
 
 #[tokio::test]

@@ -46,11 +46,8 @@ fn edge<'a>(run: &'a Value, [subject, relation, object]: [&str; 3]) -> &'a Value
 async fn a_text_becomes_a_graph_that_is_written_in_four_formats_and_imports_again() {
     let (model, tacit) = start().await;
     let printed = tacit.ok(&with(&["--genre", "fiction", "--out", "tale.json"]));
-    assert!(
-        printed.contains("The model gave up (Bo, father, Cy).")
-            && printed.contains("3 characters, 2 relations read"),
-        "{printed}"
-    );
+    assert!(printed.contains("The model gave up (Bo, father, Cy)."), "{printed}");
+    assert!(printed.contains("3 characters, 2 relations read"), "{printed}");
     let run: Value = serde_json::from_str(&tacit.read("tale.json")).unwrap();
     assert_eq!(edge(&run, ["Zoë", "daughter-in-law", "Cy"])["origin"], "inferred");
     assert_eq!((&run["documents"][0]["tags"]["genre"], model.requests().len()), (&json!("fiction"), 11));

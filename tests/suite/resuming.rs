@@ -55,7 +55,8 @@ async fn editing_one_prompt_repeats_only_its_calls_and_fresh_repeats_all() {
     let edited = tacit.read("mine/challenge.toml").replace("Inference:", "Claim:");
     tacit.write("mine/challenge.toml", edited);
     let repeated = calls_of(&["--prompts", "mine"]);
-    assert!(repeated.len() == 4 && repeated.iter().all(|body| body.contains("Claim:")), "{repeated:?}");
+    assert!(repeated.len() == 4, "{repeated:?}");
+    assert!(repeated.iter().all(|body| body.contains("Claim:")), "{repeated:?}");
 
     assert!(calls_of(&["--name", "cached", "--max-calls", "0"]).is_empty());
     assert_eq!(calls_of(&["--name", "fresh", "--fresh"]).len(), 2 * CALLS);
@@ -75,9 +76,9 @@ async fn an_estimate_costs_nothing_and_a_budget_stops_the_run_until_it_is_raised
     let number = |key: &str| estimate[key].as_f64().unwrap();
     assert_eq!(number("cost"), (number("prompt_tokens") + 2.0 * number("completion_tokens")) / 1000.0);
     assert!(tacit.fails(&iie(&["--max-cost", "1"])).contains("--input-price"));
-    assert!(
-        number("calls") > 0.0 && server.requests().is_empty() && !tacit.folder().join("tacit-data").exists()
-    );
+    assert!(number("calls") > 0.0);
+    assert!(server.requests().is_empty());
+    assert!(!tacit.folder().join("tacit-data").exists());
 
     let said = tacit.fails(&priced(&["--max-cost", "3"]));
     assert!(said.contains("the budget of 3.00 allows no further call. Raise it with --max-cost."), "{said}");

@@ -41,7 +41,7 @@ async fn a_file_and_a_stored_run_are_scored_side_by_side() {
     };
     assert_eq!([recalls(0), recalls(1)], [[4.0 / 6.0, 0.25, 0.5, 0.25], [5.0 / 6.0, 0.5, 0.5, 0.75]]);
     let world = &scored["documents"][0]["small_world"];
-    assert!(world["small_world_index"].is_null());
+    assert_eq!(world.get("small_world_index"), Some(&serde_json::Value::Null));
     assert!(world["undefined"]["small_world_index"].is_string());
     assert!(tacit.read("out/tables/methods-by-model.csv").contains("direct,0.5,0.25,0.333"));
     assert!(

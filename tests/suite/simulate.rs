@@ -27,13 +27,16 @@ fn count(summary: &Value, kind: &str, column: &str) -> u64 {
 async fn a_rehearsal_fills_a_copy_of_the_quota_and_leaves_the_real_cohort_empty() {
     let tacit = published("quota = 12\nentry = 'worker_id'").await;
     let summary = simulate(&tacit, "--mix careful=40,random=30,dropout=30");
-    assert!(summary["cohort"] == "main-rehearsal" && summary["total"]["included"] == 12, "{summary}");
-    assert!(count(&summary, "dropout", "started") > 3 && count(&summary, "dropout", "finished") == 0);
+    assert!(summary["cohort"] == "main-rehearsal", "{summary}");
+    assert!(summary["total"]["included"] == 12, "{summary}");
+    assert!(count(&summary, "dropout", "started") > 3);
+    assert!(count(&summary, "dropout", "finished") == 0);
     assert!(count(&summary, "random", "excluded") > count(&summary, "careful", "excluded"));
     assert_eq!(summary["slipped_through"], count(&summary, "random", "included"));
     let exported = rows(&tacit.ok(&["export", "pilot", "--cohort", "main-rehearsal"]));
     assert!(exported.iter().all(|row| row["simulated"] == "true" && row["participant"].starts_with("sim-")));
-    assert!(!exported.is_empty() && rows(&tacit.ok(&["export", "pilot", "--cohort", "main"])).is_empty());
+    assert!(!exported.is_empty());
+    assert!(rows(&tacit.ok(&["export", "pilot", "--cohort", "main"])).is_empty());
     let of_people = tacit.json(&["report", "pilot"]);
     assert!(of_people["results"].as_array().unwrap().iter().all(|result| result["compared"] == 0));
 
@@ -69,7 +72,8 @@ async fn the_report_of_a_careful_crowd_finds_the_agreement_that_was_set() {
         let results = report["results"].as_array().unwrap();
         results.iter().find(|result| result["measure"] == "classification").unwrap()["mha"].as_f64().unwrap()
     };
-    assert!(mha("1") > 0.85 && mha("0") < 0.25);
+    assert!(mha("1") > 0.85);
+    assert!(mha("0") < 0.25);
 }
 
 #[tokio::test]
@@ -77,7 +81,8 @@ async fn one_button_rehearses_a_cohort_of_people() {
     let pilot = PilotFixture::new("quota = 5").await;
     let desk = ConsoleClient::set_up(&pilot.server).await;
     let page = desk.post("/study/pilot/cohort/main/simulate", &[]).await;
-    assert!(page.says("main-rehearsal Simulated") && page.says("Filling 5 places took"));
+    assert!(page.says("main-rehearsal Simulated"));
+    assert!(page.says("Filling 5 places took"));
     let refused = desk.post("/study/pilot/cohort/main-rehearsal/simulate", &[("noisy", "many")]).await;
     assert!(refused.says("Enter a whole number") && refused.says("Filling 5 places took"));
     assert!(desk.post("/study/pilot/cohort/main/clear", &[]).await.says("is a cohort of people"));

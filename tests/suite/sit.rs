@@ -44,7 +44,8 @@ async fn a_model_is_ranked_against_the_crowd_and_changes_none_of_its_figures() {
     );
     sit(&tacit, "openai:first", &["--samples", "4", "--shuffle"]);
     let after = report(&tacit);
-    assert!(after["results"] == before["results"] && after["participants"] == before["participants"]);
+    assert!(after["results"] == before["results"]);
+    assert!(after["participants"] == before["participants"]);
     assert_eq!(tacit.json(&["study", "status", "pilot"]), status);
     assert!(!tacit.json(&["sitting", "list", "pilot"]).to_string().contains("steady"));
 
@@ -62,16 +63,16 @@ async fn a_model_is_ranked_against_the_crowd_and_changes_none_of_its_figures() {
     let share = leaders.iter().filter(|label| **label == "deducible").count() as f64 / leaders.len() as f64;
     let (steady, first) = (ranked(&after, "steady-shuffled"), ranked(&after, "first-shuffled"));
     let near = |figure: &Value, expected: f64| (figure.as_f64().unwrap() - expected).abs() < 1e-9;
-    assert!(steady["compared"] == leaders.len() && near(&steady["mha"], share), "{steady}");
-    assert!(near(&steady["self_consistency"], 1.0) && first["self_consistency"].as_f64().unwrap() < 1.0);
+    assert!(steady["compared"] == leaders.len(), "{steady}");
+    assert!(near(&steady["mha"], share), "{steady}");
+    assert!(near(&steady["self_consistency"], 1.0));
+    assert!(first["self_consistency"].as_f64().unwrap() < 1.0);
     assert!(near(&first["order_bias"], 2.0 / 3.0), "{first}");
     let paid = entrant(&after, "steady-shuffled");
     assert!(near(&paid["cost"], paid["calls"].as_f64().unwrap() * (100.0 * 2.0 + 10.0 * 10.0) / 1e6));
-    assert!(
-        paid["checks"] == 4
-            && paid["checks_passed"] == 0
-            && entrant(&after, "first-shuffled")["cost"].is_null()
-    );
+    assert!(paid["checks"] == 4);
+    assert!(paid["checks_passed"] == 0);
+    assert_eq!(entrant(&after, "first-shuffled").get("cost"), Some(&serde_json::Value::Null));
 }
 
 #[tokio::test]
@@ -101,7 +102,8 @@ async fn an_unreadable_reply_is_asked_again_and_then_recorded_as_such() {
     let calls = tacit.json(&["sit", "pilot", "calls", "mute"]);
     assert_eq!(calls[2]["request"]["attempt"], 2);
     let report = report(&tacit);
-    assert!(ranked(&report, "mute")["mha"].is_null() && ranked(&report, "mute")["unparseable_share"] == 1.0);
+    assert_eq!(ranked(&report, "mute").get("mha"), Some(&serde_json::Value::Null));
+    assert!(ranked(&report, "mute")["unparseable_share"] == 1.0);
 }
 
 #[tokio::test]
@@ -109,26 +111,22 @@ async fn an_estimate_stores_nothing_and_a_budget_stops_what_resume_finishes() {
     let server = sitter().await;
     let tacit = rehearsed(&server).await;
     let foreseen = sit(&tacit, "openai:first", &["--estimate"])["calls"].clone();
-    assert!(server.requests().is_empty() && tacit.json(&["sit", "pilot"])["models"][0].is_null());
+    assert!(server.requests().is_empty());
+    assert_eq!(tacit.json(&["sit", "pilot"])["models"], serde_json::json!([]));
 
     let stopped = tacit.fails(&["sit", "pilot", "--model", "openai:first", "--max-calls", "3"]);
-    assert!(
-        stopped.contains("budget of 3 calls") && stopped.contains("tacit sit pilot resume first"),
-        "{stopped}"
-    );
+    assert!(stopped.contains("budget of 3 calls"), "{stopped}");
+    assert!(stopped.contains("tacit sit pilot resume first"), "{stopped}");
     assert!(report(&tacit).to_string().contains("Unfinished sittings of first"));
-    assert!(
-        tacit.fails(&["sit", "pilot", "resume", "first"]).contains("budget") && server.requests().len() == 3
-    );
+    assert!(tacit.fails(&["sit", "pilot", "resume", "first"]).contains("budget"));
+    assert!(server.requests().len() == 3);
     let done = tacit.json(&["sit", "pilot", "resume", "first", "--max-calls", "99"]);
-    assert!(
-        done["stage"] == "finished"
-            && done["usage"]["calls"] == foreseen
-            && foreseen == server.requests().len()
-    );
+    assert!(done["stage"] == "finished");
+    assert!(done["usage"]["calls"] == foreseen);
+    assert!(foreseen == server.requests().len());
 
     tacit.ok(&["sit", "pilot", "delete", "first"]);
-    assert!(report(&tacit)["leaderboard"]["models"][0].is_null());
+    assert_eq!(report(&tacit)["leaderboard"]["models"], serde_json::json!([]));
     assert_eq!(sit(&tacit, "openai:first", &[])["usage"]["calls"], 0, "the cache has every reply");
 }
 

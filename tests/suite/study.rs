@@ -27,10 +27,8 @@ async fn a_study_is_created_checked_previewed_and_published_after_a_review() {
     assert!(tacit.read("pages/example-a-2.html").contains("Shown only after some answers"));
 
     let unreviewed = tacit.fails(&["study", "publish", "first.toml"]);
-    assert!(
-        unreviewed.contains(checked["checks"][9]["statement"].as_str().unwrap())
-            && unreviewed.contains("--yes")
-    );
+    assert!(unreviewed.contains(checked["checks"][9]["statement"].as_str().unwrap()));
+    assert!(unreviewed.contains("--yes"));
     assert!(tacit.ok(&["study", "list"]).starts_with("No studies yet"));
     assert!(tacit.ok(&["study", "publish", "first.toml", "--yes"]).contains("/join/"));
     assert_eq!(tacit.json(&["study", "list"])[0]["state"], "open");
@@ -46,7 +44,8 @@ async fn a_stored_study_prints_as_a_file_that_publishes_the_same_and_can_be_copi
     let links = tacit.json(&["study", "publish", "pilot.toml", "--yes"])["links"].clone();
     tacit.write("again.toml", tacit.ok(&["study", "show", "pilot"]));
     let again = tacit.json(&["study", "publish", "again.toml", "--yes"]);
-    assert!(again["new_version"] == false && again["links"] == links);
+    assert!(again["new_version"] == false);
+    assert!(again["links"] == links);
     assert_eq!(tacit.json(&["study", "show", "pilot"])["cohort"][0]["closes"], "2031-05-01");
 
     tacit.write("renamed.toml", tacit.read("again.toml").replace("\"main\"", "\"other\""));
@@ -153,17 +152,16 @@ async fn the_demo_continues_where_it_was_and_its_report_follows_from_its_export(
     let first = path(&TestServer::start(&tacit, &["demo"]));
     let exported = rows(&tacit.ok(&["export", "demo"]));
     let server = TestServer::start(&tacit, &["demo"]);
-    assert!(path(&server) == first && rows(&tacit.ok(&["export", "demo"])) == exported);
+    assert!(path(&server) == first);
+    assert!(rows(&tacit.ok(&["export", "demo"])) == exported);
     assert!(HttpClient::new().get(server.participant_link()).await.says("no model's real output"));
     assert!(exported.iter().all(|row| row["example"] == "true" && row["simulated"] == "true"));
 
     let report = tacit.json(&["report", "demo", "--cohort", "simulated"]);
     let results = report["results"].as_array().unwrap();
     let reported: BTreeSet<&str> = results.iter().map(|result| result["measure"].as_str().unwrap()).collect();
-    assert!(
-        reported.is_superset(&["classification", "discard", "event_state", "timing", "removal"].into())
-            && !reported.contains("attention")
-    );
+    assert!(reported.is_superset(&["classification", "discard", "event_state", "timing", "removal"].into()));
+    assert!(!reported.contains("attention"));
     for result in results.iter().filter(|result| {
         ["classification", "event_state", "timing"].iter().any(|name| result["measure"] == *name)
     }) {
@@ -173,10 +171,8 @@ async fn the_demo_continues_where_it_was_and_its_report_follows_from_its_export(
                 && result["measure"] == row["measure"]
         };
         let (compared, mha) = agreement(&exported.iter().filter(counts).collect::<Vec<_>>());
-        assert!(
-            result["compared"] == compared && (result["mha"].as_f64().unwrap() - mha).abs() < 1e-12,
-            "{result}"
-        );
+        assert!(result["compared"] == compared, "{result}");
+        assert!((result["mha"].as_f64().unwrap() - mha).abs() < 1e-12, "{result}");
     }
     assert!(report["notice"].as_str().unwrap().contains("simulated"));
     let of_people = tacit.json(&["report", "demo"]);
@@ -190,7 +186,8 @@ async fn a_demo_with_a_model_asks_about_that_models_items_and_leaves_the_example
     drop(TestServer::start(&tacit, &["demo"]));
     let server = TestServer::start(&tacit, &["demo", "--model", "openai:mock"]);
     let consent = HttpClient::new().get(server.participant_link()).await;
-    assert!(consent.says("I agree") && !consent.says("Example study"));
+    assert!(consent.says("I agree"));
+    assert!(!consent.says("Example study"));
     let studies = tacit.json(&["study", "list"]);
     let runs: Vec<_> = studies.as_array().unwrap().iter().map(|study| &study["runs"][0]).collect();
     assert_eq!(runs, ["example-story", "example-a", "demo-mock"]);

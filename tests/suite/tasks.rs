@@ -76,7 +76,8 @@ async fn an_uploaded_scale_is_rated_and_a_model_added_later_meets_the_same_answe
     let pages = take_part(&link, "", as_told).await;
     assert_eq!(pages.len(), 4, "consent, instructions, one page of rows, thanks");
     assert!(pages[2].body.contains("Worth 2\n&lt;b&gt;really"));
-    assert!(!pages[1].says("Part 1") && !pages[2].says("Part 1"), "a form of one part counts no parts");
+    assert!(!pages[1].says("Part 1"), "a form of one part counts no parts");
+    assert!(!pages[2].says("Part 1"), "a form of one part counts no parts");
     take_part(&link, "", as_told).await;
     take_part(&link, "", |_, _| "3".to_owned()).await;
     let report = tacit.json(&["report", "my-reviews"]);
@@ -154,7 +155,8 @@ async fn without_labels_people_are_reported_alone_until_a_model_sits_the_form() 
         take_part(&link, "", |text, _| if text == "Good" { "glad" } else { "sad" }.to_owned()).await;
     }
     let alone = &tacit.json(&["report", "mood", "--out", "report"])["results"][0];
-    assert!(alone["krippendorff_alpha"] == 1.0 && alone.get("mha").is_none());
+    assert!(alone["krippendorff_alpha"] == 1.0);
+    assert!(alone.get("mha").is_none());
     assert!(!tacit.read("report/report.html").contains("Models against people"));
     tacit.ok(&["sit", "mood", "--model", "openai:first"]);
     assert_eq!(tacit.json(&["report", "mood"])["leaderboard"]["measures"][0]["ranking"][0]["mha"], 2.0 / 3.0);

@@ -31,7 +31,7 @@ pub enum Actor<'a> {
 
 /// Records a change, or a download. `action` goes on from the actor's name, as in
 /// "published version 2". It names participants by pseudonym alone, so that it outlives a withdrawal.
-pub async fn audit(
+pub(crate) async fn audit(
     store: &Store,
     actor: Actor<'_>,
     study: Option<&str>,

@@ -99,7 +99,7 @@ pub fn usable<'a>(config: &'a Config, model: &str) -> Result<&'a ModelConfig> {
 
 /// Enters `action` in the audit log, and commits it with the change that it describes.
 pub(crate) async fn commit_as(mut db: Db, actor: Actor<'_>, study: Option<&str>, action: &str) -> Result<()> {
-    db.insert_audit(actor.name(), study, action, Timestamp::now()).await?;
+    actor.record(&mut db, study, action, Timestamp::now()).await?;
     db.commit().await
 }
 

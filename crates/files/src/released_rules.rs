@@ -8,13 +8,13 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
-use tacit_base::text::same_name;
 use std::collections::HashMap;
 
 use serde::Serialize;
 use serde_json::json;
 use tacit_base::error::{Error, Message, Result};
-use tacit_base::text::words::{one_line, quoted};
+use tacit_base::text::same_name;
+use tacit_base::text::words::quoted;
 use tacit_reasoner::{Listing, Rules, Sex};
 
 const MAX_RELATIONS: usize = 500;

@@ -28,7 +28,7 @@ use tacit_items::extraction::{Context, StatementId};
 use self::review::ReviewStatement;
 use crate::definition::{AttentionCheck, Definition};
 use crate::form::template::Template;
-use crate::form::{Form, FormKey, FormWording, Stimulus};
+use crate::form::{Form, FormKey, FormPresentation, Stimulus};
 
 /// The answer to a statement that the model gave up, and to a fabricated one.
 const WRONG: &str = "wrong";
@@ -89,9 +89,9 @@ struct SourceItem {
 /// `sources` are those that the definition names. The same input always gives the same forms.
 pub fn compose(definition: &Definition, template: &Template, sources: &[ItemSource]) -> Result<Composition> {
     check_names(definition, template)?;
-    let voice = voice(definition, template, sources);
+    let presentation = presentation(definition, template, sources);
     if let [source @ ItemSource { content: SourceContent::Table(rows), .. }] = sources {
-        return table::compose(definition, template, (source, rows), &voice);
+        return table::compose(definition, template, (source, rows), &presentation);
     }
 
     let mut composition = Composition { forms: Vec::new(), checks: Vec::new(), warnings: Vec::new() };
@@ -105,7 +105,7 @@ pub fn compose(definition: &Definition, template: &Template, sources: &[ItemSour
             composition.checks.extend(checks::review(definition, source, material)?);
         }
         for (number, share) in (1..).zip(shares(definition, source, &materials)?) {
-            let (form, key) = builder::build(definition, template, voice.clone(), source, share)?;
+            let (form, key) = builder::build(definition, template, presentation.clone(), source, share)?;
             let name = Some(source.name()).filter(|name| !name.is_empty()).unwrap_or("form");
             composition.forms.push(ComposedForm { name: format!("{name}-{number}"), form, key });
         }
@@ -231,8 +231,8 @@ fn even_shares<T>(mut rest: &[T], limit: usize) -> impl Iterator<Item = &[T]> {
     })
 }
 
-fn voice(definition: &Definition, template: &Template, sources: &[ItemSource]) -> FormWording {
-    FormWording {
+fn presentation(definition: &Definition, template: &Template, sources: &[ItemSource]) -> FormPresentation {
+    FormPresentation {
         title: definition.title.clone(),
         contact: definition.contact.clone(),
         language: template.language.get_ref().clone(),

@@ -29,7 +29,7 @@ pub use sheet::{SavedPage, Sheet};
 pub use submission::{PostedPage, SubmitOutcome};
 use tacit_items::triplet::Triplet;
 
-pub use crate::definition::ExtraSection;
+use crate::definition::ExtraSection;
 
 /// The version of the stored JSON of a form and its key.
 pub const FORMAT: u32 = 1;
@@ -40,14 +40,15 @@ pub type Answers = BTreeMap<String, String>;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Form {
     pub format: u32,
-    pub voice: FormWording,
+    #[serde(rename = "voice")]
+    pub presentation: FormPresentation,
     pub sections: Vec<Section>,
     pub pages: Vec<Page>,
 }
 
 /// What every page of a study says around its questions.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct FormWording {
+pub struct FormPresentation {
     pub title: String,
     pub contact: String,
     pub language: String,

@@ -11,8 +11,7 @@ use tacit_items::entailment::{Pair, Scores};
 use tacit_items::extraction::{Context, Run, StatementId};
 
 use self::codes::Codes;
-pub use crate::definition::CohortKind;
-use crate::definition::{AdaptiveSettings, Provenance, SourceKind};
+use crate::definition::{AdaptiveSettings, CohortKind, Provenance, SourceKind};
 use crate::lineage::{ChangeKind, ChangeOutcome, VersionChange};
 use crate::model_cohort::ModelCohort;
 

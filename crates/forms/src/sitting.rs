@@ -3,8 +3,7 @@
 use jiff::Timestamp;
 use tacit_base::id::{CohortId, FormId, SittingId};
 
-use crate::definition::Cohort;
-use crate::form::ExtraSection;
+use crate::definition::{Cohort, ExtraSection};
 use crate::observations::Standing;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -155,6 +155,7 @@ impl RecordedCrowd {
                 collected[item].push(LABELS.iter().position(|&label| label == row["answer"]).unwrap());
             }
         }
+
         assert_eq!(collected.iter().map(Vec::len).collect::<Vec<_>>(), *self.given.lock().unwrap());
         let labels =
             || self.votes.iter().zip(&collected).map(|(all, some)| (plurality(all), plurality(some)));

@@ -28,7 +28,8 @@ pub struct Browser {
 impl Browser {
     pub fn new(link: &str, seed: u64) -> Self {
         let (host, link) = link.strip_prefix("http://").unwrap().split_once('/').unwrap();
-        let (host, link) = (host.to_owned(), format!("/{link}"));
+        let host = host.to_owned();
+        let link = format!("/{link}");
         let (path, head, body, acknowledged) = Default::default();
         Self { host, link, stream: None, path, head, body, seed, acknowledged }
     }
@@ -70,9 +71,13 @@ impl Browser {
     /// The encoded form, and the answers in it: any option, the first box of a list, a triplet in a text box.
     fn fill_in(&mut self) -> (String, PostedAnswers) {
         let page = std::mem::take(&mut self.body);
-        let (mut form, mut answers, mut options) = (String::new(), PostedAnswers::new(), 0);
+        let mut form = String::new();
+        let mut answers = PostedAnswers::new();
+        let mut options = 0;
+
         // The triggers that each chosen option meets, which reveal the follow-ups on its page.
-        let (mut met, mut is_hidden) = (Vec::<&str>::new(), false);
+        let mut met = Vec::<&str>::new();
+        let mut is_hidden = false;
         for tag in page.split('<').filter(|tag| tag.starts_with(['d', 'i', 't', 'f'])) {
             let field = || (attribute(tag, " name=\"").to_owned(), attribute(tag, " value=\"").to_owned());
             if tag.starts_with("div class=\"block\"") {
@@ -100,6 +105,7 @@ impl Browser {
                 met.push(attribute(tag, " data-meets=\""));
             }
         }
+
         for (name, value) in &answers {
             form.extend([name, "=", &value.replace(' ', "+"), "&"]);
         }

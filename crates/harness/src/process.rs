@@ -39,7 +39,8 @@ impl Process {
     }
 
     pub fn started(mut self) -> Self {
-        let (mut output, mut printed) = (BufReader::new(self.child.stdout.take().unwrap()), String::new());
+        let mut output = BufReader::new(self.child.stdout.take().unwrap());
+        let mut printed = String::new();
         while output.read_line(&mut printed).unwrap() > 0 && !printed.ends_with("\n}\n") {}
         self.announced = serde_json::from_str(&printed).unwrap_or_else(|_| panic!("{}", self.log()));
         self

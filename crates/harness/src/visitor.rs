@@ -51,14 +51,16 @@ impl HttpClient {
     }
 
     pub async fn send(&self, mut request: RequestBuilder) -> HtmlPage {
-        let (mut redirected, mut cookies) = (false, Vec::<String>::new());
+        let mut redirected = false;
+        let mut cookies = Vec::<String>::new();
         loop {
             if let Some(cookie) = cookies.last().or(self.cookie.as_ref()).filter(|_| self.cookie.is_some()) {
                 request = request.header(COOKIE, cookie);
             }
             let response = request.send().await.unwrap();
-            let (status, url, headers) =
-                (response.status().as_u16(), response.url().clone(), response.headers().clone());
+            let status = response.status().as_u16();
+            let url = response.url().clone();
+            let headers = response.headers().clone();
             let set = headers
                 .get_all(SET_COOKIE)
                 .iter()
@@ -115,7 +117,8 @@ impl HtmlPage {
         let controls = Selector::parse("input[name], textarea[name], select[name], button").unwrap();
         let chosen = Selector::parse("option[selected]").unwrap();
         let forms = self.each("form[method=post]", |form| {
-            let (mut fields, mut pressed) = (PostedFields::new(), false);
+            let mut fields = PostedFields::new();
+            let mut pressed = false;
             for control in form.select(&controls) {
                 let value = match (control.value().name(), control.attr("type")) {
                     ("button", _) if std::mem::replace(&mut pressed, true) => continue,

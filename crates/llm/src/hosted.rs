@@ -69,6 +69,7 @@ impl HostedModel {
         let client = client
             .build()
             .map_err(|error| Error::internal(format!("cannot set up HTTPS: {}", cause(error))))?;
+
         let dialect: Box<dyn ChatDialect> = match endpoint.kind {
             ProviderKind::Anthropic => Box::new(anthropic::Messages),
             ProviderKind::Ollama => Box::new(ollama::Chat { context_tokens }),

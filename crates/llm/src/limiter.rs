@@ -157,6 +157,7 @@ impl LimiterState {
             }
             self.recent.push_back(SentRequest { number: self.sent + 1, at: now, tokens });
         }
+
         // Evenly spread, as providers enforce a minute's limit over shorter spans too.
         self.not_before = self.limits.requests_per_minute.map(|most| now + MINUTE / most.max(1));
         self.in_flight += 1;

@@ -115,6 +115,7 @@ impl ModelConfig {
         if let Some(model) = connected.as_ref().and_then(Weak::upgrade) {
             return Ok(model);
         }
+
         let model: Arc<dyn Model> = match &self.provider {
             Some(provider) if self.embeds => {
                 Arc::new(HostedModel::embedding(provider.endpoint(name, &provider::variable)?, name)?)

@@ -41,6 +41,7 @@ impl NliModelSource {
         if !Path::new(given).is_dir() {
             return Ok(Self { name: given.to_owned(), folder: None });
         }
+
         let folder = Path::new(given).canonicalize().map_err(Error::at(Path::new(given)))?;
         let mut contents = String::new();
         for file in [CONFIG, TOKENIZER, WEIGHTS] {
@@ -52,6 +53,7 @@ impl NliModelSource {
             }
             contents += &fingerprint(&path).map_err(Error::at(&path))?;
         }
+
         // A report should show no path, and new weights in the same folder are another model.
         let title = folder.file_name().unwrap_or_default().display();
         Ok(Self { name: format!("{title}@{:.8}", digest::sha256_hex(&contents)), folder: Some(folder) })
@@ -73,7 +75,9 @@ impl NliModelSource {
 }
 
 fn fingerprint(path: &Path) -> std::io::Result<String> {
-    let (mut file, mut hasher, mut piece) = (std::fs::File::open(path)?, Sha256::new(), vec![0; 1 << 20]);
+    let mut file = std::fs::File::open(path)?;
+    let mut hasher = Sha256::new();
+    let mut piece = vec![0; 1 << 20];
     loop {
         match file.read(&mut piece)? {
             0 => return Ok(format!("{:x?}", &hasher.finalize()[..])),

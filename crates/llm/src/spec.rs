@@ -43,6 +43,7 @@ impl FromStr for ModelSpec {
                 "an address names no model. Write openai:NAME, and set OPENAI_BASE_URL to the address.",
             ));
         }
+
         let is_usable = (1..=MAX_CHARS).contains(&name.len())
             && !name.contains(char::is_control)
             && names::check("provider", &provider).is_ok();

@@ -98,7 +98,8 @@ impl Families {
         let mut families = Self(HashMap::default());
         for fact in table.rows.iter().map(|row| row.fact) {
             if set.unless_linked_by.contains(&fact.relation) {
-                let (one, other) = (families.head(fact.subject), families.head(fact.object));
+                let one = families.head(fact.subject);
+                let other = families.head(fact.object);
                 if one != other {
                     families.0.insert(one.max(other), one.min(other));
                 }

@@ -17,7 +17,6 @@ mod system;
 #[cfg(test)]
 mod tests;
 
-pub use self::character_matching::plain;
 pub use self::comparison::{GraphComparison, MatchCriterion, MatchedClaim, compare};
 pub use self::corpus::Genre;
 pub use self::counts::{METRICS, MatchCounts, PrecisionRecall};

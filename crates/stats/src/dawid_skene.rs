@@ -176,7 +176,8 @@ mod tests {
         };
         let fit = DawidSkene::fit(&ratings).unwrap();
         assert!(fit.converged);
-        assert!(right(&fit.consensus) > 380 && right(&plurality(&ratings)) < 350);
+        assert!(right(&fit.consensus) > 380);
+        assert!(right(&plurality(&ratings)) < 350);
         for (reliability, skill) in fit.reliability.iter().zip(skill) {
             assert!((reliability.unwrap() - skill).abs() < 0.07, "{reliability:?} for {skill}");
         }

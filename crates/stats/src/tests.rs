@@ -157,7 +157,8 @@ proptest! {
         ];
         let raters = DawidSkene::fit(&ratings).map_or(Vec::new(), |fit| fit.reliability);
         for figure in reliabilities(&ratings).into_iter().chain(others).chain(raters).flatten() {
-            prop_assert!(figure.is_finite() && figure <= 1.0 + 1e-12, "{figure}");
+            prop_assert!(figure.is_finite(), "{figure}");
+            prop_assert!(figure <= 1.0 + 1e-12, "{figure}");
         }
     }
 

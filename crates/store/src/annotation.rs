@@ -196,10 +196,10 @@ impl Db {
         let select = "SELECT format, entry FROM annotation_rulings WHERE document_id = $1 ORDER BY id";
         let rows: Vec<(i64, String)> = sqlx::query_as(select).bind(document.0).all(self).await?;
         let ruling = |(format, entry): &(i64, String)| {
-let stored: StoredRuling = from_versioned_json("this adjudication", (*format, FORMAT), entry)?;
-Ok(stored.ruling)
-};
-rows.iter().map(ruling).collect()
+            let stored: StoredRuling = from_versioned_json("this adjudication", (*format, FORMAT), entry)?;
+            Ok(stored.ruling)
+        };
+        rows.iter().map(ruling).collect()
     }
 }
 

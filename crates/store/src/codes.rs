@@ -5,15 +5,15 @@ mod calls;
 use std::collections::BTreeSet;
 
 pub use calls::CodeCall;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::Result;
 use tacit_base::id::{SittingId, StudyId};
 use tacit_forms::codes::{Code, CodeSlot, Codes};
 
 use crate::query::{Execute, Fetch};
-use crate::{Db, from_json, to_json};
+use crate::{Db, from_versioned_json, to_json};
 
 /// The version of a stored code's JSON.
-const FORMAT: i64 = 1;
+const FORMAT: u32 = 1;
 
 impl Db {
     pub async fn codes(&mut self, study: StudyId) -> Result<Codes> {
@@ -39,7 +39,7 @@ impl Db {
             let insert = "INSERT INTO codes (study_id, passage, slot, sitting_id, format, code)
                 VALUES ($1, $2, $3, $4, $5, $6)";
             let query = sqlx::query(insert).bind(study.0).bind(&slot.passage).bind(&slot.key).bind(sitting);
-            query.bind(FORMAT).bind(&code).run(self).await?;
+            query.bind(i64::from(FORMAT)).bind(&code).run(self).await?;
         }
         Ok(())
     }
@@ -69,9 +69,8 @@ impl Db {
 }
 
 fn read(rows: Vec<(String, i64, String)>) -> Result<Codes> {
-    let codes = rows.into_iter().map(|(slot, format, code)| match format {
-        FORMAT => Ok((slot, from_json(&code)?)),
-        _ => Err(Error::invalid("this study was coded with a newer Tacit. Upgrade Tacit.")),
-    });
-    codes.collect()
+    let code = |(slot, format, code): (String, i64, String)| {
+        Ok((slot, from_versioned_json("this study's coding", (format, FORMAT), &code)?))
+    };
+    rows.into_iter().map(code).collect()
 }

@@ -1,6 +1,6 @@
-//! Finding and opening the database.
+//! Opening the database.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use sqlx::any::AnyPoolOptions;
@@ -10,6 +10,7 @@ use tacit_base::disk::sqlite_files::SQLITE_FILE;
 use tacit_base::error::{Error, Remedy, Result};
 
 use crate::failure::db_error;
+use crate::location::{DatabaseLocation, sqlite_url};
 use crate::{Backend, Store, migrations};
 
 pub(super) const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; \
@@ -19,15 +20,6 @@ pub(super) const SQLITE_WRITER_SETTINGS: &str = "PRAGMA temp_store = MEMORY";
 /// A process that is frozen or cut off must not hold its locks against all others.
 const POSTGRES_WRITER_SETTINGS: &str = "SET idle_in_transaction_session_timeout = '60s'";
 const LONGEST_PING: Duration = Duration::from_secs(2);
-
-#[derive(Clone)]
-pub enum DatabaseLocation {
-    /// The folder that holds an SQLite database.
-    Folder(PathBuf),
-    Postgres {
-        url: String,
-    },
-}
 
 impl Store {
     /// Opens the database, creating it and bringing its tables up to date as needed.
@@ -50,9 +42,10 @@ impl Store {
     }
 
     fn from_pools(backend: Backend, writers: AnyPool, readers: AnyPool, background_readers: AnyPool) -> Self {
-        let (forms, clerk, home) =
-            (Default::default(), Default::default(), tokio::runtime::Handle::current());
-        Self { backend, readers, background_readers, writers, forms, clerk, home }
+        let forms = Default::default();
+        let page_batcher = Default::default();
+        let home = tokio::runtime::Handle::current();
+        Self { backend, readers, background_readers, writers, forms, page_batcher, home }
     }
 }
 
@@ -75,12 +68,6 @@ fn sqlite_pool(connections: u32) -> AnyPoolOptions {
     options.after_connect(|connection, _| {
         Box::pin(async move { connection.execute(SQLITE_SETTINGS).await.map(drop) })
     })
-}
-
-/// A write past `ulimit -f` then fails as on a full disk. Unhandled, SIGXFSZ would end the process.
-pub(super) fn survive_file_size_limit() {
-    #[cfg(unix)]
-    drop(tokio::signal::unix::signal(tokio::signal::unix::SignalKind::from_raw(25)));
 }
 
 async fn open_postgres(url: &str) -> Result<Store> {
@@ -110,17 +97,4 @@ async fn answers(connection: &mut AnyConnection) -> sqlx::Result<bool> {
 fn pool_options(connections: u32) -> AnyPoolOptions {
     let options = AnyPoolOptions::new().max_connections(connections).test_before_acquire(false);
     options.acquire_timeout(Duration::from_secs(15))
-}
-
-pub(super) fn sqlite_url(file: &Path) -> Result<String> {
-    let absolute = std::path::absolute(file).map_err(Error::at(file))?;
-    let path = absolute.to_str().ok_or_else(|| {
-        Error::invalid(format!("{} is not valid Unicode.", file.display()))
-            .with_remedy(Remedy::ChooseDataFolder)
-    })?;
-    let encode = |byte: u8| match byte {
-        b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    Ok(format!("sqlite:{}?mode=rwc", path.bytes().map(encode).collect::<String>()))
 }

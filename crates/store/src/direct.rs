@@ -7,8 +7,8 @@ use sqlx::{AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Executor};
 use tacit_base::disk::sqlite_files::SQLITE_FILE;
 use tacit_base::error::{Error, Remedy, Result};
 
-use crate::connect::{sqlite_url, survive_file_size_limit};
 use crate::failure::db_error;
+use crate::location::sqlite_url;
 use crate::{Backend, DatabaseLocation};
 
 /// Closed or dropped, it rolls back a transaction that is still open.
@@ -96,15 +96,8 @@ impl DirectConnection {
     }
 }
 
-impl DatabaseLocation {
-    /// Refuses a folder without a database, so that a mistyped one is not created.
-    pub(super) fn check_exists(&self) -> Result<()> {
-        match self {
-            Self::Folder(folder) if !folder.join(SQLITE_FILE).exists() => {
-                Err(Error::not_found(format!("{} holds no Tacit database.", folder.display()))
-                    .with_remedy(Remedy::FindDataFolder))
-            }
-            _ => Ok(()),
-        }
-    }
+/// A write past `ulimit -f` then fails as on a full disk. Unhandled, SIGXFSZ would end the process.
+pub(super) fn survive_file_size_limit() {
+    #[cfg(unix)]
+    drop(tokio::signal::unix::signal(tokio::signal::unix::SignalKind::from_raw(25)));
 }

@@ -19,6 +19,7 @@ pub mod health;
 pub mod imports;
 mod item_tables;
 pub mod jobs;
+mod location;
 mod migrations;
 pub mod model_sittings;
 mod page_batcher;
@@ -40,14 +41,15 @@ mod versions;
 pub mod workbench;
 pub mod write_queue;
 
-pub use connect::DatabaseLocation;
 pub use erasing::DeletionTraces;
 use jiff::Timestamp;
+pub use location::DatabaseLocation;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::pool::PoolConnection;
 use sqlx::{Any, AnyConnection, AnyPool, Transaction};
 use tacit_base::error::{Error, Result};
+use tacit_base::format_version;
 use tacit_base::process::background;
 use tokio::runtime::Handle as Runtime;
 use tokio::task::JoinSet;
@@ -63,7 +65,7 @@ pub struct Store {
     /// On SQLite a single connection, so that writers queue here and not on the file's lock.
     writers: AnyPool,
     forms: forms::FormCache,
-    clerk: page_batcher::PageBatcher,
+    page_batcher: page_batcher::PageBatcher,
     /// The runtime that opened the store. It outlives a stopping server's request threads.
     home: Runtime,
 }
@@ -166,6 +168,16 @@ fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
         let column = error.column();
         Error::internal(format!("a stored value is damaged: a {kind}, at character {column}"))
     })
+}
+
+/// `what` is named in the refusal of a `stored` format that is later than the `newest`.
+fn from_versioned_json<T: DeserializeOwned>(
+    what: &str,
+    (stored, newest): (i64, u32),
+    text: &str,
+) -> Result<T> {
+    format_version::check(what, stored.unsigned_abs(), newest)?;
+    from_json(text)
 }
 
 fn time(milliseconds: i64) -> Result<Timestamp> {

@@ -2,6 +2,7 @@
 
 use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Result};
+use tacit_base::format_version;
 use tacit_base::id::{FormId, ModelCohortId, ModelSittingId, StudyId};
 use tacit_base::text::names;
 use tacit_forms::model_cohort::{FORMAT, ModelSheet, SittingRecipe};
@@ -152,8 +153,6 @@ impl Db {
 
 fn cohort(row: &AnyRow) -> Result<StoredModelCohort> {
     let recipe: SittingRecipe = row.json("recipe")?;
-    if recipe.format > FORMAT {
-        return Err(Error::invalid("a model sat this study under a newer Tacit. Upgrade Tacit."));
-    }
+    format_version::check("a model's sitting of this study", recipe.format, FORMAT)?;
     Ok(StoredModelCohort { id: row.read("id")?, name: row.read("name")?, recipe })
 }

@@ -1,7 +1,7 @@
 //! Saves participants' pages. Those that are waiting share one read, one write and one commit, and each
 //! is acknowledged after that commit.
 //!
-//! The clerk only ever saves time. A page that it cannot take, for whatever reason, is handed back and
+//! Batching only ever saves time. A page that cannot be batched, for whatever reason, is handed back and
 //! gets a transaction of its own, in which it alone succeeds or fails.
 
 use std::collections::HashMap;
@@ -47,9 +47,9 @@ impl Store {
         token: &str,
         change: impl Fn(&mut LoadedSitting) -> SubmitOutcome + Send + Sync + 'static,
     ) -> Result<Option<SheetUpdateResult>> {
-        let queue = self.clerk.0.get_or_init(|| {
-            let (queue, errands) = mpsc::unbounded_channel();
-            self.home.spawn(work(Self { clerk: PageBatcher::default(), ..self.clone() }, errands));
+        let queue = self.page_batcher.0.get_or_init(|| {
+            let (queue, requests) = mpsc::unbounded_channel();
+            self.home.spawn(work(Self { page_batcher: PageBatcher::default(), ..self.clone() }, requests));
             queue
         });
         let (change, (done, changed)): (Arc<SheetUpdate>, _) = (Arc::new(change), oneshot::channel());
@@ -57,7 +57,7 @@ impl Store {
         let outcome = async {
             match changed.await {
                 Ok(changed) => Ok(Some(changed)),
-                Err(_) => alone(self, token, &*change).await,
+                Err(_) => save_alone(self, token, &*change).await,
             }
         };
         timeout(SAVE_TIMEOUT, outcome).await.map_err(|_| Error::database_timeout())?
@@ -65,14 +65,14 @@ impl Store {
 }
 
 async fn work(store: Store, mut queue: mpsc::UnboundedReceiver<SaveRequest>) {
-    let mut errands = Vec::new();
-    while queue.recv_many(&mut errands, MAX_BATCH_SIZE).await > 0 {
+    let mut requests = Vec::new();
+    while queue.recv_many(&mut requests, MAX_BATCH_SIZE).await > 0 {
         let next = Instant::now() + COMMIT_INTERVAL;
-        errands.retain(|errand| !errand.done.is_closed());
-        if errands.is_empty() {
+        requests.retain(|request| !request.done.is_closed());
+        if requests.is_empty() {
             continue;
         }
-        let attempt = AssertUnwindSafe(together(&store, &errands)).catch_unwind();
+        let attempt = AssertUnwindSafe(save_together(&store, &requests)).catch_unwind();
         let changed = match timeout(SAVE_TIMEOUT, attempt).await {
             Ok(Ok(Ok(changed))) => changed,
             Ok(Ok(Err(error))) => {
@@ -81,9 +81,9 @@ async fn work(store: Store, mut queue: mpsc::UnboundedReceiver<SaveRequest>) {
             }
             Ok(Err(_)) | Err(_) => Vec::new(),
         };
-        for (errand, changed) in errands.drain(..).zip(changed) {
+        for (request, changed) in requests.drain(..).zip(changed) {
             if let Some(changed) = changed {
-                errand.done.send(changed).ok();
+                request.done.send(changed).ok();
             }
         }
         if queue.len() < MAX_BATCH_SIZE {
@@ -93,36 +93,38 @@ async fn work(store: Store, mut queue: mpsc::UnboundedReceiver<SaveRequest>) {
 }
 
 /// `None` for a sitting that is unknown, damaged, being written by someone else, or here a second time.
-async fn together(store: &Store, errands: &[SaveRequest]) -> Result<Vec<Option<SheetUpdateResult>>> {
+async fn save_together(store: &Store, requests: &[SaveRequest]) -> Result<Vec<Option<SheetUpdateResult>>> {
     let mut db = store.write().await?;
-    let tokens = db.lock_free_sittings(errands.iter().map(|errand| errand.token.clone()).collect()).await?;
-    let desks = db.load_sittings(&tokens).await?.into_iter().flatten();
-    let mut desks: HashMap<_, _> = desks.map(|desk| (desk.sitting.token.clone(), desk)).collect();
-    let apply = |errand: &SaveRequest| {
-        let mut desk = desks.remove(&errand.token)?;
-        let submitted = (errand.change)(&mut desk);
-        Some((desk, submitted))
+    let tokens =
+        db.lock_free_sittings(requests.iter().map(|request| request.token.clone()).collect()).await?;
+    let sittings = db.load_sittings(&tokens).await?.into_iter().flatten();
+    let mut sittings: HashMap<_, _> = sittings.map(|loaded| (loaded.sitting.token.clone(), loaded)).collect();
+    let apply = |request: &SaveRequest| {
+        let mut loaded = sittings.remove(&request.token)?;
+        let submitted = (request.change)(&mut loaded);
+        Some((loaded, submitted))
     };
-    let changed: Vec<_> = errands.iter().map(apply).collect();
+    let changed: Vec<_> = requests.iter().map(apply).collect();
     let mut taken = Vec::new();
-    for (desk, submitted) in changed.iter().flatten() {
+    for (loaded, submitted) in changed.iter().flatten() {
         if submitted.is_kept() {
-            taken.push((&desk.sitting, &desk.sheet));
+            taken.push((&loaded.sitting, &loaded.sheet));
         }
     }
+
     db.save_sittings(&taken).await?;
     db.commit().await?;
     Ok(changed)
 }
 
-async fn alone(store: &Store, token: &str, change: &SheetUpdate) -> Result<Option<SheetUpdateResult>> {
+async fn save_alone(store: &Store, token: &str, change: &SheetUpdate) -> Result<Option<SheetUpdateResult>> {
     let mut db = store.write().await?;
     db.lock_sitting(token).await?;
-    let Some(mut desk) = db.load_sitting(token).await? else { return Ok(None) };
-    let submitted = change(&mut desk);
+    let Some(mut loaded) = db.load_sitting(token).await? else { return Ok(None) };
+    let submitted = change(&mut loaded);
     if submitted.is_kept() {
-        db.save_sitting(&desk.sitting, &desk.sheet).await?;
+        db.save_sitting(&loaded.sitting, &loaded.sheet).await?;
         db.commit().await?;
     }
-    Ok(Some((desk, submitted)))
+    Ok(Some((loaded, submitted)))
 }

@@ -139,6 +139,7 @@ impl Db {
         let Some(id) = query.optional(self).await?.map(RunId) else {
             return Ok(None);
         };
+
         for (position, context) in (0i64..).zip(&run.contexts) {
             let insert =
                 sqlx::query("INSERT INTO run_contexts (run_id, position, context) VALUES ($1, $2, $3)");

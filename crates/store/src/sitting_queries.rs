@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use sqlx::AssertSqlSafe;
 use tacit_base::error::Result;
 use tacit_base::id::{CohortId, FormId};
-use tacit_forms::observations::CohortKind;
+use tacit_forms::definition::CohortKind;
 use tacit_forms::sitting::Sitting;
 
 use crate::cohorts::StoredCohort;
@@ -98,6 +98,7 @@ impl SittingSearch<'_> {
             )
         };
         let rules = self.cohorts.iter().map(rule).reduce(|rules, next| format!("{rules}, {next}"))?;
+
         // REPLACE finds a part of a text in both databases, and has no wildcards to escape.
         let or_by_id = match self.by_recruitment_id {
             true => {
@@ -106,6 +107,7 @@ impl SittingSearch<'_> {
             }
             false => "",
         };
+
         Some(AssertSqlSafe(format!(
             "WITH rules (cohort, simulated, exclude_after) AS (VALUES {rules})
             SELECT {columns} FROM sittings JOIN rules ON cohort = cohort_id

@@ -90,6 +90,7 @@ impl Db {
             .one(self)
             .await
             .map(SittingId)?;
+
         let insert = sqlx::query("INSERT INTO sheets (sitting_id, sheet) VALUES ($1, $2)");
         insert.bind(id.0).bind(to_json(&Sheet::default())?).run(self).await?;
         Ok(id)
@@ -120,12 +121,13 @@ impl Db {
         for token in tokens {
             select = select.bind(searchable(token));
         }
-        let mut desks = Vec::new();
+
+        let mut sittings = Vec::new();
         for row in select.all(self).await? {
             let form = self.form(row.read("form_id")?).await?;
-            desks.push(loaded_sitting_from_row(&row, form));
+            sittings.push(loaded_sitting_from_row(&row, form));
         }
-        Ok(desks)
+        Ok(sittings)
     }
 
     pub async fn sitting_by_entry_key(&mut self, entry_key: &str) -> Result<Option<Sitting>> {
@@ -203,6 +205,7 @@ impl Db {
             FROM (VALUES {}) AS given WHERE id = column1",
             placeholders(sittings.len(), 8)
         )));
+
         let mut update_sheets = sqlx::query(AssertSqlSafe(format!(
             "UPDATE sheets SET sheet = column2 FROM (VALUES {}) AS given WHERE sitting_id = column1",
             placeholders(sittings.len(), 2)
@@ -219,6 +222,7 @@ impl Db {
                 .bind(sitting.shown_code.as_deref());
             update_sheets = update_sheets.bind(sitting.id.0).bind(to_json(sheet)?);
         }
+
         update_sittings.run(self).await?;
         update_sheets.run(self).await?;
         Ok(())

@@ -122,8 +122,8 @@ impl Db {
         cohort: CohortId,
         items: &BTreeSet<ItemKey>,
     ) -> Result<BTreeMap<ItemKey, ItemTally>> {
-        let (keys, mut tallies) =
-            (items.iter().map(|item| item.0.to_string()).collect::<Vec<_>>(), BTreeMap::new());
+        let keys = items.iter().map(|item| item.0.to_string()).collect::<Vec<_>>();
+        let mut tallies = BTreeMap::new();
         for keys in keys.chunks(BATCH) {
             let select = format!(
                 "SELECT tally FROM item_tallies WHERE cohort_id = $1 AND item IN ({})",
@@ -152,7 +152,9 @@ impl Db {
                 let (ItemTally { key, place, context, .. }, need) = (tally, judge.need(tally));
                 let turn = or_null(if let Some(VoteNeed::Turn(turn)) = need { Some(turn) } else { None });
                 let settled = or_null(need.map(|need| i64::from(need == VoteNeed::Settled)));
-                let (item, votes, agrees) = (key.0, tally.votes(), or_null(tally.agrees().map(i64::from)));
+                let item = key.0;
+                let votes = tally.votes();
+                let agrees = or_null(tally.agrees().map(i64::from));
                 let texts = format!("${}, ${}", 2 * row + 1, 2 * row + 2);
                 format!(
                     "({texts}, {cohort}, {item}, {place}, {context}, {votes}, {turn}, {settled}, {agrees})"

@@ -118,7 +118,9 @@ impl Db {
         let query =
             sqlx::query_as(select).bind(workbench.id.0).bind(after as i64).bind(workbench.revision as i64);
         let rows: Vec<(i64, String)> = query.all(self).await?;
-        rows.iter().map(|(format, entry)| from_versioned_json("this workbench", (*format, FORMAT), entry)).collect()
+        rows.iter()
+            .map(|(format, entry)| from_versioned_json("this workbench", (*format, FORMAT), entry))
+            .collect()
     }
 
     /// The number of the entry that was made under `key`, if one was.

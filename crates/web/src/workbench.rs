@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use actix_web::{HttpResponse, web};
+use actix_web::HttpResponse;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -23,7 +23,7 @@ use tacit_llm::{ModelConfig, Prices};
 use tacit_reasoner::Rules;
 use tacit_report::diagram::network;
 
-use crate::AppState;
+use crate::{AppState, offload};
 
 const LOG_PAGE: usize = 100;
 const MAX_CLAIMS: usize = 100;
@@ -147,7 +147,7 @@ impl EditorHost<'_> {
                 }
                 let sizes: Vec<_> =
                     sizes.into_iter().map(|(width, height)| (width.into(), height.into())).collect();
-                text(&web::block(move || network::layout(&sizes, &links)).await.map_err(Error::internal)?)
+                text(&offload::run(async move || Ok(network::layout(&sizes, &links))).await?)
             }
             EditorRequest::Log { before } => {
                 let snapshot = workbench::open(store, id).await?;

@@ -129,6 +129,7 @@ fn declared_order(labels: &mut LabelSet, levels: &[String]) -> Result<Vec<u32>> 
             "--levels takes 2 to {MAX_LEVELS} labels with commas between: low,mid,high."
         )));
     }
+
     let mut order = Vec::new();
     for level in levels {
         let label = labels.intern(level)?;
@@ -140,6 +141,7 @@ fn declared_order(labels: &mut LabelSet, levels: &[String]) -> Result<Vec<u32>> 
         }
         order.push(label);
     }
+
     if order.len() < labels.len() {
         let missing = quoted(
             (0..).zip(labels.iter()).filter(|(label, _)| !order.contains(label)).map(|(_, name)| name),

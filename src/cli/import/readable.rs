@@ -97,6 +97,7 @@ fn responses(counts: &RowCounts) -> Vec<String> {
         (counts.rejected, "rejected"),
     ]);
     let among = if among.is_empty() { String::new() } else { format!(" ({})", among.join(", ")) };
+
     let others = told(&[
         (counts.known, "known"),
         (counts.completed, "known, and finished since"),

@@ -94,6 +94,7 @@ fn entries<S: Serializer>(
         map.serialize_entry("proofs", &LazyJsonList(&proved, last_step))?;
         map.serialize_entry("disputes", &LazyJsonList(&closure.disputes(), dispute))?;
     }
+
     if let Some(fact) = asked {
         map.serialize_entry("why", &closure.proof(fact).as_deref().map(|steps| LazyJsonList(steps, step)))?;
     }

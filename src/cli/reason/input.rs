@@ -155,6 +155,7 @@ impl ReasonerInput {
         for parts in arguments.reject.as_chunks().0 {
             self.premises.rejected.push(self.fact("--reject", parts, rules)?);
         }
+
         let rejected: BTreeSet<Fact> = self.premises.rejected.iter().copied().collect();
         self.premises.facts.retain(|fact| !rejected.contains(fact));
         if let Some(name) = arguments.female.iter().find(|name| arguments.male.contains(name)) {
@@ -163,6 +164,7 @@ impl ReasonerInput {
                 quoted(name)
             )));
         }
+
         for (option, names, sex) in
             [("--female", &arguments.female, Sex::Female), ("--male", &arguments.male, Sex::Male)]
         {

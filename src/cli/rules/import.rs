@@ -78,6 +78,7 @@ fn paths_in(folder: &Path) -> Result<Vec<(RuleFileKind, PathBuf)>> {
             folder.display()
         )));
     }
+
     let mut paths: Vec<(RuleFileKind, PathBuf)> = Vec::new();
     for entry in std::fs::read_dir(folder).map_err(Error::at(folder))? {
         let path = entry.map_err(Error::at(folder))?.path();

@@ -21,6 +21,7 @@ fn triplets(run: &Run) -> String {
     let tally =
         STATUSES.map(|name| (statements().filter(|statement| status(statement) == name).count(), name));
     let failed = run.contexts.iter().filter(|extraction| extraction.failure.is_some()).count();
+
     let mut summary = format!(
         "Run \"{}\" by {}: {}",
         run.name,
@@ -154,6 +155,7 @@ fn details(statement: &Statement) -> Vec<String> {
         StatementStatus::Duplicate { of } => details.push(of.map(|id| format!("repeats {id}"))),
         StatementStatus::Unjudged => {}
     }
+
     details.push(statement.aspect.map(|aspect| aspect.name().to_owned()));
     details.push(statement.time_reference.as_ref().map(|time| format!("time: {time}")));
     details.into_iter().flatten().collect()

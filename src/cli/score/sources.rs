@@ -105,6 +105,7 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
         let extension = file.extension().unwrap_or_default();
         file.is_file() && !is_hidden && EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
     });
+
     files.sort();
     if files.is_empty() {
         return Err(Error::invalid(format!(

@@ -165,7 +165,7 @@ fn questions(composed: &ComposedForm) -> String {
             opening(&subject.text),
         ]
     });
-    let label = if composed.form.voice.example { " (model-written example items)" } else { "" };
+    let label = if composed.form.presentation.example { " (model-written example items)" } else { "" };
     format!(
         "Form {}{label}\n{}\n",
         composed.name,

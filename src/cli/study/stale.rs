@@ -5,8 +5,7 @@ use tacit_app::studies::orphaned_settings::ExcludedRows;
 use tacit_app::studies::{sources, study_file};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{one_line, where_they_differ};
-use tacit_forms::definition::{Draft, FileOrigin, Overwrite};
-use tacit_forms::observations::CohortKind;
+use tacit_forms::definition::{CohortKind, Draft, FileOrigin, Overwrite};
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
@@ -77,11 +76,13 @@ fn described(overwrite: &Overwrite) -> String {
              one away.\n"
         );
     }
+
     let [stored, in_file] = [stored, in_file].map(|value| match value {
         Some(Value::String(text)) => one_line(text),
         Some(other) => other.to_string(),
         None => "not set".to_owned(),
     });
+
     let (stored, in_file) = where_they_differ(&stored, &in_file, QUOTED_CHARS);
     format!(
         "  {key}\n    stored:  {}\n    in file: {}\n",

@@ -8,7 +8,7 @@ use tacit_app::accounts::Actor;
 use tacit_app::studies::dashboard::{AdaptiveProgress, CohortProgress, Headcount};
 use tacit_app::studies::{catalogue, cohorts, dashboard};
 use tacit_base::error::Result;
-use tacit_forms::observations::CohortKind;
+use tacit_forms::definition::CohortKind;
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
@@ -20,6 +20,7 @@ pub async fn list(store: &Store, global: &GlobalArgs) -> Result<()> {
         let definition = &study.draft.definition;
         json!({ "study": study.name, "state": study.state, "version": study.version, "title": definition.title, "form": definition.form, "runs": definition.runs })
     };
+
     let row = |study: &Study| {
         let definition = &study.draft.definition;
         vec![

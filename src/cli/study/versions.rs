@@ -112,6 +112,7 @@ pub fn ask_about(impact: &ChangeImpact, choices: &mut ChangeChoices) -> Result<(
     if undecided.len() > MAX_SHOWN {
         return Err(unanswered());
     }
+
     for change in &undecided {
         let [keep, set_aside] = [ChangeDecision::Keep, ChangeDecision::SetAside].map(|decision| {
             let kind = change.kind;

@@ -67,6 +67,7 @@ impl WorkbenchSummary {
             standing: it.standing,
             mentions: it.mentions.len(),
         });
+
         let conflicts =
             view.outline.queue.iter().filter(|task| task.trouble == Some(ConflictLevel::Conflict));
         let conflicts = conflicts.map(|task| ConflictLine {
@@ -151,6 +152,7 @@ impl fmt::Display for WorkbenchSummary {
             "{}",
             table(&["Character", "Standing", "Mentions", "Also"], self.characters.iter().map(cells))
         )?;
+
         self.relations.iter().try_for_each(|row| writeln!(out, "{row}"))?;
         self.conflicts.iter().try_for_each(|conflict| writeln!(out, "\nConflict: {}", conflict.why))?;
         self.problem

@@ -65,10 +65,8 @@ async fn the_page_shows_who_said_what_and_a_stale_one_undoes_nobodys_decision() 
     let open = stale.texts(".adjudication > .items .item");
     let (has, lacks) =
         (format!("{} has it", tales.assisted.pseudonym), format!("{} lacks it", tales.manual.pseudonym));
-    assert!(
-        open.len() == 3 && open.iter().all(|item| item.contains(&has) && item.contains(&lacks)),
-        "{open:?}"
-    );
+    assert!(open.len() == 3, "{open:?}");
+    assert!(open.iter().all(|item| item.contains(&has) && item.contains(&lacks)), "{open:?}");
     assert!(open.concat().contains("only daughter"), "{open:?}");
     assert!(!stale.says("assisted"), "{open:?}");
 
@@ -82,9 +80,9 @@ async fn the_page_shows_who_said_what_and_a_stale_one_undoes_nobodys_decision() 
     assert_eq!(refused.attributes(".adjudication > .items [checked]", "value"), ["reject", "accept"]);
 
     let saved = desk.visitor.submit(&stale, &choices).await;
-    assert!(
-        saved.says("Saved 2 decisions") && saved.says("Nothing is open") && saved.says("contradicts itself")
-    );
+    assert!(saved.says("Saved 2 decisions"));
+    assert!(saved.says("Nothing is open"));
+    assert!(saved.says("contradicts itself"));
     let gold = desk.get("/annotation/tales/gold").await.body;
     let gold: Value = serde_json::from_str(&gold).unwrap();
     let held = gold["documents"][0]["relations"].to_string();

@@ -78,10 +78,9 @@ async fn another_researcher_adjudicates_but_sees_no_address_or_link() {
             .await;
     for path in ["", "/results", "/results/results.json", "/document/1"] {
         let page = desk.get(&format!("/annotation/tales{path}")).await;
-        assert!(
-            page.status == 200 && !page.body.contains("first@") && !page.body.contains("/annotate/"),
-            "{path}"
-        );
+        assert!(page.status == 200, "{path}");
+        assert!(!page.body.contains("first@"), "{path}");
+        assert!(!page.body.contains("/annotate/"), "{path}");
     }
     for path in ["annotators", "annotator/A1", "annotator/A1/graphs", "links", "documents", "settings"] {
         assert_eq!(desk.get(&format!("/annotation/tales/{path}")).await.status, 403, "{path}");

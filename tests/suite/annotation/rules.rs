@@ -92,9 +92,8 @@ async fn a_refused_or_overtaken_save_keeps_the_text_and_says_why() {
     assert!(preview.says("Facts lost"));
     assert!(preview.says("Not saved yet"));
     let adopted = save("own@1", &mine, &[("after", "2"), ("wish", "adopt")]).await;
-    assert!(
-        adopted.says("now reasons by own, version 3") && adopted.url.path().ends_with("/workbench/story")
-    );
+    assert!(adopted.says("now reasons by own, version 3"));
+    assert!(adopted.url.path().ends_with("/workbench/story"));
     assert!(desk.get("/rules/built-in?workbench=story").await.says("Facts gained"));
     assert_eq!(desk.get("/rules/own@2/file").await.body, theirs);
     let uploaded = desk.upload("/rules/own/edit", &[("wish", "check")], "own.toml", theirs.as_bytes()).await;

@@ -43,7 +43,8 @@ async fn an_annotator_consents_works_and_hands_in_with_their_time_recorded() {
     follow(&browser, &["main form button"]).await;
     browser.until_it_says("You have handed in everything").await;
     let status = tales.tacit.json(&["annotation", "status", "tales"]);
-    assert!(status["finished"] == 1 && status["minutes"].as_f64() > Some(0.0), "{status}");
+    assert!(status["finished"] == 1, "{status}");
+    assert!(status["minutes"].as_f64() > Some(0.0), "{status}");
 }
 
 #[tokio::test]

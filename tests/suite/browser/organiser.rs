@@ -61,7 +61,8 @@ impl Organiser {
             .await;
         assert!(!self.is_shown("no_consent_code").await);
         self.0.click("[value=prolific]").await;
-        assert!(self.is_shown("no_consent_code").await && !self.is_shown("credit_url").await);
+        assert!(self.is_shown("no_consent_code").await);
+        assert!(!self.is_shown("credit_url").await);
         self.fill(&[("name", "crowd"), ("quota", "20")]).await;
         self.choose(&["Add the cohort"]).await;
         self.0.until("document.activeElement.matches('.error-summary')").await;

@@ -147,7 +147,8 @@ async fn a_typed_id_leads_back_to_its_sitting_from_the_same_browser_only() {
         chromium.page.current_url().await.unwrap()
     };
     let (first, other) = (enter("W1").await, enter("W2").await);
-    assert!(enter("w1").await == first && other != first);
+    assert!(enter("w1").await == first);
+    assert!(other != first);
     chromium.eval("localStorage.clear()").await;
     enter("W1").await;
     chromium.until_it_says("You have already started").await;

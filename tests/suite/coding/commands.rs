@@ -28,7 +28,7 @@ async fn a_table_is_imported_whole_or_not_at_all_and_reaches_the_report() {
     assert!(
         pilot.tacit.fails(&IMPORT).contains("edited.csv, line 3: \"hunch\" is no code here. Write: fact,")
     );
-    assert!(reported(&pilot)["additions"]["modifying"].is_null());
+    assert_eq!(reported(&pilot)["additions"].get("modifying"), Some(&serde_json::Value::Null));
 
     edit(&pilot, &[(&relation, "Modifies T1"), (&kind, "intent")]);
     assert_eq!([(); 2].map(|()| pilot.tacit.json(&IMPORT)["imported"].clone()), [2, 0]);
@@ -58,7 +58,8 @@ async fn suggestions_fill_only_the_gaps_and_stay_model_labelled_until_confirmed(
     assert_eq!([&merged["code"], &merged["labelled_by"]], ["intent", "model-labelled (openai:coder)"]);
     let comments: Vec<ExportRow> =
         codes(&pilot).into_iter().filter(|row| row["question"] == "sentiment").collect();
-    assert!(!comments.is_empty() && comments.iter().all(|row| row["code"].is_empty()));
+    assert!(!comments.is_empty());
+    assert!(comments.iter().all(|row| row["code"].is_empty()));
     assert_eq!(outcome["unreadable"], comments.len());
     assert_eq!(
         pilot.tacit.ok(&["code", "pilot", "replies"]).matches("rather not").count(),
@@ -100,11 +101,13 @@ async fn nothing_of_a_withdrawn_participants_words_survives_in_codes_or_replies(
 
     let link = done[0].url.join(&done[0].attributes("footer a", "href")[0]).unwrap();
     pilot.visitor.submit(&pilot.visitor.get(link).await, NO_CHANGES).await;
-    assert!(!replies().contains("xylophone") && replies().contains("Zoë, is, kind"));
+    assert!(!replies().contains("xylophone"));
+    assert!(replies().contains("Zoë, is, kind"));
     assert_eq!(
         row(&pilot, "relation", "(Zoë, is, kind)")["code"],
         "new",
         "what another also typed stays coded"
     );
-    assert!(!is_on_disk(pilot.tacit.folder(), "xylophone") && !is_on_disk(pilot.tacit.folder(), &id));
+    assert!(!is_on_disk(pilot.tacit.folder(), "xylophone"));
+    assert!(!is_on_disk(pilot.tacit.folder(), &id));
 }

@@ -33,7 +33,8 @@ async fn an_analyst_merges_codes_splits_and_moves_on() {
         .await;
     assert!(next.url.path().ends_with("/context/2"));
     let after = &reported(&pilot)["hallucinated_after_validation"];
-    assert!(after["hallucinated"]["count"] == 1 && after["hallucinated"]["share"].as_f64().unwrap() < 0.5);
+    assert!(after["hallucinated"]["count"] == 1);
+    assert!(after["hallucinated"]["share"].as_f64().unwrap() < 0.5);
 }
 
 #[tokio::test]
@@ -47,7 +48,8 @@ async fn two_analysts_keep_each_others_codes_and_are_told_of_a_clash() {
     desk.change(FIRST, &[(&relation, "new"), (&kind, "fact")]).await;
 
     let refused = desk.visitor.submit(&stale, &[(&*kind, "intent"), (&*sentiment, "neutral")]).await;
-    assert!(refused.status == 422 && refused.says("meanwhile coded \"fact\" by admin@example.org"));
+    assert!(refused.status == 422);
+    assert!(refused.says("meanwhile coded \"fact\" by admin@example.org"));
     assert_eq!(["type", "sentiment"].map(code), ["fact", ""]);
 
     desk.visitor.submit(&refused, &[("do", "save")]).await;
@@ -81,7 +83,8 @@ async fn the_table_goes_out_and_comes_back() {
     let edited = desk.get(&table).await.body.replacen("friends)\",,", "friends)\",1,", 1);
     let faulty =
         desk.upload(&table, &[], "codes.csv", edited.replacen("\",1,", "\",one,", 1).as_bytes()).await;
-    assert!(faulty.status == 422 && faulty.says("codes.csv, line 2: \"one\" is no code here"));
+    assert!(faulty.status == 422);
+    assert!(faulty.says("codes.csv, line 2: \"one\" is no code here"));
     assert!(desk.upload(&table, &[], "codes.csv", edited.as_bytes()).await.says("1 code imported"));
     assert_eq!(row(&pilot, "group", "friends")["code"], "1");
 }

@@ -44,7 +44,10 @@ async fn the_set_up_link_is_printed_until_it_is_used_and_works_once() {
 
     assert!(ConsoleClient::set_up(&server).await.get("").await.says("Upload texts"));
     assert_eq!(HttpClient::new().get(link(&server)).await.status, 404);
-    assert!(TestServer::start(&tacit, &["serve"]).announced["set_up_link"].is_null());
+    assert_eq!(
+        TestServer::start(&tacit, &["serve"]).announced.get("set_up_link"),
+        Some(&serde_json::Value::Null)
+    );
     assert_eq!(tacit.json(&["account", "list"])[0]["rank"], "administrator");
 }
 

@@ -21,7 +21,8 @@ async fn publish(desk: &ConsoleClient, study: &str) -> HtmlPage {
 async fn a_study_is_built_from_a_run_previewed_reviewed_and_published() {
     let (pilot, desk) = pilot("").await;
     let taken = desk.change("/studies/new?run=example-a", &[("name", "Pilot"), ("title", "Mine")]).await;
-    assert!(taken.says("already called pilot") && value(&taken, "title") == "Mine");
+    assert!(taken.says("already called pilot"));
+    assert!(value(&taken, "title") == "Mine");
     let made = desk.visitor.submit(&taken, &[("name", "Main Study")]).await;
     assert_eq!(
         (made.url.path(), made.heading().as_str()),
@@ -90,7 +91,8 @@ async fn items_are_dropped_and_restored_and_checks_are_edited() {
     assert_eq!(definition(&pilot)["check"], added);
 
     let unfair = desk.change(FIRST_TEXT, &[("check-0", "(Zoë, bakes, lemon cake)")]).await;
-    assert!(unfair.says("The forms cannot be made yet") && unfair.says("also another row"));
+    assert!(unfair.says("The forms cannot be made yet"));
+    assert!(unfair.says("also another row"));
     assert!(desk.post("/study/pilot/publish", &[("reviewed", "yes")]).await.says("Nothing was published"));
     desk.change(FIRST_TEXT, &[("check-0", ""), ("check-1", "")]).await;
     assert_eq!(definition(&pilot), before);

@@ -55,13 +55,16 @@ async fn an_export_that_fails_half_way_cannot_pass_for_a_whole_file() {
     damage_last_sheet(&tacit).await;
 
     let page = desk.get(&format!("/study/pilot/data/export?shape=long&format=csv&{BOTH_COHORTS}")).await;
-    assert!(page.status == 500 && !page.headers.contains_key(CONTENT_DISPOSITION));
+    assert!(page.status == 500);
+    assert!(!page.headers.contains_key(CONTENT_DISPOSITION));
     assert!(!desk.get("/study/pilot/log").await.says(&format!("{ADMINISTRATOR} exported the answers")));
 
     assert!(tacit.fails(&["export", "pilot", "--out", "answers.csv"]).contains("damaged"));
-    assert!(tacit.read("answers.csv") == whole && !has_partial_file(tacit.folder()));
+    assert!(tacit.read("answers.csv") == whole);
+    assert!(!has_partial_file(tacit.folder()));
     let cut_short = tacit.output(&["export", "pilot", "--json"]);
-    assert!(cut_short.status.code() == Some(1) && cut_short.stdout.starts_with(b"[{"));
+    assert!(cut_short.status.code() == Some(1));
+    assert!(cut_short.stdout.starts_with(b"[{"));
     assert!(serde_json::from_slice::<serde_json::Value>(&cut_short.stdout).is_err());
 }
 
@@ -85,10 +88,12 @@ async fn an_export_keeps_the_group_link_or_pipe_that_it_finds() {
     assert!(tacit.read("team.csv") == whole);
 
     symlink(tacit.write("target.csv", "old"), at("link.csv")).unwrap();
-    assert!(exported("link.csv").is_symlink() && tacit.read("target.csv") == whole);
+    assert!(exported("link.csv").is_symlink());
+    assert!(tacit.read("target.csv") == whole);
 
     let pipe = at("pipe.csv");
     assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
     let reader = std::thread::spawn(|| std::fs::read_to_string(pipe).unwrap());
-    assert!(exported("pipe.csv").file_type().is_fifo() && reader.join().unwrap() == whole);
+    assert!(exported("pipe.csv").file_type().is_fifo());
+    assert!(reader.join().unwrap() == whole);
 }

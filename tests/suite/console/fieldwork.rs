@@ -74,9 +74,11 @@ async fn a_simulated_cohort_is_labelled_paged_and_reported_only_when_chosen() {
         desk.change("/study/pilot/cohort/rehearsal", &[("count", "51")]).await.says("rehearsal Simulated")
     );
     let last = desk.get("/study/pilot/sittings?cohort=rehearsal&page=2").await;
-    assert!(last.says("51 to 51 of 51") && last.texts("tbody .tag").contains(&"Simulated".to_owned()));
+    assert!(last.says("51 to 51 of 51"));
+    assert!(last.texts("tbody .tag").contains(&"Simulated".to_owned()));
     let report = desk.get("/study/pilot/data/report?cohort-rehearsal=yes").await;
-    assert!(report.says("51 simulated participants") && report.says("Back to the study"));
+    assert!(report.says("51 simulated participants"));
+    assert!(report.says("Back to the study"));
     assert!(
         report.headers["content-security-policy"]
             .to_str()
@@ -119,8 +121,10 @@ async fn free_text_is_screened_on_a_page() {
     let texts = pilot.tacit.json(&["screen", "pilot", "--all"]);
     let screened = texts.as_array().unwrap().iter().filter(|text| !text["verdict"].is_null());
     let (released, others): (Vec<_>, Vec<_>) = screened.partition(|text| text["verdict"] == "release");
-    assert!(!released.is_empty() && released.iter().all(|text| text["text"] == "A fair call"));
-    assert!(others.len() == 1 && others[0]["verdict"]["redact"] == "Write to me");
+    assert!(!released.is_empty());
+    assert!(released.iter().all(|text| text["text"] == "A fair call"));
+    assert!(others.len() == 1);
+    assert!(others[0]["verdict"]["redact"] == "Write to me");
 }
 
 #[tokio::test]
@@ -155,6 +159,8 @@ async fn markup_in_titles_ids_reasons_and_answers_stays_text() {
         pages.push(desk.get(&format!("/study/pilot{path}")).await);
     }
     for page in pages {
-        assert!(page.status == 200 && page.says(MARKUP) && page.texts("img").is_empty(), "{}", page.url);
+        assert!(page.status == 200, "{}", page.url);
+        assert!(page.says(MARKUP), "{}", page.url);
+        assert!(page.texts("img").is_empty(), "{}", page.url);
     }
 }

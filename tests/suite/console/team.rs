@@ -61,9 +61,8 @@ async fn an_analyst_finds_no_recruitment_id_code_or_link_on_any_page_or_download
     assert!(seen.contains(&sitting), "{seen:?}");
     assert!(seen.iter().any(|path| path.contains("report.zip")), "{seen:?}");
     let search = format!("/study/pilot/sittings?find={WORKER}");
-    assert!(
-        analyst.get(&search).await.says("No sitting matches") && owner.get(&search).await.says("1 sitting")
-    );
+    assert!(analyst.get(&search).await.says("No sitting matches"));
+    assert!(owner.get(&search).await.says("1 sitting"));
 }
 
 #[tokio::test]

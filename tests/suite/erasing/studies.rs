@@ -12,10 +12,6 @@ use crate::pipeline::mock::ModelServer;
 use crate::released;
 use crate::sit::sitter::sitter;
 
-async fn Tacit::on_sqlite() -> Tacit {
-    Tacit::new().await.with_env("TACIT_DATABASE_URL", "")
-}
-
 fn write_table(tacit: &Tacit, word: &str) {
     let rows = (1..=8).map(|row| format!("{row},The {word} left at {row},{}\n", ["early", "late"][row % 2]));
     tacit.write("trips.csv", format!("id,text,judge\n{}", rows.collect::<String>()));

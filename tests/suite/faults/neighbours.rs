@@ -3,6 +3,7 @@
 use sqlx::{Connection, Executor};
 use tacit_harness::console_client::ConsoleClient;
 use tacit_harness::database::connect;
+use tacit_harness::tacit::Tacit;
 
 use crate::operating::eventually;
 use crate::participant::privacy::is_on_disk;

@@ -84,7 +84,8 @@ impl OutageFixture {
         assert!(typed.iter().all(|answer| page.fields().contains(answer)), "{}", page.body);
         for page in [&page, &consent, &annotator] {
             assert_eq!(page.status, 503, "{}", page.body);
-            assert!(page.headers.contains_key(RETRY_AFTER) && page.says("We could not save this"));
+            assert!(page.headers.contains_key(RETRY_AFTER));
+            assert!(page.says("We could not save this"));
         }
         OutagePages([page, consent, annotator])
     }
@@ -94,12 +95,15 @@ impl OutageFixture {
         let mut next = Vec::new();
         for page in &shown {
             let page = self.pilot.visitor.submit(page, NO_CHANGES).await;
-            assert!(page.status == 200 && page.redirected, "{}", page.body);
+            assert!(page.status == 200, "{}", page.body);
+            assert!(page.redirected, "{}", page.body);
             next.push(page);
         }
-        assert!(next[1].url.path().starts_with("/s/") && next[2].says("0 of 1 handed in"));
+        assert!(next[1].url.path().starts_with("/s/"));
+        assert!(next[2].says("0 of 1 handed in"));
         assert_eq!(self.send_by_script().await, [200; 3]);
-        assert!(is_exported(&self.pilot, TYPED) && is_exported(&self.pilot, SCRIPTED));
+        assert!(is_exported(&self.pilot, TYPED));
+        assert!(is_exported(&self.pilot, SCRIPTED));
         assert_eq!(self.pilot.sittings().len(), 3);
         let log = [("call".to_owned(), json!({ "call": "log" }).to_string())];
         assert_eq!(self.pilot.visitor.post(&self.task, &log).await.body.matches("Zed").count(), 1);
@@ -152,7 +156,8 @@ async fn cut_postgres(cut: ConnectionState) {
     relay.set(cut);
     let (shown, reloaded) =
         tokio::join!(scene.meet_the_outage(), scene.pilot.visitor.get(&scene.without_script.url));
-    assert!(reloaded.status == 503 && reloaded.texts("a.button") == ["Try again"], "{}", reloaded.body);
+    assert!(reloaded.status == 503, "{}", reloaded.body);
+    assert!(reloaded.texts("a.button") == ["Try again"], "{}", reloaded.body);
     relay.set(ConnectionState::Up);
     scene.try_again(shown).await;
 }

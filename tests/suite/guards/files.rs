@@ -194,6 +194,7 @@ async fn a_reply_past_a_limit_costs_its_text_and_nothing_more() {
         let tacit = model.tacit(1).await.capped(MEBIBYTES, SECONDS);
         let output = tacit.output(&["iie", "kites.txt", "--model", "openai:mock"]);
         let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        assert!(matches!(output.status.code(), Some(0 | 1)) && said.contains(words), "{said:.2000}");
+        assert!(matches!(output.status.code(), Some(0 | 1)), "{said:.2000}");
+        assert!(said.contains(words), "{said:.2000}");
     }
 }

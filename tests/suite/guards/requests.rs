@@ -50,16 +50,15 @@ async fn a_body_is_refused_unread_if_it_is_too_large_or_a_strangers_upload() {
             threads.spawn(move || {
                 let answer = answer_to_unfinished(server, path, (mebibytes << 20) + 1, cookie);
                 let names_limit = answer.contains(&format!("limit of {mebibytes} MiB. Go back"));
-                assert!(answer.starts_with("HTTP/1.1 413") && names_limit, "{path}: {answer}");
+                assert!(answer.starts_with("HTTP/1.1 413"), "{path}: {answer}");
+                assert!(names_limit, "{path}: {answer}");
             });
         }
         for (path, _) in uploads {
             threads.spawn(move || {
                 let answer = answer_to_unfinished(server, path, 1000, None);
-                assert!(
-                    answer.starts_with("HTTP/1.1 303") && answer.contains("/sign-in"),
-                    "{path}: {answer}"
-                );
+                assert!(answer.starts_with("HTTP/1.1 303"), "{path}: {answer}");
+                assert!(answer.contains("/sign-in"), "{path}: {answer}");
             });
         }
     });
@@ -76,11 +75,8 @@ async fn endless_brackets_in_a_box_take_little_time() {
     for pattern in ["a()", "(a]", "(a,"] {
         let fields = page.fields_with(&[(&name, pattern.repeat(100_000))]);
         let draft = pilot.visitor.post(format!("{}/draft", page.url), &fields).await;
-        assert!(
-            draft.status == 200 && draft.body.contains(&format!("\"{name}\"")),
-            "{pattern}: {:.200}",
-            draft.body
-        );
+        assert!(draft.status == 200, "{pattern}: {:.200}", draft.body);
+        assert!(draft.body.contains(&format!("\"{name}\"")), "{pattern}: {:.200}", draft.body);
         assert!(pilot.visitor.post(page.action(), &fields).await.says("20000 characters"), "{pattern}");
     }
 }
@@ -90,5 +86,6 @@ async fn endless_brackets_in_a_box_take_little_time() {
 async fn a_stalled_request_is_dropped() {
     let pilot = capped().await;
     let answer = answer_to_unfinished(&pilot.server, pilot.start().await.url.path(), 1000, None);
-    assert!(answer.starts_with("HTTP/1.1 408") && answer.contains("30 seconds"), "{answer}");
+    assert!(answer.starts_with("HTTP/1.1 408"), "{answer}");
+    assert!(answer.contains("30 seconds"), "{answer}");
 }

@@ -58,7 +58,8 @@ async fn a_printed_file_may_change_all_that_it_has_seen_and_nothing_later() {
 
     desk.change(SETTINGS, &[("bonus", "1.50")]).await;
     let refusal = pilot.tacit.fails(&["study", "publish", "fresh.toml", "--yes"]);
-    assert!(refusal.contains("cohort.main.bonus") && !refusal.contains("quota"), "{refusal}");
+    assert!(refusal.contains("cohort.main.bonus"), "{refusal}");
+    assert!(!refusal.contains("quota"), "{refusal}");
 }
 
 #[tokio::test]
@@ -67,7 +68,8 @@ async fn a_copy_from_before_the_first_publication_does_not_open_a_paid_cohort() 
     let (paid, file) = (stored(&pilot), pilot.tacit.read("pilot.toml"));
     pilot.tacit.write("old.toml", &file[..file.find("entry").unwrap()]);
     let refusal = pilot.tacit.fails(&["study", "publish", "old.toml", "--yes"]);
-    assert!(refusal.contains("cohort.main.entry") && refusal.contains("cohort.main.quota"), "{refusal}");
+    assert!(refusal.contains("cohort.main.entry"), "{refusal}");
+    assert!(refusal.contains("cohort.main.quota"), "{refusal}");
     assert_eq!(stored(&pilot), paid);
 }
 

@@ -69,14 +69,15 @@ async fn swapping_a_run_or_the_form_and_back_keeps_what_was_written() {
 
     let swapped =
         desk.change("/study/pilot/design", &[("run-example-a", ""), ("run-example-b", "yes")]).await;
-    assert!(!swapped.says("cannot be made") && stored(&pilot)["check"].is_null());
+    assert!(!swapped.says("cannot be made"));
+    assert_eq!(stored(&pilot).get("check"), None);
     desk.change("/study/pilot/design", &[("run-example-a", "yes"), ("run-example-b", "")]).await;
     assert_eq!(stored(&pilot), before);
 
     let template = desk.get("/study/pilot/design/template").await.body;
     let renamed = template.replace("id = \"classification\"", "id = \"labels\"");
     desk.upload("/study/pilot/design/template", &[], "mine.toml", renamed.as_bytes()).await;
-    assert!(stored(&pilot)["instructions"].is_null());
+    assert_eq!(stored(&pilot).get("instructions"), None);
     desk.post("/study/pilot/design/template/reset", &[("was", &shown_template(&desk).await)]).await;
     assert_eq!(stored(&pilot), before);
 }

@@ -6,6 +6,7 @@ use std::process::Command;
 use sqlx::Executor;
 use tacit_harness::database::connect;
 use tacit_harness::process::Process;
+use tacit_harness::tacit::Tacit;
 use tacit_harness::visitor::HttpClient;
 
 use super::{eventually, publish};

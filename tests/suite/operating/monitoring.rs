@@ -116,7 +116,7 @@ async fn metrics_count_by_route_pattern_and_are_not_on_the_public_port() {
     ] {
         assert!(metrics.lines().any(|found| found == line), "{line} is not in {metrics}");
     }
-    assert!(Process::serve(&tacit, &[]).announced["metrics"].is_null());
+    assert_eq!(Process::serve(&tacit, &[]).announced.get("metrics"), Some(&serde_json::Value::Null));
 }
 
 #[tokio::test]

@@ -6,7 +6,7 @@ use tacit_harness::tacit::Tacit;
 
 use super::backups::BackupFixture;
 use super::publish;
-use super::sql::{is_absent};
+use super::sql::is_absent;
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL, in TACIT_TEST_POSTGRES"]

@@ -103,7 +103,8 @@ async fn a_participant_and_an_organiser_work_through_nginx_whose_logs_hold_no_li
 
     let form = visitor.get(servers[1].says("set_up_link")).await;
     let cookie = form.headers["set-cookie"].to_str().unwrap();
-    assert!(cookie.contains("Path=/tacit/console;") && cookie.contains("Secure"), "{cookie}");
+    assert!(cookie.contains("Path=/tacit/console;"), "{cookie}");
+    assert!(cookie.contains("Secure"), "{cookie}");
     let account = [("name", "Test"), ("email", ADMINISTRATOR), ("password", PASSWORD)];
     let stranger = HttpClient { cookie: form.cookies.last().cloned(), ..visitor.clone() };
     let organiser =
@@ -118,7 +119,8 @@ async fn a_participant_and_an_organiser_work_through_nginx_whose_logs_hold_no_li
     assert_whole(&visitor, &finish(&visitor, second.clone(), "my-words").await.0).await;
     drop(servers);
     let away = visitor.submit(&second, &answers(&second, "")).await;
-    assert!(away.status == 503 && away.says("Nothing that was saved is lost"), "{}", away.body);
+    assert!(away.status == 503, "{}", away.body);
+    assert!(away.says("Nothing that was saved is lost"), "{}", away.body);
 
     eventually("the last line", async || tacit.read("tacit.log").contains(" /s 503 ")).await;
     let logs = ["tacit.log", "access.log", "error.log"].map(|name| tacit.read(name)).concat();

@@ -9,10 +9,6 @@ use tacit_harness::tacit::Tacit;
 use super::publish;
 use crate::participant::write_study;
 
-async fn Tacit::on_sqlite() -> Tacit {
-    Tacit::new().await.with_env("TACIT_DATABASE_URL", "")
-}
-
 async fn simulated() -> Tacit {
     let tacit = Tacit::on_sqlite().await;
     write_study(&tacit, "kind = 'simulated'\n[[cohort]]\nname = 'paid'");
@@ -116,7 +112,8 @@ async fn the_demo_joins_real_studies_only_when_told_to() {
     publish(&tacit, "");
     let count = || tacit.json(&["study", "list"]).as_array().unwrap().len();
     let refusal = tacit.fails(&["demo", "--port", "0"]);
-    assert!(refusal.contains("(pilot)") && refusal.contains("--add-examples"), "{refusal}");
+    assert!(refusal.contains("(pilot)"), "{refusal}");
+    assert!(refusal.contains("--add-examples"), "{refusal}");
     assert_eq!(count(), 1);
 
     drop(TestServer::start(&tacit, &["demo", "--add-examples"]));

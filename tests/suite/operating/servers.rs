@@ -93,7 +93,8 @@ async fn a_sign_in_and_its_end_hold_on_both_servers() {
         stranger.post(other.at("/console/sign-in"), &form.fields_with(&account[1..])).await.cookies.pop();
     let organiser = HttpClient { cookie, ..HttpClient::new() };
     let page = organiser.get(one.at("/console/account")).await;
-    assert!(!page.redirected && page.says(ADMINISTRATOR));
+    assert!(!page.redirected);
+    assert!(page.says(ADMINISTRATOR));
 
     let csrf = [("csrf".to_owned(), page.attributes("[name=csrf]", "value").remove(0))];
     organiser.post(other.at("/console/account/sign-out"), &csrf).await;

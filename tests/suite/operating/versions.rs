@@ -171,6 +171,7 @@ async fn a_backup_that_is_whole_but_not_of_a_known_version_is_refused() {
         let digest: String = Sha256::digest(&body).iter().map(|byte| format!("{byte:02x}")).collect();
         new.write("other.backup", format!("{body}{{\"end\":{{\"sha256\":\"{digest}\"}}}}\n"));
         let error = new.fails(&["restore", "other.backup"]);
-        assert!(error.contains(fault) && is_absent(&new).await, "{error}");
+        assert!(error.contains(fault), "{error}");
+        assert!(is_absent(&new).await, "{error}");
     }
 }

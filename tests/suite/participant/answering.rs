@@ -57,12 +57,15 @@ async fn a_double_click_advances_one_page_and_a_stale_tab_overwrites_nothing() {
     let grid = pilot.go_to(pilot.start().await, GRID, "").await;
     let given = answers(&grid, "");
     let (one, two) = tokio::join!(pilot.visitor.submit(&grid, &given), pilot.visitor.submit(&grid, &given));
-    assert!(one.redirected && one.url == two.url && one.says("Text 2 of 2"));
+    assert!(one.redirected);
+    assert!(one.url == two.url);
+    assert!(one.says("Text 2 of 2"));
 
     let mut other = given.clone();
     other[0].1 = "factual".to_owned();
     let stale = pilot.visitor.submit(&grid, &other).await;
-    assert!(stale.status == 409 && stale.says("another tab"));
+    assert!(stale.status == 409);
+    assert!(stale.says("another tab"));
     assert!(pilot.export(&[]).iter().all(|row| row["answer"] == "wrong"));
 
     // Their own input is still there, and sending it again is a deliberate change.
@@ -178,7 +181,8 @@ async fn an_attention_check_is_like_any_other_row_in_the_source() {
     let numbers: Vec<u32> =
         grid.attributes("input[value=wrong]", "name").iter().map(|id| id[1..].parse().unwrap()).collect();
     assert!(numbers.windows(2).all(|pair| pair[1] == pair[0] + 1));
-    assert!(!grid.body.contains("attention") && !grid.body.contains("example-a"));
+    assert!(!grid.body.contains("attention"));
+    assert!(!grid.body.contains("example-a"));
 }
 
 #[tokio::test]
@@ -187,7 +191,8 @@ async fn practice_gives_feedback_and_demographics_come_last_for_cohorts_that_ask
     let practice = pilot.start().await;
     assert!(practice.says("Part 1 of 7"));
     let feedback = pilot.visitor.submit(&practice, &answers(&practice, "")).await;
-    assert!(feedback.says("We would call it deducible") && !feedback.says("Yes, it is"));
+    assert!(feedback.says("We would call it deducible"));
+    assert!(!feedback.says("Yes, it is"));
     pilot.finish(feedback, "").await;
     let last = pilot.export(&[]).pop().unwrap();
     assert_eq!([&last["measure"], &last["source"], &last["included"]], ["first_language", "", "true"]);
@@ -213,5 +218,6 @@ async fn a_forms_own_file_replaces_the_wording() {
         false
     );
     let first = pilot.start().await;
-    assert!(first.says("Teil 1 von 5") && first.attributes("html", "lang") == ["de"]);
+    assert!(first.says("Teil 1 von 5"));
+    assert!(first.attributes("html", "lang") == ["de"]);
 }

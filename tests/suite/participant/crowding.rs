@@ -23,7 +23,8 @@ async fn a_newcomer_past_the_limit_is_asked_to_wait_and_nobody_who_has_started()
     let waiting = consent_from(&pilot, &pilot.visitor.get(&link).await, "192.0.2.1").await;
     assert_eq!((waiting.status, waiting.heading().as_str()), (429, "Please wait a little"));
     let seconds: u64 = waiting.headers[RETRY_AFTER].to_str().unwrap().parse().unwrap();
-    assert!((1500..=1800).contains(&seconds) && waiting.says(&format!("in {} min", seconds.div_ceil(60))));
+    assert!((1500..=1800).contains(&seconds));
+    assert!(waiting.says(&format!("in {} min", seconds.div_ceil(60))));
     assert_eq!(pilot.visitor.submit(&consent, NO_CHANGES).await.url, first.url);
     pilot.finish(first, "").await;
     assert_eq!(pilot.sittings().len(), 2);

@@ -18,7 +18,8 @@ async fn opening_the_link_or_declining_takes_no_place_and_a_full_study_says_so_a
     pilot.visitor.submit(&early, NO_CHANGES).await;
     for page in [pilot.visitor.get(&link).await, pilot.visitor.submit(&late, NO_CHANGES).await] {
         assert_eq!(page.heading(), "This study is full");
-        assert!(page.completion_code().is_none() && page.texts("form").is_empty());
+        assert!(page.completion_code().is_none());
+        assert!(page.texts("form").is_empty());
     }
     assert_eq!(pilot.sittings().len(), 1);
 }
@@ -47,7 +48,9 @@ async fn a_consent_text_that_changed_meanwhile_is_shown_again() {
     pilot.tacit.write("pilot.toml", pilot.tacit.read("pilot.toml").replace("**stop**", "leave"));
     pilot.tacit.ok(&["study", "publish", "pilot.toml", "--yes"]);
     let again = pilot.visitor.submit(&consent, NO_CHANGES).await;
-    assert!(again.status == 409 && again.says("You may leave.") && pilot.sittings().is_empty());
+    assert!(again.status == 409);
+    assert!(again.says("You may leave."));
+    assert!(pilot.sittings().is_empty());
     pilot.visitor.submit(&again, NO_CHANGES).await;
     assert_eq!(pilot.sittings()[0]["consent_version"], again.attributes("[name=version]", "value")[0]);
 }
@@ -87,19 +90,22 @@ async fn a_sona_code_earns_credit_but_does_not_reopen_a_sitting() {
     let link = format!("{}?survey_code=4821", pilot.link());
     let first = pilot.start_at(&link).await;
     let guess = pilot.start_at(&link).await;
-    assert!(guess.says("already started") && !guess.body.contains("/s/"));
+    assert!(guess.says("already started"));
+    assert!(!guess.body.contains("/s/"));
     let done = pilot.finish(first, "").await;
     assert_eq!(done.attributes("a.button", "href"), [format!("{credit}4821")]);
     pilot.tacit.ok(&["sitting", "withhold", "pilot", pilot.sittings()[0]["participant"].as_str().unwrap()]);
     let held = pilot.visitor.get(&done.url).await;
-    assert!(held.says("before you get your credit") && held.texts("a.button").is_empty());
+    assert!(held.says("before you get your credit"));
+    assert!(held.texts("a.button").is_empty());
 }
 
 #[tokio::test]
 async fn a_missing_id_is_asked_for() {
     let pilot = PilotFixture::new("entry = 'worker_id'").await;
     let refused = pilot.start().await;
-    assert!(refused.status == 422 && refused.says("Your worker ID"));
+    assert!(refused.status == 422);
+    assert!(refused.says("Your worker ID"));
     assert!(pilot.visitor.submit(&refused, &[("id", " A2XYZ ")]).await.says("Part 1 of 5"));
     // The next person on the same page is someone else.
     pilot.visitor.submit(&refused, &[("id", "B7")]).await;
@@ -118,7 +124,8 @@ async fn an_invitation_is_one_persons_link_however_often_they_are_invited() {
     };
     let first = invite("Group;Email\nA;ana@lab.example\n");
     let both = invite("ANA@lab.example\nbo@lab.example\n");
-    assert!(both.len() == 2 && both[0] == first[0]);
+    assert!(both.len() == 2);
+    assert!(both[0] == first[0]);
     let page = pilot.start_at(&both[0]["link"]).await;
     assert_eq!(pilot.visitor.get(&both[0]["link"]).await.url, page.url);
     assert_eq!(pilot.sittings()[0]["recruitment_id"], "ana@lab.example");
@@ -129,7 +136,8 @@ async fn a_broken_link_gets_a_page_that_says_so() {
     let pilot = PilotFixture::new("").await;
     for path in ["/join/nothing", "/s/nothing", "/s/%00/3", "/elsewhere"] {
         let page = pilot.visitor.get(format!("{}{path}", pilot.server.url())).await;
-        assert!(page.status == 404 && page.says("Check that you have"), "{path}: {}", page.body);
+        assert!(page.status == 404, "{path}: {}", page.body);
+        assert!(page.says("Check that you have"), "{path}: {}", page.body);
     }
 }
 

@@ -43,8 +43,10 @@ async fn withdrawing_erases_the_answers_and_keeps_the_payment() {
     assert!(!pilot.export(&[]).is_empty(), "asking erases nothing");
 
     let gone = pilot.visitor.submit(&question, NO_CHANGES).await;
-    assert!(gone.says("Your answers have been erased") && gone.completion_code() == done.completion_code());
-    assert!(pilot.export(&[]).is_empty() && !is_on_disk(pilot.tacit.folder(), "my-own-words"));
+    assert!(gone.says("Your answers have been erased"));
+    assert!(gone.completion_code() == done.completion_code());
+    assert!(pilot.export(&[]).is_empty());
+    assert!(!is_on_disk(pilot.tacit.folder(), "my-own-words"));
     assert_eq!(
         pilot.tacit.ok(&["study", "payments", "pilot", "--cohort", "main", "--list", "approvals"]),
         "W1\n"
@@ -74,7 +76,8 @@ async fn a_release_has_no_id_no_time_and_only_screened_text() {
         "write to me at [email]",
     ]);
     let files = release();
-    assert!(files[0].contains("the tin is empty") && files[0].contains("at [email]"));
+    assert!(files[0].contains("the tin is empty"));
+    assert!(files[0].contains("at [email]"));
     let sitting = &pilot.sittings()[0];
     for private in [
         "WORKER",
@@ -86,10 +89,8 @@ async fn a_release_has_no_id_no_time_and_only_screened_text() {
     }
     let left_out = waiting.as_array().unwrap().len() - 1;
     assert_eq!(rows(&files[0]).len(), pilot.export(&[]).len() - left_out);
-    assert!(
-        files[3].contains(&format!("{left_out} not yet screened"))
-            && files[3].contains("`deducible` Deducible")
-    );
+    assert!(files[3].contains(&format!("{left_out} not yet screened")));
+    assert!(files[3].contains("`deducible` Deducible"));
     for row in files[..3].iter().map(|table| rows(table).remove(0)) {
         assert!(row.keys().all(|column| files[3].contains(&format!("`{column}`"))), "{row:?}");
     }

@@ -168,10 +168,12 @@ async fn a_smaller_pilot_gives_a_wider_range() {
         let sizing = plan(&tacit, &Scenario::Uneven.options(&tacit, "--width 5% --raters 3", contexts));
         let [low, need, high] = [&sizing["range"][0], &sizing["chosen"], &sizing["range"][1]]
             .map(|it| it["contexts"].as_f64().unwrap());
-        assert!(low < need && need < high);
+        assert!(low < need);
+        assert!(need < high);
         high / low
     };
-    assert!(spread(10) > 5.0 && spread(200) < 2.0);
+    assert!(spread(10) > 5.0);
+    assert!(spread(200) < 2.0);
 }
 
 #[tokio::test]

@@ -46,11 +46,9 @@ async fn a_faulty_form_keeps_the_pasted_text_and_fields_that_the_method_hides_do
     let fields =
         |method| [KIND, MOCK, ("texts", TALE), ("method", method), ("samples", "3"), ("threshold", "4")];
     let page = lab.paste(&fields("self-consistency")).await;
-    assert!(
-        page.says("from 1 to 3")
-            && page.texts("textarea")[0].contains("Bo asked")
-            && model.requests().is_empty()
-    );
+    assert!(page.says("from 1 to 3"));
+    assert!(page.texts("textarea")[0].contains("Bo asked"));
+    assert!(model.requests().is_empty());
     lab.tacit.write("few.json", r#"{"relations": ["wife"]}"#);
     lab.tacit.ok(&["rules", "save", "few", "few.json"]);
     assert_eq!(lab.desk.get("/runs/new?kind=relations").await.texts("#rules option"), ["Built-in", "few"]);

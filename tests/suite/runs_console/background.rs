@@ -86,7 +86,8 @@ async fn a_refused_key_stops_the_run_with_the_remedy_and_the_run_can_be_deleted(
         ModelServer::always(ResponseTemplate::new(401).set_body_string(format!("<b>bad</b> {KEY}"))).await;
     let lab = RunsFixture::running(&model, 2).await;
     let page = lab.at_stage(RUN, "Failed").await;
-    assert!(page.says("OPENAI_API_KEY") && !page.body.contains(KEY), "{:?}", page.texts(".stopped"));
+    assert!(page.says("OPENAI_API_KEY"), "{:?}", page.texts(".stopped"));
+    assert!(!page.body.contains(KEY), "{:?}", page.texts(".stopped"));
     assert!(page.texts("main b").is_empty());
     assert_eq!(model.requests().len(), 1);
 
@@ -105,6 +106,7 @@ async fn a_run_whose_contexts_keep_failing_can_be_finished_without_them() {
     );
     lab.desk.post(&format!("{RUN}/resume"), &[("skip_failed", "yes")]).await;
     let page = lab.at_stage(RUN, "Finished").await;
-    assert!(page.says("Every context failed") && !page.says("Build a study"));
+    assert!(page.says("Every context failed"));
+    assert!(!page.says("Build a study"));
     assert!(lab.desk.get(&format!("{RUN}/context/1")).await.says("This context failed"));
 }

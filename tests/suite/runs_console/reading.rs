@@ -67,7 +67,8 @@ async fn markup_in_a_run_stays_text() {
     import(&lab, json!([context(MARKUP)])).await;
     for path in ["/runs", "/run/made", "/run/made/context/1"] {
         let page = lab.desk.get(path).await;
-        assert!(page.says(MARKUP) && page.texts("img").is_empty(), "{path}");
+        assert!(page.says(MARKUP), "{path}");
+        assert!(page.texts("img").is_empty(), "{path}");
     }
     assert!(lab.desk.get("/run/made/context/1").await.texts("svg text").contains(&"<img".to_owned()));
 }
@@ -79,7 +80,8 @@ async fn raw_replies_are_shown_as_text_and_can_be_downloaded() {
     lab.at_stage(RUN, "Finished").await;
     let page = lab.desk.get(&format!("{RUN}/context/1")).await;
     assert_eq!(page.texts(".calls li").len(), model.requests().len());
-    assert!(page.texts(".calls pre").contains(&MARKUP.to_owned()) && page.texts("img").is_empty());
+    assert!(page.texts(".calls pre").contains(&MARKUP.to_owned()));
+    assert!(page.texts("img").is_empty());
     let saved: Value =
         serde_json::from_str(&lab.desk.get(&format!("{RUN}/context/1/calls")).await.body).unwrap();
     assert_eq!(saved, lab.tacit.json(&["run", "calls", "kites-mock"]));
@@ -102,7 +104,8 @@ async fn contexts_come_in_pages_and_lead_to_their_neighbours() {
 async fn a_faulty_import_names_the_field_and_stores_nothing() {
     let lab = RunsFixture::new(Tacit::new().await).await;
     let page = lab.desk.upload("/runs/import", &[("name", "kept")], "notes.json", b"not JSON").await;
-    assert!(page.says("notes.json: this is not JSON") && page.attributes("#name", "value") == ["kept"]);
+    assert!(page.says("notes.json: this is not JSON"));
+    assert!(page.attributes("#name", "value") == ["kept"]);
     import(&lab, json!([context("Ana")])).await;
     assert_eq!(import(&lab, json!([context("Bo")])).await.attributes(".error-summary a", "href"), ["#name"]);
     assert_eq!(lab.desk.get("/runs").await.texts("tbody th"), ["made Example"]);

@@ -11,7 +11,8 @@ async fn a_run_is_estimated_first_stops_at_its_budget_and_goes_on_without_one() 
     let lab = RunsFixture::new(model.tacit(0).await).await;
     let page = lab.paste(&[MOCK, TEXTS, ("name", "a"), ("estimate", "yes"), ("max_calls", "5")]).await;
     assert_eq!(page.texts(".estimate dt"), ["Calls", "Tokens in", "Tokens out", "Cost"]);
-    assert!(page.says("has not started") && model.requests().is_empty());
+    assert!(page.says("has not started"));
+    assert!(model.requests().is_empty());
     assert_eq!(page.attributes("#max_calls", "value"), ["5"]);
 
     let page = lab.desk.post("/run/a/budget", &[("max_calls", "lots")]).await;

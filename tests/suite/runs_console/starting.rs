@@ -33,7 +33,8 @@ async fn a_column_and_a_sample_pick_the_same_texts_as_the_command() {
     let table: String = (1..=9).map(|n| format!("Kite {n} fell.;Zoë dropped kite {n}.\r\n")).collect();
     let table = format!("Effect;Story\r\n{table}");
     let page = lab.desk.upload("/runs/new", &[MOCK], "kites.csv", table.as_bytes()).await;
-    assert!(page.says("the Column field") && page.says("Choose kites.csv again"), "{:?}", page.texts("main"));
+    assert!(page.says("the Column field"), "{:?}", page.texts("main"));
+    assert!(page.says("Choose kites.csv again"), "{:?}", page.texts("main"));
 
     let fields = [MOCK, ("column", "story"), ("sample", "2"), ("name", "new")];
     lab.desk.upload("/runs/new", &fields, "kites.csv", table.as_bytes()).await;
@@ -65,9 +66,11 @@ async fn a_model_that_is_not_configured_is_neither_started_nor_resumed() {
     let lab = RunsFixture::new(model.tacit(1).await).await;
     for other in ["openai:costly", "local", "Mock"] {
         let page = lab.paste(&[("model", other), TEXTS]).await;
-        assert!(page.status == 422 && page.says("does not offer the model"), "{other}");
+        assert!(page.status == 422, "{other}");
+        assert!(page.says("does not offer the model"), "{other}");
     }
-    assert!(model.requests().is_empty() && lab.desk.get("/runs").await.says("There are no runs yet"));
+    assert!(model.requests().is_empty());
+    assert!(lab.desk.get("/runs").await.says("There are no runs yet"));
 
     lab.tacit.fails(&["iie", "kites.txt", "--model", "openai:costly", "--name", "kites-mock"]);
     assert!(lab.desk.get(RUN).await.says("This server cannot carry on with the run"));
@@ -79,7 +82,8 @@ async fn a_model_that_is_not_configured_is_neither_started_nor_resumed() {
 async fn a_model_without_a_key_is_shown_with_the_remedy() {
     let lab = RunsFixture::new(Tacit::new().await).await;
     let page = lab.desk.get("/runs/new").await;
-    assert!(page.says("Not ready") && page.says("Set OPENAI_API_KEY"));
+    assert!(page.says("Not ready"));
+    assert!(page.says("Set OPENAI_API_KEY"));
     assert_eq!(page.attributes("input[name=model][disabled]", "value"), [MOCK.1]);
     assert_eq!(lab.paste(&[MOCK, TEXTS]).await.attributes(".error-summary a", "href"), ["#model"]);
 }

@@ -15,13 +15,12 @@ async fn an_edited_prompt_is_shown_with_what_it_changed() {
     tacit.ok(&["iie", "kites.txt", "--model", "openai:mock", "--name", "after", "--prompts", "own"]);
 
     let changes = tacit.json(&["compare", "before", "after"]);
-    assert!(changes["settings"] == json!([]) && changes["prompts"].as_array().unwrap().len() == 1);
+    assert!(changes["settings"] == json!([]));
+    assert!(changes["prompts"].as_array().unwrap().len() == 1);
     assert_eq!(changes["summary"]["changed_contexts"], 2);
     let readable = tacit.ok(&["compare", "before", "after"]);
-    assert!(
-        readable.contains("Prompt inference: changed")
-            && readable.contains("+ instructions = 'Name its kind.'")
-    );
+    assert!(readable.contains("Prompt inference: changed"));
+    assert!(readable.contains("+ instructions = 'Name its kind.'"));
     assert!(
         readable.contains("~ (kite, falls, <none>): validated, post-condition, event -> validated, event")
     );

@@ -41,12 +41,15 @@ async fn an_organiser_estimates_meets_the_budget_raises_it_and_finds_the_model_i
     let (tacit, _server, desk) = served(&model).await;
     assert_eq!(desk.post(HOME, &[("model", "openai:unlisted"), ("samples", "1")]).await.status, 422);
     assert!(start(&desk, &[("max_cost", "1")]).await.says("has no prices"));
-    assert!(start(&desk, &[("do", "estimate")]).await.says("Estimate: about") && model.requests().is_empty());
+    assert!(start(&desk, &[("do", "estimate")]).await.says("Estimate: about"));
+    assert!(model.requests().is_empty());
 
     start(&desk, &[("max_calls", "2")]).await;
-    assert!(at_rest(&desk).await.says("Budget spent") && model.requests().len() == 2);
+    assert!(at_rest(&desk).await.says("Budget spent"));
+    assert!(model.requests().len() == 2);
     start(&desk, &[("max_calls", "3")]).await;
-    assert!(at_rest(&desk).await.says("Budget spent") && model.requests().len() == 3);
+    assert!(at_rest(&desk).await.says("Budget spent"));
+    assert!(model.requests().len() == 3);
     desk.post(&format!("{HOME}/first/resume"), &[("lift", "yes")]).await;
     assert!(at_rest(&desk).await.says("1 of 1 sitting"));
     assert_eq!(entrant(&super::report(&tacit), "first")["calls"], model.requests().len());
@@ -61,12 +64,14 @@ async fn a_models_answers_can_be_downloaded_alone_or_beside_others() {
     let link = at_rest(&desk).await.attributes("a[href*='/data/export']", "href").remove(0);
     let alone = desk.visitor.get(format!("{}{link}", server.url())).await.body;
     assert_eq!(alone, tacit.ok(&["export", "pilot", "--cohort", "first"]));
-    assert!(alone.lines().count() > 1 && rows(&alone).iter().all(|row| row["model"] == "openai:first"));
+    assert!(alone.lines().count() > 1);
+    assert!(rows(&alone).iter().all(|row| row["model"] == "openai:first"));
 
     let boxes = desk.get("/study/pilot/data").await.attributes("[type=checkbox][name^=cohort-]", "name");
     let ticked: String = boxes.iter().map(|name| format!("&{name}=yes")).collect();
     let all = desk.get(&format!("/study/pilot/data/export?format=csv{ticked}")).await.body;
-    assert!(all.len() > alone.len() && all == tacit.ok(&["export", "pilot"]));
+    assert!(all.len() > alone.len());
+    assert!(all == tacit.ok(&["export", "pilot"]));
 }
 
 #[tokio::test]

@@ -86,7 +86,7 @@ pub async fn change_role(
 }
 
 /// As [`change_role`], with no check of the actor. It is for giving a new study its first owner.
-pub async fn set_role(
+pub(crate) async fn set_role(
     store: &Store,
     actor: Actor<'_>,
     study: &Study,

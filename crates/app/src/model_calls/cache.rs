@@ -17,8 +17,7 @@ pub async fn forget(store: &Store, actor: Actor<'_>, model: &ModelSpec) -> Resul
     actor.require_rank(Rank::Administrator)?;
     let mut db = store.write().await?;
     let count = db.forget_replies(&model.to_string()).await?;
-    db.insert_audit(actor.name(), None, &format!("removed the cached replies of {model}"), Timestamp::now())
-        .await?;
+    actor.record(&mut db, None, &format!("removed the cached replies of {model}"), Timestamp::now()).await?;
     db.commit().await?;
     store.forget_overwritten().await;
     Ok(count)

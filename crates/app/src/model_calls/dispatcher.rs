@@ -128,6 +128,7 @@ impl Dispatcher {
         if let Some(call) = under_way.get(&digest).and_then(WeakShared::upgrade) {
             return (call, true);
         }
+
         // Dropping the set ends its task.
         let mut task = JoinSet::new();
         let dispatcher = Arc::clone(self);
@@ -137,6 +138,7 @@ impl Dispatcher {
             dispatcher.under_way().remove(&key);
             outcome
         });
+
         let ended = async move {
             let outcome = task.join_next().await.and_then(Result::ok);
             outcome.unwrap_or_else(|| Err(Error::internal("a call to the model was broken off").into()))
@@ -192,6 +194,7 @@ impl Dispatcher {
         if kept.is_none() && counted.is_none() {
             return async { Ok(()) }.boxed();
         }
+
         let written = self.writes.write(move |db| {
             Box::pin(async move {
                 if let Some((digest, model, reply)) = &kept {

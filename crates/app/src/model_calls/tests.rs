@@ -138,7 +138,8 @@ async fn one_rate_limit_holds_everyone_back() {
     };
     tokio::try_join!(ask(&caller, query(1, 0)), latecomer).unwrap();
     let arrivals = model.arrivals.lock().unwrap();
-    assert!(arrivals[1] - arrivals[0] >= Duration::from_millis(300) && arrivals.len() == 3);
+    assert!(arrivals[1] - arrivals[0] >= Duration::from_millis(300));
+    assert!(arrivals.len() == 3);
 }
 
 #[tokio::test]
@@ -169,7 +170,8 @@ async fn after_a_fatal_fault_nothing_more_is_sent() {
     let (store, _scratch) = Store::for_test().await;
     let caller = Caller::of_model(&store, model.clone(), 4, CallPolicy::default());
     assert_eq!(ask_many(&caller, 100).await.unwrap_err().to_string(), "wrong key.");
-    assert!(matches!(ask(&caller, query(101, 0)).await, Err(StopReason::Run(_))) && model.asked() <= 4);
+    assert!(matches!(ask(&caller, query(101, 0)).await, Err(StopReason::Run(_))));
+    assert!(model.asked() <= 4);
 }
 
 #[tokio::test]

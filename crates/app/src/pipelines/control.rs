@@ -131,10 +131,10 @@ async fn submit(
 
     let now = Timestamp::now();
     if submission == Submission::BudgetChanged || options.replaces_budget {
-        db.insert_audit(actor.name(), None, &format!("set the budget of the run {}", run.name), now).await?;
+        actor.record(&mut db, None, &format!("set the budget of the run {}", run.name), now).await?;
     }
     if submission == Submission::Started {
-        db.insert_audit(actor.name(), None, action, now).await?;
+        actor.record(&mut db, None, action, now).await?;
     }
     db.commit().await.map(|()| submission)
 }

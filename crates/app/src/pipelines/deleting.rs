@@ -44,7 +44,7 @@ pub async fn delete(
     check_unused(&mut db, run).await?;
 
     db.delete_run(run.id, !run.finished && !forgets_replies).await?;
-    db.insert_audit(actor.name(), None, &format!("deleted the run {name}"), now).await?;
+    actor.record(&mut db, None, &format!("deleted the run {name}"), now).await?;
     db.commit().await?;
     Ok(store.vacuum().await)
 }

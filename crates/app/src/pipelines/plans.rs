@@ -2,6 +2,7 @@
 
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
+use tacit_base::process::background;
 use tacit_base::text::names;
 use tacit_items::extraction::{Context, FORMAT, check_contexts};
 use tacit_items::graph;
@@ -101,9 +102,7 @@ pub async fn estimate_rest(store: &Store, run: &RunSummary) -> Result<UsageEstim
     let (task, prompts) = PipelineTask::from_recipe(&run.name, recipe)?;
     let rest: Vec<Context> =
         contexts.into_iter().filter(|(_, done)| !done).map(|(context, _)| context).collect();
-    tokio::task::spawn_blocking(move || task.estimate(&prompts, &rest).after(made))
-        .await
-        .map_err(Error::internal)
+    background::run(async move || Ok(task.estimate(&prompts, &rest).after(made))).await
 }
 
 /// Stores a run with nothing done yet. The same plan again gives the same run, however far it has got.
@@ -137,6 +136,7 @@ pub async fn create(store: &Store, plan: RunPlan, task: PipelineTask) -> Result<
             }
         }
     }
+
     let summary = db.run(&run.name).await?;
     db.commit().await?;
     Ok(summary)

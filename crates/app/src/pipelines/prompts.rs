@@ -222,6 +222,7 @@ fn read_folder(folder: &Path, steps: &[PromptStep]) -> Result<BTreeMap<String, S
             return Err(refuse("is the second file for its step. Remove one."));
         }
     }
+
     if sources.is_empty() {
         return Err(Error::invalid(format!(
             "{0} holds no prompts. Write them there with `tacit run prompts {0}`.",

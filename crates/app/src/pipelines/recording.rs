@@ -4,9 +4,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
-use tacit_base::digest;
 use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_base::text::{encoding, names};
+use tacit_base::{digest, format_version};
 use tacit_items::extraction::{Context, Extraction};
 use tacit_items::graph::Graph;
 use tacit_llm::config::Config;
@@ -95,12 +95,9 @@ pub fn read(file_name: &str, bytes: &[u8]) -> Result<Recording> {
     }
     let text = encoding::decode(file_name, bytes)?.value;
     let refuse = |error| Error::invalid(format!("{file_name} is not a recording: {error}. {REMEDY}"));
-    match serde_json::from_str(&text).map_err(refuse)? {
-        RecordingVersion { format: ..=FORMAT } => serde_json::from_str(&text).map_err(refuse),
-        RecordingVersion { format } => Err(Error::invalid(format!(
-            "{file_name}: format {format} comes from a newer Tacit. Upgrade Tacit to read it."
-        ))),
-    }
+    let RecordingVersion { format } = serde_json::from_str(&text).map_err(refuse)?;
+    format_version::check(file_name, format, FORMAT)?;
+    serde_json::from_str(&text).map_err(refuse)
 }
 
 /// Runs the pipeline on the recorded replies, and stores the finished run. Nothing is kept unless the
@@ -158,6 +155,7 @@ async fn load(store: &Store, recording: Recording) -> Result<Option<RunSummary>>
     for call in calls {
         db.insert_call(id, position(&call.context)?, call).await?;
     }
+
     for (context, why) in skipped {
         let at = position(&context)?;
         let context = new.contexts[at].clone();

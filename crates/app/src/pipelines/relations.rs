@@ -33,6 +33,7 @@ pub use planning::{
 };
 pub(super) use planning::{check, estimate};
 use tacit_base::error::{Error, Result};
+use tacit_base::process::background;
 use tacit_items::graph::{Graph, GraphRunSettings, Method};
 use tacit_llm::config::Config;
 use tacit_reasoner::Rules;
@@ -142,7 +143,7 @@ impl DocumentExtractor<'_> {
 
 /// A novel takes long enough to index or reason about that the pages on this thread would wait.
 async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Error::internal)
+    background::run(async move || Ok(work())).await
 }
 
 impl From<StopReason> for DocumentError {

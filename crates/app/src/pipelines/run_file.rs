@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tacit_base::error::{Error, Result};
+use tacit_base::format_version;
 use tacit_base::text::json_text;
 use tacit_items::extraction::{FORMAT, Run};
 use tacit_items::graph;
@@ -112,10 +113,7 @@ fn parse(text: &str) -> Result<AnyRun, String> {
         .map_err(|error| format!("this is not JSON: {}. {REMEDY}", json_text::explained(&error)))?;
     match written["format"].as_u64() {
         None => return Err(format!("a run file is a JSON object with \"format\": {FORMAT}. {REMEDY}")),
-        Some(format) if format > FORMAT.into() => {
-            return Err(format!("format {format} comes from a newer Tacit. Upgrade Tacit to read it."));
-        }
-        Some(_) => {}
+        Some(format) => format_version::check("it", format, FORMAT).map_err(|error| error.to_string())?,
     }
     if written.get("documents").is_some() {
         let run: GraphRun = understand(text, &written)?;

@@ -172,6 +172,7 @@ fn state_recoding<'a>(
         kept.recoding.insert(old.to_owned(), new.to_owned());
         is_used = true;
     }
+
     if !is_used {
         return Err(Error::invalid(format!(
             "no change that you keep here rewords labels of which `{old:.80}` was one. Name the change to keep too."
@@ -215,6 +216,7 @@ impl ChangeChoices {
                 "`{id}` is both to be kept and to be set aside. Choose one."
             )));
         }
+
         let open = || changes.iter().filter(|change| change.kind.takes_decision());
         let mut decisions = ChangeDecisions::new();
         for (ids, decision) in
@@ -233,6 +235,7 @@ impl ChangeChoices {
                 }
             }
         }
+
         for (id, recoding) in &self.read {
             for (old, new) in recoding {
                 let named = changes.iter().filter(|change| id == ALL || change.id == *id);

@@ -10,7 +10,8 @@ use tacit_base::error::{Error, Result};
 use tacit_base::id::StudyId;
 use tacit_base::text::words::counted;
 use tacit_forms::codes::{CodeEditor, CodeQuestion, Coder, Codes, CodingPassage, CodingTask, Coverage};
-use tacit_forms::observations::{CohortKind, Observations};
+use tacit_forms::definition::CohortKind;
+use tacit_forms::observations::Observations;
 use tacit_store::studies::Study;
 use tacit_store::{Db, Store};
 
@@ -102,6 +103,7 @@ impl CodingData {
             title: question.title(),
             coverage: Coverage::from_tasks(tasks.iter().flatten().filter(|task| task.question == question)),
         });
+
         let contexts = self.passages.iter().zip(&tasks).map(|(passage, tasks)| ContextProgress {
             number: passage.number(),
             text: passage.text.clone(),
@@ -144,7 +146,7 @@ pub async fn edit<T>(
     actor.require_role(store, &data.study_name, Role::Analyst).await?;
     let coder = Coder::Person(match actor {
         Actor::CommandLine => "the command line".to_owned(),
-        Actor::Account(account) => account.email.clone(),
+        Actor::Account(account) | Actor::Token { account, .. } => account.email.clone(),
     });
 
     let mut db = store.write().await?;

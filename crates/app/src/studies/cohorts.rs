@@ -2,8 +2,7 @@
 
 use jiff::Timestamp;
 use tacit_base::error::Result;
-use tacit_forms::definition::{Cohort, Draft};
-use tacit_forms::observations::CohortKind;
+use tacit_forms::definition::{Cohort, CohortKind, Draft};
 use tacit_store::Store;
 use tacit_store::cohorts::StoredCohort;
 use tacit_store::studies::Study;

@@ -175,6 +175,7 @@ fn doubtful_checks(sittings: &[(&SittingGroup, &PublishedForm)]) -> Vec<Doubtful
             *failures.entry(&sitting.failed_questions).or_default() += count;
         }
     }
+
     for (form, failures) in by_form.values() {
         let failing = |questions: &[String]| failures.get(questions).copied().unwrap_or(0);
         for (id, subject) in form.key.subjects.iter().filter(|(_, subject)| subject.is_check()) {

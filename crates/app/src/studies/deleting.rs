@@ -6,8 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, listed};
-use tacit_forms::definition::{Draft, StudyState};
-use tacit_forms::observations::CohortKind;
+use tacit_forms::definition::{CohortKind, Draft, StudyState};
 use tacit_store::jobs::JobSubject;
 use tacit_store::studies::Study;
 use tacit_store::{Db, DeletionTraces, Store};
@@ -95,7 +94,7 @@ pub async fn delete(
     db.delete_links(now, |link| link.purpose.study() == Some(name.as_str())).await?;
     withdraw_as_questionnaire(&mut db, name).await?;
     let action = format!("deleted the study, with {}", counted(contents.sittings, "sitting"));
-    db.insert_audit(actor.name(), Some(name), &action, now).await?;
+    actor.record(&mut db, Some(name), &action, now).await?;
     db.rename_in_audit(name, &name_in_log(name)).await?;
     db.commit().await?;
     Ok((contents, store.vacuum().await))

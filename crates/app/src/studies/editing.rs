@@ -5,8 +5,7 @@ use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_base::id::StudyId;
 use tacit_base::secret;
-use tacit_forms::definition::{Cohort, Draft, DraftRevision, FileOrigin};
-use tacit_forms::observations::CohortKind;
+use tacit_forms::definition::{Cohort, CohortKind, Draft, DraftRevision, FileOrigin};
 use tacit_store::studies::Study;
 use tacit_store::{Db, Store};
 

@@ -6,9 +6,8 @@ use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_base::id::{FormId, StudyId};
 use tacit_base::{digest, secret};
-use tacit_forms::definition::{EntryMethod, StudyState};
+use tacit_forms::definition::{CohortKind, EntryMethod, StudyState};
 use tacit_forms::form;
-use tacit_forms::observations::CohortKind;
 use tacit_forms::sitting::{Review, Sitting};
 use tacit_store::cohorts::{PlaceCounts, StoredCohort};
 use tacit_store::forms::{FormEntry, PublishedForm};
@@ -41,6 +40,7 @@ pub async fn find_entry_point(store: &Store, link: &str) -> Result<EntryPoint> {
             (db.cohort(invitation.cohort).await?, invited)
         }
     };
+
     if cohort.settings.kind != CohortKind::People {
         return Err(unknown());
     }
@@ -66,11 +66,13 @@ pub async fn check_admission(
         Some(outcome) => return Ok(outcome.map_or_else(Admission::Refused, Admission::Admitted)),
         None => {}
     }
+
     let places = if entry_point.cohort.settings.quota.is_some() {
         db.places(&entry_point.cohort, now).await?
     } else {
         Vec::new()
     };
+
     drop(db);
     let mut refused = refusal(entry_point, entry_point.cohort.study_state, &places, now);
     if refused.is_none() && adaptive::length(&entry_point.cohort, &entry_point.longest_form).is_some() {
@@ -170,6 +172,7 @@ pub(super) async fn begin(
         },
         None => emptiest(&forms, places)?,
     };
+
     let mut sitting = new_sitting(cohort, form, consent_version, now)?;
     sitting.id = db.insert_sitting(&sitting, entry_key).await?;
     if length.is_some() {

@@ -217,7 +217,7 @@ impl LongRow<'_> {
             OutputCell::Integer(answered.form.version),
             context.as_ref().map(|context| context.id.as_str()).into(),
             OutputCell::Text(&reading.subject.text),
-            OutputCell::Boolean(answered.form.form.voice.example),
+            OutputCell::Boolean(answered.form.form.presentation.example),
             OutputCell::Boolean(answered.simulated),
             answered.sheet.imported_from().into(),
         ];
@@ -296,7 +296,7 @@ fn about_sitting<'a>(
         OutputCell::Integer(answered.failed_checks.into()),
         started_at.into(),
         answered.seconds.map_or(OutputCell::Empty, |seconds| OutputCell::Integer(seconds.round() as i64)),
-        OutputCell::Boolean(form.form.voice.example),
+        OutputCell::Boolean(form.form.presentation.example),
         OutputCell::Boolean(answered.simulated),
         answered.sheet.imported_from().into(),
     ]

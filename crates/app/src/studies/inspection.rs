@@ -7,8 +7,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::Result;
 use tacit_base::id::{FormId, StudyId};
-use tacit_forms::form::{ExtraSection, Input};
-use tacit_forms::observations::{CohortKind, Standing};
+use tacit_forms::definition::{CohortKind, ExtraSection};
+use tacit_forms::form::Input;
+use tacit_forms::observations::Standing;
 use tacit_store::Store;
 use tacit_store::cohorts::StoredCohort;
 use tacit_store::sitting_queries::{SittingSearch, StandingFilter};
@@ -147,6 +148,7 @@ pub(super) async fn page(
     } else {
         (store.read().await?.found(&search, choose(found)).await?, found)
     };
+
     let mut summaries = Vec::new();
     for pseudonym in &pseudonyms {
         summaries.push(inspect(store, study, pseudonym, identities, now).await?.summary);

@@ -9,10 +9,9 @@ use serde::Serialize;
 use tacit_base::error::Result;
 use tacit_base::id::{CohortId, FormId, StudyId};
 use tacit_base::text::words::{counted, listed};
-use tacit_forms::definition::Cohort;
+use tacit_forms::definition::{Cohort, CohortKind};
 use tacit_forms::form::{CorrectedChecks, Route, Sheet};
 use tacit_forms::lineage::Lineage;
-use tacit_forms::observations::CohortKind;
 use tacit_forms::sitting::Sitting;
 use tacit_store::Db;
 

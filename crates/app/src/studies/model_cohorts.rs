@@ -19,7 +19,7 @@ use tacit_store::model_sittings::{ModelSitting, StoredModelCohort};
 pub(super) struct LoadedModelSitting<'a> {
     pub cohort: &'a StoredModelCohort,
     pub sitting: &'a ModelSitting,
-    pub paper: &'a ModelSheet,
+    pub sheet: &'a ModelSheet,
     pub form: &'a PublishedForm,
     pub corrected_checks: &'a CorrectedChecks,
 }
@@ -49,7 +49,7 @@ pub(super) async fn each(
             let sheet = db.model_sheet(sitting.id).await?;
             let form = db.form(sitting.form).await?;
             let corrected_checks = &db.corrected_checks(sitting.form).await?;
-            visit(LoadedModelSitting { cohort, sitting, paper: &sheet, form: &form, corrected_checks })?;
+            visit(LoadedModelSitting { cohort, sitting, sheet: &sheet, form: &form, corrected_checks })?;
         }
     }
     Ok(())
@@ -77,7 +77,7 @@ pub(super) async fn observe<'a>(
             return Ok(());
         }
         cohort.sittings += 1;
-        cohort.effort += sat.paper.effort;
+        cohort.effort += sat.sheet.effort;
         let key = &sat.form.key;
         let sample = sat.sitting.sample;
         for reading in key.read(&sat.route()).filter(|reading| !key.is_free_text(reading.subject)) {
@@ -86,7 +86,7 @@ pub(super) async fn observe<'a>(
                 && let Some((item, meaning)) = item_of(sat.sitting.form, reading.question)
                 && seen.insert((item, sample))
             {
-                let place = code.and_then(|code| sat.paper.place(reading.question, code));
+                let place = code.and_then(|code| sat.sheet.place(reading.question, code));
                 let code = code.map(|code| meaning.code(code).into());
                 cohort.answers.push(ModelAnswer { item, sample, code, place });
             }
@@ -106,7 +106,7 @@ pub(super) async fn observe<'a>(
 impl<'a> LoadedModelSitting<'a> {
     /// A model gets neither the practice nor the questions about participants.
     pub fn route(&self) -> Route<'a> {
-        Route::new(&self.form.form, &self.paper.sheet, &[])
+        Route::new(&self.form.form, &self.sheet.sheet, &[])
     }
 
     /// What stands for a pseudonym.

@@ -3,8 +3,9 @@
 mod builder;
 
 use tacit_base::error::{Error, Result};
-use tacit_forms::definition::SourceKind;
-use tacit_forms::observations::{CohortKind, Observations, ObservedCohort};
+use tacit_base::process::background;
+use tacit_forms::definition::{CohortKind, SourceKind};
+use tacit_forms::observations::{Observations, ObservedCohort};
 use tacit_forms::plan::AnalysisPlan;
 use tacit_report::analysis;
 use tacit_report::analysis::Results;
@@ -24,8 +25,7 @@ pub async fn results(
     plan: AnalysisPlan,
 ) -> Result<Results> {
     let observations = observe(store, study, cohorts).await?;
-    let analysing = tokio::task::spawn_blocking(move || analysis::analyse(&observations, &plan));
-    analysing.await.map_err(Error::internal)
+    background::run(async move || Ok(analysis::analyse(&observations, &plan))).await
 }
 
 pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result<Observations> {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use tacit_base::error::{Error, Result};
 use tacit_base::id::StudyId;
 use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
-use tacit_forms::observations::CohortKind;
+use tacit_forms::definition::CohortKind;
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
@@ -63,6 +63,7 @@ pub(super) async fn of_cohort(store: &Store, study: StudyId, cohort: &str) -> Re
             settings.name
         )));
     }
+
     let mut ids = db.recruitment_ids(study).await?;
     let payments = db.sittings(cohort.id).await?.into_iter().map(|sitting| Payment {
         id: ids.remove(&sitting.id).unwrap_or_else(|| sitting.code(settings).to_owned()),

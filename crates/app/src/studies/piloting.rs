@@ -50,12 +50,14 @@ fn of_measure<'a>(assessments: &'a [Assessment], measure: Option<&str>) -> Resul
     let mut fit: Vec<&Assessment> = assessments.iter().filter(is_fit).collect();
     let mut known: Vec<&str> = fit.iter().map(|it| it.measure().name.as_str()).collect();
     known.dedup();
+
     let Some(&first) = known.first() else {
         return Err(Error::invalid(
             "no answers that count can be set against a model's yet. Choose a cohort that has some, or plan from \
              assumptions.",
         ));
     };
+
     let measure = measure.unwrap_or(first);
     fit.retain(|it| it.measure().name == measure);
     if fit.is_empty() {

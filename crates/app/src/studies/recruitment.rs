@@ -49,6 +49,7 @@ pub fn recruit(entry: EntryMethod, id: &str, proof: Option<&str>) -> Option<Recr
             format!("sona {id}"),
         ),
     };
+
     let proof = proof.filter(|_| matches!(entry, EntryMethod::Invitation | EntryMethod::Prolific));
     let proof = proof.filter(|proof| (8..=MAX_ID_CHARS).contains(&proof.len()) && is_alphanumeric(proof));
     valid.then(|| Recruit { id: id.to_owned(), person, proof: proof.map(str::to_owned) })

@@ -14,8 +14,7 @@ use tacit_base::error::{Error, Result};
 use tacit_base::id::StudyId;
 use tacit_base::text::words::grouped;
 use tacit_base::{digest, secret};
-use tacit_forms::definition::{Cohort, Draft, EntryMethod};
-use tacit_forms::observations::CohortKind;
+use tacit_forms::definition::{Cohort, CohortKind, Draft, EntryMethod};
 use tacit_store::cohorts::StoredCohort;
 use tacit_store::studies::Study;
 use tacit_store::{Db, Store};
@@ -220,6 +219,7 @@ async fn fill_batch(
             cohort.settings.name
         )));
     }
+
     let mut arrivals = Arrivals::after(db, cohort, last_start, participants, now).await?;
     for number in started..participants.min(started + BATCH) {
         let mut participant = SimulatedParticipant::new(crowd, number);

@@ -51,6 +51,7 @@ fn files() -> Result<Vec<(String, String)>> {
         study =
             study.replace(&format!("\n{key} = \"{name}\""), &format!("\n{key} = \"{folder}/{name}.toml\""));
     }
+
     let mut files = vec![
         ("README.md".to_owned(), include_str!("../../../../templates/init/README.md").to_owned()),
         (".gitignore".to_owned(), include_str!("../../../../templates/init/gitignore").to_owned()),
@@ -61,6 +62,7 @@ fn files() -> Result<Vec<(String, String)>> {
         files.push((format!("forms/{}.toml", form.name), form.template()?));
         files.push((format!("analysis/{}.toml", form.name), form.plan()?));
     }
+
     for (name, folder) in [("prompts", assets::PROMPTS), ("examples", assets::EXAMPLES)] {
         files.extend(folder.texts("")?.into_iter().map(|(path, text)| (format!("{name}/{path}"), text)));
     }

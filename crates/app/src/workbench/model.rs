@@ -73,6 +73,7 @@ pub async fn plan(
         rules: version.stored.is_some().then_some(version.text),
         ..relations::settings_for(model)
     };
+
     let name = RunName::After(workbench.name.clone().unwrap_or_default());
     let plan = RunPlan {
         name,

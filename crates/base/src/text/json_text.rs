@@ -42,7 +42,8 @@ mod tests {
     #[test]
     fn values_are_counted_and_the_commas_in_a_text_are_not() {
         let json = br#"{"a": [1, 2], "b": "x, \" [y, {z, \\"}"#;
-        assert!(holds_more_than(3, json) && !holds_more_than(4, json));
+        assert!(holds_more_than(3, json));
+        assert!(!holds_more_than(4, json));
     }
 
     #[test]

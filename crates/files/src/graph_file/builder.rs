@@ -1,7 +1,7 @@
 //! Gathers a graph from names and facts in any order.
 
-use tacit_base::text::same_name;
 use std::collections::{BTreeMap, HashMap};
+use tacit_base::text::same_name;
 
 use tacit_base::text::words::{grouped, quoted};
 use tacit_base::text::xml::printable;

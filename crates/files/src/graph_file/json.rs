@@ -1,11 +1,11 @@
 //! Graphs as JSON: ours, and that of the relationship paper's authors.
 
-use tacit_base::format_version;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tacit_base::error::{Error, Message, Result};
+use tacit_base::format_version;
 use tacit_base::text::json_text;
 use tacit_base::text::words::{first_few, quoted};
 use tacit_items::graph::{Character, Edge, EdgeOrigin, FORMAT, Graph, GraphDecisions};
@@ -106,8 +106,8 @@ fn attached_to(document: &Value, rules_of_run: Option<&Arc<str>>) -> Result<Work
 }
 
 fn check_format(object: &Map<String, Value>) -> Result<(), String> {
-let format = object.get("format").and_then(Value::as_u64).unwrap_or(0);
-format_version::check("it", format, FORMAT).map_err(|error| error.to_string())
+    let format = object.get("format").and_then(Value::as_u64).unwrap_or(0);
+    format_version::check("it", format, FORMAT).map_err(|error| error.to_string())
 }
 
 /// A graph written by a person may leave out its id and text, give a character as a name, and give a
@@ -163,7 +163,8 @@ fn own_graph(document: Value, id: &str, notes: &mut Vec<Message>) -> Result<Grap
 
     let named = |name: &str| owners.get(name).cloned().flatten().unwrap_or_else(|| name.to_owned());
     for edge in edges {
-        let (subject, object) = (named(&edge.claim.subject), named(&edge.claim.object));
+        let subject = named(&edge.claim.subject);
+        let object = named(&edge.claim.object);
         let stored = builder.edge([&subject, &edge.claim.relation, &object], edge.origin)?;
         *stored = Edge { claim: stored.claim.clone(), ..edge };
     }

@@ -26,7 +26,8 @@ pub(super) fn read(file: &SurveyFile, zone: Option<&TimeZone>) -> Option<Survey>
     let cells = file.rows.iter().flat_map(|row| [super::cell(row, start), row.cell(end)]);
     let mut times = time::read(cells, &Zone::Unstated, zone).into_iter();
     let responses = file.rows.iter().map(|row| {
-        let (started, ended) = (times.next().flatten(), times.next().flatten());
+        let started = times.next().flatten();
+        let ended = times.next().flatten();
         let seconds = started.zip(ended.as_ref()).and_then(|(started, ended)| ended.seconds_since(&started));
         SurveyResponse { ended, seconds, ..file.response(row, id, &columns) }
     });

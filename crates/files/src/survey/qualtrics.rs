@@ -76,7 +76,8 @@ pub(super) fn read(file: &SurveyFile, given_zone: Option<&TimeZone>) -> Survey {
 
     let statuses = StatusColumns::find(file);
     let responses = rows.iter().map(|row| {
-        let (started, ended) = (times.next().flatten(), times.next().flatten());
+        let started = times.next().flatten();
+        let ended = times.next().flatten();
         let seconds =
             super::seconds(cell(row, duration)).or_else(|| ended.as_ref()?.seconds_since(&started?));
         let mut response = SurveyResponse {

@@ -198,11 +198,11 @@ impl DataFrame {
         error.map_problem(|problem| format!("{}: {problem}", self.place(row)))
     }
 
-    pub fn doubt(&self, problem: impl Display) -> Ambiguity {
+    pub fn ambiguity(&self, problem: impl Display) -> Ambiguity {
         Ambiguity::new(format!("{}: {problem}", self.file_name))
     }
 
-    pub fn row_doubt(&self, row: usize, problem: impl Display) -> Ambiguity {
+    pub fn row_ambiguity(&self, row: usize, problem: impl Display) -> Ambiguity {
         Ambiguity::new(format!("{}: {problem}", self.place(row)))
     }
 

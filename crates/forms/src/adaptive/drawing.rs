@@ -47,7 +47,8 @@ impl FormLength {
             return (own > 0).then_some(Self { items: own, seconds });
         };
         let pages = form.pages.iter().filter(|page| page.step.is_none()).cloned().collect();
-        let fixed = Form { pages, sections: form.sections.clone(), voice: form.voice.clone(), ..*form };
+        let fixed =
+            Form { pages, sections: form.sections.clone(), presentation: form.presentation.clone(), ..*form };
         let fixed = fixed.estimated_seconds(&[]);
         Some(Self {
             items: items as usize,

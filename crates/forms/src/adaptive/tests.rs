@@ -80,7 +80,8 @@ fn a_section_that_is_left_out_still_closes_those_before_it() {
         let asks = |block: &Block| subjects(block, &key).any(|subject| subject.measure == measure);
         form.pages.iter().find(|page| page.blocks.iter().any(asks)).map(|page| &form.sections[page.section])
     };
-    assert!(section_of("event_state").is_none() && section_of("discard").unwrap().closes);
+    assert!(section_of("event_state").is_none());
+    assert!(section_of("discard").unwrap().closes);
     assert_eq!(key.subjects.values().filter(|subject| subject.measure == "classification").count(), 2);
 }
 

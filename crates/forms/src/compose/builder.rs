@@ -13,18 +13,18 @@ use crate::form::template::{
     BlockTemplate, ExampleTemplate, ExhibitContent, ExhibitTemplate, Repeat, SectionTemplate, Template,
 };
 use crate::form::{
-    ATTENTION, Block, DisplayCondition, Exhibit, Form, FormKey, FormWording, Input, Page, Question,
+    ATTENTION, Block, DisplayCondition, Exhibit, Form, FormKey, FormPresentation, Input, Page, Question,
     QuestionSubject, Section, Stimulus, WorkedCase, WorkedExample,
 };
 
 pub(super) fn build(
     definition: &Definition,
     template: &Template,
-    voice: FormWording,
+    presentation: FormPresentation,
     source: &ItemSource,
     materials: &[ContextMaterial],
 ) -> Result<(Form, FormKey)> {
-    let mut builder = FormBuilder::new(definition, template, voice, source);
+    let mut builder = FormBuilder::new(definition, template, presentation, source);
     builder.key.contexts = materials.iter().map(|material| material.context.clone()).collect();
     for section in &template.sections {
         let added = builder.add_section(section, materials);
@@ -62,10 +62,10 @@ impl<'a> FormBuilder<'a> {
     pub fn new(
         definition: &'a Definition,
         template: &'a Template,
-        voice: FormWording,
+        presentation: FormPresentation,
         source: &'a ItemSource,
     ) -> Self {
-        let form = Form { format: form::FORMAT, voice, sections: Vec::new(), pages: Vec::new() };
+        let form = Form { format: form::FORMAT, presentation, sections: Vec::new(), pages: Vec::new() };
         Self {
             definition,
             template,

@@ -21,7 +21,7 @@ use super::builder::FormBuilder;
 use super::{CheckReview, ComposedForm, Composition, ContextReview, ItemSource, even_shares};
 use crate::definition::Definition;
 use crate::form::template::Template;
-use crate::form::{FormWording, Stimulus};
+use crate::form::{FormPresentation, Stimulus};
 
 const GOLD_ADVICE: &str = "A row with a gold answer is an attention check, and enters no figure. If the column holds \
     reference labels, make it a model's column, and have no gold.";
@@ -49,7 +49,7 @@ pub(super) fn compose(
     definition: &Definition,
     template: &Template,
     (source, table): (&ItemSource, &ItemTable),
-    voice: &FormWording,
+    presentation: &FormPresentation,
 ) -> Result<Composition> {
     let columns = ItemColumns::find(definition, template, table)?;
     let mut warnings = Vec::new();
@@ -86,7 +86,7 @@ pub(super) fn compose(
         for &(suffix, flipped) in twins {
             let own: Vec<AssignedRow> =
                 dealt.iter().map(|it| AssignedRow { swapped: it.swapped != flipped, ..*it }).collect();
-            let mut builder = FormBuilder::new(definition, template, voice.clone(), source);
+            let mut builder = FormBuilder::new(definition, template, presentation.clone(), source);
             pages::fill(&mut builder, &columns, &own)?;
             forms.push(ComposedForm {
                 name: format!("form-{number}{suffix}"),

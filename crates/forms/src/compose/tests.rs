@@ -78,7 +78,9 @@ fn each_section_asks_about_the_right_triplets_and_never_a_duplicate_or_an_unjudg
     );
     assert_eq!(labels(&form, "removal").len(), 3);
     let shown = serde_json::to_string(&form.form).unwrap();
-    assert!(shown.contains("no way to correct it") && shown.contains("sweeps up") && !shown.contains("r/1"));
+    assert!(shown.contains("no way to correct it"));
+    assert!(shown.contains("sweeps up"));
+    assert!(!shown.contains("r/1"));
 }
 
 #[test]
@@ -167,7 +169,8 @@ proptest! {
         let contexts: Vec<usize> = (0..count).collect();
         let shares: Vec<&[usize]> = even_shares(&contexts, limit).collect();
         prop_assert_eq!(shares.len(), count.div_ceil(limit));
-        prop_assert!(shares[0].len() <= limit && shares[0].len() - shares[shares.len() - 1].len() <= 1);
+        prop_assert!(shares[0].len() <= limit);
+        prop_assert!(shares[0].len() - shares[shares.len() - 1].len() <= 1);
         prop_assert_eq!(shares.concat(), contexts);
     }
 }

@@ -67,14 +67,20 @@ impl Selection {
 
     /// `None` if it is empty, or names what `originals` lack.
     pub fn splice(&self, originals: &Originals<'_>) -> Option<Spliced> {
-        let (Form { voice, .. }, FormKey { source, .. }) = originals.get(&self.pages.first()?.form)?;
+        let (Form { presentation, .. }, FormKey { source, .. }) = originals.get(&self.pages.first()?.form)?;
         let spliced = Spliced {
-            form: Form { format: FORMAT, voice: voice.clone(), sections: Vec::new(), pages: Vec::new() },
+            form: Form {
+                format: FORMAT,
+                presentation: presentation.clone(),
+                sections: Vec::new(),
+                pages: Vec::new(),
+            },
             key: FormKey { source: source.clone(), ..FormKey::default() },
             origins: HashMap::new(),
         };
         let mut splicer = Splicer { spliced, ids: HashMap::new(), contexts: HashMap::new() };
         splicer.spliced.key.scales.extend(originals.values().flat_map(|(_, key)| key.scales.clone()));
+
         for part in self.parts(originals)? {
             splicer.add(&part, originals)?;
         }

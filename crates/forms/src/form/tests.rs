@@ -37,7 +37,7 @@ fn form() -> Form {
     ];
     Form {
         format: FORMAT,
-        voice: FormWording::default(),
+        presentation: FormPresentation::default(),
         sections: vec![section(true), section(false)],
         pages,
     }

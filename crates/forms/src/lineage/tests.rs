@@ -196,7 +196,8 @@ fn a_mended_text_is_asked_about_with_ids_and_without() {
         second.rows[5].1 += "!";
         second.rows.remove(0);
         let undecided = trace(&[first.clone(), second.clone()], None);
-        assert!(undecided.asks() && undecided.kinds().contains(&ChangeKind::TextEdited));
+        assert!(undecided.asks());
+        assert!(undecided.kinds().contains(&ChangeKind::TextEdited));
         assert_eq!(undecided.fates(), [10, 0, 2]);
         assert_eq!(trace(&[first, second], Some(ChangeDecision::Keep)).fates(), [11, 1, 0]);
     }

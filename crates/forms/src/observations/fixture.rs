@@ -5,7 +5,8 @@ use tacit_base::seeded::Seeded;
 use tacit_items::extraction::{Context, Run};
 
 use crate::compose::ItemSource;
-use crate::observations::{CohortKind, Item, Observations, ObservedCohort, Rater, Rating, Standing};
+use crate::definition::CohortKind;
+use crate::observations::{Item, Observations, ObservedCohort, Rater, Rating, Standing};
 
 pub struct Fixture(pub Observations);
 

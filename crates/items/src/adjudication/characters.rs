@@ -1,10 +1,9 @@
 //! Which of the annotators' characters are one person.
 
-use tacit_base::text::same_name;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use tacit_base::text::words::one_line;
+use tacit_base::text::same_name;
 
 use super::{AnnotatedCharacter, AnnotatorGraph, PoolVerdict, Ruling, item_id};
 use crate::graph::{Character, Span};

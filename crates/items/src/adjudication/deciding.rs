@@ -31,7 +31,8 @@ impl Pool<'_> {
     }
 
     pub fn add_relation(&self, subject: &str, relation: &str, object: &str) -> Result<Ruling, String> {
-        let (subject, object) = (self.character_named(subject)?, self.character_named(object)?);
+        let subject = self.character_named(subject)?;
+        let object = self.character_named(object)?;
         if subject.id == object.id {
             return Err("a relation joins two characters. Choose another.".to_owned());
         }

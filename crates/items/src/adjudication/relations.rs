@@ -155,7 +155,8 @@ impl<'a> AnnotatorFacts<'a> {
 
 fn ruled(rules: &Rules, index: &MemberIndex, ruling: &Ruling) -> Option<(Fact, bool)> {
     let Ruling::Relation { subject, relation, object, accept } = ruling else { return None };
-    let (subject, object) = (index.anchored(subject)?, index.anchored(object)?);
+    let subject = index.anchored(subject)?;
+    let object = index.anchored(object)?;
     if subject == object {
         return None;
     }

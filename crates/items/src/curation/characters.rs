@@ -3,16 +3,16 @@
 //! Mentions and relations belong to names, and names to people. So a merge only hands names over, and
 //! a name that is split off again takes with it what was said under it.
 
-use tacit_base::text::same_name::key;
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use tacit_base::text::same_name::key;
 
 use tacit_base::text::names;
 use tacit_reasoner::{Person, Sex};
 
 use super::DecisionError;
-use tacit_base::text::same_name::tidy;
 use crate::graph::Span;
+use tacit_base::text::same_name::tidy;
 
 pub type NameId = usize;
 
@@ -300,4 +300,3 @@ impl CharacterRegistry {
             && mention.verdict.map_or(!name.is_retired, |it| it == CuratorVerdict::Confirmed)
     }
 }
-

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use tacit_base::text::same_name::tidy;
 use tacit_reasoner::Rules;
 
-use tacit_base::text::same_name::tidy;
 use super::evidence::{ClaimEvidence, ClaimWithEvidence};
 use super::limits::MAX_NAME_CHARS;
 use super::reasoned_graph::ReasonedGraph;
@@ -116,7 +116,8 @@ fn complete_judgement(
 
     let mut vocabulary = CurationVocabulary::new(rules);
     let mut link = |claim: &Claim| {
-        let (subject, object) = (registry.require(&claim.subject)?, registry.require(&claim.object)?);
+        let subject = registry.require(&claim.subject)?;
+        let object = registry.require(&claim.object)?;
         Ok::<_, DecisionError>(RelationLink {
             subject,
             object,
@@ -128,6 +129,7 @@ fn complete_judgement(
         _ => None,
     };
     let inherited = ClaimWithEvidence::of_correction(&[&reject[..], retract].concat(), confirm, state, rules);
+
     // To correct "brother" to "sister" says nothing against what the other is in return.
     if corrects.is_some_and(|(old, new)| {
         old.pair() == new.pair() && old.subject == new.subject && vocabulary.is_same_relationship(&old, &new)

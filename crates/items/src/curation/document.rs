@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use unicode_normalization::UnicodeNormalization;
+use tacit_base::text::same_name::tidy;
 
 use crate::extraction::Context;
 use crate::graph::Span;
@@ -51,4 +51,3 @@ impl CurationDocument {
         text[near..].char_indices().nth(position % STRIDE).map_or(text.len(), |(offset, _)| near + offset)
     }
 }
-

@@ -1,12 +1,12 @@
 //! What a model, or a file, proposes about a document.
 
-use tacit_base::text::same_name;
 use serde::{Deserialize, Serialize};
+use tacit_base::text::same_name;
+use tacit_base::text::same_name::tidy;
 use tacit_base::text::words::{counted, grouped};
 
-use tacit_base::text::same_name::tidy;
 use super::limits::{MAX_CHARACTERS, MAX_NAME_CHARS, MAX_RELATIONS};
-use super::{CurationDocument, DecisionError, characters};
+use super::{CurationDocument, DecisionError};
 use crate::graph::{Character, Edge, EdgeOrigin, Graph, GraphDecisions, Span};
 
 /// A graph without its text, and without what can be inferred again.

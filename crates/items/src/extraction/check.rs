@@ -99,7 +99,8 @@ impl Extraction {
     fn check_pairs(&self) -> RunCheckResult {
         let mut seen = BTreeSet::new();
         for pair in &self.temporal {
-            let (low, high) = (pair.first.min(pair.second), pair.first.max(pair.second));
+            let low = pair.first.min(pair.second);
+            let high = pair.first.max(pair.second);
             for id in [low, high] {
                 require(self.referent(id)?.is_asserted(), || {
                     format!("triplet {id} is neither explicit nor validated")

@@ -37,7 +37,8 @@ impl GraphDecisions {
         let people: foldhash::HashMap<&String, Person> =
             graph.characters.iter().map(|it| &it.name).zip(0..).collect();
         let fact = |Edge { claim, .. }: &Edge| {
-            let (subject, object) = (*people.get(&claim.subject)?, *people.get(&claim.object)?);
+            let subject = *people.get(&claim.subject)?;
+            let object = *people.get(&claim.object)?;
             Some(Fact { subject, relation: rules.find(&claim.relation).ok()?, object })
         };
         let stated = graph

@@ -73,6 +73,7 @@ pub fn read(file: TomlFile) -> Result<Config> {
         let limits = limits(file, concurrency, requests_per_minute, tokens_per_minute)?;
         config.add_provider(provider.understand(file, name)?, limits);
     }
+
     let mut models: Vec<ModelConfig> = Vec::new();
     for written in written.models {
         let listed = written.understand(file, &config)?;

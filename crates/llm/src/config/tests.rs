@@ -105,6 +105,7 @@ fn a_mistake_is_reported_with_its_line_and_without_a_key() {
         ("format = 1", "format = 2", "Upgrade Tacit"),
     ] {
         let error = loaded(WRITTEN.replace(right, wrong).as_bytes()).err().unwrap().to_string();
-        assert!(error.contains(message) && !error.contains("secret"), "{error}");
+        assert!(error.contains(message), "{error}");
+        assert!(!error.contains("secret"), "{error}");
     }
 }

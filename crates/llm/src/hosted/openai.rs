@@ -56,6 +56,7 @@ impl ChatDialect for Completions {
             _ if message.is_object() => FinishReason::Complete,
             _ => return None,
         };
+
         let chunks = message["content"].as_array().into_iter().flatten();
         let thoughts: String = chunks.map(|chunk| joined(&chunk["thinking"])).collect();
         Some(ChatReply {

@@ -60,14 +60,5 @@ fn redact(value: &mut Value, secret: &str) {
 
 /// Without its percent escapes.
 fn decoded(written: &str) -> String {
-    let mut pieces = written.split('%');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        let escaped =
-            piece.split_at_checked(2).and_then(|(hex, rest)| Some((u8::from_str_radix(hex, 16).ok()?, rest)));
-        let (byte, rest) = escaped.unwrap_or((b'%', piece));
-        bytes.push(byte);
-        bytes.extend(rest.bytes());
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
+    percent_encoding::percent_decode_str(written).decode_utf8_lossy().into_owned()
 }

@@ -356,8 +356,6 @@ async fn a_secret_in_the_address_is_not_repeated_either() {
     let server = serving(error(500, json!("at /v1?token=to%2Fken (to/ken) as me:pass-word"))).await;
     let url = format!("{}/v1?token=to%2Fken", server.uri().replace("://", "://me:pass-word@"));
     let said = format!("{:?}", client(ProviderKind::OpenAi, url, None).reply(&request()).await);
-    assert!(
-        said.contains("500: at /v1?token=[key] ([key]) as me:[key].") && !said.contains("pass-word"),
-        "{said}"
-    );
+    assert!(said.contains("500: at /v1?token=[key] ([key]) as me:[key]."), "{said}");
+    assert!(!said.contains("pass-word"), "{said}");
 }

@@ -100,6 +100,7 @@ mod tests {
         let found = vectors::read(&reply).unwrap();
         let cosine = |other: usize| found[0].iter().zip(&found[other]).map(|(a, b)| a * b).sum::<f32>();
         assert_eq!((found.len(), found[0].len()), (4, 384));
-        assert!(cosine(1) > cosine(2) && cosine(2) > cosine(3), "{:?}", [1, 2, 3].map(cosine));
+        assert!(cosine(1) > cosine(2), "{:?}", [1, 2, 3].map(cosine));
+        assert!(cosine(2) > cosine(3), "{:?}", [1, 2, 3].map(cosine));
     }
 }

@@ -101,7 +101,8 @@ mod tests {
         let premise = "A woman is flying a red kite on the beach. ";
 
         let entailed = score(premise, "A woman is outdoors").await;
-        assert!(entailed.entailment > 0.8 && !entailed.truncated, "{entailed:?}");
+        assert!(entailed.entailment > 0.8, "{entailed:?}");
+        assert!(!entailed.truncated, "{entailed:?}");
         let neutral = score(premise, "The kite was a present from her brother").await;
         assert!(neutral.neutral > 0.8, "{neutral:?}");
         let contradicted = score(premise, "The woman is asleep in bed").await;

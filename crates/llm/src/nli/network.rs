@@ -73,6 +73,7 @@ impl NetworkConfig {
                 return Err(format!("its type is {other}, and the types that run are {supported}").into());
             }
         };
+
         if most_tokens < FEWEST_TOKENS {
             return Err(format!("it reads only {most_tokens} tokens").into());
         }

@@ -55,7 +55,8 @@ fn a_missing_or_faulty_setting_is_named_and_not_repeated() {
         (ProviderKind::Ollama, "TACIT_MODEL_TIMEOUT=soon", "whole number of seconds"),
     ] {
         let error = endpoint(&Provider::built_in(kind), variables).err().unwrap().to_string();
-        assert!(error.contains(remedy) && !error.contains("secret"), "{error}");
+        assert!(error.contains(remedy), "{error}");
+        assert!(!error.contains("secret"), "{error}");
     }
 }
 

@@ -160,6 +160,7 @@ impl NumberFormat {
             Self::Whole => (value, 0, ""),
             Self::Money => (value, if value < 0.1 { 4 } else { 2 }, ""),
         };
+
         let digits = format!("{:.*}", decimals + extra_decimals, scaled.abs());
         let sign = match is_nonzero(&digits) {
             true if value < 0.0 => "−",

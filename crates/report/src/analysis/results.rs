@@ -1,8 +1,8 @@
 //! Everything that an analysis found, and its JSON.
 
 use serde::{Serialize, Serializer};
-use tacit_forms::definition::{Provenance, SourceKind};
-use tacit_forms::observations::{CohortKind, Versions};
+use tacit_forms::definition::{CohortKind, Provenance, SourceKind};
+use tacit_forms::observations::Versions;
 use tacit_forms::plan::{Consensus, SectionName};
 use tacit_items::stamps;
 use tacit_items::table_interpretation::TableInterpretation;

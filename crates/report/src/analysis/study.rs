@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use tacit_forms::observations::{CohortKind, Item, Observations};
+use tacit_forms::definition::CohortKind;
+use tacit_forms::observations::{Item, Observations};
 use tacit_forms::plan::{AnalysisPlan, MeasureKind};
 use tacit_items::item_table::{GROUP_TAG, LABEL_TAG};
 use tacit_stats::{Confusion, Ratings, Vote};

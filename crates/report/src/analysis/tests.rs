@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
+use tacit_forms::definition::CohortKind;
 use tacit_forms::observations::fixture::Fixture;
-use tacit_forms::observations::{CohortKind, ObservedCohort, Standing};
+use tacit_forms::observations::{ObservedCohort, Standing};
 
 use crate::analysis::fixture::Analysed;
 

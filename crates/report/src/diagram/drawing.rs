@@ -111,12 +111,14 @@ impl Drawing {
     }
 
     pub(super) fn padded(self, across: i32, down: i32) -> Self {
-        let (width, height) = (self.width + 2 * across, self.height + 2 * down);
+        let width = self.width + 2 * across;
+        let height = self.height + 2 * down;
         self.centred_in(width, height)
     }
 
     pub(super) fn widened(self, width: i32) -> Self {
-        let (width, height) = (width.max(self.width), self.height);
+        let width = width.max(self.width);
+        let height = self.height;
         self.centred_in(width, height)
     }
 

@@ -75,7 +75,8 @@ impl TemporalTier<'_> {
             self.top = self.top.min(y);
             match slot {
                 ColumnSlot::Lane(id) => {
-                    let (start, end) = (DrawingPoint { x, y }, DrawingPoint { x: x + width, y });
+                    let start = DrawingPoint { x, y };
+                    let end = DrawingPoint { x: x + width, y };
                     self.link(entries[&id], start, false);
                     self.link(start, end, false);
                     self.exits.insert(id, end);

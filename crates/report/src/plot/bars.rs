@@ -43,7 +43,8 @@ impl Chart for Bars {
             for (series, &count) in bar.counts.iter().enumerate().filter(|(_, count)| **count > 0) {
                 let whole = if self.shares { total(bar) } else { 1.0 };
                 let length = count as f64 / whole;
-                let (left, right) = (axis.at(start), axis.at(start + length));
+                let left = axis.at(start);
+                let right = axis.at(start + length);
                 let text = if self.shares { format!("{:.0}%", length * 100.0) } else { count.to_string() };
                 canvas.bar_segment((left, right), y, colour(series), &text, start > 0.0);
                 start += length;

@@ -58,6 +58,7 @@ fn findings(evaluation: &Evaluation) -> Vec<String> {
         counted(documents.iter().map(|document| document.characters).sum(), "character"),
         counted(documents.iter().map(|document| document.relations).sum(), "relation"),
     );
+
     let of_system = |system: &SystemScores| {
         let f1 = |part| {
             let f1 = system.overall.get(part).estimates.value(Metric::F1);
@@ -91,6 +92,7 @@ fn methods(evaluation: &Evaluation) -> String {
             ));
         }
     }
+
     sentences.push(SMALL_WORLD.to_owned());
     sentences.extend(
         [Metric::SmallWorld, Metric::SmallWorldSimulated].map(|index| small_world_method(evaluation, index)),

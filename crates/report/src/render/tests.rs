@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use scraper::{Html, Selector};
-use tacit_forms::observations::CohortKind;
+use tacit_forms::definition::CohortKind;
 use tacit_forms::observations::fixture::Fixture;
 
 use super::*;

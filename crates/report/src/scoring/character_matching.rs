@@ -1,10 +1,9 @@
 //! Which gold character each predicted one is.
 
-use tacit_base::text::same_name::loose_key;
 use std::collections::HashMap;
 
+use tacit_base::text::same_name::loose_key;
 use tacit_items::graph::Character;
-use unicode_normalization::UnicodeNormalization;
 
 /// For each of `predicted`, an index into `gold`. Several may be the same person, and order plays no part.
 pub fn identify(gold: &[Character], predicted: &[Character]) -> Vec<Option<usize>> {
@@ -37,4 +36,3 @@ fn owners<'a>(names: impl Iterator<Item = (&'a String, usize)>) -> HashMap<Strin
     }
     owners
 }
-

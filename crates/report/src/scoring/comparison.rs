@@ -1,7 +1,7 @@
 //! One graph against another.
 
-use tacit_base::text::same_name::loose_key;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use tacit_base::text::same_name::loose_key;
 
 use serde::Serialize;
 use tacit_items::graph::{Claim, Graph};

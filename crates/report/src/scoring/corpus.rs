@@ -1,7 +1,7 @@
 //! What the gold documents are like.
 
-use tacit_base::text::same_name::loose_key;
 use std::collections::{BTreeMap, BTreeSet};
+use tacit_base::text::same_name::loose_key;
 
 use serde::Serialize;
 use tacit_items::graph::{Edge, Graph};

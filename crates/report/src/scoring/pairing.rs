@@ -1,7 +1,7 @@
 //! Which predicted document answers which gold one.
 
-use tacit_base::text::same_name;
 use std::collections::HashMap;
+use tacit_base::text::same_name;
 
 use tacit_base::text::words::listed;
 use tacit_items::graph::Graph;

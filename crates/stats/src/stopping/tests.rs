@@ -26,7 +26,8 @@ fn a_leader_is_clear_where_the_binomial_sum_says_so() {
             let choose = |k: u32| (0..k).map(|i| f64::from(trials - i) / f64::from(i + 1)).product::<f64>();
             (0..=leader).map(choose).sum::<f64>() / 2f64.powi(trials as i32)
         };
-        assert!(chance(clear) >= 0.95 && chance(clear - 1) < 0.95, "{clear} to {runner_up}");
+        assert!(chance(clear) >= 0.95, "{clear} to {runner_up}");
+        assert!(chance(clear - 1) < 0.95, "{clear} to {runner_up}");
     }
     assert_eq!(rule.clear_at[..3], [4, 6, 8]);
 }
@@ -34,8 +35,10 @@ fn a_leader_is_clear_where_the_binomial_sum_says_so() {
 #[test]
 fn only_the_plain_rule_waits_for_a_possible_tie_and_neither_stops_before_four_votes() {
     let (rule, race) = (Rule::new(10), Race::of([5, 3]));
-    assert!(rule.settles(race, 10) && !rule.clone().keeping_ties().settles(race, 10));
-    assert!(!rule.settles(Race::of([3, 0]), 5) && rule.settles(Race::of([3, 0]), 3));
+    assert!(rule.settles(race, 10));
+    assert!(!rule.clone().keeping_ties().settles(race, 10));
+    assert!(!rule.settles(Race::of([3, 0]), 5));
+    assert!(rule.settles(Race::of([3, 0]), 3));
     assert_eq!(rule.fewest_more(Race::default(), 10), FIRST_VOTES);
 }
 
@@ -97,7 +100,8 @@ proptest! {
             let needed = stopped(&rule, votes).len();
             for taken in 0..needed {
                 let more = rule.fewest_more(race_of(&votes[..taken]), votes.len() as u32) as usize;
-                prop_assert!(more > 0 && taken + more <= needed);
+                prop_assert!(more > 0);
+                prop_assert!(taken + more <= needed);
             }
         }
     }

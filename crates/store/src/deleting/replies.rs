@@ -45,6 +45,7 @@ impl Db {
                 "SELECT '[' || record || ']' FROM model_calls UNION ALL SELECT exchanges FROM model_sitting_calls",
             ),
         };
+
         let mut rows = select.fetch(self.connection());
         let mut digests = HashSet::new();
         while let Some(calls) = rows.try_next().await.map_err(db_error)? {

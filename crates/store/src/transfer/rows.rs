@@ -55,6 +55,7 @@ impl DirectConnection {
             });
             tuples.push(format!("({})", values.collect::<Option<Vec<_>>>().ok_or_else(misfit)?.join(", ")));
         }
+
         let name = table.quoted_name();
         let columns = table.quoted_columns();
         let insert = format!("INSERT INTO {name} ({columns}) VALUES {}", tuples.join(", "));

@@ -68,6 +68,7 @@ impl TransferTarget {
                  one with `createdb`, and start no server on it until this is done.",
             ));
         }
+
         direct.migrate(migrations).await?;
         let tables = tables_after(migrations).await?;
         let foreign_keys = direct.drop_foreign_keys().await?;
@@ -124,6 +125,7 @@ impl TransferTarget {
         for add in &self.foreign_keys {
             self.direct.run(add.as_str()).await.map_err(|error| dangling(error.to_string()))?;
         }
+
         if self.direct.backend == Backend::Sqlite {
             let check = "SELECT \"table\" || ' to ' || parent FROM pragma_foreign_key_check LIMIT 1";
             if let Some(tables) = self.direct.texts(check).await?.pop() {
@@ -132,6 +134,7 @@ impl TransferTarget {
             // Migrations may rely on cascades, which cannot be turned on within a transaction.
             self.direct.run("COMMIT; PRAGMA foreign_keys = ON; BEGIN").await?;
         }
+
         self.direct.migrate(&known_migrations()?).await?;
         if self.direct.backend == Backend::Postgres {
             // Without statistics the first queries would be planned for empty tables.

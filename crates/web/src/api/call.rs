@@ -7,7 +7,6 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tacit_app::accounts;
 use tacit_app::accounts::api_tokens::ApiToken;
 use tacit_app::accounts::{Account, Actor, Role, api_tokens};
 use tacit_base::error::{Error, Result};
@@ -117,11 +116,6 @@ impl ApiRequest {
             typed(serde_json::from_str(&encoding::decode("the body", text)?.value).map_err(not_json)?)
         };
         Ok(offload::run(parse).await?)
-    }
-
-    /// See [`accounts::audit`].
-    pub async fn audit(&self, study: Option<&str>, action: &str) -> Result<()> {
-        accounts::audit(self.store(), self.actor(), study, action, self.now).await
     }
 }
 

@@ -3,7 +3,7 @@
 use actix_web::http::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tacit_app::accounts::{Actor, Rank};
+use tacit_app::accounts::Rank;
 use tacit_app::jobs::JobOptions;
 use tacit_app::pipelines::queries::{self, RunProgress};
 use tacit_app::pipelines::relations::RelationsOptions;
@@ -72,10 +72,9 @@ async fn show(call: ApiRequest) -> ApiResult {
 }
 
 async fn results(call: ApiRequest) -> ApiResult {
-    let store = call.store().clone();
-    let account = call.account.clone();
+    let requester = call.requester();
     let name = call.part("run").to_owned();
-    let export = async move || encoded(queries::export(&store, Actor::Account(&account), &name).await?);
+    let export = async move || encoded(queries::export(&requester.store, requester.actor(), &name).await?);
     reply_encoded(offload::queue(export).await?)
 }
 
@@ -87,7 +86,7 @@ async fn start(mut call: ApiRequest) -> ApiResult {
     let own_model = model.clone();
     let WithNotes { value: planned, notes } = offload::run(async move || new.plan(&own_model)).await?;
 
-    let actor = Actor::Account(&call.account);
+    let actor = call.actor();
     let run = if only_prepare {
         pipelines::prepare(call.store(), actor, model, planned, options).await?
     } else {
@@ -100,14 +99,14 @@ async fn start(mut call: ApiRequest) -> ApiResult {
 }
 
 async fn cancel(call: ApiRequest) -> ApiResult {
-    pipelines::cancel(call.store(), Actor::Account(&call.account), call.part("run")).await?;
+    pipelines::cancel(call.store(), call.actor(), call.part("run")).await?;
     show(call).await
 }
 
 async fn resume(mut call: ApiRequest) -> ApiResult {
     let ResumeBody { budget, skip_failed } = call.body().await?;
     let options = JobOptions { skip_failed, ..JobOptions::within(budget) };
-    let actor = Actor::Account(&call.account);
+    let actor = call.actor();
     pipelines::resume(call.store(), actor, &call.server.config, call.part("run"), options).await?;
     show(call).await
 }

@@ -53,30 +53,30 @@ pub fn routes(table: &mut ConsoleRouter) {
 
 /// A request about the study that its path names.
 struct AnnotationRequest<'a> {
-    visit: &'a ConsoleRequest,
+    request: &'a ConsoleRequest,
     store: &'a Store,
     actor: Actor<'a>,
     study: AnnotationStudy,
 }
 
 impl<'a> AnnotationRequest<'a> {
-    async fn load(visit: &'a ConsoleRequest) -> Result<Self> {
-        let store = visit.store();
-        let actor = Actor::Account(&visit.who);
-        let study = annotation::named(store, actor, visit.part("name")).await?;
-        Ok(Self { visit, store, actor, study })
+    async fn load(request: &'a ConsoleRequest) -> Result<Self> {
+        let store = request.store();
+        let actor = request.actor();
+        let study = annotation::named(store, actor, request.part("name")).await?;
+        Ok(Self { request, store, actor, study })
     }
 
     /// For the pages that nobody else may see, not even to be shown a form's faults.
-    async fn by_organiser(visit: &'a ConsoleRequest) -> Result<Self> {
-        let loaded = Self::load(visit).await?;
+    async fn by_organiser(request: &'a ConsoleRequest) -> Result<Self> {
+        let loaded = Self::load(request).await?;
         annotation::require_organiser(loaded.actor, &loaded.study)?;
         Ok(loaded)
     }
 
     /// The document that the path names.
     async fn document(&self) -> Result<AnnotationDocument> {
-        annotation::documents::with_id(self.store, &self.study, self.visit.number("document")?).await
+        annotation::documents::with_id(self.store, &self.study, self.request.number("document")?).await
     }
 
     async fn progress(&self) -> Result<AnnotationProgress> {
@@ -86,38 +86,38 @@ impl<'a> AnnotationRequest<'a> {
     async fn page(&self, template: &str, mut view: Value, form: &FormState) -> Result<HttpResponse> {
         view["study"] = json!(self.study);
         view["may_organise"] = json!(annotation::may_organise(self.actor, &self.study));
-        view["home"] = json!(format!("{}/annotation/{}", self.visit.home(), self.study.name));
-        self.visit.form_page(&format!("annotation/{template}"), view, form).await
+        view["home"] = json!(format!("{}/annotation/{}", self.request.home(), self.study.name));
+        self.request.form_page(&format!("annotation/{template}"), view, form).await
     }
 
     /// `path` goes on from the study's address.
     async fn flash(&self, message: &str, path: &str) -> Result<HttpResponse> {
-        self.visit.flash(message, &format!("/annotation/{}{path}", self.study.name)).await
+        self.request.flash(message, &format!("/annotation/{}{path}", self.study.name)).await
     }
 }
 
-async fn list(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let actor = Actor::Account(&visit.who);
+async fn list(request: ConsoleRequest) -> Result<HttpResponse> {
+    let actor = request.actor();
     let mut rows = Vec::new();
-    for study in annotation::list(visit.store(), actor).await? {
+    for study in annotation::list(request.store(), actor).await? {
         let AnnotationProgress { tasks, finished, documents, .. } =
-            AnnotationProgress::load(visit.store(), actor, &study).await?;
+            AnnotationProgress::load(request.store(), actor, &study).await?;
         rows.push(
             json!({ "study": study, "tasks": tasks, "finished": finished, "documents": documents.len() }),
         );
     }
-    visit.page("annotation/list", json!({ "studies": rows })).await
+    request.page("annotation/list", json!({ "studies": rows })).await
 }
 
-async fn overview(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let current = AnnotationRequest::load(&visit).await?;
+async fn overview(request: ConsoleRequest) -> Result<HttpResponse> {
+    let current = AnnotationRequest::load(&request).await?;
     let rules = annotation::rules(current.store, &current.study).await?;
     let view = json!({ "progress": current.progress().await?, "rules": [rules.reference(), rules.label()] });
     current.page("overview", view, &FormState::default()).await
 }
 
-async fn results(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let current = AnnotationRequest::load(&visit).await?;
+async fn results(request: ConsoleRequest) -> Result<HttpResponse> {
+    let current = AnnotationRequest::load(&request).await?;
     let results = judging::results(current.store, current.actor, &current.study).await?;
 
     let view = json!({
@@ -129,17 +129,17 @@ async fn results(visit: ConsoleRequest) -> Result<HttpResponse> {
     current.page("results", view, &FormState::default()).await
 }
 
-async fn results_file(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let AnnotationRequest { store, actor, study, .. } = AnnotationRequest::load(&visit).await?;
+async fn results_file(request: ConsoleRequest) -> Result<HttpResponse> {
+    let AnnotationRequest { store, actor, study, .. } = AnnotationRequest::load(&request).await?;
     let files = render::annotation::files(&judging::results(store, actor, &study).await?)?;
 
-    let file = files.into_iter().find(|(name, _)| name == visit.part("file"));
+    let file = files.into_iter().find(|(name, _)| name == request.part("file"));
     let (name, content) = file.ok_or_else(|| Error::not_found("the results have no such file."))?;
     Ok(download(&format!("{}-{name}", study.name), content))
 }
 
-async fn gold(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let AnnotationRequest { store, actor, study, .. } = AnnotationRequest::load(&visit).await?;
+async fn gold(request: ConsoleRequest) -> Result<HttpResponse> {
+    let AnnotationRequest { store, actor, study, .. } = AnnotationRequest::load(&request).await?;
     let gold = judging::gold(store, actor, &study).await?.value;
     Ok(download(&format!("{}-gold.json", study.name), judging::to_json(&gold)?))
 }

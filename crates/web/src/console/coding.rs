@@ -44,10 +44,6 @@ async fn material(request: &StudyRequest) -> Result<CodingData> {
     offload::queue(async move || CodingData::gather(&store, &study, &[]).await).await
 }
 
-fn actor(request: &StudyRequest) -> Actor<'_> {
-    Actor::Account(&request.who.account)
-}
-
 async fn overview(request: StudyRequest) -> Result<HttpResponse> {
     show(&request, None).await
 }
@@ -96,7 +92,7 @@ async fn suggest(request: StudyRequest, mut form: FormState) -> Result<HttpRespo
     let Some(model) = model.filter(|_| form.is_valid()) else { return show(&request, Some(form)).await };
 
     let options = JobOptions::replacing(budget);
-    let started = control::start(request.store(), actor(&request), request.study(), model, options).await;
+    let started = control::start(request.store(), request.actor(), request.study(), model, options).await;
     let news = match form.accept("model", started)? {
         None => return show(&request, Some(form)).await,
         Some(Submission::Started) => "The model has started.",
@@ -107,7 +103,7 @@ async fn suggest(request: StudyRequest, mut form: FormState) -> Result<HttpRespo
 }
 
 async fn stop(request: StudyRequest, _: FormState) -> Result<HttpResponse> {
-    control::stop(request.store(), actor(&request), request.study()).await?;
+    control::stop(request.store(), request.actor(), request.study()).await?;
     request.flash("Stopped. The suggestions so far are kept.", HOME).await
 }
 

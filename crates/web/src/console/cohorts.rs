@@ -11,8 +11,7 @@ use tacit_app::accounts::Role;
 use tacit_app::studies::cohorts::CohortOverview;
 use tacit_app::studies::{cohorts, editing, recruitment};
 use tacit_base::error::{ErrorKind, Result};
-use tacit_forms::definition::Cohort;
-use tacit_forms::observations::CohortKind;
+use tacit_forms::definition::{Cohort, CohortKind};
 use tacit_store::cohorts::StoredCohort;
 
 use super::form::FormState;
@@ -38,43 +37,43 @@ pub fn routes(table: &mut ConsoleRouter) {
 }
 
 /// What any member may know of a cohort, and for organisers the link that everyone in it uses.
-pub fn about(visit: &StudyRequest, cohort: &Cohort, link: &str) -> Value {
+pub fn about(request: &StudyRequest, cohort: &Cohort, link: &str) -> Value {
     let simulated = cohort.kind == CohortKind::Simulated;
-    let shows_link = visit.may_organise() && cohort.has_shared_link();
+    let shows_link = request.may_organise() && cohort.has_shared_link();
     json!({
         "name": cohort.name,
         "simulated": simulated,
         "entry": cohort.entry,
         "quota": cohort.quota,
         "adaptive": cohort.adaptive,
-        "opens": cohort.opens.map(|opens| opens.start()).filter(|&start| start > visit.now),
+        "opens": cohort.opens.map(|opens| opens.start()).filter(|&start| start > request.now),
         "closes": cohort.closes.map(|closes| closes.end()),
-        "has_closed": cohort.closes.is_some_and(|closes| closes.end() <= visit.now),
-        "link": shows_link.then(|| visit.site().cohort_link(link, cohort)),
+        "has_closed": cohort.closes.is_some_and(|closes| closes.end() <= request.now),
+        "link": shows_link.then(|| request.site().cohort_link(link, cohort)),
     })
 }
 
-async fn list(visit: StudyRequest) -> Result<HttpResponse> {
-    let cohorts = cohorts::list(visit.store(), visit.actor(), visit.study()).await?;
-    let cohorts: Vec<Value> = cohorts.iter().map(|it| about(&visit, &it.settings, &it.link)).collect();
-    visit.page("study/cohorts", json!({ "cohorts": cohorts })).await
+async fn list(request: StudyRequest) -> Result<HttpResponse> {
+    let cohorts = cohorts::list(request.store(), request.actor(), request.study()).await?;
+    let cohorts: Vec<Value> = cohorts.iter().map(|it| about(&request, &it.settings, &it.link)).collect();
+    request.page("study/cohorts", json!({ "cohorts": cohorts })).await
 }
 
-async fn page(visit: StudyRequest) -> Result<HttpResponse> {
-    show(&visit, &stored(&visit).await?, &visit.query()?.over(rehearsal::usual_form(&visit))).await
+async fn page(request: StudyRequest) -> Result<HttpResponse> {
+    show(&request, &stored(&request).await?, &request.query()?.over(rehearsal::usual_form(&request))).await
 }
 
-async fn show(visit: &StudyRequest, stored: &StoredCohort, form: &FormState) -> Result<HttpResponse> {
+async fn show(request: &StudyRequest, stored: &StoredCohort, form: &FormState) -> Result<HttpResponse> {
     let cohort = &stored.settings;
     let CohortOverview { invited, is_used, payments, rehearsal } =
-        cohorts::overview(visit.store(), stored).await?;
+        cohorts::overview(request.store(), stored).await?;
     let bonuses: Vec<f64> = payments.iter().filter_map(|payment| payment.bonus).collect();
 
     let view = json!({
-        "about": about(visit, cohort, &stored.link),
+        "about": about(request, cohort, &stored.link),
         "settings": cohort,
         "id_parameter": recruitment::id_parameter(cohort),
-        "is_local": visit.site().is_local(),
+        "is_local": request.site().is_local(),
         "invited": invited,
         "used": is_used,
         "rehearsal": rehearsal,
@@ -83,45 +82,47 @@ async fn show(visit: &StudyRequest, stored: &StoredCohort, form: &FormState) -> 
         "bonuses": bonuses.len(),
         "bonus_total": format!("{:.2}", bonuses.iter().sum::<f64>().abs()),
     });
-    visit.form_page("study/cohort", view, form).await
+    request.form_page("study/cohort", view, form).await
 }
 
-async fn new_page(visit: StudyRequest) -> Result<HttpResponse> {
-    show_settings(&visit, None, &settings::to_form(&Cohort::default())).await
+async fn new_page(request: StudyRequest) -> Result<HttpResponse> {
+    show_settings(&request, None, &settings::to_form(&Cohort::default())).await
 }
 
-async fn settings_page(visit: StudyRequest) -> Result<HttpResponse> {
-    let cohort = stored(&visit).await?.settings;
-    show_settings(&visit, Some(&cohort), &settings::to_form(&cohort).seen()).await
+async fn settings_page(request: StudyRequest) -> Result<HttpResponse> {
+    let cohort = stored(&request).await?.settings;
+    show_settings(&request, Some(&cohort), &settings::to_form(&cohort).seen()).await
 }
 
-async fn add(visit: StudyRequest, form: FormState) -> Result<HttpResponse> {
-    save(&visit, None, form).await
+async fn add(request: StudyRequest, form: FormState) -> Result<HttpResponse> {
+    save(&request, None, form).await
 }
 
-async fn change(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    let cohort = stored(&visit).await?.settings;
+async fn change(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    let cohort = stored(&request).await?.settings;
     form.merge_stored(&settings::to_form(&cohort));
-    save(&visit, Some(&cohort), form).await
+    save(&request, Some(&cohort), form).await
 }
 
-async fn save(visit: &StudyRequest, stored: Option<&Cohort>, mut form: FormState) -> Result<HttpResponse> {
+async fn save(request: &StudyRequest, stored: Option<&Cohort>, mut form: FormState) -> Result<HttpResponse> {
     let cohort = settings::from_form(&mut form, stored)?;
     settings::check(&mut form, &cohort);
     if form.is_valid() {
-        match put(visit, stored, &cohort).await {
+        match put(request, stored, &cohort).await {
             Err(error) if error.kind() == ErrorKind::Invalid => form.refuse("name", error.problem()),
             Err(other) => return Err(other),
-            Ok(()) => return visit.flash("The cohort is saved.", &format!("/cohort/{}", cohort.name)).await,
+            Ok(()) => {
+                return request.flash("The cohort is saved.", &format!("/cohort/{}", cohort.name)).await;
+            }
         }
     }
-    show_settings(visit, stored, &form).await
+    show_settings(request, stored, &form).await
 }
 
 /// Adds `cohort`, or has it replace `read` unless someone has changed that since.
-async fn put(visit: &StudyRequest, read: Option<&Cohort>, cohort: &Cohort) -> Result<()> {
+async fn put(request: &StudyRequest, read: Option<&Cohort>, cohort: &Cohort) -> Result<()> {
     let Some(read) = read else {
-        return cohorts::add(visit.store(), visit.actor(), visit.study(), cohort, visit.now).await;
+        return cohorts::add(request.store(), request.actor(), request.study(), cohort, request.now).await;
     };
 
     let replace = |stored: &mut Cohort| {
@@ -131,23 +132,26 @@ async fn put(visit: &StudyRequest, read: Option<&Cohort>, cohort: &Cohort) -> Re
         stored.clone_from(cohort);
         Ok(())
     };
-    cohorts::change(visit.store(), visit.actor(), visit.study(), &cohort.name, replace, visit.now).await
+    cohorts::change(request.store(), request.actor(), request.study(), &cohort.name, replace, request.now)
+        .await
 }
 
 async fn show_settings(
-    visit: &StudyRequest,
+    request: &StudyRequest,
     stored: Option<&Cohort>,
     form: &FormState,
 ) -> Result<HttpResponse> {
-    visit.form_page("study/cohort_settings", json!({ "name": stored.map(|cohort| &cohort.name) }), form).await
+    request
+        .form_page("study/cohort_settings", json!({ "name": stored.map(|cohort| &cohort.name) }), form)
+        .await
 }
 
-async fn remove(visit: StudyRequest, _: FormState) -> Result<HttpResponse> {
-    let name = visit.part("cohort");
-    cohorts::remove(visit.store(), visit.actor(), visit.study(), name, visit.now).await?;
-    visit.flash(&format!("The cohort `{name}` is removed."), "/cohorts").await
+async fn remove(request: StudyRequest, _: FormState) -> Result<HttpResponse> {
+    let name = request.part("cohort");
+    cohorts::remove(request.store(), request.actor(), request.study(), name, request.now).await?;
+    request.flash(&format!("The cohort `{name}` is removed."), "/cohorts").await
 }
 
-async fn stored(visit: &StudyRequest) -> Result<StoredCohort> {
-    cohorts::named(visit.store(), visit.actor(), visit.study(), visit.part("cohort")).await
+async fn stored(request: &StudyRequest) -> Result<StoredCohort> {
+    cohorts::named(request.store(), request.actor(), request.study(), request.part("cohort")).await
 }

@@ -11,7 +11,7 @@ use tacit_app::studies::reporting::ReportRequest;
 use tacit_app::studies::{cohorts, dashboard, export};
 use tacit_base::error::Result;
 use tacit_base::secret;
-use tacit_forms::observations::CohortKind;
+use tacit_forms::definition::CohortKind;
 use tacit_report::render;
 
 use super::form::FormState;
@@ -32,10 +32,10 @@ pub fn routes(table: &mut ConsoleRouter) {
         .get("/data/rules", rule_base);
 }
 
-async fn page(visit: StudyRequest) -> Result<HttpResponse> {
-    let store = visit.store().clone();
-    let study = visit.study().clone();
-    let now = visit.now;
+async fn page(request: StudyRequest) -> Result<HttpResponse> {
+    let store = request.store().clone();
+    let study = request.study().clone();
+    let now = request.now;
     let progress = offload::run(async move || dashboard::progress(&store, &study, now).await).await?;
     let has_people = progress.iter().any(|it| it.cohort.kind == CohortKind::People && it.total.started > 0);
 
@@ -47,14 +47,14 @@ async fn page(visit: StudyRequest) -> Result<HttpResponse> {
         cohorts.push(json!({ "name": cohort.name, "field": field(&cohort.name), "simulated": simulated, "total": total }));
     }
 
-    let models: Vec<[String; 2]> = cohorts::model_names(visit.store(), visit.study())
+    let models: Vec<[String; 2]> = cohorts::model_names(request.store(), request.study())
         .await?
         .into_iter()
         .map(|name| [field(&name), name])
         .collect();
-    let texts = screening::texts(&visit).await?;
+    let texts = screening::texts(&request).await?;
     let waiting = texts.iter().filter(|text| text.verdict.is_none()).count();
-    visit
+    request
         .form_page(
             "study/data",
             json!({ "cohorts": cohorts, "models": models, "texts": texts.len(), "waiting": waiting }),
@@ -63,12 +63,12 @@ async fn page(visit: StudyRequest) -> Result<HttpResponse> {
         .await
 }
 
-async fn report_page(visit: StudyRequest) -> Result<HttpResponse> {
-    let request = report_request(&visit)?;
+async fn report_page(request: StudyRequest) -> Result<HttpResponse> {
+    let wanted = report_request(&request)?;
     let html =
-        downloads::from_results(visit.requester(), visit.study(), request, |it| render::html(&it)).await?;
-    let links = json!({ "here": visit.home(), "query": visit.query()?.to_query() });
-    let way_back = visit.server.templates.html("console/study/report_links.html", &links)?;
+        downloads::from_results(request.requester(), request.study(), wanted, |it| render::html(&it)).await?;
+    let links = json!({ "here": request.home(), "query": request.query()?.to_query() });
+    let way_back = request.server.templates.html("console/study/report_links.html", &links)?;
 
     // The report is one file, with one style sheet inside it and no script.
     let nonce = secret::token()?;
@@ -83,63 +83,63 @@ async fn report_page(visit: StudyRequest) -> Result<HttpResponse> {
         .body(html.replacen("<header>", &format!("<header>{way_back}"), 1)))
 }
 
-async fn report_files(visit: StudyRequest) -> Result<HttpResponse> {
-    downloads::report(visit.requester(), visit.study(), report_request(&visit)?).await
+async fn report_files(request: StudyRequest) -> Result<HttpResponse> {
+    downloads::report(request.requester(), request.study(), report_request(&request)?).await
 }
 
-async fn export_answers(visit: StudyRequest) -> Result<HttpResponse> {
-    let query = visit.query()?;
+async fn export_answers(request: StudyRequest) -> Result<HttpResponse> {
+    let query = request.query()?;
     let format = query.choice("format")?;
     let shape = query.text("shape");
-    let mut models = cohorts::model_names(visit.store(), visit.study()).await?;
+    let mut models = cohorts::model_names(request.store(), request.study()).await?;
     models.retain(|name| query.is_ticked(&field(name)));
-    let cohorts = if models.is_empty() { chosen(&visit)? } else { [ticked(&visit)?, models].concat() };
+    let cohorts = if models.is_empty() { chosen(&request)? } else { [ticked(&request)?, models].concat() };
     let options = ExportOptions { cohorts, format, wide: shape == "wide", unanswered: shape == "full" };
-    downloads::answers(visit.requester(), visit.study(), options).await
+    downloads::answers(request.requester(), request.study(), options).await
 }
 
-async fn release(visit: StudyRequest) -> Result<HttpResponse> {
-    let cohorts = chosen(&visit)?;
-    let format = visit.query()?.choice("format")?;
+async fn release(request: StudyRequest) -> Result<HttpResponse> {
+    let cohorts = chosen(&request)?;
+    let format = request.query()?.choice("format")?;
 
-    let requester = visit.requester();
-    let study = visit.study().clone();
+    let requester = request.requester();
+    let study = request.study().clone();
     let write = async move |file: File| {
         let release =
             export::release(&requester.store, requester.actor(), &study, &cohorts, format, requester.now)
                 .await?;
         zipped(release.files, file)
     };
-    downloads::spooled(&format!("{}-release.zip", visit.study().name), write).await.map(already_logged)
+    downloads::spooled(&format!("{}-release.zip", request.study().name), write).await.map(already_logged)
 }
 
-async fn rule_base(visit: StudyRequest) -> Result<HttpResponse> {
-    let study = visit.study().clone();
-    let cohorts = chosen(&visit)?;
-    let text = visit.requester().queue(async move |store, actor, now| {
+async fn rule_base(request: StudyRequest) -> Result<HttpResponse> {
+    let study = request.study().clone();
+    let cohorts = chosen(&request)?;
+    let text = request.requester().queue(async move |store, actor, now| {
         export::rule_base(store, actor, &study, &cohorts, now).await?.to_json()
     });
-    Ok(already_logged(download(&format!("{}-rules.json", visit.study().name), text.await?)))
+    Ok(already_logged(download(&format!("{}-rules.json", request.study().name), text.await?)))
 }
 
-fn report_request(visit: &StudyRequest) -> Result<ReportRequest> {
-    let as_of = visit.query()?.text("as_of").to_owned();
-    Ok(ReportRequest { cohorts: chosen(visit)?, as_of, plan_file: None })
+fn report_request(request: &StudyRequest) -> Result<ReportRequest> {
+    let as_of = request.query()?.text("as_of").to_owned();
+    Ok(ReportRequest { cohorts: chosen(request)?, as_of, plan_file: None })
 }
 
 /// The ticked cohorts, or with none ticked all cohorts of people.
-fn chosen(visit: &StudyRequest) -> Result<Vec<String>> {
-    let mut chosen = ticked(visit)?;
+fn chosen(request: &StudyRequest) -> Result<Vec<String>> {
+    let mut chosen = ticked(request)?;
     if chosen.is_empty() {
-        let cohorts = visit.study().draft.definition.cohorts.iter();
+        let cohorts = request.study().draft.definition.cohorts.iter();
         chosen.extend(cohorts.filter(|cohort| cohort.kind == CohortKind::People).map(|it| it.name.clone()));
     }
     Ok(chosen)
 }
 
-fn ticked(visit: &StudyRequest) -> Result<Vec<String>> {
-    let query = visit.query()?;
-    let cohorts = visit.study().draft.definition.cohorts.iter();
+fn ticked(request: &StudyRequest) -> Result<Vec<String>> {
+    let query = request.query()?;
+    let cohorts = request.study().draft.definition.cohorts.iter();
     Ok(cohorts.map(|cohort| cohort.name.clone()).filter(|name| query.is_ticked(&field(name))).collect())
 }
 

@@ -36,13 +36,13 @@ pub fn routes(table: &mut ConsoleRouter) {
         .post("/design/{part}/reset", reset);
 }
 
-async fn page(visit: StudyRequest) -> Result<HttpResponse> {
-    show(&visit, &stored(&visit).seen()).await
+async fn page(request: StudyRequest) -> Result<HttpResponse> {
+    show(&request, &stored(&request).seen()).await
 }
 
-fn stored(visit: &StudyRequest) -> FormState {
+fn stored(request: &StudyRequest) -> FormState {
     let Definition { contexts_per_form, rows, seed, runs, rules, table, .. } =
-        &visit.study().draft.definition;
+        &request.study().draft.definition;
     let form = FormState::default()
         .with("contexts_per_form", contexts_per_form)
         .with_any("rows", *rows)
@@ -51,19 +51,19 @@ fn stored(visit: &StudyRequest) -> FormState {
     studies::tick_runs(rules.iter().fold(form, rule_choice::fill), runs)
 }
 
-async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    form.merge_stored(&stored(&visit));
-    let runs = if chooses_runs(&visit) { Some(chosen_runs(&visit, &mut form).await?) } else { None };
+async fn save(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    form.merge_stored(&stored(&request));
+    let runs = if chooses_runs(&request) { Some(chosen_runs(&request, &mut form).await?) } else { None };
     let rules =
-        visit.study().draft.definition.rules.as_ref().map(|old| rule_choice::read(&mut form, &old.base));
+        request.study().draft.definition.rules.as_ref().map(|old| rule_choice::read(&mut form, &old.base));
     let contexts_per_form = form.whole("contexts_per_form", 1..=MAX_CONTEXTS_PER_FORM);
     let rows = form.optional("rows").map(|_| form.whole("rows", 1..=MAX_ROWS));
-    let checks =
-        (visit.source() == SourceKind::Table).then(|| form.whole("checks_per_form", 0..=MAX_CHECKS_PER_FORM));
+    let checks = (request.source() == SourceKind::Table)
+        .then(|| form.whole("checks_per_form", 0..=MAX_CHECKS_PER_FORM));
     // TOML has no larger numbers.
     let seed = form.whole("seed", 0..=i64::MAX.unsigned_abs());
 
-    let saved = redesign(&visit, &mut form, "", DraftChange::Design, |Draft { definition, .. }| {
+    let saved = redesign(&request, &mut form, "", DraftChange::Design, |Draft { definition, .. }| {
         (definition.contexts_per_form, definition.rows, definition.seed) = (contexts_per_form, rows, seed);
         definition.rules = rules;
         definition.table.iter_mut().zip(checks).for_each(|(table, checks)| table.checks_per_form = checks);
@@ -71,35 +71,35 @@ async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> 
         Ok(())
     });
     if saved.await? {
-        return visit.flash("The design is saved.", "/design").await;
+        return request.flash("The design is saved.", "/design").await;
     }
-    show(&visit, &form).await
+    show(&request, &form).await
 }
 
 /// Guests see no runs but those of their studies.
-fn chooses_runs(visit: &StudyRequest) -> bool {
-    visit.source().is_run() && visit.who.account.rank >= Rank::Researcher
+fn chooses_runs(request: &StudyRequest) -> bool {
+    request.source().is_run() && request.who.account.rank >= Rank::Researcher
 }
 
-async fn chosen_runs(visit: &StudyRequest, form: &mut FormState) -> Result<Vec<String>> {
-    let runs = studies::ticked_runs(visit.store(), form).await?;
-    let kind = form.accept("runs", sources::kind_of_runs(visit.store(), &runs).await)?;
-    if form.is_valid() && kind != Some(visit.source()) {
-        form.refuse("runs", &format!("this is a study of {}.", visit.source().noun()));
+async fn chosen_runs(request: &StudyRequest, form: &mut FormState) -> Result<Vec<String>> {
+    let runs = studies::ticked_runs(request.store(), form).await?;
+    let kind = form.accept("runs", sources::kind_of_runs(request.store(), &runs).await)?;
+    if form.is_valid() && kind != Some(request.source()) {
+        form.refuse("runs", &format!("this is a study of {}.", request.source().noun()));
     }
     Ok(runs)
 }
 
 /// As [`StudyRequest::edit_draft`], for a change after which the study may have other items or sections.
 async fn redesign(
-    visit: &StudyRequest,
+    request: &StudyRequest,
     form: &mut FormState,
     field: &str,
     about: DraftChange<'_>,
     change: impl FnOnce(&mut Draft) -> Result<()>,
 ) -> Result<bool> {
-    let store = visit.store().clone();
-    let mut draft = visit.study().draft.clone();
+    let store = request.store().clone();
+    let mut draft = request.study().draft.clone();
     if !form.is_valid() || form.accept(field, change(&mut draft))?.is_none() {
         return Ok(false);
     }
@@ -109,7 +109,8 @@ async fn redesign(
             .await;
     let Some(settled) = form.accept(field, settled)? else { return Ok(false) };
 
-    let saved = editing::put(visit.store(), visit.actor(), visit.study(), about, settled, visit.now).await;
+    let saved =
+        editing::put(request.store(), request.actor(), request.study(), about, settled, request.now).await;
     Ok(form.accept(field, saved)?.is_some())
 }
 
@@ -119,9 +120,9 @@ fn set_runs(definition: &mut Definition, mut runs: Vec<String>) {
     definition.runs = runs;
 }
 
-async fn current(visit: StudyRequest) -> Result<HttpResponse> {
-    let part = file_in_path(&visit)?;
-    let draft = &visit.study().draft;
+async fn current(request: StudyRequest) -> Result<HttpResponse> {
+    let part = file_in_path(&request)?;
+    let draft = &request.study().draft;
     let (usual_name, text) = match part {
         DesignFile::Template => ("form.toml", drafting::template_text(draft)?),
         DesignFile::Plan => ("plan.toml", drafting::plan_text(draft)?),
@@ -130,10 +131,10 @@ async fn current(visit: StudyRequest) -> Result<HttpResponse> {
     Ok(download(part.own_name(draft).map_or(usual_name, String::as_str), text))
 }
 
-async fn replace(visit: StudyRequest, sent: FormState, file: Option<UploadedFile>) -> Result<HttpResponse> {
-    let part = file_in_path(&visit)?;
-    let mut form = stored(&visit).seen();
-    let saved = redesign(&visit, &mut form, visit.part("part"), DraftChange::Uploaded(part), |draft| {
+async fn replace(request: StudyRequest, sent: FormState, file: Option<UploadedFile>) -> Result<HttpResponse> {
+    let part = file_in_path(&request)?;
+    let mut form = stored(&request).seen();
+    let saved = redesign(&request, &mut form, request.part("part"), DraftChange::Uploaded(part), |draft| {
         let UploadedFile { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
         let text = encoding::decode(&name, &bytes)?.value.into_owned();
         // The second half of a double click brings the file that is stored.
@@ -145,42 +146,42 @@ async fn replace(visit: StudyRequest, sent: FormState, file: Option<UploadedFile
     });
     if saved.await? {
         let noun = part.noun();
-        return visit.flash(&format!("The study now has your {noun}."), "/design").await;
+        return request.flash(&format!("The study now has your {noun}."), "/design").await;
     }
-    show(&visit, &form).await
+    show(&request, &form).await
 }
 
-async fn reset(visit: StudyRequest, sent: FormState) -> Result<HttpResponse> {
-    let part = file_in_path(&visit)?;
-    let definition = &visit.study().draft.definition;
+async fn reset(request: StudyRequest, sent: FormState) -> Result<HttpResponse> {
+    let part = file_in_path(&request)?;
+    let definition = &request.study().draft.definition;
     let name = match part {
         DesignFile::Template => match &definition.table {
             Some(table) if !table.a.is_empty() => TableTask::Comparison.form().to_owned(),
             Some(_) if TableTask::named(&definition.analysis) == Some(TableTask::Scale) => {
                 TableTask::Scale.form().to_owned()
             }
-            _ => built_in::usual(visit.source())?.name.clone(),
+            _ => built_in::usual(request.source())?.name.clone(),
         },
-        DesignFile::Plan => drafting::usual_plan(visit.store(), definition).await?,
+        DesignFile::Plan => drafting::usual_plan(request.store(), definition).await?,
         DesignFile::Rules => BUILT_IN_RULES.to_owned(),
     };
 
-    let mut form = stored(&visit).seen();
-    let saved = redesign(&visit, &mut form, visit.part("part"), DraftChange::Reset(part), |draft| {
+    let mut form = stored(&request).seen();
+    let saved = redesign(&request, &mut form, request.part("part"), DraftChange::Reset(part), |draft| {
         check_seen(part, draft, &sent)?;
         part.set(draft, name, None)
     });
     if !saved.await? {
-        return show(&visit, &form).await;
+        return show(&request, &form).await;
     }
     let noun = part.noun();
-    visit.flash(&format!("The study has the built-in {noun} again."), "/design").await
+    request.flash(&format!("The study has the built-in {noun} again."), "/design").await
 }
 
-async fn show(visit: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
-    let draft = &visit.study().draft;
-    let runs = if chooses_runs(visit) {
-        catalogue::runs_of_kind(visit.store(), visit.source()).await?
+async fn show(request: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
+    let draft = &request.study().draft;
+    let runs = if chooses_runs(request) {
+        catalogue::runs_of_kind(request.store(), request.source()).await?
     } else {
         Vec::new()
     };
@@ -189,16 +190,16 @@ async fn show(visit: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
         "template": file_view(DesignFile::Template, draft),
         "plan": file_view(DesignFile::Plan, draft),
         "rules": file_view(DesignFile::Rules, draft),
-        "readiness": Readiness::load(visit).await?,
+        "readiness": Readiness::load(request).await?,
     });
-    visit.form_page("study/design", view, form).await
+    request.form_page("study/design", view, form).await
 }
 
-fn file_in_path(visit: &StudyRequest) -> Result<DesignFile> {
-    match visit.part("part") {
+fn file_in_path(request: &StudyRequest) -> Result<DesignFile> {
+    match request.part("part") {
         "template" => Ok(DesignFile::Template),
         "plan" => Ok(DesignFile::Plan),
-        "rules" if visit.source() == SourceKind::Rules => Ok(DesignFile::Rules),
+        "rules" if request.source() == SourceKind::Rules => Ok(DesignFile::Rules),
         _ => Err(Error::not_found("a study has no such file.")),
     }
 }

@@ -19,9 +19,9 @@ pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Organiser).get("/erase", ask_erase).post("/erase", erase);
     table
         .open_to(Role::Owner)
-        .get("/purge", async |visit| show_purge(&visit, &FormState::default()).await)
+        .get("/purge", async |request| show_purge(&request, &FormState::default()).await)
         .post("/purge", purge)
-        .get("/delete", async |visit| show_delete(&visit, &FormState::default()).await)
+        .get("/delete", async |request| show_delete(&request, &FormState::default()).await)
         .post("/delete", delete);
 }
 
@@ -50,29 +50,29 @@ pub fn is_confirmed(form: &mut FormState) -> bool {
     form.is_valid()
 }
 
-async fn ask_erase(visit: StudyRequest) -> Result<HttpResponse> {
-    show_erase(&visit, visit.query()?).await
+async fn ask_erase(request: StudyRequest) -> Result<HttpResponse> {
+    show_erase(&request, request.query()?).await
 }
 
-async fn show_erase(visit: &StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+async fn show_erase(request: &StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let person = match form.optional("who") {
         Some(name) => {
-            let found = erasing::person(visit.store(), visit.actor(), visit.study(), &name).await;
+            let found = erasing::person(request.store(), request.actor(), request.study(), &name).await;
             form.accept("who", found)?
         }
         None => None,
     };
-    visit.form_page("study/erase", json!({ "person": person }), &form).await
+    request.form_page("study/erase", json!({ "person": person }), &form).await
 }
 
-async fn erase(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+async fn erase(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     if !is_confirmed(&mut form) {
-        return show_erase(&visit, form).await;
+        return show_erase(&request, form).await;
     }
 
-    let study = visit.study().clone();
+    let study = request.study().clone();
     let name = form.text("who").to_owned();
-    let erased = visit
+    let erased = request
         .requester()
         .queue(async move |store, actor, now| erasing::erase(store, actor, &study, &name, now).await);
     let news = match erased.await {
@@ -81,44 +81,44 @@ async fn erase(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse>
         Err(error) if error.kind() == ErrorKind::NotFound => "They are already erased.".to_owned(),
         Err(error) => return Err(error),
     };
-    visit.flash(&news, "/sittings").await
+    request.flash(&news, "/sittings").await
 }
 
-async fn show_purge(visit: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
+async fn show_purge(request: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
     let (held, obstacle) =
-        or_refusal_reason(erasing::held_ids(visit.store(), visit.actor(), visit.study()).await)?;
-    visit.form_page("study/purge", json!({ "held": held, "obstacle": obstacle }), form).await
+        or_refusal_reason(erasing::held_ids(request.store(), request.actor(), request.study()).await)?;
+    request.form_page("study/purge", json!({ "held": held, "obstacle": obstacle }), form).await
 }
 
-async fn purge(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+async fn purge(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     if !is_confirmed(&mut form) {
-        return show_purge(&visit, &form).await;
+        return show_purge(&request, &form).await;
     }
 
-    let study = visit.study().clone();
-    let purged = visit
+    let study = request.study().clone();
+    let purged = request
         .requester()
         .queue(async move |store, actor, now| erasing::purge_ids(store, actor, &study, now).await);
     let purged = purged.await?;
-    visit.flash(&with_traces(&purged.summary_message(), &purged.traces), "/purge").await
+    request.flash(&with_traces(&purged.summary_message(), &purged.traces), "/purge").await
 }
 
-async fn show_delete(visit: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
+async fn show_delete(request: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
     let (contents, obstacle) =
-        or_refusal_reason(removal::preview(visit.store(), visit.actor(), visit.study()).await)?;
+        or_refusal_reason(removal::preview(request.store(), request.actor(), request.study()).await)?;
     let view = json!({ "contents": contents.as_ref().map(StudyContents::in_words), "obstacle": obstacle });
-    visit.form_page("study/delete", view, form).await
+    request.form_page("study/delete", view, form).await
 }
 
-async fn delete(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    let name = &visit.study().name;
+async fn delete(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    let name = &request.study().name;
     if !form.text("name").eq_ignore_ascii_case(name) {
         form.refuse("name", &format!("nothing was deleted. Type `{name}` to go ahead."));
-        return show_delete(&visit, &form).await;
+        return show_delete(&request, &form).await;
     }
 
-    let study = visit.study().clone();
-    let deleted = visit
+    let study = request.study().clone();
+    let deleted = request
         .requester()
         .queue(async move |store, actor, now| removal::delete(store, actor, &study, now).await);
     let (contents, traces) = deleted.await?;
@@ -128,5 +128,5 @@ async fn delete(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse
         let runs = listed(contents.unused_runs.iter().map(|run| format!("the run `{run}`")));
         news += &format!(" No study uses {runs} now. An administrator can delete a run on its page.");
     }
-    visit.outside().flash(&with_traces(&news, &traces), "").await
+    request.outside().flash(&with_traces(&news, &traces), "").await
 }

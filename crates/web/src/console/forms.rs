@@ -31,47 +31,47 @@ pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Organiser).get("/publish", review).post("/publish", publish);
 }
 
-async fn list(visit: StudyRequest) -> Result<HttpResponse> {
-    let readiness = Readiness::load(&visit).await?;
-    visit.page("study/forms", json!({ "readiness": readiness })).await
+async fn list(request: StudyRequest) -> Result<HttpResponse> {
+    let readiness = Readiness::load(&request).await?;
+    request.page("study/forms", json!({ "readiness": readiness })).await
 }
 
 /// Page 0 is the consent page.
-async fn preview(visit: StudyRequest) -> Result<HttpResponse> {
-    let Some(composition) = Readiness::load(&visit).await?.composition else {
-        return Ok(visit.redirect("/forms"));
+async fn preview(request: StudyRequest) -> Result<HttpResponse> {
+    let Some(composition) = Readiness::load(&request).await?.composition else {
+        return Ok(request.redirect("/forms"));
     };
-    let name = visit.part("form");
-    let page = visit.number::<usize>("page")?;
+    let name = request.part("form");
+    let page = request.number::<usize>("page")?;
     let composed = composition.forms.iter().find(|it| it.name == name && page <= it.form.pages.len());
     let form = &composed.ok_or_else(|| Error::not_found("the study has no such form or page."))?.form;
-    let exit = format!("{}/forms", visit.home());
+    let exit = format!("{}/forms", request.home());
     let address = |page: usize| format!("{exit}/{name}/{page}");
     let previous = page.checked_sub(1);
     let next = (page < form.pages.len()).then(|| page + 1);
     let steps = PreviewLinks { previous: previous.map(address), next: next.map(address), exit };
-    let consent = &visit.study().draft.definition.consent;
-    let html = preview::one_page(&visit.server.templates, consent, form, previous, steps)?;
+    let consent = &request.study().draft.definition.consent;
+    let html = preview::one_page(&request.server.templates, consent, form, previous, steps)?;
     Ok(HttpResponse::Ok().content_type("text/html; charset=utf-8").body(html))
 }
 
-async fn review(visit: StudyRequest) -> Result<HttpResponse> {
-    show_review(&visit, FormState::default()).await
+async fn review(request: StudyRequest) -> Result<HttpResponse> {
+    show_review(&request, FormState::default()).await
 }
 
-async fn publish(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    if form.text("draft") != fingerprint(&visit)? {
+async fn publish(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    if form.text("draft") != fingerprint(&request)? {
         form = FormState::default();
         form.refuse("", "nothing was published: the study changed after you opened this page. Look again.");
-        return show_review(&visit, form).await;
+        return show_review(&request, form).await;
     }
 
     let choices = choices(&mut form);
     if !form.is_valid() {
-        return show_review(&visit, form).await;
+        return show_review(&request, form).await;
     }
-    let Some(mut prepared) = form.accept("", prepare(&visit, choices).await)? else {
-        return show_review(&visit, form).await;
+    let Some(mut prepared) = form.accept("", prepare(&request, choices).await)? else {
+        return show_review(&request, form).await;
     };
 
     if let Some(change) = prepared.impact.undecided().next() {
@@ -83,42 +83,42 @@ async fn publish(visit: StudyRequest, mut form: FormState) -> Result<HttpRespons
         form.refuse("reviewed", "read the attention checks, and tick the box to say that they are fair.");
     }
     if !form.is_valid() {
-        return show_review(&visit, form).await;
+        return show_review(&request, form).await;
     }
 
-    let publishing = visit
+    let publishing = request
         .requester()
         .run(async move |store, actor, now| Ok((prepared.publish(store, actor, None, now).await?, prepared)));
     let Some((published, prepared)) = form.accept("", publishing.await)? else {
-        return show_review(&visit, form).await;
+        return show_review(&request, form).await;
     };
     let version = published.version;
     if !published.new_version {
-        return visit
+        return request
             .flash(&format!("Nothing had changed, so participants still get version {version}."), "")
             .await;
     }
 
-    let outlook = match visit.study().state {
+    let outlook = match request.study().state {
         StudyState::Draft => "The study is open: give out a cohort's link.".to_owned(),
         StudyState::Open => "Those under way keep the version they began with.".to_owned(),
         state => format!("The study is still {}.", state.as_str()),
     };
     let participants = prepared.impact.participants.in_words().map(|sentence| format!(" {sentence}"));
     let message = format!("Version {version} is published. {outlook}{}", participants.unwrap_or_default());
-    visit.flash(&message, "").await
+    request.flash(&message, "").await
 }
 
-async fn prepare(visit: &StudyRequest, choices: ChangeChoices) -> Result<PreparedDraft> {
-    let store = visit.store().clone();
-    let study = visit.study().clone();
+async fn prepare(request: &StudyRequest, choices: ChangeChoices) -> Result<PreparedDraft> {
+    let store = request.store().clone();
+    let study = request.study().clone();
     offload::run(async move || publishing::prepare(&store, study.draft.clone(), Some(study), &choices).await)
         .await
 }
 
-async fn impact_of(visit: &StudyRequest, composition: Composition) -> Result<ChangeImpact> {
-    let store = visit.store().clone();
-    let study = visit.study().clone();
+async fn impact_of(request: &StudyRequest, composition: Composition) -> Result<ChangeImpact> {
+    let store = request.store().clone();
+    let study = request.study().clone();
     offload::run(async move || {
         publishing::impact_of(&store, &study, (&study.draft, &composition), &ChangeChoices::default()).await
     })
@@ -136,13 +136,13 @@ fn choices(form: &mut FormState) -> ChangeChoices {
     choices
 }
 
-async fn show_review(visit: &StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    let mut readiness = Readiness::load(visit).await?;
+async fn show_review(request: &StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    let mut readiness = Readiness::load(request).await?;
     let checks = readiness.composition.iter().flat_map(|composition| &composition.checks);
     let checks: Vec<_> = checks.map(|check| json!({ "about": check, "stimulus": check.stimulus })).collect();
 
     let impact = match readiness.composition.take() {
-        Some(composition) if readiness.unpublished => impact_of(visit, composition).await?,
+        Some(composition) if readiness.unpublished => impact_of(request, composition).await?,
         _ => ChangeImpact::default(),
     };
     let mut changes: Vec<&VersionChange> = impact.changes.iter().collect();
@@ -156,16 +156,16 @@ async fn show_review(visit: &StudyRequest, mut form: FormState) -> Result<HttpRe
     let view = json!({
         "readiness": readiness,
         "checks": checks,
-        "contact": visit.study().draft.definition.contact,
-        "draft": fingerprint(visit)?,
+        "contact": request.study().draft.definition.contact,
+        "draft": fingerprint(request)?,
         "changes": changes.iter().copied().map(versions::about).collect::<Vec<_>>(),
         "unlisted": unlisted,
         "participants": impact.participants.in_words(),
     });
-    visit.form_page("study/publish", view, &form).await
+    request.form_page("study/publish", view, &form).await
 }
 
 /// What is published must be what was looked over.
-fn fingerprint(visit: &StudyRequest) -> Result<String> {
-    Ok(digest::sha256_hex(&serde_json::to_string(&visit.study().draft).map_err(Error::internal)?))
+fn fingerprint(request: &StudyRequest) -> Result<String> {
+    Ok(digest::sha256_hex(&serde_json::to_string(&request.study().draft).map_err(Error::internal)?))
 }

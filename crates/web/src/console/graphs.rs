@@ -6,12 +6,11 @@ mod files;
 
 use std::ops::Range;
 
-use actix_web::web;
 use serde::Serialize;
 use tacit_app::accounts::Rank;
 use tacit_app::pipelines::queries::{self, RunContext};
 use tacit_app::pipelines::relations::{GraphCounts, expected_calls};
-use tacit_base::error::{Error, Result};
+use tacit_base::error::Result;
 use tacit_items::extraction::Context;
 use tacit_items::graph::{Graph, GraphRunSettings};
 use tacit_store::Store;
@@ -20,6 +19,7 @@ use tacit_store::runs::{RunRecipe, RunSummary};
 pub(super) use self::files::json_file;
 use super::router::ConsoleRouter;
 use crate::console::request::ConsoleRequest;
+use crate::offload;
 
 /// What a run's page shows of its documents.
 #[derive(Serialize)]
@@ -78,7 +78,7 @@ pub async fn listing(store: &Store, run: &RunSummary, positions: Range<usize>) -
     let expected_calls = match recipe {
         RunRecipe::Relations { method, settings, .. } if !run.finished && results.len() == run.contexts => {
             let count = move || results.iter().map(|(it, _)| expected_calls(method, &settings, it)).sum();
-            Some(web::block(count).await.map_err(Error::internal)?)
+            Some(offload::run(async move || Ok(count())).await?)
         }
         _ => None,
     };

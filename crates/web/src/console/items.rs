@@ -36,29 +36,29 @@ struct ContextPage {
     next: Option<String>,
 }
 
-async fn list(visit: StudyRequest) -> Result<HttpResponse> {
-    let (contexts, query) = match load_contexts(&visit).await {
+async fn list(request: StudyRequest) -> Result<HttpResponse> {
+    let (contexts, query) = match load_contexts(&request).await {
         // The page then gives the fault, and the way to the design.
-        Err(error) if error.kind() == ErrorKind::Invalid => (Vec::new(), visit.query()?),
-        other => (other?, visit.query()?),
+        Err(error) if error.kind() == ErrorKind::Invalid => (Vec::new(), request.query()?),
+        other => (other?, request.query()?),
     };
     // Other pages link to a context by its id.
     if let Some(wanted) = contexts.iter().find(|context| context.place.id == query.exact("context")) {
-        return Ok(visit.redirect(&wanted.place.path));
+        return Ok(request.redirect(&wanted.place.path));
     }
-    let view = json!({ "contexts": Paged::from_query(contexts, PAGE_SIZE, &query), "readiness": Readiness::load(&visit).await? });
-    visit.page("study/items", view).await
+    let view = json!({ "contexts": Paged::from_query(contexts, PAGE_SIZE, &query), "readiness": Readiness::load(&request).await? });
+    request.page("study/items", view).await
 }
 
-async fn page(visit: StudyRequest) -> Result<HttpResponse> {
-    let opened = open(&visit, None).await?;
-    show(&visit, &opened, &stored(&visit, &opened).seen()).await
+async fn page(request: StudyRequest) -> Result<HttpResponse> {
+    let opened = open(&request, None).await?;
+    show(&request, &opened, &stored(&request, &opened).seen()).await
 }
 
-fn stored(visit: &StudyRequest, opened: &ContextPage) -> FormState {
+fn stored(request: &StudyRequest, opened: &ContextPage) -> FormState {
     let mut form = FormState::default();
     for (id, field) in opened.context.boxes() {
-        form = form.ticked(&field, !visit.study().draft.definition.drop.contains(id));
+        form = form.ticked(&field, !request.study().draft.definition.drop.contains(id));
     }
     for (row, check) in opened.context.about.checks.iter().enumerate() {
         form = form.with(&check_field(row), &check.statement).with(&answer_field(row), &check.answer);
@@ -66,15 +66,15 @@ fn stored(visit: &StudyRequest, opened: &ContextPage) -> FormState {
     form
 }
 
-async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    let opened = open(&visit, Some(&form)).await?;
-    form.merge_stored(&stored(&visit, &opened));
+async fn save(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    let opened = open(&request, Some(&form)).await?;
+    form.merge_stored(&stored(&request, &opened));
     let ReviewedContext { place, about, .. } = &opened.context;
     let checks =
-        own_checks(&mut form, visit.source(), about, &contexts::check_answers(&visit.study().draft)?)?;
+        own_checks(&mut form, request.source(), about, &contexts::check_answers(&request.study().draft)?)?;
     let choices: Vec<_> = opened.context.boxes().map(|(id, field)| (id, form.is_ticked(&field))).collect();
 
-    let saved = visit.edit_draft(
+    let saved = request.edit_draft(
         &mut form,
         DraftChange::Items { context: &place.id },
         |Draft { definition, .. }| {
@@ -88,10 +88,10 @@ async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> 
         },
     );
     if !saved.await? {
-        return show(&visit, &opened, &form).await;
+        return show(&request, &opened, &form).await;
     }
     let onward = opened.next.as_ref().filter(|_| form.is_ticked("onward")).unwrap_or(&place.path);
-    visit.flash(&format!("Saved `{}`.", place.id), onward).await
+    request.flash(&format!("Saved `{}`.", place.id), onward).await
 }
 
 /// The checks in the form, without the source's own if it would be used anyway.
@@ -120,28 +120,28 @@ fn own_checks(
     Ok(checks)
 }
 
-async fn show(visit: &StudyRequest, opened: &ContextPage, form: &FormState) -> Result<HttpResponse> {
+async fn show(request: &StudyRequest, opened: &ContextPage, form: &FormState) -> Result<HttpResponse> {
     let view = json!({
         "context": opened.context,
         "text_digest": digest::sha256_hex(&opened.context.about.text),
         "previous": opened.previous,
         "next": opened.next,
-        "answers": contexts::check_answers(&visit.study().draft)?,
-        "readiness": Readiness::load(visit).await?,
+        "answers": contexts::check_answers(&request.study().draft)?,
+        "readiness": Readiness::load(request).await?,
     });
-    visit.form_page("study/context", view, form).await
+    request.form_page("study/context", view, form).await
 }
 
-async fn load_contexts(visit: &StudyRequest) -> Result<Vec<ReviewedContext>> {
-    let store = visit.store().clone();
-    let draft = visit.study().draft.clone();
+async fn load_contexts(request: &StudyRequest) -> Result<Vec<ReviewedContext>> {
+    let store = request.store().clone();
+    let draft = request.study().draft.clone();
     offload::run(async move || contexts::all(&store, &draft).await).await
 }
 
 /// A page that is `sent` back names its context and its text, since another may have its address or id by now.
-async fn open(visit: &StudyRequest, sent: Option<&FormState>) -> Result<ContextPage> {
-    let mut contexts = load_contexts(visit).await?;
-    let path = format!("/items/{}/{}", visit.part("run"), visit.part("number"));
+async fn open(request: &StudyRequest, sent: Option<&FormState>) -> Result<ContextPage> {
+    let mut contexts = load_contexts(request).await?;
+    let path = format!("/items/{}/{}", request.part("run"), request.part("number"));
     let [id, text] = ["context", "text"].map(|field| sent.and_then(|form| form.optional(field)));
     let is_in_place =
         |place: &ContextAddress| id.as_ref().map_or(place.path == path, |id| place.id.trim() == id);
@@ -149,7 +149,7 @@ async fn open(visit: &StudyRequest, sent: Option<&FormState>) -> Result<ContextP
         text.as_ref().is_none_or(|text| digest::sha256_hex(&context.about.text) == *text)
     };
     let mut index = contexts.iter().position(|context| is_in_place(&context.place) && has_text(context));
-    if text.is_some() && visit.source() == SourceKind::Table {
+    if text.is_some() && request.source() == SourceKind::Table {
         index = index.or_else(|| contexts.iter().position(has_text));
     }
     let index = index.ok_or_else(|| Error::not_found("the study has no such text, or no longer."))?;

@@ -16,24 +16,24 @@ pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Organiser).get("/log", of_study);
 }
 
-async fn whole(visit: ConsoleRequest) -> Result<HttpResponse> {
-    show(&visit, Actor::Account(&visit.who), None).await
+async fn whole(request: ConsoleRequest) -> Result<HttpResponse> {
+    show(&request, request.actor(), None).await
 }
 
-async fn of_study(visit: StudyRequest) -> Result<HttpResponse> {
-    show(&visit, Actor::Account(&visit.who.account), Some(&visit.study().name)).await
+async fn of_study(request: StudyRequest) -> Result<HttpResponse> {
+    show(&request, request.actor(), Some(&request.study().name)).await
 }
 
 async fn show<Who>(
-    visit: &ConsoleRequest<Who>,
+    request: &ConsoleRequest<Who>,
     actor: Actor<'_>,
     study: Option<&str>,
 ) -> Result<HttpResponse> {
-    let before = visit.query()?.text("before").parse().ok();
-    let mut entries = audit_log::entries(visit.store(), actor, study, before, PAGE_SIZE + 1).await?;
+    let before = request.query()?.text("before").parse().ok();
+    let mut entries = audit_log::entries(request.store(), actor, study, before, PAGE_SIZE + 1).await?;
 
     let has_older = entries.len() > PAGE_SIZE as usize;
     entries.truncate(PAGE_SIZE as usize);
     let older = if has_older { entries.last().map(|entry| entry.id) } else { None };
-    visit.page("log", json!({ "entries": entries, "older": older })).await
+    request.page("log", json!({ "entries": entries, "older": older })).await
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use tacit_app::accounts::credentials::AccountName;
 use tacit_app::accounts::links::LinkPurpose;
 use tacit_app::accounts::members::Team;
-use tacit_app::accounts::{Actor, Role, links, members};
+use tacit_app::accounts::{Role, links, members};
 use tacit_base::error::Result;
 
 use super::form::FormState;
@@ -22,55 +22,55 @@ pub fn routes(table: &mut ConsoleRouter) {
         .post("/members/invitations/{link}/cancel", cancel);
 }
 
-async fn page(visit: StudyRequest) -> Result<HttpResponse> {
-    show(&visit, FormState::default()).await
+async fn page(request: StudyRequest) -> Result<HttpResponse> {
+    show(&request, FormState::default()).await
 }
 
-async fn show(visit: &StudyRequest, sent: FormState) -> Result<HttpResponse> {
-    let actor = Actor::Account(&visit.who.account);
+async fn show(request: &StudyRequest, sent: FormState) -> Result<HttpResponse> {
+    let actor = request.actor();
     let Team { members, invitations, others } =
-        members::team(visit.store(), actor, &visit.study().name, visit.now).await?;
+        members::team(request.store(), actor, &request.study().name, request.now).await?;
 
     let others: Vec<[String; 2]> =
         others.into_iter().map(|other| [other.id.to_string(), other.email]).collect();
     let view = json!({ "members": members, "invitations": invitations, "others": others });
-    visit
+    request
         .form_page("study/members", view, &sent.over(FormState::default().with("invited_as", "analyst")))
         .await
 }
 
-async fn set_role(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    let actor = Actor::Account(&visit.who.account);
-    let study = &visit.study().name;
+async fn set_role(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    let actor = request.actor();
+    let study = &request.study().name;
     let role = if form.is_ticked("remove") { None } else { Some(form.choice("role")?) };
     let id = form.text("account").parse().unwrap_or_default();
 
-    let account = members::manageable_account(visit.store(), actor, study, id).await?;
-    let changed = members::change_role(visit.store(), actor, study, account.id, role, visit.now).await;
+    let account = members::manageable_account(request.store(), actor, study, id).await?;
+    let changed = members::change_role(request.store(), actor, study, account.id, role, request.now).await;
 
     match (form.accept("", changed)?, role) {
-        (None, _) => show(&visit, form).await,
-        (_, None) if account.id == visit.who.account.id => {
-            visit.outside().flash("You have left the study's team.", "").await
+        (None, _) => show(&request, form).await,
+        (_, None) if account.id == request.who.account.id => {
+            request.outside().flash("You have left the study's team.", "").await
         }
-        (_, None) => visit.flash(&format!("{} is no longer a member.", account.name), "/members").await,
+        (_, None) => request.flash(&format!("{} is no longer a member.", account.name), "/members").await,
         (_, Some(role)) => {
-            visit.flash(&format!("{} is now an {}.", account.name, role.as_str()), "/members").await
+            request.flash(&format!("{} is now an {}.", account.name, role.as_str()), "/members").await
         }
     }
 }
 
-async fn invite(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    let Some(invitee) = form.read("invitee", AccountName::parse)? else { return show(&visit, form).await };
-    let study = visit.study().name.clone();
+async fn invite(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    let Some(invitee) = form.read("invitee", AccountName::parse)? else { return show(&request, form).await };
+    let study = request.study().name.clone();
     let role = form.choice("invited_as")?;
     let purpose = LinkPurpose::Member { invitee: invitee.as_str().to_owned(), study, role };
-    show_new_link(&visit, &visit.who.account, &purpose, "/members").await
+    show_new_link(&request, &request.who.account, &purpose, "/members").await
 }
 
-async fn cancel(visit: StudyRequest, _: FormState) -> Result<HttpResponse> {
-    let actor = Actor::Account(&visit.who.account);
-    let study = Some(visit.study().name.as_str());
-    links::cancel(visit.store(), actor, visit.number("link")?, study, visit.now).await?;
-    visit.flash("The invitation is cancelled.", "/members").await
+async fn cancel(request: StudyRequest, _: FormState) -> Result<HttpResponse> {
+    let actor = request.actor();
+    let study = Some(request.study().name.as_str());
+    links::cancel(request.store(), actor, request.number("link")?, study, request.now).await?;
+    request.flash("The invitation is cancelled.", "/members").await
 }

@@ -20,21 +20,22 @@ pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Organiser).post("/state", set_state);
 }
 
-async fn show(visit: StudyRequest) -> Result<HttpResponse> {
-    let store = visit.store().clone();
-    let study = visit.study().clone();
-    let now = visit.now;
+async fn show(request: StudyRequest) -> Result<HttpResponse> {
+    let store = request.store().clone();
+    let study = request.study().clone();
+    let now = request.now;
     let progress = offload::run(async move || dashboard::progress(&store, &study, now).await).await?;
     // A refresh replaces only the figures, so it need not compose the forms.
-    let readiness = if visit.is_refresh() { Readiness::default() } else { Readiness::load(&visit).await? };
-    let cohorts: Vec<Value> = progress.iter().map(|progress| cohort(&visit, progress)).collect();
-    let view = json!({ "cohorts": cohorts, "readiness": readiness, "contact": visit.study().draft.definition.contact });
-    visit.page(if visit.study().version == 0 { "study/steps" } else { "study/dashboard" }, view).await
+    let readiness =
+        if request.is_refresh() { Readiness::default() } else { Readiness::load(&request).await? };
+    let cohorts: Vec<Value> = progress.iter().map(|progress| cohort(&request, progress)).collect();
+    let view = json!({ "cohorts": cohorts, "readiness": readiness, "contact": request.study().draft.definition.contact });
+    request.page(if request.study().version == 0 { "study/steps" } else { "study/dashboard" }, view).await
 }
 
-fn cohort(visit: &StudyRequest, progress: &CohortProgress) -> Value {
+fn cohort(request: &StudyRequest, progress: &CohortProgress) -> Value {
     json!({
-        "about": cohorts::about(visit, &progress.cohort, &progress.link),
+        "about": cohorts::about(request, &progress.cohort, &progress.link),
         "total": progress.total,
         "forms": progress.forms,
         "adaptive": progress.adaptive.as_ref().map(AdaptiveProgress::figures),
@@ -43,14 +44,15 @@ fn cohort(visit: &StudyRequest, progress: &CohortProgress) -> Value {
     })
 }
 
-async fn set_state(visit: StudyRequest, form: FormState) -> Result<HttpResponse> {
+async fn set_state(request: StudyRequest, form: FormState) -> Result<HttpResponse> {
     let state = form.choice("state")?;
-    publishing::set_state(visit.store(), visit.actor(), &visit.study().name, state, visit.now).await?;
+    publishing::set_state(request.store(), request.actor(), &request.study().name, state, request.now)
+        .await?;
 
     let message = match state {
         StudyState::Paused => "Paused. Nobody new can start; those under way can finish.",
         StudyState::Closed => "Closed. It takes no more answers.",
         StudyState::Open | StudyState::Draft => "The study is open again.",
     };
-    visit.flash(message, "").await
+    request.flash(message, "").await
 }

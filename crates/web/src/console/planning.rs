@@ -6,7 +6,7 @@ use tacit_app::accounts::{Rank, Role};
 use tacit_app::studies::piloting;
 use tacit_app::studies::piloting::PilotSelection;
 use tacit_base::error::{Error, Result};
-use tacit_forms::observations::CohortKind;
+use tacit_forms::definition::CohortKind;
 use tacit_report::sizing::{
     Assumptions, Goal, MAX_RATERS, ParticipantEffort, Pay, Sizing, SizingBasis, SizingRequest,
 };
@@ -23,20 +23,20 @@ pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Analyst).get("/planning", from_pilot);
 }
 
-async fn from_assumptions(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let mut form = visit.query()?.over(usual_form());
-    let request = request(&mut form);
+async fn from_assumptions(request: ConsoleRequest) -> Result<HttpResponse> {
+    let mut form = request.query()?.over(usual_form());
+    let sizing_request = sizing_request(&mut form);
     let assumed = assumptions(&mut form);
-    let work = async move || sizing::size(&request, &SizingBasis::Assumed(assumed));
+    let work = async move || sizing::size(&sizing_request, &SizingBasis::Assumed(assumed));
     let sizing = if form.is_valid() { form.accept("", offload::run(work).await)? } else { None };
-    answer(&visit, &form, sizing, Value::Null).await
+    answer(&request, &form, sizing, Value::Null).await
 }
 
-async fn from_pilot(visit: StudyRequest) -> Result<HttpResponse> {
-    let mut form = visit.query()?.over(usual_form());
-    let request = request(&mut form);
-    let store = visit.store().clone();
-    let study = visit.study().clone();
+async fn from_pilot(request: StudyRequest) -> Result<HttpResponse> {
+    let mut form = request.query()?.over(usual_form());
+    let sizing_request = sizing_request(&mut form);
+    let store = request.store().clone();
+    let study = request.study().clone();
     let choice = PilotSelection {
         cohorts: form.optional("cohort").into_iter().collect(),
         measure: form.optional("measure"),
@@ -45,24 +45,24 @@ async fn from_pilot(visit: StudyRequest) -> Result<HttpResponse> {
 
     let work = async move || {
         sizing::size(
-            &request,
-            &SizingBasis::Piloted(piloting::pilot(&store, &study, &choice, request.goal).await?),
+            &sizing_request,
+            &SizingBasis::Piloted(piloting::pilot(&store, &study, &choice, sizing_request.goal).await?),
         )
     };
-    let is_asked = form.is_valid() && !visit.request().query_string().is_empty();
+    let is_asked = form.is_valid() && !request.http().query_string().is_empty();
     let sizing = if is_asked { form.accept("", offload::queue(work).await)? } else { None };
 
-    let cohorts = visit.study().draft.definition.cohorts.iter().map(|cohort| {
+    let cohorts = request.study().draft.definition.cohorts.iter().map(|cohort| {
         let label = if cohort.kind == CohortKind::Simulated { " (made-up participants)" } else { "" };
         json!([cohort.name, format!("{}{label}", cohort.name)])
     });
     let cohorts = [json!(["", "All cohorts of people"])].into_iter().chain(cohorts).collect();
-    answer(&visit, &form, sizing, cohorts).await
+    answer(&request, &form, sizing, cohorts).await
 }
 
 /// The page, or one of the report's files if it was asked for.
 async fn answer<Who>(
-    visit: &ConsoleRequest<Who>,
+    request: &ConsoleRequest<Who>,
     form: &FormState,
     sizing: Option<Sizing>,
     cohorts: Value,
@@ -78,7 +78,7 @@ async fn answer<Who>(
             let blocks = sizing.as_ref().map(render::sizing::view).transpose()?;
             let view =
                 json!({ "sizing": sizing, "blocks": blocks, "cohorts": cohorts, "query": form.to_query() });
-            visit.form_page("planning", view, form).await
+            request.form_page("planning", view, form).await
         }
     }
 }
@@ -101,7 +101,7 @@ fn usual_form() -> FormState {
         .with("disagreement", percent(assumed.disagreement))
 }
 
-fn request(form: &mut FormState) -> SizingRequest {
+fn sizing_request(form: &mut FormState) -> SizingRequest {
     let goal = if form.text("goal") == "difference" {
         Goal::Difference {
             difference: number(form, "difference") / 100.0,
@@ -110,6 +110,7 @@ fn request(form: &mut FormState) -> SizingRequest {
     } else {
         Goal::Width { width: number(form, "width") / 100.0 }
     };
+
     let mut optional = |field: &str| form.optional(field).map(|_| number(form, field));
     let effort = ParticipantEffort {
         items: optional("per_participant"),

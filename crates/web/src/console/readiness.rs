@@ -28,9 +28,9 @@ pub struct Readiness {
 }
 
 impl Readiness {
-    pub async fn load(visit: &StudyRequest) -> Result<Self> {
-        let store = visit.store().clone();
-        let study = visit.study().clone();
+    pub async fn load(request: &StudyRequest) -> Result<Self> {
+        let store = request.store().clone();
+        let study = request.study().clone();
         offload::run(async move || Self::work_out(&store, &study).await).await
     }
 

@@ -5,7 +5,6 @@ use actix_web::{HttpRequest, HttpResponse, web};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
-use tacit_app::accounts;
 use tacit_app::accounts::sign_ins::SignIn;
 use tacit_app::accounts::{Account, Actor, Rank, Role, sign_ins};
 use tacit_app::studies::catalogue::StudySource;
@@ -34,7 +33,7 @@ pub struct ConsoleRequest<Who = Account> {
     pub who: Who,
     pub now: Timestamp,
     pub server: web::Data<AppState>,
-    request: HttpRequest,
+    http: HttpRequest,
     key: String,
     key_is_new: bool,
     sign_in: Option<(SignIn, Account)>,
@@ -66,16 +65,16 @@ struct StudyBar {
 }
 
 impl ConsoleRequest<Anyone> {
-    pub(super) async fn begin(server: web::Data<AppState>, request: HttpRequest) -> Result<Self> {
+    pub(super) async fn begin(server: web::Data<AppState>, http: HttpRequest) -> Result<Self> {
         let now = Timestamp::now();
-        let sent = cookie::read(&request);
+        let sent = cookie::read(&http);
         let sign_in = match &sent {
             Some(key) => sign_ins::resume(&server.store, key, now).await?,
             None => None,
         };
         let key_is_new = sent.is_none();
         let key = sent.map_or_else(secret::token, Ok)?;
-        Ok(Self { who: Anyone, now, server, request, key, key_is_new, sign_in, study: None })
+        Ok(Self { who: Anyone, now, server, http, key, key_is_new, sign_in, study: None })
     }
 
     pub(super) fn by_account(&self, account: Account) -> ConsoleRequest {
@@ -105,7 +104,7 @@ impl ConsoleRequest<Anyone> {
     pub(super) fn ask_to_sign_in(&self) -> HttpResponse {
         match self.path_in_console() {
             "" | SIGN_OUT => self.redirect("/sign-in"),
-            path if self.request.method() == Method::GET => self.redirect(&format!("/sign-in?next={path}")),
+            path if self.http.method() == Method::GET => self.redirect(&format!("/sign-in?next={path}")),
             _ => self.redirect(&format!("/sign-in?ended=yes&next={}", encode(self.earlier_path()))),
         }
     }
@@ -124,7 +123,7 @@ impl ConsoleRequest<Anyone> {
 
     /// Within the console, of the page that the request came from. Empty if that is unknown.
     fn earlier_path(&self) -> &str {
-        let address = self.request.headers().get(header::REFERER).and_then(|value| value.to_str().ok());
+        let address = self.http.headers().get(header::REFERER).and_then(|value| value.to_str().ok());
         let path = address.and_then(|address| address.split('?').next()?.split_once(&self.site().path(ROOT)));
         path.map_or("", |(_, path)| path)
     }
@@ -196,8 +195,8 @@ impl<Who> ConsoleRequest<Who> {
         &self.server.site
     }
 
-    pub fn request(&self) -> &HttpRequest {
-        &self.request
+    pub fn http(&self) -> &HttpRequest {
+        &self.http
     }
 
     pub fn signed_in(&self) -> Option<&Account> {
@@ -210,12 +209,12 @@ impl<Who> ConsoleRequest<Who> {
 
     /// Whether the page's script asked, to bring its live part up to date.
     pub fn is_refresh(&self) -> bool {
-        self.request.headers().contains_key("x-refresh")
+        self.http.headers().contains_key("x-refresh")
     }
 
     /// What stood for `{name}` in the route's path.
     pub fn part(&self, name: &str) -> &str {
-        self.request.match_info().get(name).unwrap_or_default()
+        self.http.match_info().get(name).unwrap_or_default()
     }
 
     pub fn number<T: std::str::FromStr>(&self, name: &str) -> Result<T> {
@@ -223,7 +222,7 @@ impl<Who> ConsoleRequest<Who> {
     }
 
     pub fn query(&self) -> Result<FormState> {
-        Ok(FormFields::parse(self.request.query_string().as_bytes())?.into())
+        Ok(FormFields::parse(self.http.query_string().as_bytes())?.into())
     }
 
     /// Renders `templates/console/TEMPLATE.html`, which sees `view` as `page`.
@@ -277,19 +276,6 @@ impl<Who> ConsoleRequest<Who> {
         Ok(self.redirect(path))
     }
 
-    /// See [`accounts::audit`].
-    pub async fn audit(&self, action: &str) -> Result<()> {
-        let account = self.signed_in().ok_or_else(|| Error::internal("a change by nobody"))?;
-        let study = self.study.as_ref().map(|study| study.name.as_str());
-        accounts::audit(self.store(), Actor::Account(account), study, action, self.now).await
-    }
-
-    /// The usual end of a change: it is audited, and the next page confirms it.
-    pub async fn done(&self, action: &str, message: &str, path: &str) -> Result<HttpResponse> {
-        self.audit(action).await?;
-        self.flash(message, path).await
-    }
-
     pub fn home(&self) -> String {
         let study = self.study.as_ref().map(|study| format!("/study/{}", study.name)).unwrap_or_default();
         self.site().path(ROOT) + &study
@@ -309,7 +295,7 @@ impl<Who> ConsoleRequest<Who> {
             who,
             now: self.now,
             server: self.server.clone(),
-            request: self.request.clone(),
+            http: self.http.clone(),
             key: self.key.clone(),
             key_is_new: self.key_is_new,
             sign_in: self.sign_in.clone(),
@@ -318,7 +304,7 @@ impl<Who> ConsoleRequest<Who> {
     }
 
     pub(super) fn path_in_console(&self) -> &str {
-        self.request.path().strip_prefix(&self.site().path(ROOT)).unwrap_or_default()
+        self.http.path().strip_prefix(&self.site().path(ROOT)).unwrap_or_default()
     }
 
     fn render(
@@ -355,7 +341,7 @@ impl<Who> ConsoleRequest<Who> {
         let framed = ConsolePage { frame, form, page: view };
         let response = self.server.templates.page(status, &format!("console/{template}.html"), &framed)?;
         // A refused post from another site comes without the cookie, and must not replace it.
-        let needs_cookie = self.key_is_new && self.request.method() == Method::GET;
+        let needs_cookie = self.key_is_new && self.http.method() == Method::GET;
         if needs_cookie { cookie::set(response, self.site(), &self.key) } else { Ok(response) }
     }
 }

@@ -56,7 +56,7 @@ pub trait Guard: Copy + 'static {
 
     fn access(self) -> Access;
 
-    async fn admit(self, visit: &ConsoleRequest<Anyone>) -> Result<GuardOutcome<Self::Who>>;
+    async fn admit(self, request: &ConsoleRequest<Anyone>) -> Result<GuardOutcome<Self::Who>>;
 }
 
 pub enum GuardOutcome<Who> {
@@ -104,7 +104,7 @@ impl<G: Guard> ConsoleRouteGroup<'_, G> {
         self.enter(
             path,
             BodyKind::None,
-            Rc::new(move |visit, _, _| Box::pin(async move { handler(visit).await })),
+            Rc::new(move |request, _, _| Box::pin(async move { handler(request).await })),
         )
     }
 
@@ -114,7 +114,7 @@ impl<G: Guard> ConsoleRouteGroup<'_, G> {
         handler: impl AsyncFn(ConsoleRequest<G::Who>, FormState) -> Result<HttpResponse> + Copy + 'static,
     ) -> Self {
         let handler: ConsoleHandler<G::Who> =
-            Rc::new(move |visit, form, _| Box::pin(async move { handler(visit, form).await }));
+            Rc::new(move |request, form, _| Box::pin(async move { handler(request, form).await }));
         self.enter(path, BodyKind::Form, handler)
     }
 
@@ -128,24 +128,25 @@ impl<G: Guard> ConsoleRouteGroup<'_, G> {
         + 'static,
     ) -> Self {
         let handler: ConsoleHandler<G::Who> =
-            Rc::new(move |visit, form, file| Box::pin(async move { handler(visit, form, file).await }));
+            Rc::new(move |request, form, file| Box::pin(async move { handler(request, form, file).await }));
         self.enter(path, BodyKind::File { max_mebibytes }, handler)
     }
 
     fn enter(self, path: &str, body: BodyKind, handler: ConsoleHandler<G::Who>) -> Self {
         let guard = self.guard;
-        let route = web::route().to(move |server: web::Data<AppState>, request, payload| {
+        let route = web::route().to(move |server: web::Data<AppState>, http, payload| {
             let handler = Rc::clone(&handler);
             async move {
-                let visit = ConsoleRequest::begin(server, request).await.map_err(HttpError)?;
-                match serve(&visit, guard, body, payload, handler).await {
-                    Err(error) if error.as_response_error().status_code().is_client_error() => Ok(visit
+                let request = ConsoleRequest::begin(server, http).await.map_err(HttpError)?;
+                match serve(&request, guard, body, payload, handler).await {
+                    Err(error) if error.as_response_error().status_code().is_client_error() => Ok(request
                         .problem(error.as_response_error().status_code(), &error.to_string())
                         .map_err(HttpError)?),
                     other => other,
                 }
             }
         });
+
         let start = if matches!(guard.access(), Access::Role(_)) { "/study/{study}" } else { "" };
         self.table.entries.push(ConsoleRoute {
             method: if matches!(body, BodyKind::None) { Method::GET } else { Method::POST },
@@ -162,57 +163,57 @@ impl<G: Guard> ConsoleRouteGroup<'_, G> {
 
 /// The guard comes first, so that no more is read of a stranger's upload than of any form.
 async fn serve<G: Guard>(
-    visit: &ConsoleRequest<Anyone>,
+    request: &ConsoleRequest<Anyone>,
     guard: G,
     body: BodyKind,
     payload: web::Payload,
     handler: ConsoleHandler<G::Who>,
 ) -> actix_web::Result<HttpResponse> {
-    let admitted = match guard.admit(visit).await.map_err(HttpError)? {
+    let admitted = match guard.admit(request).await.map_err(HttpError)? {
         GuardOutcome::Granted(admitted) => *admitted,
         GuardOutcome::SignedOut => {
-            return Ok(keep_for_sign_in(visit, body, payload).await.map_err(HttpError)?);
+            return Ok(keep_for_sign_in(request, body, payload).await.map_err(HttpError)?);
         }
         GuardOutcome::Forbidden(reason) => {
-            return Ok(visit.problem(StatusCode::FORBIDDEN, &reason).map_err(HttpError)?);
+            return Ok(request.problem(StatusCode::FORBIDDEN, &reason).map_err(HttpError)?);
         }
     };
 
-    let (mut fields, file) = body.read(visit.request(), payload).await?;
-    let has_token = fields.take("csrf").is_some_and(|sent| visit.is_csrf_token(&sent));
+    let (mut fields, file) = body.read(request.http(), payload).await?;
+    let has_token = fields.take("csrf").is_some_and(|sent| request.is_csrf_token(&sent));
     let form = FormState::from(fields);
     if !matches!(body, BodyKind::None) && !has_token {
         let unsent = match guard.access() {
             Access::Anyone => UnsentForm::carried_by(&form),
-            _ => UnsentForm::capture(visit, &form, body.encoding(file.as_ref())),
+            _ => UnsentForm::capture(request, &form, body.encoding(file.as_ref())),
         };
-        if let Some(unsent) = unsent.filter(|_| unsent::is_from_own_page(visit)) {
-            return Ok(unsent.page(visit).map_err(HttpError)?);
+        if let Some(unsent) = unsent.filter(|_| unsent::is_from_own_page(request)) {
+            return Ok(unsent.page(request).map_err(HttpError)?);
         }
         let reason = "That page was out of date, so nothing was changed. Go back, reload it and try again. \
             The console needs cookies.";
-        return Ok(visit.problem(StatusCode::FORBIDDEN, reason).map_err(HttpError)?);
+        return Ok(request.problem(StatusCode::FORBIDDEN, reason).map_err(HttpError)?);
     }
 
     let study = admitted.study_name().map(str::to_owned);
     let response = handler(admitted, form, file).await.map_err(HttpError)?;
-    log_download(visit, study.as_deref(), &response).await.map_err(HttpError)?;
+    log_download(request, study.as_deref(), &response).await.map_err(HttpError)?;
     Ok(response)
 }
 
 async fn log_download(
-    visit: &ConsoleRequest<Anyone>,
+    request: &ConsoleRequest<Anyone>,
     study: Option<&str>,
     response: &HttpResponse,
 ) -> Result<()> {
     let Some(file) = downloads::name_to_log(response) else { return Ok(()) };
-    let account = visit.signed_in().ok_or_else(|| Error::internal("a download by nobody"))?;
-    studies::downloads::record(visit.store(), Actor::Account(account), study, &file, visit.now).await
+    let account = request.signed_in().ok_or_else(|| Error::internal("a download by nobody"))?;
+    studies::downloads::record(request.store(), Actor::Account(account), study, &file, request.now).await
 }
 
 /// Asks to sign in, without losing what was typed.
 async fn keep_for_sign_in(
-    visit: &ConsoleRequest<Anyone>,
+    request: &ConsoleRequest<Anyone>,
     body: BodyKind,
     payload: web::Payload,
 ) -> Result<HttpResponse> {
@@ -220,15 +221,15 @@ async fn keep_for_sign_in(
         BodyKind::File { .. } => BodyKind::File { max_mebibytes: fields::MAX_MEBIBYTES },
         other => other,
     };
-    if unsent::is_from_own_page(visit)
-        && let Ok((mut fields, file)) = body.read(visit.request(), payload).await
+    if unsent::is_from_own_page(request)
+        && let Ok((mut fields, file)) = body.read(request.http(), payload).await
     {
         fields.take("csrf");
-        if let Some(unsent) = UnsentForm::capture(visit, &fields.into(), body.encoding(file.as_ref())) {
-            return unsent.page(visit);
+        if let Some(unsent) = UnsentForm::capture(request, &fields.into(), body.encoding(file.as_ref())) {
+            return unsent.page(request);
         }
     }
-    Ok(visit.ask_to_sign_in())
+    Ok(request.ask_to_sign_in())
 }
 
 impl BodyKind {
@@ -242,13 +243,13 @@ impl BodyKind {
 
     async fn read(
         self,
-        request: &HttpRequest,
+        http: &HttpRequest,
         payload: web::Payload,
     ) -> actix_web::Result<(FormFields, Option<UploadedFile>)> {
         match self {
             Self::None => Ok((FormFields::default(), None)),
-            Self::Form => Ok((FormFields::from_request(request, &mut payload.into_inner()).await?, None)),
-            Self::File { max_mebibytes } => upload::read(request, payload, max_mebibytes).await,
+            Self::Form => Ok((FormFields::from_request(http, &mut payload.into_inner()).await?, None)),
+            Self::File { max_mebibytes } => upload::read(http, payload, max_mebibytes).await,
         }
     }
 }
@@ -260,8 +261,8 @@ impl Guard for Anyone {
         Access::Anyone
     }
 
-    async fn admit(self, visit: &ConsoleRequest<Anyone>) -> Result<GuardOutcome<Self>> {
-        Ok(GuardOutcome::Granted(visit.clone().into()))
+    async fn admit(self, request: &ConsoleRequest<Anyone>) -> Result<GuardOutcome<Self>> {
+        Ok(GuardOutcome::Granted(request.clone().into()))
     }
 }
 
@@ -272,10 +273,10 @@ impl Guard for Rank {
         Access::Rank(self)
     }
 
-    async fn admit(self, visit: &ConsoleRequest<Anyone>) -> Result<GuardOutcome<Account>> {
-        let Some(account) = visit.signed_in() else { return Ok(GuardOutcome::SignedOut) };
+    async fn admit(self, request: &ConsoleRequest<Anyone>) -> Result<GuardOutcome<Account>> {
+        let Some(account) = request.signed_in() else { return Ok(GuardOutcome::SignedOut) };
         Ok(match account.rank.require_at_least(self) {
-            Ok(()) => GuardOutcome::Granted(visit.by_account(account.clone()).into()),
+            Ok(()) => GuardOutcome::Granted(request.by_account(account.clone()).into()),
             Err(reason) => GuardOutcome::Forbidden(reason),
         })
     }
@@ -289,17 +290,17 @@ impl Guard for Role {
     }
 
     /// To an outsider, a study that exists looks like one that does not.
-    async fn admit(self, visit: &ConsoleRequest<Anyone>) -> Result<GuardOutcome<StudyMember>> {
-        let Some(account) = visit.signed_in() else { return Ok(GuardOutcome::SignedOut) };
+    async fn admit(self, request: &ConsoleRequest<Anyone>) -> Result<GuardOutcome<StudyMember>> {
+        let Some(account) = request.signed_in() else { return Ok(GuardOutcome::SignedOut) };
         let unknown = || Error::not_found("You are not a member of any study at this address.");
-        let found = members::study(visit.store(), account, visit.part("study")).await?;
+        let found = members::study(request.store(), account, request.part("study")).await?;
         let (study, role) = found.ok_or_else(unknown)?;
         if let Err(reason) = role.require_at_least(self) {
             return Ok(GuardOutcome::Forbidden(reason));
         }
 
-        let source = catalogue::source(visit.store(), &study).await?;
+        let source = catalogue::source(request.store(), &study).await?;
         let member = StudyMember { account: account.clone(), study, role };
-        Ok(GuardOutcome::Granted(visit.by_member(member, source).into()))
+        Ok(GuardOutcome::Granted(request.by_member(member, source).into()))
     }
 }

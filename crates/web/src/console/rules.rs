@@ -7,7 +7,7 @@ use std::sync::Arc;
 use actix_web::HttpResponse;
 use serde::Serialize;
 use serde_json::{Value, json};
-use tacit_app::accounts::{Actor, Rank};
+use tacit_app::accounts::Rank;
 use tacit_app::workbench;
 use tacit_app::workbench::rules;
 use tacit_app::workbench::rules::RuleBaseVersion;
@@ -50,10 +50,10 @@ struct LinkedWorkbench {
 }
 
 impl LinkedWorkbench {
-    async fn from_query(visit: &ConsoleRequest) -> Result<Option<Self>> {
-        let Some(name) = visit.query()?.optional("workbench") else { return Ok(None) };
-        let workbench = workbench::named(visit.store(), Actor::Account(&visit.who), &name).await?;
-        let uses = rules::in_use(visit.store(), workbench.id).await?;
+    async fn from_query(request: &ConsoleRequest) -> Result<Option<Self>> {
+        let Some(name) = request.query()?.optional("workbench") else { return Ok(None) };
+        let workbench = workbench::named(request.store(), request.actor(), &name).await?;
+        let uses = rules::in_use(request.store(), workbench.id).await?;
         Ok(Some(Self {
             id: workbench.id,
             name,
@@ -68,39 +68,39 @@ impl LinkedWorkbench {
         bench.map(|bench| format!("?workbench={}", bench.name)).unwrap_or_default()
     }
 
-    async fn effect(&self, visit: &ConsoleRequest, rules: Arc<Rules>) -> Result<Value> {
-        let effect = rules::effect(visit.store(), self.id, rules).await?;
+    async fn effect(&self, request: &ConsoleRequest, rules: Arc<Rules>) -> Result<Value> {
+        let effect = rules::effect(request.store(), self.id, rules).await?;
         let list = |(title, all): (&str, &[String])| json!({ "title": title, "count": all.len(), "first": all[..all.len().min(MAX_SHOWN)] });
         let lists: Vec<Value> = effect.lists().into_iter().map(list).collect();
         Ok(json!({ "lists": lists, "unknown": effect.unknown, "problem": effect.problem }))
     }
 
-    async fn adopt(&self, visit: &ConsoleRequest, version: &RuleBaseVersion) -> Result<HttpResponse> {
-        rules::adopt(visit.store(), Actor::Account(&visit.who), self.id, version, visit.now).await?;
+    async fn adopt(&self, request: &ConsoleRequest, version: &RuleBaseVersion) -> Result<HttpResponse> {
+        rules::adopt(request.store(), request.actor(), self.id, version, request.now).await?;
         let message = format!("This workbench now reasons by {}.", version.label());
-        visit.flash(&message, &format!("/workbench/{}", self.name)).await
+        request.flash(&message, &format!("/workbench/{}", self.name)).await
     }
 }
 
-async fn list(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let bench = LinkedWorkbench::from_query(&visit).await?;
-    let stored = rules::list(visit.store()).await?;
+async fn list(request: ConsoleRequest) -> Result<HttpResponse> {
+    let bench = LinkedWorkbench::from_query(&request).await?;
+    let stored = rules::list(request.store()).await?;
     let view = json!({
         "stored": stored,
         "built_in_relations": Rules::built_in().relations().count(),
         "query": LinkedWorkbench::query(bench.as_ref()),
         "bench": bench,
     });
-    visit.page("rules/list", view).await
+    request.page("rules/list", view).await
 }
 
-async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let version = named(&visit).await?;
-    let bench = LinkedWorkbench::from_query(&visit).await?;
-    let previous = rules::previous(visit.store(), &version).await?;
-    let history = rules::history(visit.store(), &version).await?;
+async fn show(request: ConsoleRequest) -> Result<HttpResponse> {
+    let version = named(&request).await?;
+    let bench = LinkedWorkbench::from_query(&request).await?;
+    let previous = rules::previous(request.store(), &version).await?;
+    let history = rules::history(request.store(), &version).await?;
     let effect = match bench.as_ref().filter(|bench| bench.uses != version.reference()) {
-        Some(bench) => Some(bench.effect(&visit, version.rules()?).await?),
+        Some(bench) => Some(bench.effect(&request, version.rules()?).await?),
         None => None,
     };
 
@@ -115,33 +115,32 @@ async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
         "query": LinkedWorkbench::query(bench.as_ref()),
         "bench": bench,
     });
-    visit.page("rules/version", view).await
+    request.page("rules/version", view).await
 }
 
-async fn file(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let version = named(&visit).await?;
+async fn file(request: ConsoleRequest) -> Result<HttpResponse> {
+    let version = named(&request).await?;
     Ok(download(&version.file_name(), version.text))
 }
 
-async fn restore(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
-    let earlier = named(&visit).await?;
-    let bench = LinkedWorkbench::from_query(&visit).await?;
+async fn restore(request: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
+    let earlier = named(&request).await?;
+    let bench = LinkedWorkbench::from_query(&request).await?;
     let after = form.text("after").parse().ok();
 
-    let latest =
-        rules::restore(visit.store(), Actor::Account(&visit.who), &earlier, after, visit.now).await?;
-    visit.flash("These rules are the latest again.", &path(&latest, bench.as_ref())).await
+    let latest = rules::restore(request.store(), request.actor(), &earlier, after, request.now).await?;
+    request.flash("These rules are the latest again.", &path(&latest, bench.as_ref())).await
 }
 
-async fn adopt(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
-    match LinkedWorkbench::from_query(&visit).await? {
-        Some(bench) => bench.adopt(&visit, &named(&visit).await?).await,
-        None => Ok(visit.redirect("/rules")),
+async fn adopt(request: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
+    match LinkedWorkbench::from_query(&request).await? {
+        Some(bench) => bench.adopt(&request, &named(&request).await?).await,
+        None => Ok(request.redirect("/rules")),
     }
 }
 
-async fn named(visit: &ConsoleRequest) -> Result<RuleBaseVersion> {
-    rules::named(visit.store(), visit.part("rules")).await
+async fn named(request: &ConsoleRequest) -> Result<RuleBaseVersion> {
+    rules::named(request.store(), request.part("rules")).await
 }
 
 fn path(version: &RuleBaseVersion, bench: Option<&LinkedWorkbench>) -> String {

@@ -9,7 +9,7 @@ mod starting;
 pub(super) mod workbench;
 
 use actix_web::HttpResponse;
-use tacit_app::accounts::{Actor, Rank};
+use tacit_app::accounts::Rank;
 use tacit_app::jobs::JobOptions;
 use tacit_app::pipelines::queries;
 use tacit_app::{jobs, pipelines};
@@ -49,7 +49,7 @@ async fn export(request: ConsoleRequest) -> Result<HttpResponse> {
 
 async fn cancel(request: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
     let name = request.part("run");
-    match pipelines::cancel(request.store(), Actor::Account(&request.who), name).await {
+    match pipelines::cancel(request.store(), request.actor(), name).await {
         // The run may have ended after its page was drawn.
         Err(why) if why.kind() == ErrorKind::Invalid => {
             request.flash(&remedies::worded(&why.message()), &path(name)).await
@@ -76,8 +76,7 @@ async fn resume_within(request: ConsoleRequest, mut form: FormState) -> Result<H
 
 async fn resume_with(request: &ConsoleRequest, options: JobOptions) -> Result<HttpResponse> {
     let name = request.part("run");
-    pipelines::resume(request.store(), Actor::Account(&request.who), &request.server.config, name, options)
-        .await?;
+    pipelines::resume(request.store(), request.actor(), &request.server.config, name, options).await?;
     Ok(request.redirect(&path(name)))
 }
 

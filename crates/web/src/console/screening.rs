@@ -26,32 +26,39 @@ pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Analyst).get("/screening", page).post("/screening", save);
 }
 
-pub async fn texts(visit: &StudyRequest) -> Result<Vec<FreeText>> {
-    let store = visit.store().clone();
-    let study = visit.study().id;
+pub async fn texts(request: &StudyRequest) -> Result<Vec<FreeText>> {
+    let store = request.store().clone();
+    let study = request.study().id;
     offload::run(async move || screening::list(&store, study).await).await
 }
 
-async fn page(visit: StudyRequest) -> Result<HttpResponse> {
-    show(&visit, texts(&visit).await?, FormState::default()).await
+async fn page(request: StudyRequest) -> Result<HttpResponse> {
+    show(&request, texts(&request).await?, FormState::default()).await
 }
 
-async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    let texts = texts(&visit).await?;
+async fn save(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    let texts = texts(&request).await?;
     let verdicts: Vec<(String, ScreeningVerdict)> =
         texts.iter().filter_map(|text| Some((text.id.clone(), new_verdict(&mut form, text)?))).collect();
     if form.is_valid() {
-        let saved =
-            screening::decide(visit.store(), visit.actor(), visit.study(), &verdicts, &texts, visit.now)
-                .await;
+        let saved = screening::decide(
+            request.store(),
+            request.actor(),
+            request.study(),
+            &verdicts,
+            &texts,
+            request.now,
+        )
+        .await;
         form.accept("", saved)?;
     }
+
     if !form.is_valid() {
-        return show(&visit, texts, form).await;
+        return show(&request, texts, form).await;
     }
 
     let count = verdicts.len();
-    let onward = format!("/screening{}", visit.query()?.to_query());
+    let onward = format!("/screening{}", request.query()?.to_query());
     let mut news = format!("{} screened.", counted(count, "answer"));
     let lost = count_lost(&form, &texts);
     if lost > 0 {
@@ -59,7 +66,7 @@ async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> 
         news +=
             &format!(" Not saved: {choices} on answers that their authors have since edited or withdrawn.");
     }
-    visit.flash(&news, &onward).await
+    request.flash(&news, &onward).await
 }
 
 /// What the form asks for the answer, unless that is nothing new.
@@ -115,9 +122,9 @@ fn count_lost(form: &FormState, texts: &[FreeText]) -> usize {
 }
 
 /// A refused form keeps its answers, wherever they now stand in the list, and what was changed in it.
-async fn show(visit: &StudyRequest, texts: Vec<FreeText>, mut form: FormState) -> Result<HttpResponse> {
+async fn show(request: &StudyRequest, texts: Vec<FreeText>, mut form: FormState) -> Result<HttpResponse> {
     let waiting = texts.iter().filter(|text| text.verdict.is_none()).count();
-    let mut paged = Paged::from_query(texts.iter().collect(), PAGE_SIZE, &visit.query()?);
+    let mut paged = Paged::from_query(texts.iter().collect(), PAGE_SIZE, &request.query()?);
     if !form.is_valid() {
         paged.rows = texts.iter().filter(|text| was_sent(&form, &field(text))).collect();
     }
@@ -139,7 +146,7 @@ async fn show(visit: &StudyRequest, texts: Vec<FreeText>, mut form: FormState) -
         fields.push(json!({ "name": field, "was": stamp(stored.as_ref()), "shown": shown }));
     }
     let view = json!({ "texts": paged, "fields": fields, "waiting": waiting });
-    visit.form_page("study/screening", view, &form).await
+    request.form_page("study/screening", view, &form).await
 }
 
 fn was_sent(form: &FormState, field: &str) -> bool {

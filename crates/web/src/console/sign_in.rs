@@ -22,35 +22,35 @@ pub fn routes(table: &mut ConsoleRouter) {
         .post("/link/{token}", use_link);
 }
 
-async fn sign_in_page(visit: ConsoleRequest<Anyone>) -> Result<HttpResponse> {
-    let query = visit.query()?;
-    match visit.signed_in() {
-        Some(_) => Ok(visit.redirect(onward(&query))),
+async fn sign_in_page(request: ConsoleRequest<Anyone>) -> Result<HttpResponse> {
+    let query = request.query()?;
+    match request.signed_in() {
+        Some(_) => Ok(request.redirect(onward(&query))),
         None => {
             let form =
                 FormState::default().with("next", onward(&query)).ticked("ended", query.is_ticked("ended"));
-            show_sign_in(&visit, &form).await
+            show_sign_in(&request, &form).await
         }
     }
 }
 
-async fn sign_in(visit: ConsoleRequest<Anyone>, mut form: FormState) -> Result<HttpResponse> {
+async fn sign_in(request: ConsoleRequest<Anyone>, mut form: FormState) -> Result<HttpResponse> {
     let unsent = UnsentForm::carried_by(&form);
     if let Some(email) = form.read("email", Email::parse)? {
-        let attempt = sign_ins::sign_in(visit.store(), &email, form.exact("password"), visit.now).await;
+        let attempt = sign_ins::sign_in(request.store(), &email, form.exact("password"), request.now).await;
         if let Some(key) = form.accept("password", attempt)? {
             return match unsent {
-                Some(unsent) => unsent.page(&visit.signed_in_with(key).await?),
-                None => cookie::set(visit.redirect(onward(&form)), visit.site(), &key),
+                Some(unsent) => unsent.page(&request.signed_in_with(key).await?),
+                None => cookie::set(request.redirect(onward(&form)), request.site(), &key),
             };
         }
     }
-    show_sign_in(&visit, &form).await
+    show_sign_in(&request, &form).await
 }
 
-async fn show_sign_in(visit: &ConsoleRequest<Anyone>, form: &FormState) -> Result<HttpResponse> {
-    let needs_set_up = people::needs_set_up(visit.store()).await?;
-    visit
+async fn show_sign_in(request: &ConsoleRequest<Anyone>, form: &FormState) -> Result<HttpResponse> {
+    let needs_set_up = people::needs_set_up(request.store()).await?;
+    request
         .form_page(
             "sign_in",
             json!({ "needs_set_up": needs_set_up, "unsent": UnsentForm::carried_by(form) }),
@@ -67,35 +67,35 @@ fn onward(form: &FormState) -> &str {
 }
 
 /// Opening a link spends nothing, since mail scanners open links too.
-async fn link_page(visit: ConsoleRequest<Anyone>) -> Result<HttpResponse> {
-    let link = links::find(visit.store(), visit.part("token"), visit.now).await?;
-    show_link(&visit, &link, &FormState::default()).await
+async fn link_page(request: ConsoleRequest<Anyone>) -> Result<HttpResponse> {
+    let link = links::find(request.store(), request.part("token"), request.now).await?;
+    show_link(&request, &link, &FormState::default()).await
 }
 
-async fn use_link(visit: ConsoleRequest<Anyone>, mut form: FormState) -> Result<HttpResponse> {
-    let store = visit.store();
-    let token = visit.part("token");
-    let link = links::find(store, token, visit.now).await?;
+async fn use_link(request: ConsoleRequest<Anyone>, mut form: FormState) -> Result<HttpResponse> {
+    let store = request.store();
+    let token = request.part("token");
+    let link = links::find(store, token, request.now).await?;
     let onward = link.purpose.study().map(|study| format!("/study/{study}")).unwrap_or_default();
 
-    let key = match (&link.purpose, visit.signed_in()) {
+    let key = match (&link.purpose, request.signed_in()) {
         (LinkPurpose::Member { .. }, Some(account)) => {
-            links::accept(store, token, account, visit.now).await?;
-            return visit.flash("You have joined the study.", &onward).await;
+            links::accept(store, token, account, request.now).await?;
+            return request.flash("You have joined the study.", &onward).await;
         }
         (LinkPurpose::Reset { .. }, _) => match form.read("password", Password::parse)? {
-            Some(password) => Some(links::reset(store, token, &password, visit.now).await?),
+            Some(password) => Some(links::reset(store, token, &password, request.now).await?),
             None => None,
         },
         _ => match new_account(&mut form)? {
-            Some(new) => form.accept("email", links::register(store, token, &new, visit.now).await)?,
+            Some(new) => form.accept("email", links::register(store, token, &new, request.now).await)?,
             None => None,
         },
     };
 
     match key {
-        Some(key) => cookie::set(visit.redirect(&onward), visit.site(), &key),
-        None => show_link(&visit, &link, &form).await,
+        Some(key) => cookie::set(request.redirect(&onward), request.site(), &key),
+        None => show_link(&request, &link, &form).await,
     }
 }
 
@@ -107,11 +107,11 @@ fn new_account(form: &mut FormState) -> Result<Option<NewAccount>> {
 }
 
 async fn show_link(
-    visit: &ConsoleRequest<Anyone>,
+    request: &ConsoleRequest<Anyone>,
     link: &OneTimeLink,
     form: &FormState,
 ) -> Result<HttpResponse> {
-    let title = links::study_title(visit.store(), link).await?;
-    let view = json!({ "purpose": link.purpose, "title": title, "token": visit.part("token") });
-    visit.form_page("link", view, form).await
+    let title = links::study_title(request.store(), link).await?;
+    let view = json!({ "purpose": link.purpose, "title": title, "token": request.part("token") });
+    request.form_page("link", view, form).await
 }

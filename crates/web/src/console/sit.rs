@@ -97,7 +97,7 @@ async fn resume(request: StudyRequest, mut form: FormState) -> Result<HttpRespon
     let options = JobOptions { replaces_budget: form.is_ticked("lift"), ..JobOptions::default() };
     let resumed = model_sittings::resume(
         request.store(),
-        actor(&request),
+        request.actor(),
         &request.server.config,
         &request.study().name,
         name,
@@ -120,7 +120,7 @@ async fn announce(request: &StudyRequest, name: &str, submission: Submission) ->
 
 async fn stop(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let stopped =
-        model_sittings::stop(request.store(), actor(&request), &request.study().name, request.part("name"))
+        model_sittings::stop(request.store(), request.actor(), &request.study().name, request.part("name"))
             .await;
     if form.accept("", stopped)?.is_none() {
         return show(&request, form, None).await;
@@ -130,13 +130,9 @@ async fn stop(request: StudyRequest, mut form: FormState) -> Result<HttpResponse
 
 async fn delete(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let name = request.part("name");
-    let deleted = model_sittings::delete(request.store(), actor(&request), &request.study().name, name).await;
+    let deleted = model_sittings::delete(request.store(), request.actor(), &request.study().name, name).await;
     if form.accept("", deleted)?.is_none() {
         return show(&request, form, None).await;
     }
     request.flash(&format!("`{name}` is deleted."), HOME).await
-}
-
-fn actor(request: &StudyRequest) -> Actor<'_> {
-    Actor::Account(&request.who.account)
 }

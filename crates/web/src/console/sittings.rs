@@ -28,20 +28,20 @@ pub fn routes(table: &mut ConsoleRouter) {
         .post("/sittings/{participant}/payment", decide_payment);
 }
 
-async fn list(visit: StudyRequest) -> Result<HttpResponse> {
-    let query = visit.query()?;
+async fn list(request: StudyRequest) -> Result<HttpResponse> {
+    let query = request.query()?;
     let asked = query.clone();
-    let study = visit.study().clone();
-    let page = visit.requester().run(async move |store, actor, now| {
+    let study = request.study().clone();
+    let page = request.requester().run(async move |store, actor, now| {
         let places = |total| paging::places(total, PAGE_SIZE, &asked);
         sittings::page(store, actor, &study, &filter(&asked), places, now).await
     });
     let (rows, total) = page.await?;
 
-    let names = visit.study().draft.definition.cohorts.iter().map(|cohort| [cohort.name.as_str(); 2]);
+    let names = request.study().draft.definition.cohorts.iter().map(|cohort| [cohort.name.as_str(); 2]);
     let cohorts: Vec<[&str; 2]> = [["", "All cohorts"]].into_iter().chain(names).collect();
     let view = json!({ "sittings": Paged::showing(rows, total, PAGE_SIZE, &query), "cohorts": cohorts });
-    visit.form_page("study/sittings", view, &query).await
+    request.form_page("study/sittings", view, &query).await
 }
 
 fn filter(query: &FormState) -> SittingFilter {
@@ -59,14 +59,15 @@ fn filter(query: &FormState) -> SittingFilter {
     }
 }
 
-async fn page(visit: StudyRequest) -> Result<HttpResponse> {
-    show(&visit, FormState::default()).await
+async fn page(request: StudyRequest) -> Result<HttpResponse> {
+    show(&request, FormState::default()).await
 }
 
 /// Whatever was not typed into a refused form shows what is stored.
-async fn show(visit: &StudyRequest, typed: FormState) -> Result<HttpResponse> {
-    let participant = visit.part("participant");
-    let detail = sittings::show(visit.store(), visit.actor(), visit.study(), participant, visit.now).await?;
+async fn show(request: &StudyRequest, typed: FormState) -> Result<HttpResponse> {
+    let participant = request.part("participant");
+    let detail =
+        sittings::show(request.store(), request.actor(), request.study(), participant, request.now).await?;
     let review = &detail.review;
     let stored = FormState::default()
         .with("include", verdict_code(review.include))
@@ -85,53 +86,54 @@ async fn show(visit: &StudyRequest, typed: FormState) -> Result<HttpResponse> {
     let passages: Vec<&[GivenAnswer]> = detail.answers.chunk_by(|a, b| a.context == b.context).collect();
     let view = json!({
         "sitting": detail.summary,
-        "link": detail.token.as_ref().map(|token| visit.site().sitting_link(token)),
+        "link": detail.token.as_ref().map(|token| request.site().sitting_link(token)),
         "bonus": detail.summary.bonus.map(|bonus| format!("{bonus:.2}")),
         "bonus_waits": detail.summary.bonus.is_none() && review.bonus.is_some_and(|bonus| bonus > 0.0),
         "stamps": stamps,
         "passages": passages,
     });
-    visit.form_page("study/sitting", view, &typed.over(stored)).await
+    request.form_page("study/sitting", view, &typed.over(stored)).await
 }
 
-async fn decide_inclusion(visit: StudyRequest, form: FormState) -> Result<HttpResponse> {
+async fn decide_inclusion(request: StudyRequest, form: FormState) -> Result<HttpResponse> {
     let decision = ReviewDecision::Include {
         include: verdict(&form, "include")?,
         reason: form.text("reason").to_owned(),
     };
-    decide(&visit, form, "reason", vec![decision]).await
+    decide(&request, form, "reason", vec![decision]).await
 }
 
-async fn decide_payment(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+async fn decide_payment(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let decisions = vec![
         ReviewDecision::Bonus(form.amount("bonus")),
         ReviewDecision::Approve(verdict(&form, "approve")?),
     ];
-    decide(&visit, form, "bonus", decisions).await
+    decide(&request, form, "bonus", decisions).await
 }
 
 /// A refusal is a fault of `field`.
 async fn decide(
-    visit: &StudyRequest,
+    request: &StudyRequest,
     mut form: FormState,
     field: &str,
     decisions: Vec<ReviewDecision>,
 ) -> Result<HttpResponse> {
-    let participant = visit.part("participant");
+    let participant = request.part("participant");
     let sent: Vec<ReviewUpdate> = decisions.into_iter().map(|decision| revision(&form, decision)).collect();
     if !form.is_valid() {
         // What could not be read is no decision, but it was typed.
-        return show(visit, typed(form, &sent, Some(field))).await;
+        return show(request, typed(form, &sent, Some(field))).await;
     }
 
     let saved =
-        review::revise(visit.store(), visit.actor(), visit.study(), participant, &sent, visit.now).await;
+        review::revise(request.store(), request.actor(), request.study(), participant, &sent, request.now)
+            .await;
     let Some(saved) = form.accept(field, saved)? else {
-        return show(visit, typed(form, &sent, None)).await;
+        return show(request, typed(form, &sent, None)).await;
     };
     let news =
         if saved.is_empty() { "Nothing changed. This is what is stored." } else { "Your decision is saved." };
-    visit.flash(news, &format!("/sittings/{participant}")).await
+    request.flash(news, &format!("/sittings/{participant}")).await
 }
 
 /// A form that does not say what it showed can replace no decision.

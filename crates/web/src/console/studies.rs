@@ -43,8 +43,9 @@ pub async fn ticked_runs(store: &Store, form: &mut FormState) -> Result<Vec<Stri
     Ok(ticked)
 }
 
-async fn list(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let MemberStudies { studies, has_finished_run } = catalogue::of_member(visit.store(), &visit.who).await?;
+async fn list(request: ConsoleRequest) -> Result<HttpResponse> {
+    let MemberStudies { studies, has_finished_run } =
+        catalogue::of_member(request.store(), &request.who).await?;
     let row = |(study, role, source): (Study, Role, StudySource)| {
         let definition = &study.draft.definition;
         json!({
@@ -60,30 +61,30 @@ async fn list(visit: ConsoleRequest) -> Result<HttpResponse> {
         })
     };
     let studies: Vec<_> = studies.into_iter().rev().map(row).collect();
-    visit.page("studies", json!({ "studies": studies, "has_run": has_finished_run })).await
+    request.page("studies", json!({ "studies": studies, "has_run": has_finished_run })).await
 }
 
-async fn new_page(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let query = visit.query()?;
+async fn new_page(request: ConsoleRequest) -> Result<HttpResponse> {
+    let query = request.query()?;
     let run = Vec::from_iter(query.optional("run"));
     let built_in = match query.optional("form") {
         Some(name) => built_in::named(&name)?,
         None => {
-            let runs = catalogue::finished_runs(visit.store()).await?;
+            let runs = catalogue::finished_runs(request.store()).await?;
             let wanted = runs.iter().find(|it| run.contains(&it.name)).or(runs.first());
             built_in::usual(wanted.map_or(SourceKind::Table, sources::kind_of))?
         }
     };
     if built_in.source == SourceKind::Table {
-        return tasks::show_upload(&visit, &FormState::default()).await;
+        return tasks::show_upload(&request, &FormState::default()).await;
     }
     let name = if built_in.source.is_run() { run.concat() } else { built_in.name.clone() };
     let form = FormState::default().with("name", name).with("title", &built_in.title);
-    show_new(&visit, built_in, &tick_runs(rule_choice::fill(form, &RuleChoice::default()), &run)).await
+    show_new(&request, built_in, &tick_runs(rule_choice::fill(form, &RuleChoice::default()), &run)).await
 }
 
-async fn create(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
-    let store = visit.store();
+async fn create(request: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
+    let store = request.store();
     let built_in = built_in::named(form.text("form"))?;
     let runs = if built_in.source.is_run() { ticked_runs(store, &mut form).await? } else { Vec::new() };
     let rules = (built_in.source == SourceKind::Rules).then(|| rule_choice::read(&mut form, BUILT_IN_RULES));
@@ -100,16 +101,16 @@ async fn create(visit: ConsoleRequest, mut form: FormState) -> Result<HttpRespon
         }
         if form.is_valid()
             && let Some(study) =
-                form.accept("name", editing::create(store, visit.actor(), &draft, None, visit.now).await)?
+                form.accept("name", editing::create(store, request.actor(), &draft, None, request.now).await)?
         {
-            return tasks::announce_study(&visit, &study).await;
+            return tasks::announce_study(&request, &study).await;
         }
     }
-    show_new(&visit, built_in, &form).await
+    show_new(&request, built_in, &form).await
 }
 
 async fn show_new(
-    visit: &ConsoleRequest,
+    request: &ConsoleRequest,
     built_in: &BuiltInTemplate,
     form: &FormState,
 ) -> Result<HttpResponse> {
@@ -117,32 +118,33 @@ async fn show_new(
         "forms": built_in::all()?,
         "chosen": built_in,
         "needs_runs": built_in.source.is_run(),
-        "runs": catalogue::runs_of_kind(visit.store(), built_in.source).await?,
+        "runs": catalogue::runs_of_kind(request.store(), built_in.source).await?,
     });
-    visit.form_page("new_study", view, form).await
+    request.form_page("new_study", view, form).await
 }
 
-async fn duplicate_page(visit: StudyRequest) -> Result<HttpResponse> {
-    let form = FormState::default().with("name", format!("{}-copy", visit.study().name));
-    visit.form_page("study/duplicate", (), &form).await
+async fn duplicate_page(request: StudyRequest) -> Result<HttpResponse> {
+    let form = FormState::default().with("name", format!("{}-copy", request.study().name));
+    request.form_page("study/duplicate", (), &form).await
 }
 
-async fn duplicate(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    if visit.who.account.rank < Rank::Researcher {
-        return visit.problem(StatusCode::FORBIDDEN, "Only researchers make new studies.");
+async fn duplicate(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    if request.who.account.rank < Rank::Researcher {
+        return request.problem(StatusCode::FORBIDDEN, "Only researchers make new studies.");
     }
 
     let name = form.name("name", "study");
     if form.is_valid() {
-        let copied = editing::duplicate(visit.store(), visit.actor(), visit.study(), &name, visit.now).await;
+        let copied =
+            editing::duplicate(request.store(), request.actor(), request.study(), &name, request.now).await;
         if let Some(copy) = form.accept("name", copied)? {
-            return tasks::announce_study(&visit.outside(), &copy).await;
+            return tasks::announce_study(&request.outside(), &copy).await;
         }
     }
-    visit.form_page("study/duplicate", (), &form).await
+    request.form_page("study/duplicate", (), &form).await
 }
 
-async fn definition(visit: StudyRequest) -> Result<HttpResponse> {
-    let study = visit.study();
+async fn definition(request: StudyRequest) -> Result<HttpResponse> {
+    let study = request.study();
     Ok(download(&format!("{}.toml", study.name), study.draft.to_file()?))
 }

@@ -42,25 +42,25 @@ pub fn routes(table: &mut ConsoleRouter) {
     );
 }
 
-pub async fn show_upload(visit: &ConsoleRequest, form: &FormState) -> Result<HttpResponse> {
-    visit.form_page("task/upload", json!({ "forms": built_in::all()?, "limit": MAX_MEBIBYTES }), form).await
+pub async fn show_upload(request: &ConsoleRequest, form: &FormState) -> Result<HttpResponse> {
+    request.form_page("task/upload", json!({ "forms": built_in::all()?, "limit": MAX_MEBIBYTES }), form).await
 }
 
 /// Leads to a study that has just been made.
-pub async fn announce_study(visit: &ConsoleRequest, study: &Study) -> Result<HttpResponse> {
+pub async fn announce_study(request: &ConsoleRequest, study: &Study) -> Result<HttpResponse> {
     let message = "The study is made. Nobody can take part until you publish it.";
-    visit.flash(message, &format!("/study/{}", study.name)).await
+    request.flash(message, &format!("/study/{}", study.name)).await
 }
 
 async fn upload(
-    visit: ConsoleRequest,
+    request: ConsoleRequest,
     mut form: FormState,
     file: Option<UploadedFile>,
 ) -> Result<HttpResponse> {
     let Some(WithNotes { value: stored, notes }) =
-        form.accept("file", receive(visit.requester(), None, file, dialect(&form)).await)?
+        form.accept("file", receive(request.requester(), None, file, dialect(&form)).await)?
     else {
-        return show_upload(&visit, &form).await;
+        return show_upload(&request, &form).await;
     };
     let guess = tables::guess(&stored.table, &ColumnOverrides::default())?;
     let file = &stored.table.file;
@@ -68,11 +68,11 @@ async fn upload(
     let title = &built_in::named(guess.task.form())?.title;
     let mut form = fill(&stored, guess.task, &guess.choice).with("name", name).with("title", title);
     raise(&mut form, &guess);
-    visit.form_page("task/new", view(&stored.table, &guess.choice, &remedies::notes(&notes))?, &form).await
+    request.form_page("task/new", view(&stored.table, &guess.choice, &remedies::notes(&notes))?, &form).await
 }
 
-async fn create(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
-    let store = visit.store().clone();
+async fn create(request: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
+    let store = request.store().clone();
     let name = form.name("name", "study");
     let stored = uploads::fetch(&store, form.text("digest")).await?;
     let title = form.required("title", "a title", MAX_TITLE_CHARS);
@@ -85,40 +85,41 @@ async fn create(visit: ConsoleRequest, mut form: FormState) -> Result<HttpRespon
             draft.definition.title = title;
             if let Some(study) = form.accept(
                 "name",
-                editing::create(visit.store(), visit.actor(), &draft, None, visit.now).await,
+                editing::create(request.store(), request.actor(), &draft, None, request.now).await,
             )? {
-                return announce_study(&visit, &study).await;
+                return announce_study(&request, &study).await;
             }
         }
     }
-    visit.form_page("task/new", view, &form).await
+    request.form_page("task/new", view, &form).await
 }
 
-async fn page(visit: StudyRequest) -> Result<HttpResponse> {
-    let stored = uploads::load_table(visit.store(), &visit.study().draft).await?;
-    show(&visit, &stored, &[], &as_it_stands(&visit.study().draft, &stored)).await
+async fn page(request: StudyRequest) -> Result<HttpResponse> {
+    let stored = uploads::load_table(request.store(), &request.study().draft).await?;
+    show(&request, &stored, &[], &as_it_stands(&request.study().draft, &stored)).await
 }
 
 /// Nothing changes until the columns of the new file are confirmed.
-async fn replace(visit: StudyRequest, sent: FormState, file: Option<UploadedFile>) -> Result<HttpResponse> {
-    let draft = &visit.study().draft;
-    let old = uploads::load_table(visit.store(), draft).await?;
+async fn replace(request: StudyRequest, sent: FormState, file: Option<UploadedFile>) -> Result<HttpResponse> {
+    let draft = &request.study().draft;
+    let old = uploads::load_table(request.store(), draft).await?;
     let mut form = as_it_stands(draft, &old);
-    match form
-        .accept("file", receive(visit.requester(), Some(visit.study().clone()), file, dialect(&sent)).await)?
-    {
+    match form.accept(
+        "file",
+        receive(request.requester(), Some(request.study().clone()), file, dialect(&sent)).await,
+    )? {
         Some(WithNotes { value: new, notes }) => {
-            show(&visit, &new, &remedies::notes(&notes), &as_it_stands(draft, &new)).await
+            show(&request, &new, &remedies::notes(&notes), &as_it_stands(draft, &new)).await
         }
-        None => show(&visit, &old, &[], &form).await,
+        None => show(&request, &old, &[], &form).await,
     }
 }
 
-async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    let draft = &visit.study().draft;
-    let old = uploads::load_table(visit.store(), draft).await?;
+async fn save(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    let draft = &request.study().draft;
+    let old = uploads::load_table(request.store(), draft).await?;
     let is_same = form.text("digest") == old.digest;
-    let stored = if is_same { old } else { uploads::fetch(visit.store(), form.text("digest")).await? };
+    let stored = if is_same { old } else { uploads::fetch(request.store(), form.text("digest")).await? };
     if form.optional("replaces").is_some_and(|seen| Some(seen) != draft.table) && !is_same {
         let file = draft.definition.table.as_ref().map_or("", |choice| &choice.file);
         let fault = format!(
@@ -130,28 +131,28 @@ async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> 
     form.merge_stored(&as_it_stands(draft, &stored));
     let mut guess = read(&mut form, &stored.table, draft.template.as_deref().map(TableTask::of_template))?;
     guess.choice.example |= is_same && draft.definition.is_example();
-    let left_out = ExcludedRows::load(visit.store(), draft).await?;
-    if visit
+    let left_out = ExcludedRows::load(request.store(), draft).await?;
+    if request
         .edit_draft(&mut form, DraftChange::Table, |draft| tables::change(draft, &stored, &guess, &left_out))
         .await?
     {
-        return visit.flash("The table and its columns are saved.", "/items").await;
+        return request.flash("The table and its columns are saved.", "/items").await;
     }
-    show(&visit, &stored, &[], &form).await
+    show(&request, &stored, &[], &form).await
 }
 
 async fn show(
-    visit: &StudyRequest,
+    request: &StudyRequest,
     stored: &StoredTable,
     notes: &[String],
     form: &FormState,
 ) -> Result<HttpResponse> {
-    let draft = &visit.study().draft;
+    let draft = &request.study().draft;
     let mut view = view(&stored.table, &read(&mut form.clone(), &stored.table, None)?.choice, notes)?;
     view["own_form"] = draft.template.is_some().into();
     view["stored"] = json!(draft.table);
     view["is_new"] = (draft.table.as_ref() != Some(&stored.digest)).into();
-    visit.form_page("study/table", view, form).await
+    request.form_page("study/table", view, form).await
 }
 
 /// `study` is the one whose table it is to replace.
@@ -194,6 +195,7 @@ fn view(table: &ItemTable, choice: &TableChoice, notes: &[String]) -> Result<Val
         .iter()
         .enumerate()
         .map(|(at, name)| json!({ "name": name, "field": field(at), "role": null }));
+
     let rows = first_rows(table.rows.iter().map(|row| row.cells.iter().map(String::as_str)));
     let reading = tables::reading(table, choice);
     // Columns may be out of sight, so their uses are told in words too.

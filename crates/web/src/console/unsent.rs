@@ -38,15 +38,19 @@ pub enum FormEncoding {
 
 impl UnsentForm {
     /// `None` if there is nothing to keep. A password is never sent back.
-    pub fn capture(visit: &ConsoleRequest<Anyone>, form: &FormState, encoding: FormEncoding) -> Option<Self> {
+    pub fn capture(
+        request: &ConsoleRequest<Anyone>,
+        form: &FormState,
+        encoding: FormEncoding,
+    ) -> Option<Self> {
         let fields = fields(form, "");
         let is_worth_keeping = !fields.is_empty() || encoding == FormEncoding::MultipartWithFile;
         if !is_worth_keeping || fields.contains_key("password") {
             return None;
         }
 
-        let query = visit.request().uri().query().map(|query| format!("?{query}")).unwrap_or_default();
-        let to = format!("{}{query}", visit.path_in_console());
+        let query = request.http().uri().query().map(|query| format!("?{query}")).unwrap_or_default();
+        let to = format!("{}{query}", request.path_in_console());
         Some(Self { to, encoding, fields })
     }
 
@@ -57,21 +61,21 @@ impl UnsentForm {
     }
 
     /// Asks to sign in or, once that is done, to send the form again.
-    pub fn page(&self, visit: &ConsoleRequest<Anyone>) -> Result<HttpResponse> {
-        let template = if visit.signed_in().is_some() { "unsent" } else { "sign_in" };
-        visit.refusal_of_own_form(template, json!({ "unsent": self }))
+    pub fn page(&self, request: &ConsoleRequest<Anyone>) -> Result<HttpResponse> {
+        let template = if request.signed_in().is_some() { "unsent" } else { "sign_in" };
+        request.refusal_of_own_form(template, json!({ "unsent": self }))
     }
 }
 
 /// Whether the browser says that one of this server's pages sent the request. No page can forge these headers.
-pub fn is_from_own_page(visit: &ConsoleRequest<Anyone>) -> bool {
-    let header = |name: &str| visit.request().headers().get(name)?.to_str().ok();
+pub fn is_from_own_page(request: &ConsoleRequest<Anyone>) -> bool {
+    let header = |name: &str| request.http().headers().get(name)?.to_str().ok();
     match (header("sec-fetch-site"), header(header::ORIGIN.as_str())) {
         (Some(site), _) => site == "same-origin",
         // Over plain HTTP, browsers send only this one.
         (None, Some(origin)) => {
-            let host = origin.strip_prefix("http://").filter(|_| !visit.site().is_https());
-            origin == visit.site().origin()
+            let host = origin.strip_prefix("http://").filter(|_| !request.site().is_https());
+            origin == request.site().origin()
                 || host.is_some_and(|host| Some(host) == header(header::HOST.as_str()))
         }
         (None, None) => false,

@@ -52,6 +52,7 @@ async fn parts(mut multipart: Multipart, limit: usize) -> Result<(FormFields, Op
             }
         }
     }
+
     Err(Error::invalid(format!(
         "an upload has fewer than {MAX_PARTS} fields. Reload the page and send it again."
     )))

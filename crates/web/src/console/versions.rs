@@ -76,47 +76,47 @@ pub fn read_lists(form: &mut FormState, choices: &mut ChangeChoices) {
     }
 }
 
-async fn page(visit: StudyRequest) -> Result<HttpResponse> {
-    show(&visit, &FormState::default()).await
+async fn page(request: StudyRequest) -> Result<HttpResponse> {
+    show(&request, &FormState::default()).await
 }
 
-async fn show(visit: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
-    let store = visit.store().clone();
-    let study = visit.study().clone();
+async fn show(request: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
+    let store = request.store().clone();
+    let study = request.study().clone();
     let impact =
         offload::run(async move || change_impact::review(&store, &study, &ChangeChoices::default()).await)
             .await?;
     let mut changes: Vec<&VersionChange> = impact.changes.iter().collect();
     changes.sort_by_key(|change| (!change.awaits_decision, -change.version));
 
-    let publications = history::publications(visit.store(), visit.study()).await?;
+    let publications = history::publications(request.store(), request.study()).await?;
     let versions =
         publications.iter().rev().map(|it| json!({ "version": it.version, "at": it.published_at }));
     let view = json!({
         "versions": versions.collect::<Vec<_>>(),
         "undecided": impact.undecided().count(),
-        "changes": Paged::from_query(changes.into_iter().map(about).collect(), PAGE_SIZE, &visit.query()?),
+        "changes": Paged::from_query(changes.into_iter().map(about).collect(), PAGE_SIZE, &request.query()?),
     });
-    visit.form_page("study/versions", view, form).await
+    request.form_page("study/versions", view, form).await
 }
 
-async fn decide(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+async fn decide(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let named = |field| Vec::from_iter(form.optional(field));
     let mut choices =
         ChangeChoices { keep: named("keep"), set_aside: named("set_aside"), ..ChangeChoices::default() };
     read_lists(&mut form, &mut choices);
     if !form.is_valid() {
-        return show(&visit, &form).await;
+        return show(&request, &form).await;
     }
 
-    let study = visit.study().clone();
-    let decided = visit
+    let study = request.study().clone();
+    let decided = request
         .requester()
         .run(async move |store, actor, now| change_impact::decide(store, actor, &study, &choices, now).await);
     let impact = decided.await?;
 
     let participants = impact.participants.in_words().unwrap_or_default();
-    visit
+    request
         .flash(&format!("Your decision is saved, and the report follows it. {participants}"), "/versions")
         .await
 }

@@ -19,8 +19,8 @@ pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Organiser).get("/wording", page).post("/wording", save);
 }
 
-async fn page(visit: StudyRequest) -> Result<HttpResponse> {
-    show(&visit, &stored(&visit.study().draft)?.seen()).await
+async fn page(request: StudyRequest) -> Result<HttpResponse> {
+    show(&request, &stored(&request.study().draft)?.seen()).await
 }
 
 fn stored(draft: &Draft) -> Result<FormState> {
@@ -34,39 +34,39 @@ fn stored(draft: &Draft) -> Result<FormState> {
     Ok(form)
 }
 
-async fn save(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    form.merge_stored(&stored(&visit.study().draft)?);
+async fn save(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+    form.merge_stored(&stored(&request.study().draft)?);
     let title = form.required("title", "a title", MAX_TITLE_CHARS);
     let contact = form.limited("contact", MAX_TITLE_CHARS);
     let consent = form.required("consent", "a consent text", MAX_PROSE_CHARS);
     let mut instructions = BTreeMap::new();
-    for section in drafting::template(&visit.study().draft)?.sections {
+    for section in drafting::template(&request.study().draft)?.sections {
         let text = form.limited(&field(section.id.get_ref()), MAX_PROSE_CHARS);
         if !text.is_empty() && text != section.instructions.trim() {
             instructions.insert(section.id.into_inner(), text);
         }
     }
 
-    let saved = visit.edit_draft(&mut form, DraftChange::Wording, |draft| {
+    let saved = request.edit_draft(&mut form, DraftChange::Wording, |draft| {
         draft.definition = Definition { title, contact, consent, instructions, ..draft.definition.clone() };
         Ok(())
     });
     if saved.await? {
-        return visit.flash("The wording is saved.", "/wording").await;
+        return request.flash("The wording is saved.", "/wording").await;
     }
-    show(&visit, &form).await
+    show(&request, &form).await
 }
 
-async fn show(visit: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
-    let draft = &visit.study().draft;
+async fn show(request: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
+    let draft = &request.study().draft;
     let sections = drafting::template(draft)?.sections.into_iter().map(|section| {
         let id = section.id.get_ref();
         let is_edited = draft.definition.instructions.contains_key(id);
         json!({ "field": field(id), "title": section.title, "edited": is_edited })
     });
     let view =
-        json!({ "sections": sections.collect::<Vec<_>>(), "readiness": Readiness::load(visit).await? });
-    visit.form_page("study/wording", view, form).await
+        json!({ "sections": sections.collect::<Vec<_>>(), "readiness": Readiness::load(request).await? });
+    request.form_page("study/wording", view, form).await
 }
 
 fn field(section: &str) -> String {

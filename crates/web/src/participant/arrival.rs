@@ -39,7 +39,7 @@ impl<'a> EntryRequest<'a> {
     }
 
     pub fn frame(&self) -> Result<PageLayout<'_>> {
-        let mut frame = PageLayout::new(&self.entry_point.longest_form.form.voice)?;
+        let mut frame = PageLayout::new(&self.entry_point.longest_form.form.presentation)?;
         frame.earlier = self.earlier.as_ref().map(|sitting| EarlierSitting {
             token: &sitting.token,
             is_finished: sitting.finished_at.is_some(),

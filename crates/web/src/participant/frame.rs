@@ -8,7 +8,7 @@ use serde::Serialize;
 use tacit_app::studies::{recruitment, wording};
 use tacit_base::error::Result;
 use tacit_forms::definition::{Cohort, EntryMethod};
-use tacit_forms::form::FormWording;
+use tacit_forms::form::FormPresentation;
 
 use crate::AppState;
 
@@ -69,21 +69,21 @@ pub struct ParticipantPage<'a, T> {
 }
 
 impl<'a> PageLayout<'a> {
-    pub fn new(voice: &'a FormWording) -> Result<Self> {
-        let wording = wording::built_in()?.iter().chain(&voice.wording);
+    pub fn new(presentation: &'a FormPresentation) -> Result<Self> {
+        let wording = wording::built_in()?.iter().chain(&presentation.wording);
         let mut frame = Self {
-            title: &voice.title,
-            language: &voice.language,
-            direction: if voice.right_to_left { "rtl" } else { "ltr" },
-            example: voice.example,
+            title: &presentation.title,
+            language: &presentation.language,
+            direction: if presentation.right_to_left { "rtl" } else { "ltr" },
+            example: presentation.example,
             contact: None,
             say: wording.map(|(key, text)| (key.as_str(), text.as_str())).collect(),
             preview: false,
             withdraw: None,
             earlier: None,
         };
-        frame.contact =
-            (!voice.contact.trim().is_empty()).then(|| frame.fill("contact", &[("contact", &voice.contact)]));
+        frame.contact = (!presentation.contact.trim().is_empty())
+            .then(|| frame.fill("contact", &[("contact", &presentation.contact)]));
         Ok(frame)
     }
 

@@ -122,6 +122,7 @@ pub async fn enter(
             }
         },
     };
+
     match outcome {
         Ok(token) => Ok(arrival.remember(&token, to_sitting(&server, &token))?),
         Err(refusal) => Ok(turn_away(&arrival, refusal, StatusCode::CONFLICT)?),
@@ -160,7 +161,7 @@ pub async fn declined(
         },
         None => Notice::without_consent("declined", cohort),
     };
-    Ok(PageLayout::new(&arrival.entry_point.longest_form.form.voice)?.respond(
+    Ok(PageLayout::new(&arrival.entry_point.longest_form.form.presentation)?.respond(
         &server,
         StatusCode::OK,
         "notice",

@@ -60,7 +60,7 @@ pub async fn confirm_withdrawal(
         return Ok(see_other(&back));
     }
     let view = serde_json::json!({ "back": back, "has_declined": request.query_string() == DECLINED });
-    Ok(PageLayout::new(&loaded.form.form.voice)?.respond(&server, StatusCode::OK, "withdraw", view)?)
+    Ok(PageLayout::new(&loaded.form.form.presentation)?.respond(&server, StatusCode::OK, "withdraw", view)?)
 }
 
 pub async fn withdraw(server: web::Data<AppState>, token: web::Path<String>) -> HttpResult {
@@ -84,7 +84,7 @@ fn own_link(server: &AppState, loaded: &LoadedSitting, request: &HttpRequest) ->
 }
 
 pub(super) fn frame<'a>(server: &AppState, loaded: &'a LoadedSitting) -> Result<PageLayout<'a>> {
-    let mut frame = PageLayout::new(&loaded.form.form.voice)?;
+    let mut frame = PageLayout::new(&loaded.form.form.presentation)?;
     frame.withdraw =
         loaded.sitting.withdrawn_at.is_none().then(|| address(server, loaded, None) + "/withdraw");
     Ok(frame)

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
-use tacit_forms::form::{ExtraSection, Form, Route, Sheet};
+use tacit_forms::definition::ExtraSection;
+use tacit_forms::form::{Form, Route, Sheet};
 
 use super::frame::PageLayout;
 use super::joining::ConsentView;
@@ -65,7 +66,7 @@ pub fn one_page(
 }
 
 fn frame(form: &Form) -> Result<PageLayout<'_>> {
-    let mut frame = PageLayout::new(&form.voice)?;
+    let mut frame = PageLayout::new(&form.presentation)?;
     frame.preview = true;
     Ok(frame)
 }

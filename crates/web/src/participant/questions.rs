@@ -163,7 +163,7 @@ fn render(
     status: StatusCode,
     filling: FieldValues<'_>,
 ) -> Result<HttpResponse> {
-    let mut frame = PageLayout::new(&loaded.form.form.voice)?;
+    let mut frame = PageLayout::new(&loaded.form.form.presentation)?;
     let route = loaded.route();
     // Its addresses are relative, so that a page not yet filled in is the same for many people.
     frame.withdraw = loaded.sitting.withdrawn_at.is_none().then(|| "withdraw".to_owned());

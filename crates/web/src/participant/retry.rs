@@ -10,7 +10,7 @@ use actix_web::middleware::{Next, from_fn};
 use actix_web::{HttpMessage, HttpResponse, Resource, web};
 use serde::Serialize;
 use tacit_base::error::{Error, ErrorKind, Result};
-use tacit_forms::form::{Answers, FormWording};
+use tacit_forms::form::{Answers, FormPresentation};
 use tokio::time::timeout;
 
 use super::frame::PageLayout;
@@ -49,6 +49,7 @@ async fn retry_middleware(
             Err(error) => return Ok(request.error_response(error)),
         }
     }
+
     let asked = request.request().clone();
     match timeout(REQUEST_TIMEOUT, next.call(request)).await {
         Ok(response) => {
@@ -64,8 +65,8 @@ async fn retry_middleware(
 }
 
 fn outage(server: &AppState, fields: Option<&Answers>) -> Result<HttpResponse> {
-    let voice = FormWording { language: "en".to_owned(), ..FormWording::default() };
-    let frame = PageLayout::new(&voice)?;
+    let presentation = FormPresentation { language: "en".to_owned(), ..FormPresentation::default() };
+    let frame = PageLayout::new(&presentation)?;
     let (heading, message) = match fields {
         Some(_) => (
             "Not saved yet",

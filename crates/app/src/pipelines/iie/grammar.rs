@@ -119,7 +119,8 @@ mod tests {
             (aspects(2, text), "1. event | At noon\n2. state", "1. event"),
             (orders(2), "1. while\n2. none", "1. while\n3. none"),
         ] {
-            assert!(allows(&grammar, good) && !allows(&grammar, bad), "{grammar}");
+            assert!(allows(&grammar, good), "{grammar}");
+            assert!(!allows(&grammar, bad), "{grammar}");
         }
     }
 }

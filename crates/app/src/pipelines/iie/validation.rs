@@ -147,6 +147,7 @@ impl ContextExtractor<'_> {
             }
             reading => reading,
         };
+
         let mut doubtful = None;
         let mut warnings = Vec::new();
         for sample in 0..FABRICATION_SAMPLES {
@@ -162,6 +163,7 @@ impl ContextExtractor<'_> {
             }
             doubtful.get_or_insert(triplet);
         }
+
         if let Some(triplet) = &doubtful {
             warnings.push(format!(
                 "attention check: the model did not reject {triplet}; make sure that it is false"

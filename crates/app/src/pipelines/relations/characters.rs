@@ -98,6 +98,7 @@ impl DocumentCharacters {
             let whereabouts = if mentions.is_empty() { pieces.collect() } else { mentions.clone() };
             members.push((Character { mentions, ..character }, whereabouts));
         }
+
         members.sort_by_cached_key(|(it, _)| (Reverse(it.mentions.len()), it.name.clone()));
         if members.len() > MAX_CHARACTER_NAMES {
             let found = grouped(members.len());
@@ -105,6 +106,7 @@ impl DocumentCharacters {
             warnings.push(format!("Of {found} characters, only the {most} most mentioned are kept."));
             members.truncate(MAX_CHARACTER_NAMES);
         }
+
         let (characters, whereabouts): (Vec<Character>, _) = members.into_iter().unzip();
         let is_absent = |it: &&Character| it.names().all(|name| passages.mentions(name).is_empty());
         let absent = listed(characters.iter().filter(is_absent).map(|it| it.name.as_str()));
@@ -198,6 +200,7 @@ fn join(
     };
     let mut voted: Vec<_> = bonds.iter().filter(|(_, bond)| bond.votes >= threshold).collect();
     voted.sort_by_key(|(_, bond)| Reverse(bond.together));
+
     for (&(a, b), _) in voted {
         let ours = group_of[a];
         let theirs = group_of[b];

@@ -66,6 +66,7 @@ impl DocumentExtractor<'_> {
             })
             .await?;
         }
+
         let number = |span: &Span| spans.partition_point(|other| other < span).to_string();
         let line =
             |ranking: &NearestPassages| ranking.ranking().iter().map(number).collect::<Vec<_>>().join(" ");

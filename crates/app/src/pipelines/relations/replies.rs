@@ -54,6 +54,7 @@ pub fn characters(reply: &str, text: &str) -> ReplyParseResult<Vec<PersonNames>>
             entries.take(MAX_LINES).filter_map(|entry| names(entry, &words)).collect()
         }
     };
+
     let known: BTreeSet<String> = words.into_iter().chain(["narrator".to_owned()]).collect();
     let is_there = |name: &String| NormalisedName::new(name).words().iter().all(|word| known.contains(word));
     match people.iter().flatten().any(is_there) {
@@ -116,6 +117,7 @@ impl<'a> AllowedNames<'a> {
                 None => stated.strays.push(format!("{:.MAX_NAME_CHARS$}", one_line(line))),
             }
         }
+
         match (is_in_form || !stated.facts.is_empty(), says_none(reply) || says_none(&lines.join("\n"))) {
             (true, _) => Ok(stated),
             (false, true) => Ok(ParsedRelations::default()),

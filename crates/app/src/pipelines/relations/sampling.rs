@@ -31,6 +31,7 @@ impl DocumentExtractor<'_> {
             1 => 0..=0,
             count => 1..=count,
         };
+
         let mut waiting = pieces.to_vec();
         let mut heard = Vec::new();
         let mut problems = Vec::new();
@@ -56,6 +57,7 @@ impl DocumentExtractor<'_> {
                 heard.push(ChunkSamples { piece: piece.span, samples: usable.collect() });
             }
         }
+
         heard.sort_by_key(|heard| heard.piece);
         if let Some((piece, problem)) = problems.iter().min() {
             if heard.iter().all(|heard| heard.samples.is_empty()) {

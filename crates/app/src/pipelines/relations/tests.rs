@@ -167,7 +167,8 @@ async fn unreadable_replies_are_asked_for_again_and_then_told() {
     let graph =
         graph_of(&model("Ann | wife of | Bo").says("review", "", "Fine."), TEXT, by(Method::SelfReflection))
             .await;
-    assert!(graph.warnings[0].contains("the first answer stands") && graph.relations.len() == 1);
+    assert!(graph.warnings[0].contains("the first answer stands"));
+    assert!(graph.relations.len() == 1);
 }
 
 #[tokio::test]

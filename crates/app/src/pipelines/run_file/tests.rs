@@ -46,7 +46,8 @@ fn a_faulty_file_is_refused_with_the_place() {
         let mut file = file();
         *file.pointer_mut(pointer).unwrap() = value;
         let message = read(&file).unwrap_err().to_string();
-        assert!(message.starts_with("kites.json: ") && message.contains(expected), "{pointer}: {message}");
+        assert!(message.starts_with("kites.json: "), "{pointer}: {message}");
+        assert!(message.contains(expected), "{pointer}: {message}");
     }
 }
 

@@ -29,7 +29,8 @@ async fn a_stopped_run_resumes_to_the_same_result_and_repeats_no_stored_call() {
 
     assert_eq!(first.run(&broken, &TEXTS, JobOptions::default()).await.unwrap_err().to_string(), "no credit");
     let unfinished = broken.read().await.unwrap().finished_run("test").await.unwrap_err().to_string();
-    assert!(unfinished.contains("1 of 3 contexts") && unfinished.contains("tacit run resume test"));
+    assert!(unfinished.contains("1 of 3 contexts"));
+    assert!(unfinished.contains("tacit run resume test"));
 
     assert_eq!(second.run(&broken, &TEXTS, JobOptions::default()).await.unwrap(), expected);
     let again: Vec<_> =
@@ -111,7 +112,8 @@ async fn a_budget_is_for_the_whole_run_and_holds_until_it_is_raised() {
         assert_eq!(allow(budget).await.unwrap_err().remedies(), [Remedy::RaiseCallBudget]);
         assert_eq!(model.requests("").len(), made);
         let rest = estimate_rest(&store, &run).await.unwrap();
-        assert!(rest.calls < whole.calls && rest.usage.total() < whole.usage.total());
+        assert!(rest.calls < whole.calls);
+        assert!(rest.usage.total() < whole.usage.total());
     }
     allow(Some(1000)).await.unwrap();
     let progress = queries::progress(&store, "test").await.unwrap();

@@ -10,10 +10,10 @@
 //!
 //! The last line has the digest of every byte before it.
 
-use tacit_base::format_version;
 use std::fs::File;
 use std::io::{BufRead, BufReader, BufWriter, Read, Seek, Write};
 use std::path::Path;
+use tacit_base::format_version;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -152,8 +152,8 @@ impl<'a> BackupReader<'a> {
         reader.advance()?;
 
         // A later format may have another header, but for this one field.
-let format = reader.parsed::<serde_json::Value>()?["tacit_backup"].as_u64().unwrap_or(0);
-format_version::check(path.display(), format, FORMAT)?;
+        let format = reader.parsed::<serde_json::Value>()?["tacit_backup"].as_u64().unwrap_or(0);
+        format_version::check(path.display(), format, FORMAT)?;
         reader.parsed().map(|header| (reader, header))
     }
 

@@ -5,8 +5,8 @@ use std::io::{Cursor, Read, Write};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tacit_base::digest;
 use tacit_base::error::{Error, Remedy, Result};
+use tacit_base::{digest, format_version};
 use zip::write::SimpleFileOptions;
 use zip::{DateTime, ZipArchive, ZipWriter};
 
@@ -80,14 +80,10 @@ impl Archive {
             read.map(|_| bytes).map_err(|_| broken("cannot be unpacked"))
         };
         archive.files.insert(MANIFEST.to_owned(), unpack(&archive, MANIFEST)?);
-        match archive.json::<serde_json::Value>(MANIFEST)?["format"].as_u64() {
-            Some(format) if format > FORMAT.into() => {
-                return Err(Error::invalid(format!(
-                    "{name}: format {format} comes from a newer Tacit. Upgrade Tacit to read it."
-                )));
-            }
-            _ => archive.manifest = archive.json(MANIFEST)?,
-        }
+        let format = archive.json::<serde_json::Value>(MANIFEST)?["format"].as_u64().unwrap_or(0);
+        format_version::check(name, format, FORMAT)?;
+        archive.manifest = archive.json(MANIFEST)?;
+
         for (path, expected) in &archive.manifest.files {
             let bytes = unpack(&archive, path)?;
             if digest::sha256_hex_bytes(&bytes) != *expected {

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
+use tacit_base::process::background;
 use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
 use tacit_forms::definition::{Cohort, Draft};
 use tacit_forms::observations::Observations;
@@ -63,6 +64,7 @@ pub async fn pack(store: &Store, study: &Study, options: &PackOptions) -> Result
     }
     files.insert(PLAN.to_owned(), drafting::plan_text(&study.draft)?.into_bytes());
     files.insert("answers.csv".to_owned(), answers(&observations)?);
+
     for source in observations.sources.iter().filter(|source| source.kind.is_run()) {
         add_run(&mut files, store, &source.name, options).await?;
     }
@@ -79,7 +81,7 @@ pub async fn pack(store: &Store, study: &Study, options: &PackOptions) -> Result
     }
     files.insert(FORMS.to_owned(), json(&forms)?);
 
-    let sealing = tokio::task::spawn_blocking(move || {
+    let sealing = background::run(async move || {
         let report = render::files(&analysis::analyse(&observations, &plan))?;
         files.extend(report.iter().filter(|(name, _)| name == "report.html").cloned());
         // They are in files of their own, which a replay is checked against.
@@ -87,7 +89,7 @@ pub async fn pack(store: &Store, study: &Study, options: &PackOptions) -> Result
         files.insert(OBSERVATIONS.to_owned(), json(&observations)?);
         archive::write(&files, &report)
     });
-    Ok(Packed { bytes: sealing.await.map_err(Error::internal)??, held_back })
+    Ok(Packed { bytes: sealing.await?, held_back })
 }
 
 /// Files that `tacit study publish` takes as they are, without the codes and addresses that get someone paid.

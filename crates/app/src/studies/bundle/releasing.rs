@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use tacit_forms::codes::{Code, Coder, CodingPassage, CodingScope};
-use tacit_forms::observations::{CohortKind, Observations, Standing};
+use tacit_forms::definition::CohortKind;
+use tacit_forms::observations::{Observations, Standing};
 use tacit_store::screenings::ScreeningVerdict;
 
 use crate::studies::screening::FreeText;

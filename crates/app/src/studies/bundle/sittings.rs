@@ -83,6 +83,7 @@ impl BundledCohort {
                 )
             }));
         }
+
         let follows = cohort.answers.iter().all(|answer| {
             let Item { measure, id, .. } = &items[answer.item as usize];
             given.contains(&(measure.clone(), id.clone(), answer.sample, answer.code.clone()))

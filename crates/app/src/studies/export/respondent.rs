@@ -6,9 +6,10 @@ use jiff::Timestamp;
 use tacit_base::error::Result;
 use tacit_base::id::{FormId, StudyId};
 use tacit_files::tabular::write::OutputCell;
+use tacit_forms::definition::CohortKind;
 use tacit_forms::form::{KeyedAnswer, Route, Sheet};
 use tacit_forms::lineage::{Lineage, QuestionMeaning};
-use tacit_forms::observations::{CohortKind, Standing};
+use tacit_forms::observations::Standing;
 use tacit_store::Store;
 use tacit_store::cohorts::StoredCohort;
 use tacit_store::forms::PublishedForm;
@@ -85,7 +86,7 @@ impl<'a> Respondent<'a> {
     }
 
     fn model(sat: &LoadedModelSitting<'a>) -> Self {
-        let LoadedModelSitting { cohort, sitting, paper, form, .. } = *sat;
+        let LoadedModelSitting { cohort, sitting, sheet, form, .. } = *sat;
         Self {
             participant: sat.participant(),
             cohort: &cohort.name,
@@ -96,12 +97,12 @@ impl<'a> Respondent<'a> {
             seconds: None,
             form_id: sitting.form,
             form,
-            sheet: &paper.sheet,
+            sheet: &sheet.sheet,
             route: sat.route(),
             model: Some(ModelRespondent {
                 name: &cohort.recipe.model,
                 sample: sitting.sample,
-                orders: &paper.orders,
+                orders: &sheet.orders,
             }),
         }
     }

@@ -49,6 +49,7 @@ pub fn option<'o>(options: &'o [Choice], value: &str) -> Option<&'o Choice> {
         let mut found = options.iter().filter(spells);
         found.next().filter(|_| found.next().is_none())
     };
+
     let value = without_point_zero(value);
     let exact = only(&|spelling| spelling == value);
     // Without its sign or its point, a number is another number.
@@ -57,6 +58,7 @@ pub fn option<'o>(options: &'o [Choice], value: &str) -> Option<&'o Choice> {
             only(&|spelling| spelling.replace('–', "-") == value.replace('–', "-").replace(' ', ""))
         });
     }
+
     let words = NormalisedText::new(value);
     let is_numbered =
         number(words.word(0)).is_some() || value.get(1..2).is_some_and(|mark| ".)".contains(mark));

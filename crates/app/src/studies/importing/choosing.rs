@@ -31,6 +31,7 @@ pub async fn forms(store: &Store, study: &Study, wanted: Option<&str>) -> Result
             forms.push((entry.id, db.form(entry.id).await?));
         }
     }
+
     match wanted {
         _ if entries.is_empty() => {
             Err(Error::invalid(format!("`{}` is not published. Publish it first.", study.name)))
@@ -61,6 +62,7 @@ pub fn best_fit(mut forms: Vec<Candidate>, survey: &Survey, samples: &[BTreeSet<
     let best = strengths.iter().copied().max().unwrap_or(0);
     let mut strengths = strengths.into_iter();
     forms.retain(|_| strengths.next() == Some(best));
+
     newest_of_one(
         forms,
         if best == 0 {

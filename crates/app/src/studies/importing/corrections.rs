@@ -107,6 +107,7 @@ impl<'a> Corrections<'a> {
             }
             corrected.values.insert(measure.get_ref().clone(), self.labels(labels, &asked)?);
         }
+
         for entry in &self.content.column {
             let column = self.column(entry, survey)?;
             let correction = self.correction(entry, targets)?;

@@ -51,6 +51,7 @@ pub fn classify_responses<'a>(
             }
         }
     }
+
     forget_coincidences(entries, &mut found, stored, to);
     for ((entry, status), known) in entries.iter().zip(&mut statuses).zip(found) {
         let Some(known) = known else { continue };

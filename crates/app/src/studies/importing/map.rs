@@ -29,6 +29,7 @@ pub fn write(
         format!("ignore_unmatched = {}", corrected.ignore_unmatched),
     ];
     lines.extend(scales(report, targets, corrected));
+
     for (index, (column, role)) in columns.iter().zip(roles).enumerate() {
         lines.push(format!("\n[[column]]\nnumber = {}\ntitle = {}", column.number, string(&column.title)));
         let correction = corrected.columns.get(&index);
@@ -66,6 +67,7 @@ pub fn write(
             }
         }
     }
+
     if !report.left_out.is_empty() {
         lines.push("\n# The questions that have no column:".to_owned());
         lines.extend(report.left_out.iter().map(listed));
@@ -83,6 +85,7 @@ fn scales(
         .iter()
         .map(|target| (target.measure, target.block.input.codes().unwrap_or_default()))
         .collect();
+
     let is_list = |column: usize| {
         let question =
             report.columns.iter().find(|one| one.number == column).and_then(|one| one.question.as_ref());
@@ -90,6 +93,7 @@ fn scales(
             .and_then(|question| targets.with_id(&question.id))
             .is_some_and(|target| targets.all[target].kind == TargetKind::List)
     };
+
     let mut lines = Vec::new();
     for (measure, codes) in codes {
         let mut entries = written(corrected.values.get(measure));
@@ -142,6 +146,7 @@ fn column_values(
         lines.push("# Each stands for \"none\", or for one of these rows:".to_owned());
         lines.extend(targets.rows_of(target).map(|row| listed(&QuestionReport::from_target(row))));
     }
+
     if !lines.is_empty() {
         lines.insert(0, "[column.values]".to_owned());
     }

@@ -78,6 +78,7 @@ fn question(block: &[ColumnTarget], targets: &ColumnTargets) -> QuestionnaireQue
         Input::Checklist { none, .. } => ("checklist", vec![none.clone()]),
         Input::Text | Input::Triplets | Input::Note => ("text", Vec::new()),
     };
+
     let only_after = first.block.condition.as_ref().and_then(|condition| {
         let TargetKind::Choice(options) = targets.all[targets.with_id(&condition.question)?].kind else {
             return None;

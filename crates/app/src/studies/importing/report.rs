@@ -6,7 +6,8 @@ use serde::Serialize;
 use tacit_base::error::{Message, Remedy};
 use tacit_base::text::words::{counted, first_few, quoted};
 use tacit_files::survey::{ResponseState, Survey, SurveyColumn, SurveyResponse, SurveyTool};
-use tacit_forms::form::{ATTENTION, ExtraSection, MAX_TEXT_CHARS};
+use tacit_forms::definition::ExtraSection;
+use tacit_forms::form::{ATTENTION, MAX_TEXT_CHARS};
 use tacit_store::forms::PublishedForm;
 
 use super::deduplication::ResponseStatus;
@@ -180,6 +181,7 @@ impl SurveyImportReport {
             let swapped = sides == SideOrder::Swapped;
             self.columns.push(ColumnReport { number, title, role, question, matched_by, swapped });
         }
+
         if self.columns.iter().all(|column| column.question.is_none()) {
             self.problems.push("No column matches a question of the form. Give each its `question`.".into());
         }
@@ -222,6 +224,7 @@ impl SurveyImportReport {
             let place = place.to_owned();
             self.unknown_values.push(UnknownValue { column, measure, value, count, place });
         }
+
         let told = |(problem, count)| {
             if count > 1 { format!("{problem} It occurs {count} times.") } else { problem }
         };
@@ -291,11 +294,13 @@ impl SurveyImportReport {
             &changed,
             copy,
         );
+
         self.note_places(
             "Responses that are left out because the person has taken part already",
             &repeats,
             "",
         );
+
         self.note_places(
             "Rows that repeat an earlier one, as when two exports were joined, and count once",
             &those(|status| matches!(status, ResponseStatus::Copy)),

@@ -10,9 +10,7 @@ use tacit_base::text::names;
 use tacit_base::text::words::counted;
 use tacit_files::survey::{ResponseState, Survey};
 use tacit_forms::definition;
-use tacit_forms::definition::Cohort;
-use tacit_forms::form::ExtraSection;
-use tacit_forms::observations::CohortKind;
+use tacit_forms::definition::{Cohort, CohortKind, ExtraSection};
 use tacit_forms::sitting::Sitting;
 use tacit_store::cohorts::StoredCohort;
 use tacit_store::forms::PublishedForm;
@@ -124,6 +122,7 @@ impl ResponseBatch<'_> {
             db.save_sitting(&sitting, &entry.sheet).await?;
             db.save_trace(self.study.id, sitting.id, tool, &entry.trace, self.now).await?;
         }
+
         let review = &mut sitting.review;
         match entry.response.state {
             ResponseState::Approved => review.approve = review.approve.or(Some(true)),

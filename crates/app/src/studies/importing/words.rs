@@ -97,6 +97,7 @@ impl NormalisedText {
         let before = self.gaps[start].as_str();
         let after = self.gaps[end].as_str();
         let is_mark = |c: char| !matches!(c, ' ' | '_' | ',' | '\'' | '’');
+
         // A number, or a label such as A.
         let is_aside = |index: usize| {
             let word = self.word(index);
@@ -104,6 +105,7 @@ impl NormalisedText {
                 || word.starts_with(char::is_numeric)
                 || others.iter().any(|other| other.words.contains(&index))
         };
+
         let brackets =
             |bracket| self.gaps[..=start].iter().map(|gap| gap.matches(bracket).count()).sum::<usize>();
         let is_nested = before.contains(',') && brackets('(') > brackets(')') + 1;
@@ -159,6 +161,7 @@ impl Phrases {
                 }
             }
         }
+
         found.sort_by_key(|&(length, _)| std::cmp::Reverse(length));
         let mut kept: Vec<PhraseMatch> = Vec::new();
         for (_, mention) in found {

@@ -121,6 +121,7 @@ impl<'a> TextBlock<'a> {
         let asked = one_line(&format!("{prompt} {hint}"));
         let is_single = questions.first().is_some_and(|question| question.row.is_none());
         lines.push(if is_single { format!("{}. {asked}", self.first) } else { asked });
+
         match input {
             Input::Choice { .. } => {
                 lines.push("Options:".to_owned());
@@ -133,6 +134,7 @@ impl<'a> TextBlock<'a> {
             Input::Triplets => lines.push("Put each in brackets, with ; between them.".to_owned()),
             Input::Text | Input::Note => {}
         }
+
         if self.may_be_skipped() {
             lines.push(format!("This is optional. To leave it empty, write {SKIP}."));
         }

@@ -29,6 +29,7 @@ pub fn read(quiz: &TextPage, reply: &str) -> ReplyParseResult<ParsedAnswers> {
             None => open.push(number.to_string()),
         }
     }
+
     if open.is_empty() {
         return Ok(given);
     }
@@ -73,6 +74,7 @@ fn answer(part: &TextBlock, question: &Question, written: &str) -> Option<Option
     if bare.trim_matches(is_gap) == SKIP {
         return part.may_be_skipped().then_some(None);
     }
+
     let text = match part.block.input {
         Input::Triplets => written.trim().replace(&format!("){BETWEEN_TRIPLETS}"), ")\n"),
         Input::Text => written.trim().to_owned(),

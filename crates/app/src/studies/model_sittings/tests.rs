@@ -107,7 +107,8 @@ fn the_grammar_admits_one_line_for_each_question_and_no_other_label() {
     ];
     let quiz = TextPage::new(&blocks.each_ref(), None);
     let reply = "1. Yes\n2. Né \"so\" \\\n3. no\n4. (Bo, has, a hat); (Bo, is, cold)\n5. skip";
-    assert!(allows(&quiz.grammar(), reply) && read(&quiz, reply).is_ok());
+    assert!(allows(&quiz.grammar(), reply));
+    assert!(read(&quiz, reply).is_ok());
     assert!(!allows(&quiz.grammar(), &reply.replace("Yes", "Maybe")));
     assert!(!allows(&quiz.grammar(), "1. Yes"));
 }

@@ -103,6 +103,7 @@ impl<'a> ObservationsBuilder<'a> {
                 None => sources.push(source.clone()),
             }
         }
+
         self.observations.versions = (latest > 1).then(|| Versions {
             latest,
             pooled: self.pooled,
@@ -149,6 +150,7 @@ impl<'a> ObservationsBuilder<'a> {
                 self.rated_forms.insert(form.origin(id, question).0);
             }
         }
+
         for (question, subject) in &form.key.subjects {
             let Some(first) = subject.tags.get(SHOWN_FIRST) else { continue };
             let (published, question) = form.origin(id, question);

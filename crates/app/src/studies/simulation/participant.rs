@@ -114,6 +114,7 @@ impl SimulatedParticipant {
             };
             fields.extend(value.map(|value| (id.clone(), value)));
         }
+
         if let (Input::Checklist { unticked, .. }, true) = (&block.input, fields.is_empty()) {
             fields.extend(block.none_field().map(|name| (name, unticked.clone())));
         }

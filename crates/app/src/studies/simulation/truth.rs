@@ -64,6 +64,7 @@ impl ItemTruth {
                 (answer, other_than(answer, scale.len(), &mut luck))
             }
         };
+
         // A question about the participant has no right answer, only a commonest one.
         let is_personal = subject.context.is_none() && model.is_none();
         let difficulty = if is_personal { 1.0 } else { rank(hardness) };

@@ -201,8 +201,6 @@ async fn an_upload_that_no_study_took_up_goes_after_a_day() {
     assert_eq!(made.unused, ["note"]);
     put("text,label,note\na,x,\nb,y,\n", now).await;
     put("text\nb\n", now + SignedDuration::from_hours(25)).await;
-    assert!(
-        uploads::fetch(&store, &kept.digest).await.is_ok()
-            && uploads::fetch(&store, &left.digest).await.is_err()
-    );
+    assert!(uploads::fetch(&store, &kept.digest).await.is_ok());
+    assert!(uploads::fetch(&store, &left.digest).await.is_err());
 }

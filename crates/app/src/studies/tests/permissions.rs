@@ -5,8 +5,7 @@ use tacit_files::survey;
 use tacit_files::tabular::ratings::RatingsOptions;
 use tacit_files::tabular::write::TableFormat;
 use tacit_files::tabular::{self, Dialect, InputFile};
-use tacit_forms::definition::{EntryMethod, StudyState};
-use tacit_forms::observations::CohortKind;
+use tacit_forms::definition::{CohortKind, EntryMethod, StudyState};
 use tacit_store::screenings::ScreeningVerdict;
 
 use super::*;

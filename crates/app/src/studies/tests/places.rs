@@ -2,8 +2,7 @@
 
 use futures_util::future::join_all;
 use tacit_base::seeded::Seeded;
-use tacit_forms::definition::{EntryMethod, StudyState};
-use tacit_forms::observations::CohortKind;
+use tacit_forms::definition::{CohortKind, EntryMethod, StudyState};
 
 use super::*;
 use crate::studies::admission::Admission;

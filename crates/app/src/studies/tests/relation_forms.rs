@@ -130,10 +130,8 @@ fn a_name_that_only_the_unseen_text_has_is_explained() {
         "relations": [{ "subject": "Elizabeth Hale", "relation": "wife", "object": "Tom", "evidence": [{ "start": end - 18, "end": end }] }],
     });
     let passage = &composed(run_of(document), |_| {}).forms[0].key.contexts[0].text;
-    assert!(
-        passage.ends_with("Lizzy married Tom.\n\n[Lizzy = Elizabeth Hale]") && passage.len() < 200,
-        "{passage}"
-    );
+    assert!(passage.ends_with("Lizzy married Tom.\n\n[Lizzy = Elizabeth Hale]"), "{passage}");
+    assert!(passage.len() < 200, "{passage}");
 }
 
 proptest! {

@@ -82,5 +82,6 @@ fn a_bare_list_of_relations_can_be_labelled_even_if_their_names_are_alike() {
 #[test]
 fn an_unknown_relation_is_refused_with_the_nearest() {
     let error = composed(Rules::built_in(), naming(&["cuosin"])).err().unwrap();
-    assert!(error.contains("no relation `cuosin`") && error.contains("`cousin`"), "{error}");
+    assert!(error.contains("no relation `cuosin`"), "{error}");
+    assert!(error.contains("`cousin`"), "{error}");
 }

@@ -51,11 +51,9 @@ async fn exclusion_and_payment_are_separate_decisions() {
     field.decide(&careless, ReviewDecision::Approve(Some(true))).await;
     let (included, approvals, bonuses) = lists().await;
     assert_eq!(included, [false; 4]);
-    assert!(
-        approvals.starts_with("good\n")
-            && approvals.ends_with("careless\n")
-            && bonuses.starts_with("good,2.00\n")
-    );
+    assert!(approvals.starts_with("good\n"));
+    assert!(approvals.ends_with("careless\n"));
+    assert!(bonuses.starts_with("good,2.00\n"));
 }
 
 #[tokio::test]
@@ -99,7 +97,8 @@ async fn a_check_that_otherwise_careful_people_fail_is_pointed_out() {
     field.finish(&field.enter("main", "").await.unwrap(), carelessly).await;
     let doubtful = field.progress().await.doubtful_checks;
     assert_eq!(doubtful.len(), 1);
-    assert!(doubtful[0].item.starts_with("example-a/3/check") && doubtful[0].failed >= 3, "{doubtful:?}");
+    assert!(doubtful[0].item.starts_with("example-a/3/check"), "{doubtful:?}");
+    assert!(doubtful[0].failed >= 3, "{doubtful:?}");
 }
 
 #[tokio::test]

@@ -5,8 +5,7 @@ use serde::Serialize;
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 use tacit_base::id::{TaskId, WorkbenchId};
-use tacit_forms::definition::StudyState;
-use tacit_forms::observations::CohortKind;
+use tacit_forms::definition::{CohortKind, StudyState};
 use tacit_items::curation::{CurationMode, RelationScope, RelationStanding};
 use tacit_store::{Db, Store};
 

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
+use tacit_base::text::same_name::loose_key;
 use tacit_reasoner::{Relation, Rules};
 use tacit_report::scoring::logic::LogicAnswer;
-use tacit_report::scoring::plain;
 
 use crate::model_calls::{ReplyParseResult, unreadable};
 
@@ -18,16 +18,17 @@ impl<'r> RelationMatcher<'r> {
     pub fn from_rules(rules: &'r Rules) -> Self {
         Self {
             rules,
-            plain: rules.relations().map(|relation| (plain(rules.name(relation)), relation)).collect(),
+            plain: rules.relations().map(|relation| (loose_key(rules.name(relation)), relation)).collect(),
         }
     }
 
     /// Each distinct name. One that is no relation's is kept as written, to be marked wrong.
     pub fn read(&self, reply: &str) -> ReplyParseResult<Vec<Result<Relation, String>>> {
-        if plain(reply) == "none" {
+        if loose_key(reply) == "none" {
             return Ok(Vec::new());
         }
         let mut named = Vec::new();
+
         // A line that ends in a colon introduces the list.
         for line in reply.lines().map(str::trim).filter(|line| !line.ends_with(':')) {
             let parts = if self.find(line).is_ok() { vec![line] } else { line.split([',', ';']).collect() };
@@ -39,6 +40,7 @@ impl<'r> RelationMatcher<'r> {
                 named.extend((!named.contains(&name)).then_some(name));
             }
         }
+
         if named.iter().any(Result::is_ok) {
             Ok(named)
         } else {
@@ -48,7 +50,7 @@ impl<'r> RelationMatcher<'r> {
 
     fn find(&self, written: &str) -> Result<Relation, String> {
         let unnumbered = written.trim_start_matches(|letter: char| !letter.is_alphabetic());
-        let known = [written, unnumbered].into_iter().map(plain).find_map(|name| {
+        let known = [written, unnumbered].into_iter().map(loose_key).find_map(|name| {
             let spelled =
                 ["", " x", " of x"].into_iter().find_map(|end| self.plain.get(&format!("{name}{end}")));
             spelled.copied().or_else(|| self.rules.find(&name).ok())
@@ -58,7 +60,7 @@ impl<'r> RelationMatcher<'r> {
 }
 
 pub fn verdict(reply: &str) -> ReplyParseResult<LogicAnswer> {
-    let reply = plain(reply);
+    let reply = loose_key(reply);
     let first = reply.split(' ').find(|&word| word != "answer");
     match LogicAnswer::ALL.into_iter().find(|verdict| Some(verdict.word()) == first) {
         Some(verdict) => Ok(verdict),

@@ -117,8 +117,8 @@ fn item_columns(columns: &RatingColumns, said: Option<RatingsLayout>) -> Result<
         [only] => return Ok(vec![only]),
         [] => {}
         _ => {
-            let ambiguity =
-                frame.doubt(format!("any of {} could name the item.", frame.names(named.iter().copied())));
+            let ambiguity = frame
+                .ambiguity(format!("any of {} could name the item.", frame.names(named.iter().copied())));
             let ambiguity = columns.or_each(ambiguity, &named, "names the item", TableSetting::ItemColumn);
             return Err(ambiguity
                 .or("they name the item together", TableSetting::ItemColumn, columns.names(&named))
@@ -154,7 +154,7 @@ fn names_rows(columns: &RatingColumns) -> bool {
 
 fn no_item(columns: &RatingColumns, has_rater: bool) -> Ambiguity {
     let all = columns.frame.names(0..columns.frame.columns.len());
-    let mut ambiguity = columns.frame.doubt(format!("no column among {all} is called item."));
+    let mut ambiguity = columns.frame.ambiguity(format!("no column among {all} is called item."));
 
     let mut likely = columns.free.clone();
     likely.retain(|&at| RATER.rank(columns.name(at)).is_none() && LABEL.rank(columns.name(at)).is_none());
@@ -185,7 +185,7 @@ fn cluster_column(columns: &RatingColumns, item: &[usize]) -> Result<Option<usiz
         [only] => Ok(Some(only)),
         ref several => {
             let names = columns.frame.names(several.iter().copied());
-            let ambiguity = columns.frame.doubt(format!("any of {names} could be the cluster."));
+            let ambiguity = columns.frame.ambiguity(format!("any of {names} could be the cluster."));
             Err(columns.or_each(ambiguity, several, "is the cluster", TableSetting::ClusterColumn).into())
         }
     }

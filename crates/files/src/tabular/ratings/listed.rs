@@ -35,7 +35,7 @@ pub fn guessed(
     }
     let [only] = listed[..] else { return Ok(None) };
 
-    let mut ambiguity = columns.frame.doubt(format!("the cells of {} are lists.", columns.quoted(only)));
+    let mut ambiguity = columns.frame.ambiguity(format!("the cells of {} are lists.", columns.quoted(only)));
     if !counts.is_empty() {
         ambiguity = ambiguity.or(
             "each list counts the votes for each label",
@@ -82,7 +82,7 @@ pub fn roles(columns: &RatingColumns, roles: ColumnRoles, free: &[usize]) -> Res
     let label = match (columns.label, &votes[..]) {
         (Some(label), _) | (None, &[label]) => label,
         _ => {
-            let ambiguity = columns.frame.doubt("it is not plain which column has the lists of votes.");
+            let ambiguity = columns.frame.ambiguity("it is not plain which column has the lists of votes.");
             return Err(columns
                 .or_each(ambiguity, &votes, "has the votes", TableSetting::LabelColumn)
                 .into());

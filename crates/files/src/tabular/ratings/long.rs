@@ -66,7 +66,7 @@ fn named_rater(columns: &RatingColumns, free: &[usize]) -> Result<Option<usize>>
     named.dedup_by(|&mut b, &mut a| columns.at(a).codes() == columns.at(b).codes());
     if named.len() > 1 {
         let names = columns.frame.names(named.iter().copied());
-        let ambiguity = columns.frame.doubt(format!("any of {names} could name the rater."));
+        let ambiguity = columns.frame.ambiguity(format!("any of {names} could name the rater."));
         return Err(columns.or_each(ambiguity, &named, "names the rater", TableSetting::RaterColumn).into());
     }
     Ok(named.first().copied())
@@ -100,7 +100,7 @@ fn count_column(
         }),
         (_, Some(count)) if columns.options.layout.is_none() => {
             let ambiguity =
-                columns.frame.doubt(format!("{} may hold counts of votes.", columns.quoted(count)));
+                columns.frame.ambiguity(format!("{} may hold counts of votes.", columns.quoted(count)));
             let ambiguity = ambiguity.or(
                 "a row stands for that many votes",
                 TableSetting::Layout,
@@ -160,15 +160,15 @@ fn label_column(
     let ambiguity = match rivals[..] {
         [only] => return Ok(only),
         [] => {
-            let ambiguity = frame.doubt(format!("no column among {} looks like the label.", frame.names(0..frame.columns.len())));
+            let ambiguity = frame.ambiguity(format!("no column among {} looks like the label.", frame.names(0..frame.columns.len())));
             return Err(columns.or_each(ambiguity, free, "holds the labels", TableSetting::LabelColumn).into());
         }
-        [first, second, ..] if items.repeat() && !varies(&first) && varies(&second) => frame.doubt(format!(
+        [first, second, ..] if items.repeat() && !varies(&first) && varies(&second) => frame.ambiguity(format!(
             "{} is the same in all the rows of an item, and {} is not, so it may not be what the raters said.",
             columns.quoted(first),
             columns.quoted(second)
         )),
-        _ => frame.doubt(format!("any of {names} could be the label.")),
+        _ => frame.ambiguity(format!("any of {names} could be the label.")),
     };
 
     let ambiguity = columns.or_each(

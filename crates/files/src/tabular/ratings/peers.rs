@@ -25,7 +25,7 @@ pub fn refuse_peers(columns: &RatingColumns, label: usize, others: &[usize]) -> 
     let all = [&[label][..], &peers].concat();
     let mut ambiguity = columns
         .frame
-        .doubt(format!("each item has one row, and the labels of {name} are also in {names}."))
+        .ambiguity(format!("each item has one row, and the labels of {name} are also in {names}."))
         .or("each of these columns is a rater", TableSetting::Raters, columns.names(&all));
 
     let people: Vec<usize> = peers.iter().copied().filter(|&at| !names_model(columns.name(at))).collect();

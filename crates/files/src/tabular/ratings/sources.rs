@@ -80,7 +80,7 @@ fn several_sheets(parts: &[(String, DataFrame)]) -> Ambiguity {
     let sheets = first_few(parts.iter().map(|(name, _)| quoted(name)));
     let (first, frame) = &parts[0];
     frame
-        .doubt(format!("the sheets {sheets} could each be the table."))
+        .ambiguity(format!("the sheets {sheets} could each be the table."))
         .or("each sheet is one rater's", TableSetting::Layout, [RatingsLayout::SheetPerRater.name()])
         .or(format!("only {} counts", quoted(first)), TableSetting::Where, [format!("(sheet)={first}")])
         .or(

@@ -113,7 +113,7 @@ fn list_of_ratings(frame: &DataFrame, options: &RatingsOptions) -> Result<Option
         [(only, _)] => Ok(Some(*only)),
         ref several => {
             let names = frame.names(several.iter().map(|(at, _)| *at));
-            let mut ambiguity = frame.doubt(format!("each of {names} is a list of ratings."));
+            let mut ambiguity = frame.ambiguity(format!("each of {names} is a list of ratings."));
             for (at, keys) in several {
                 let key = keys.iter().find(|key| LABEL.rank(key).is_some()).or(keys.first());
                 let path = format!("{}.{}", frame.columns[*at].name, key.map_or("", String::as_str));

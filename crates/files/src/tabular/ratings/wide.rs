@@ -148,8 +148,8 @@ pub fn refuse_data_as_header(columns: &RatingColumns) -> Result<()> {
     }
 
     let names = frame.names(0..frame.columns.len());
-    let ambiguity =
-        frame.doubt(format!("the first row, {names}, looks like the rows under it, and not like a header."));
+    let ambiguity = frame
+        .ambiguity(format!("the first row, {names}, looks like the rows under it, and not like a header."));
     let ambiguity = ambiguity.or_switch("it is data", TableSetting::NoHeader);
     Err(ambiguity
         .or("it names the raters", TableSetting::Raters, columns.names(&candidates(columns, &columns.free)))

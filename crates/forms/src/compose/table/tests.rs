@@ -104,7 +104,9 @@ fn a_faulty_row_is_named_by_its_line() {
         refusal("x,Text,1,\ny,Text,0,\nz,Text,1,\n").starts_with("t.csv, line 11: `judge` has the label `1`")
     );
     let warnings = with("x,Text,I cannot say,\ny,,yes,\nz,Text,NA,\n").unwrap().warnings;
-    assert!(warnings.len() == 2 && warnings[0].ends_with("line 12.") && warnings[1].ends_with("line 11."));
+    assert!(warnings.len() == 2);
+    assert!(warnings[0].ends_with("line 12."));
+    assert!(warnings[1].ends_with("line 11."));
     assert!(
         composed(&built_in("choice"), "", CHOICE, &labelled(0, 3)).err().unwrap().contains("no row left")
     );

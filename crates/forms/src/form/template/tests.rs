@@ -25,7 +25,8 @@ fn parse(text: &str) -> Result<Template, String> {
 #[track_caller]
 fn check_block(block: &str, expected: &str) {
     let error = parse(&format!("{HEAD}[[section.block]]\nprompt = 'Why?'\n{block}")).unwrap_err();
-    assert!(error.starts_with("mine.toml, line 1") && error.contains(expected), "{error}");
+    assert!(error.starts_with("mine.toml, line 1"), "{error}");
+    assert!(error.contains(expected), "{error}");
 }
 
 #[test]
@@ -70,10 +71,8 @@ fn only_wording_that_exists_can_be_replaced() {
 fn a_translation_keeps_the_words_that_are_filled_in() {
     assert!(parse(&format!("{HEAD}[wording]\nback = 'Zurück zu {{page}}'")).is_ok());
     let error = parse(&format!("{HEAD}[wording]\nback = 'Zurück zu {{Seite}}'")).unwrap_err();
-    assert!(
-        error.contains("line 14: `{Seite}` would not be filled in") && error.ends_with("{page}"),
-        "{error}"
-    );
+    assert!(error.contains("line 14: `{Seite}` would not be filled in"), "{error}");
+    assert!(error.ends_with("{page}"), "{error}");
 }
 
 #[test]

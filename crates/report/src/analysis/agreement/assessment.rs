@@ -59,6 +59,7 @@ impl Assessment {
             even_splits: measure.is_review().then(|| rated().filter(is_even).count()),
             clusters: panel.items.clusters_of(|item| panel.is_rated(item)).len(),
         };
+
         // The two halves take about as long as each other.
         let (people, models) = std::thread::scope(|scope| {
             let people = scope.spawn(|| among_people(&panel, &consensus, settings));
@@ -141,6 +142,7 @@ fn add_review(batch: &mut BootstrapBatch, panel: &Panel, ratings: &Ratings, cons
         batch.add(Metric::AgreeShare, share_of(in_favour));
         batch.add(Metric::DisagreeShare, share_of(against));
     }
+
     if measure.has(ExtraStatistic::RemovalRate) {
         let removed = consensus.iter().map(|label| label.map(|label| f64::from(label == against)));
         batch.add(Metric::RemovalRate, ItemMean::new(removed.collect()));

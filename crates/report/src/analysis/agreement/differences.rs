@@ -54,7 +54,8 @@ pub fn between_models(assessments: &[Assessment], settings: AnalysisSettings) ->
 
 fn difference(first: AssessedModel, second: AssessedModel, settings: AnalysisSettings) -> ModelDifference {
     let (own, other) = (first.0, second.0);
-    let (mut ours, mut theirs) = (labels(first).to_vec(), labels(second).to_vec());
+    let mut ours = labels(first).to_vec();
+    let mut theirs = labels(second).to_vec();
     let mut consensus = own.consensus.clone();
     let mut clusters = own.panel.items.clusters.clone();
 

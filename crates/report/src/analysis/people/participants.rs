@@ -1,8 +1,8 @@
 //! Who took part, who was left out, and why.
 
 use serde::Serialize;
-use tacit_forms::definition::AdaptiveSettings;
-use tacit_forms::observations::{CohortKind, Observations, Rater, Standing};
+use tacit_forms::definition::{AdaptiveSettings, CohortKind};
+use tacit_forms::observations::{Observations, Rater, Standing};
 use tacit_forms::plan::MeasureKind;
 use tacit_stats::median;
 

@@ -1,7 +1,7 @@
 //! The sentences that open a report. A claim is made only where an interval or a paired test backs it.
 
 use tacit_base::text::words::{counted, grouped, listed};
-use tacit_forms::observations::CohortKind;
+use tacit_forms::definition::CohortKind;
 
 use super::places;
 use crate::analysis::people::opinions;

@@ -31,6 +31,7 @@ pub fn describe_methods(results: &Results) -> String {
         "Model-human agreement (MHA) is the share of items on which the model's answer equals the consensus, and is \
          set beside the score of always giving the commonest consensus label and beside Cohen's κ.",
     );
+
     say(
         !measures.is_empty(),
         "Agreement among people is given as majority agreement, Fleiss' κ, Krippendorff's α and Gwet's AC1.",
@@ -137,6 +138,7 @@ fn source(source: &Provenance) -> String {
     if source.example {
         return format!("{} (model-written examples, not a model's run)", source.name);
     }
+
     let prompts: String = source.prompts.iter().map(|(step, digest)| format!("{step} {digest}\n")).collect();
     match &*prompts {
         "" => format!("{} (model {})", source.name, source.model),

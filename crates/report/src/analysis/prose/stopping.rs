@@ -41,6 +41,7 @@ pub fn methods(results: &Results) -> Vec<String> {
             )
         }));
     }
+
     if results.has_stopped_votes() {
         sentences.push(format!(
             "Because stopping inflates agreement, reliability, majority agreement, mean shares of votes, the human \
@@ -48,6 +49,7 @@ pub fn methods(results: &Results) -> Vec<String> {
             if results.study.is_some() { " from an adaptive cohort" } else { "" }
         ));
     }
+
     sentences.extend(results.stopping.map(|replay| {
         format!(
             "Stopping was replayed in {} random orders of each item's votes: after at least four, an item stopped once \

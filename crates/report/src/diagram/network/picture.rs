@@ -64,7 +64,8 @@ impl<'a> NetworkPicture<'a> {
             .collect();
 
         let line = |edge: NetworkEdge| {
-            let (a, b) = (names[edge.ends.0].place, names[edge.ends.1].place);
+            let a = names[edge.ends.0].place;
+            let b = names[edge.ends.1].place;
             EdgeLine { from: a.exit_towards(b.centre), to: b.exit_towards(a.centre), label: None, edge }
         };
         let mut lines: Vec<EdgeLine> = edges.into_iter().map(line).collect();

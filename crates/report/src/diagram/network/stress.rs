@@ -79,6 +79,7 @@ fn levelled(points: Vec<Point>) -> Vec<Point> {
     let left = furthest(points.first().copied().unwrap_or_default());
     let right = furthest(left);
     let span = distance(left, right).max(1e-6);
-    let (cosine, sine) = ((right.0 - left.0) / span, (right.1 - left.1) / span);
+    let cosine = (right.0 - left.0) / span;
+    let sine = (right.1 - left.1) / span;
     points.iter().map(|&(x, y)| (x * cosine + y * sine, y * cosine - x * sine)).collect()
 }

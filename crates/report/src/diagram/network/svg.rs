@@ -114,7 +114,8 @@ impl SvgPage {
             INK,
         );
 
-        let (mut x, y) = (f64::from(MARGIN), f64::from(self.y + 9));
+        let mut x = f64::from(MARGIN);
+        let y = f64::from(self.y + 9);
         for style in STYLES.iter().filter(|style| relations().any(|relation| relation.origin == style.origin))
         {
             self.svg += &format!("{}/>\n", path((x, y), (x + 24.0, y), style, style.colour));

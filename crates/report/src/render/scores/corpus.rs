@@ -73,6 +73,7 @@ fn scatter(evaluation: &Evaluation, system: &SystemScores, index: Metric, how: &
         documents.len(),
         small_world_method(evaluation, index)
     );
+
     let axes = [format!("Small-world index, {how}"), "F1 for relations (%)".to_owned()];
     let name = format!("small-world {how} {}", system.name);
     (shown > 1).then(|| figure(&name, &caption, Scatter { axes, groups, landmarks: Vec::new() }))

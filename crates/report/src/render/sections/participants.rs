@@ -1,7 +1,8 @@
 //! Who took part, and who was left out.
 
 use tacit_base::text::words::counted;
-use tacit_forms::observations::{CohortKind, Standing};
+use tacit_forms::definition::CohortKind;
+use tacit_forms::observations::Standing;
 use tacit_stats::share;
 
 use super::{ReportBlock, ReportSection, title_of};

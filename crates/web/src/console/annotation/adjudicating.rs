@@ -18,26 +18,26 @@ use crate::console::request::ConsoleRequest;
 /// what another adjudicator has decided since it was loaded.
 const ITEM: &str = "item-";
 
-pub async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
-    page(&AnnotationRequest::load(&visit).await?, &FormState::default()).await
+pub async fn show(request: ConsoleRequest) -> Result<HttpResponse> {
+    page(&AnnotationRequest::load(&request).await?, &FormState::default()).await
 }
 
-pub async fn text(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let current = AnnotationRequest::load(&visit).await?;
+pub async fn text(request: ConsoleRequest) -> Result<HttpResponse> {
+    let current = AnnotationRequest::load(&request).await?;
     let document = current.document().await?;
     let text = documents::text(current.store, &document).await?;
     current.page("text", json!({ "document": document, "text": text }), &FormState::default()).await
 }
 
-pub async fn rule(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
-    let current = AnnotationRequest::load(&visit).await?;
+pub async fn rule(request: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
+    let current = AnnotationRequest::load(&request).await?;
     let AnnotationRequest { store, actor, ref study, .. } = current;
     let document = current.document().await?;
 
     let (field, requests) = read_requests(&form);
     let digest = form.text("digest").to_owned();
     let seen = form.text("rulings").parse().ok().map(|rulings| PageVersion { rulings, digest });
-    let ruled = judging::rule(store, actor, study, &document, &requests, seen.as_ref(), visit.now).await;
+    let ruled = judging::rule(store, actor, study, &document, &requests, seen.as_ref(), request.now).await;
 
     match form.accept(field, ruled)? {
         Some(RulingOutcome::Made(made)) => {

@@ -15,16 +15,16 @@ use crate::console::request::ConsoleRequest;
 use crate::console::upload::UploadedFile;
 use crate::offload;
 
-pub async fn show(visit: ConsoleRequest) -> Result<HttpResponse> {
-    page(&AnnotationRequest::by_organiser(&visit).await?, &visit.query()?).await
+pub async fn show(request: ConsoleRequest) -> Result<HttpResponse> {
+    page(&AnnotationRequest::by_organiser(&request).await?, &request.query()?).await
 }
 
 pub async fn add(
-    visit: ConsoleRequest,
+    request: ConsoleRequest,
     mut form: FormState,
     file: Option<UploadedFile>,
 ) -> Result<HttpResponse> {
-    let current = AnnotationRequest::by_organiser(&visit).await?;
+    let current = AnnotationRequest::by_organiser(&request).await?;
     let AnnotationRequest { store, actor, ref study, .. } = current;
 
     let (field, read) = match (file, form.optional("run")) {
@@ -40,7 +40,7 @@ pub async fn add(
     };
 
     let genre = form.optional("genre");
-    let added = documents::add(store, actor, study, sources, genre.as_deref(), visit.now).await;
+    let added = documents::add(store, actor, study, sources, genre.as_deref(), request.now).await;
     let Some(added) = form.accept(field, added)? else { return page(&current, &form).await };
 
     let mut news = vec![added.summary_message()];
@@ -50,16 +50,16 @@ pub async fn add(
     current.flash(&news.join(" ").replace(char::is_control, " "), &format!("/documents{again}")).await
 }
 
-pub async fn change(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
-    let current = AnnotationRequest::by_organiser(&visit).await?;
+pub async fn change(request: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
+    let current = AnnotationRequest::by_organiser(&request).await?;
     let AnnotationRequest { store, actor, ref study, .. } = current;
     let document = current.document().await?;
 
     if form.is_ticked("remove") {
-        documents::remove(store, actor, study, &document, visit.now).await?;
+        documents::remove(store, actor, study, &document, request.now).await?;
         current.flash("The document is removed.", "/documents").await
     } else {
-        documents::set_genre(store, actor, study, &document, form.text("genre"), visit.now).await?;
+        documents::set_genre(store, actor, study, &document, form.text("genre"), request.now).await?;
         current.flash("The genre is saved.", "/documents").await
     }
 }

@@ -2,7 +2,6 @@
 
 use actix_web::HttpResponse;
 use serde_json::json;
-use tacit_app::accounts::Actor;
 use tacit_app::workbench::annotation::{AnnotationSettings, MAX_PER_DOCUMENT};
 use tacit_app::workbench::rules::BUILT_IN;
 use tacit_app::workbench::{annotation, rules};
@@ -15,35 +14,35 @@ use crate::console::erasing::with_traces;
 use crate::console::form::FormState;
 use crate::console::request::ConsoleRequest;
 
-pub async fn ask_new(visit: ConsoleRequest) -> Result<HttpResponse> {
-    new_page(&visit, &filled(&annotation::starter_settings()).with("rules", BUILT_IN)).await
+pub async fn ask_new(request: ConsoleRequest) -> Result<HttpResponse> {
+    new_page(&request, &filled(&annotation::starter_settings()).with("rules", BUILT_IN)).await
 }
 
-pub async fn create(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
+pub async fn create(request: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
     let name = form.name("name", "study");
     let settings = read(&mut form)?;
-    let rules = rules::named(visit.store(), form.text("rules")).await;
+    let rules = rules::named(request.store(), form.text("rules")).await;
 
     if let Some(rules) = form.accept("rules", rules)?
         && form.is_valid()
     {
-        let actor = Actor::Account(&visit.who);
-        let made = annotation::create(visit.store(), actor, &name, &settings, &rules, visit.now).await;
+        let actor = request.actor();
+        let made = annotation::create(request.store(), actor, &name, &settings, &rules, request.now).await;
         if let Some(study) = form.accept("name", made)? {
             let path = format!("/annotation/{}/documents", study.name);
-            return visit.flash("The study is made. Add its documents next.", &path).await;
+            return request.flash("The study is made. Add its documents next.", &path).await;
         }
     }
-    new_page(&visit, &form).await
+    new_page(&request, &form).await
 }
 
-pub async fn ask(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let current = AnnotationRequest::by_organiser(&visit).await?;
+pub async fn ask(request: ConsoleRequest) -> Result<HttpResponse> {
+    let current = AnnotationRequest::by_organiser(&request).await?;
     current.page("settings", json!({}), &filled(&current.study.settings).seen()).await
 }
 
-pub async fn save(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
-    let current = AnnotationRequest::by_organiser(&visit).await?;
+pub async fn save(request: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
+    let current = AnnotationRequest::by_organiser(&request).await?;
     let change = |stored: AnnotationSettings| {
         form.merge_stored(&filled(&stored));
         let typed = read(&mut form)?;
@@ -52,7 +51,7 @@ pub async fn save(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResp
         }
         Ok(Some(AnnotationSettings { questionnaire: stored.questionnaire, ..typed }))
     };
-    annotation::change_settings(current.store, current.actor, &current.study, change, visit.now).await?;
+    annotation::change_settings(current.store, current.actor, &current.study, change, request.now).await?;
 
     if !form.is_valid() {
         return current.page("settings", json!({}), &form).await;
@@ -60,10 +59,10 @@ pub async fn save(visit: ConsoleRequest, mut form: FormState) -> Result<HttpResp
     current.flash("The settings are saved.", "").await
 }
 
-pub async fn set_state(visit: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
-    let current = AnnotationRequest::by_organiser(&visit).await?;
+pub async fn set_state(request: ConsoleRequest, form: FormState) -> Result<HttpResponse> {
+    let current = AnnotationRequest::by_organiser(&request).await?;
     let is_closed = form.is_ticked("close");
-    annotation::set_closed(current.store, current.actor, &current.study, is_closed, visit.now).await?;
+    annotation::set_closed(current.store, current.actor, &current.study, is_closed, request.now).await?;
 
     let news = if is_closed {
         "The study is closed. Its links open no more work."
@@ -73,24 +72,24 @@ pub async fn set_state(visit: ConsoleRequest, form: FormState) -> Result<HttpRes
     current.flash(news, "").await
 }
 
-pub async fn delete(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
-    let current = AnnotationRequest::by_organiser(&visit).await?;
-    let (_, traces) = annotation::delete(current.store, current.actor, &current.study, visit.now).await?;
-    visit.flash(&with_traces("The study is deleted.", &traces), "/annotations").await
+pub async fn delete(request: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
+    let current = AnnotationRequest::by_organiser(&request).await?;
+    let (_, traces) = annotation::delete(current.store, current.actor, &current.study, request.now).await?;
+    request.flash(&with_traces("The study is deleted.", &traces), "/annotations").await
 }
 
-pub async fn offer_questionnaire(visit: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
-    let current = AnnotationRequest::by_organiser(&visit).await?;
-    annotation::offer_questionnaire(current.store, current.actor, &current.study, visit.now).await?;
+pub async fn offer_questionnaire(request: ConsoleRequest, _: FormState) -> Result<HttpResponse> {
+    let current = AnnotationRequest::by_organiser(&request).await?;
+    annotation::offer_questionnaire(current.store, current.actor, &current.study, request.now).await?;
     current.flash("Annotators are now offered the questionnaire.", "").await
 }
 
-async fn new_page(visit: &ConsoleRequest, form: &FormState) -> Result<HttpResponse> {
-    let stored = rules::list(visit.store()).await?.into_iter();
+async fn new_page(request: &ConsoleRequest, form: &FormState) -> Result<HttpResponse> {
+    let stored = rules::list(request.store()).await?.into_iter();
     let stored = stored
         .map(|it| [format!("{}@{}", it.name, it.number), format!("{}, version {}", it.name, it.number)]);
     let rules: Vec<_> = [[BUILT_IN.to_owned(), "Built-in".to_owned()]].into_iter().chain(stored).collect();
-    visit.form_page("annotation/new", json!({ "rules": rules }), form).await
+    request.form_page("annotation/new", json!({ "rules": rules }), form).await
 }
 
 fn filled(

@@ -9,7 +9,7 @@ use tacit_base::text::words::counted;
 use tacit_forms::codes::{CodeChange, CodeEditor, CodeValue, CodingPassage, Coverage};
 
 use super::view::was_field;
-use super::{HOME, actor, material, view};
+use super::{HOME, material, view};
 use crate::console::form::FormState;
 use crate::console::request::StudyRequest;
 
@@ -30,7 +30,7 @@ pub async fn save(request: StudyRequest, mut form: FormState) -> Result<HttpResp
     };
     let saved = coding::edit(
         request.store(),
-        actor(&request),
+        request.actor(),
         &material,
         std::slice::from_ref(&passage),
         change,
@@ -87,6 +87,7 @@ impl PostedAction {
         {
             saved += if form.is_ticked(field) { editor.fill(value) } else { 0 };
         }
+
         let regrouped = match form.text("do") {
             "merge" => match editor.merge(&self.ticked) {
                 0 => {
@@ -102,6 +103,7 @@ impl PostedAction {
             },
             _ => None,
         };
+
         Ok((saved > 0)
             .then(|| format!("{} saved", counted(saved, "code")))
             .into_iter()

@@ -43,6 +43,7 @@ pub fn source(sheet: &Worksheet, sent: &FormState) -> Json {
             "matches": matches.collect::<Vec<_>>(),
         })
     });
+
     let groups = sheet.groups.iter().map(|group| {
         let entries = group.members.iter().map(|(entry, task)| {
             json!({
@@ -57,6 +58,7 @@ pub fn source(sheet: &Worksheet, sent: &FormState) -> Json {
             "kind": CodeField::from_task(&group.kind, own, sent),
         })
     });
+
     let comments = sheet.comments.iter().map(|(comment, task)| {
         json!({ "text": comment.text, "about": comment.about, "sentiment": CodeField::from_task(task, own, sent) })
     });

@@ -58,34 +58,34 @@ pub fn routes(table: &mut ConsoleRouter) {
         .post("/cohorts/ratings", check);
 }
 
-async fn page(visit: StudyRequest) -> Result<HttpResponse> {
-    show_upload(&visit, &FormState::default()).await
+async fn page(request: StudyRequest) -> Result<HttpResponse> {
+    show_upload(&request, &FormState::default()).await
 }
 
-async fn show_upload(visit: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
-    visit.form_page("study/ratings-upload", json!({ "limit": MAX_MEBIBYTES }), form).await
+async fn show_upload(request: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
+    request.form_page("study/ratings-upload", json!({ "limit": MAX_MEBIBYTES }), form).await
 }
 
 async fn upload(
-    visit: StudyRequest,
+    request: StudyRequest,
     mut form: FormState,
     file: Option<UploadedFile>,
 ) -> Result<HttpResponse> {
-    let study = visit.study().clone();
+    let study = request.study().clone();
     let dialect = dialect(&form);
-    let stored = visit.requester().run(async move |store, actor, now| {
+    let stored = request.requester().run(async move |store, actor, now| {
         let UploadedFile { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
         let file = tabular::InputFile { name: &name, bytes: &bytes };
         uploads::upload_ratings(store, actor, &study, file, dialect, now).await
     });
 
     match form.accept("file", stored.await)? {
-        Some(stored) => check(visit, form.with("digest", stored.digest).with("cohort", "imported")).await,
-        None => show_upload(&visit, &form).await,
+        Some(stored) => check(request, form.with("digest", stored.digest).with("cohort", "imported")).await,
+        None => show_upload(&request, &form).await,
     }
 }
 
-async fn check(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
+async fn check(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let mut said: ImportChoices = serde_json::from_str(form.text("said")).unwrap_or_default();
     said.extend(serde_json::from_str(form.text("remedy")).ok());
     if form.is_ticked("forget") {
@@ -98,13 +98,13 @@ async fn check(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse>
     let reading = digest::sha256_hex(&format!("{options:?}"));
     let confirmed = form.is_ticked("confirm") && form.text("previewed") == reading && form.is_valid();
     let target = ImportTarget {
-        study: visit.study().name.clone(),
+        study: request.study().name.clone(),
         cohort: if form.is_valid() { cohort } else { "imported".to_owned() },
         confirmed,
     };
 
     let digest = form.text("digest").to_owned();
-    let tried = visit.requester().queue(async move |store, actor, now| {
+    let tried = request.requester().queue(async move |store, actor, now| {
         let upload = uploads::fetch(store, &digest).await?;
         attempt(store, actor, upload, &options, &target, now).await
     });
@@ -112,7 +112,7 @@ async fn check(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse>
         // As after a second press of the button.
         Err(error) if error.kind() == ErrorKind::NotFound => {
             let message = "That file has been imported, or was uploaded over a day ago.";
-            return visit.flash(message, "/cohorts").await;
+            return request.flash(message, "/cohorts").await;
         }
         tried => tried?,
     };
@@ -126,7 +126,7 @@ async fn check(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse>
         "report": null,
     });
     match outcome {
-        Ok(report) if report.stored => return finish(&visit, &report).await,
+        Ok(report) if report.stored => return finish(&request, &report).await,
         Ok(report) => {
             view["report"] = json!({ "lines": [report.matching(), report.outcome()], "notes": report.notes, "adds": report.ratings.new > 0 })
         }
@@ -134,14 +134,14 @@ async fn check(visit: StudyRequest, mut form: FormState) -> Result<HttpResponse>
         Err(other) => drop(form.accept("", Err::<(), _>(other))?),
     }
     let form = form.with("said", json!(said)).with("previewed", reading);
-    visit.form_page("study/ratings", view, &form).await
+    request.form_page("study/ratings", view, &form).await
 }
 
-async fn finish(visit: &StudyRequest, report: &RatingsImportReport) -> Result<HttpResponse> {
+async fn finish(request: &StudyRequest, report: &RatingsImportReport) -> Result<HttpResponse> {
     if report.ratings.new == 0 {
-        return visit.flash(&report.outcome(), "/cohorts").await;
+        return request.flash(&report.outcome(), "/cohorts").await;
     }
-    visit.flash(&report.outcome().replace('`', ""), &format!("/cohort/{}", report.cohort)).await
+    request.flash(&report.outcome().replace('`', ""), &format!("/cohort/{}", report.cohort)).await
 }
 
 /// Fails only if the upload is gone.
@@ -161,8 +161,8 @@ async fn attempt(
     };
 
     let ImportTarget { ref study, ref cohort, confirmed } = *target;
-    let request = RatingsImportRequest { study, cohort, ratings: &ratings, options, confirmed };
-    match importing::import_upload(store, actor, upload, &request, now).await {
+    let import_request = RatingsImportRequest { study, cohort, ratings: &ratings, options, confirmed };
+    match importing::import_upload(store, actor, upload, &import_request, now).await {
         Err(gone) if gone.kind() == ErrorKind::NotFound => Err(gone),
         outcome => {
             Ok(ImportAttempt { preview: preview(&ratings.frame, Some(&ratings.roles)), notes, outcome })

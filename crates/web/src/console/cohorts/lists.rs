@@ -16,21 +16,21 @@ use crate::downloads::{already_logged, download};
 pub const MAX_FILE_MEBIBYTES: usize = 10;
 
 pub async fn invite(
-    visit: StudyRequest,
+    request: StudyRequest,
     mut form: FormState,
     file: Option<UploadedFile>,
 ) -> Result<HttpResponse> {
-    let cohort = super::stored(&visit).await?;
-    let study = visit.study().clone();
+    let cohort = super::stored(&request).await?;
+    let study = request.study().clone();
     let name = cohort.settings.name.clone();
-    let inviting = visit.requester().run(async move |store, actor, now| {
+    let inviting = request.requester().run(async move |store, actor, now| {
         let file = file.ok_or_else(|| Error::invalid("choose a file first."))?;
         let file = InputFile { name: &file.name, bytes: &file.bytes };
         invitations::invite(store, actor, &study, &name, file, now).await
     });
     let Some(InvitationResult { added, already_invited, notes }) = form.accept("file", inviting.await)?
     else {
-        return super::show(&visit, &cohort, &form).await;
+        return super::show(&request, &cohort, &form).await;
     };
 
     let mut message = vec![format!("{added} invited.")];
@@ -38,24 +38,26 @@ pub async fn invite(
         message.push(format!("{already_invited} had a link already."));
     }
     message.extend(remedies::notes(&notes));
-    visit.flash(&message.join(" "), &format!("/cohort/{}", cohort.settings.name)).await
+    request.flash(&message.join(" "), &format!("/cohort/{}", cohort.settings.name)).await
 }
 
-pub async fn links(visit: StudyRequest) -> Result<HttpResponse> {
-    let study = visit.study();
-    let cohort = visit.part("cohort");
-    let address = |token: &str| visit.site().join_link(token);
-    let links = invitations::links(visit.store(), visit.actor(), study, cohort, address, visit.now).await?;
+pub async fn links(request: StudyRequest) -> Result<HttpResponse> {
+    let study = request.study();
+    let cohort = request.part("cohort");
+    let address = |token: &str| request.site().join_link(token);
+    let links =
+        invitations::links(request.store(), request.actor(), study, cohort, address, request.now).await?;
 
     let name = format!("{}-{cohort}-links.csv", study.name);
     Ok(already_logged(download(&name, invitations::to_csv(&links)?)))
 }
 
-pub async fn payments(visit: StudyRequest) -> Result<HttpResponse> {
-    let study = visit.study();
-    let cohort = visit.part("cohort");
-    let list = visit.query()?.choice("list")?;
-    let payments = payments::download(visit.store(), visit.actor(), study, cohort, list, visit.now).await?;
+pub async fn payments(request: StudyRequest) -> Result<HttpResponse> {
+    let study = request.study();
+    let cohort = request.part("cohort");
+    let list = request.query()?.choice("list")?;
+    let payments =
+        payments::download(request.store(), request.actor(), study, cohort, list, request.now).await?;
 
     let extension = if list == PaymentList::All { "csv" } else { "txt" };
     let name = format!("{}-{cohort}-{}.{extension}", study.name, list.noun());

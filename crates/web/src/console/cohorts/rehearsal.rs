@@ -12,33 +12,34 @@ use crate::console::request::StudyRequest;
 /// The page waits for them. The command takes more.
 const MAX_PARTICIPANTS: usize = 1_000;
 
-pub fn usual_form(visit: &StudyRequest) -> FormState {
-    let crowd = SimulatedCrowd::usual(visit.study().draft.definition.seed);
+pub fn usual_form(request: &StudyRequest) -> FormState {
+    let crowd = SimulatedCrowd::usual(request.study().draft.definition.seed);
     let form =
         FormState::default().with("seed", crowd.seed).with("agreement", (crowd.agreement * 100.0).round());
     crowd.mix.weights().fold(form, |form, (kind, weight)| form.with(kind.as_str(), weight))
 }
 
 /// Replaces any earlier rehearsal. Fields that were not sent have their usual values.
-pub async fn simulate(visit: StudyRequest, form: FormState) -> Result<HttpResponse> {
-    let named = stored(&visit).await?;
-    let mut form = form.over(usual_form(&visit));
+pub async fn simulate(request: StudyRequest, form: FormState) -> Result<HttpResponse> {
+    let named = stored(&request).await?;
+    let mut form = form.over(usual_form(&request));
     let count = form.optional("count").map(|_| form.whole("count", 1..=MAX_PARTICIPANTS));
     let seed = form.whole("seed", 0..=u64::MAX);
     let agreement = form.whole("agreement", 0..=100_u8);
     let mix = Mix::new(|kind| form.whole(kind, 0..=100));
     let Some(mix) = form.accept("careful", mix)?.filter(|_| form.is_valid()) else {
-        return show(&visit, &named, &form).await;
+        return show(&request, &named, &form).await;
     };
 
     let cohort =
-        simulation::cohort_for(visit.store(), visit.actor(), visit.study(), Some(&named.settings.name)).await;
-    let Some(cohort) = form.accept("", cohort)? else { return show(&visit, &named, &form).await };
-    let study = visit.study().clone();
+        simulation::cohort_for(request.store(), request.actor(), request.study(), Some(&named.settings.name))
+            .await;
+    let Some(cohort) = form.accept("", cohort)? else { return show(&request, &named, &form).await };
+    let study = request.study().clone();
     let name = cohort.settings.name.clone();
     let crowd = SimulatedCrowd { seed, mix, agreement: f64::from(agreement) / 100.0 };
 
-    let rehearsal = visit.requester().queue(async move |store, actor, now| {
+    let rehearsal = request.requester().queue(async move |store, actor, now| {
         let name = &cohort.settings.name;
         let usual = simulation::usual_participants(store, &cohort).await?.min(MAX_PARTICIPANTS);
         simulation::clear(store, actor, &study, name, now).await?;
@@ -50,11 +51,11 @@ pub async fn simulate(visit: StudyRequest, form: FormState) -> Result<HttpRespon
     let fields =
         ["count", "seed", "agreement"].into_iter().chain(mix.weights().map(|(kind, _)| kind.as_str()));
     let used = fields.fold(FormState::default(), |used, field| used.with(field, form.text(field)));
-    visit.flash("The rehearsal is done.", &format!("/cohort/{name}{}", used.to_query())).await
+    request.flash("The rehearsal is done.", &format!("/cohort/{name}{}", used.to_query())).await
 }
 
-pub async fn clear(visit: StudyRequest, _: FormState) -> Result<HttpResponse> {
-    let name = visit.part("cohort");
-    simulation::clear(visit.store(), visit.actor(), visit.study(), name, visit.now).await?;
-    visit.flash("The made-up participants are removed.", &format!("/cohort/{name}")).await
+pub async fn clear(request: StudyRequest, _: FormState) -> Result<HttpResponse> {
+    let name = request.part("cohort");
+    simulation::clear(request.store(), request.actor(), request.study(), name, request.now).await?;
+    request.flash("The made-up participants are removed.", &format!("/cohort/{name}")).await
 }

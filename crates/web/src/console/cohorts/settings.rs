@@ -2,9 +2,8 @@
 
 use tacit_base::error::Result;
 use tacit_forms::definition::{
-    AdaptiveSettings, Cohort, CohortFault, DateOrTime, EntryMethod, MAX_BONUS, MAX_LEASE_MINUTES,
+    AdaptiveSettings, Cohort, CohortFault, CohortKind, DateOrTime, EntryMethod, MAX_BONUS, MAX_LEASE_MINUTES,
 };
-use tacit_forms::observations::CohortKind;
 
 use crate::console::form::FormState;
 

@@ -1,7 +1,7 @@
 //! A run's graphs as files.
 
+use actix_web::HttpResponse;
 use actix_web::http::header;
-use actix_web::{HttpResponse, web};
 use tacit_app::pipelines::queries::{self, RunContext};
 use tacit_base::error::{Error, Result};
 use tacit_files::graph_file;
@@ -11,7 +11,7 @@ use tacit_report::graph_export;
 
 use super::{RunDocument, find};
 use crate::console::request::ConsoleRequest;
-use crate::downloads;
+use crate::{downloads, offload};
 
 /// Every document's relations in one table.
 pub async fn table(request: ConsoleRequest) -> Result<HttpResponse> {
@@ -62,8 +62,7 @@ async fn write(
     }
     let stamp = run.example.then_some(graph_file::EXAMPLE);
     let attached = WorkbenchAttachment { rules: rules.map(Into::into), workbench: None };
-    let written = web::block(move || graph_export::write_with(&graph, &attached, format, stamp));
-    written.await.map_err(Error::internal)?
+    offload::run(async move || graph_export::write_with(&graph, &attached, format, stamp)).await
 }
 
 fn keep_around(graph: &mut Graph, name: &str) {

@@ -3,7 +3,6 @@
 use actix_web::HttpResponse;
 use serde::Serialize;
 use serde_json::{Value, json};
-use tacit_app::accounts::Actor;
 use tacit_app::workbench::rules;
 use tacit_app::workbench::rules::{CheckedRules, RuleBaseEdit, RuleBaseVersion, RuleSaveOutcome};
 use tacit_base::error::Result;
@@ -29,21 +28,21 @@ struct RuleCheckView {
     theirs: Vec<Vec<DiffLine>>,
 }
 
-pub async fn ask(visit: ConsoleRequest) -> Result<HttpResponse> {
-    let version = named(&visit).await?;
+pub async fn ask(request: ConsoleRequest) -> Result<HttpResponse> {
+    let version = named(&request).await?;
     // Not the latest version's number: a link on an old page leads here, and its reader has not seen that one.
     let after = version.stored.as_ref().map_or(0, |stored| stored.number);
     let form = FormState::default().with("text", &version.text).with("after", after);
-    page(&visit, &version, &form, RuleCheckView::default()).await
+    page(&request, &version, &form, RuleCheckView::default()).await
 }
 
 pub async fn answer(
-    visit: ConsoleRequest,
+    request: ConsoleRequest,
     mut form: FormState,
     file: Option<UploadedFile>,
 ) -> Result<HttpResponse> {
-    let base = named(&visit).await?;
-    let bench = LinkedWorkbench::from_query(&visit).await?;
+    let base = named(&request).await?;
+    let bench = LinkedWorkbench::from_query(&request).await?;
     if let Some(file) = file
         && let Some(read) = form.accept("file", encoding::decode(&file.name, &file.bytes))?
     {
@@ -52,7 +51,7 @@ pub async fn answer(
 
     let checked = rules::check("Rules", form.exact("text")).await;
     let Some(checked) = form.accept("text", checked)? else {
-        return page(&visit, &base, &form, RuleCheckView::default()).await;
+        return page(&request, &base, &form, RuleCheckView::default()).await;
     };
     let mut findings = RuleCheckView {
         relations: Some(checked.rules.relations().count()),
@@ -62,13 +61,14 @@ pub async fn answer(
     };
 
     let button = form.text("wish").to_owned();
-    let outcome = if button == "check" { None } else { save(&visit, &base, &checked, &mut form).await? };
+    let outcome = if button == "check" { None } else { save(&request, &base, &checked, &mut form).await? };
     match outcome {
         Some(RuleSaveOutcome::New(version)) => {
-            return leave(&visit, &version, bench.as_ref(), &button, "The rules are saved.").await;
+            return leave(&request, &version, bench.as_ref(), &button, "The rules are saved.").await;
         }
         Some(RuleSaveOutcome::Same(version)) => {
-            return leave(&visit, &version, bench.as_ref(), &button, "These rules were already saved.").await;
+            return leave(&request, &version, bench.as_ref(), &button, "These rules were already saved.")
+                .await;
         }
         Some(RuleSaveOutcome::Overtaken(RuleBaseVersion { stored: Some(theirs), text })) => {
             let author = theirs.about.author;
@@ -90,14 +90,14 @@ pub async fn answer(
     }
 
     if let Some(bench) = bench {
-        findings.effect = Some(bench.effect(&visit, checked.rules).await?);
+        findings.effect = Some(bench.effect(&request, checked.rules).await?);
     }
-    page(&visit, &base, &form, findings).await
+    page(&request, &base, &form, findings).await
 }
 
 /// `None` if the form has faults.
 async fn save(
-    visit: &ConsoleRequest,
+    request: &ConsoleRequest,
     base: &RuleBaseVersion,
     checked: &CheckedRules,
     form: &mut FormState,
@@ -115,30 +115,30 @@ async fn save(
         note: &note,
         despite_contradictions: form.is_ticked("despite"),
     };
-    let saved = rules::save(visit.store(), Actor::Account(&visit.who), checked, &edit, visit.now).await;
+    let saved = rules::save(request.store(), request.actor(), checked, &edit, request.now).await;
     form.accept(if base.stored.is_none() { "name" } else { "" }, saved)
 }
 
 async fn leave(
-    visit: &ConsoleRequest,
+    request: &ConsoleRequest,
     saved: &RuleBaseVersion,
     bench: Option<&LinkedWorkbench>,
     button: &str,
     news: &str,
 ) -> Result<HttpResponse> {
     match bench {
-        Some(bench) if button == "adopt" => bench.adopt(visit, saved).await,
-        _ => visit.flash(news, &path(saved, bench)).await,
+        Some(bench) if button == "adopt" => bench.adopt(request, saved).await,
+        _ => request.flash(news, &path(saved, bench)).await,
     }
 }
 
 async fn page(
-    visit: &ConsoleRequest,
+    request: &ConsoleRequest,
     base: &RuleBaseVersion,
     form: &FormState,
     findings: RuleCheckView,
 ) -> Result<HttpResponse> {
-    let bench = LinkedWorkbench::from_query(visit).await?;
+    let bench = LinkedWorkbench::from_query(request).await?;
     let view = json!({
         "reference": base.reference(),
         "version": base.stored,
@@ -148,5 +148,5 @@ async fn page(
         "query": LinkedWorkbench::query(bench.as_ref()),
         "bench": bench,
     });
-    visit.form_page("rules/edit", view, form).await
+    request.form_page("rules/edit", view, form).await
 }

@@ -52,5 +52,5 @@ pub async fn delete(request: ConsoleRequest, mut form: FormState) -> Result<Http
 }
 
 fn refusal(request: &ConsoleRequest, run: &RunSummary) -> Option<String> {
-    pipelines::require_may_delete(Actor::Account(&request.who), run).err().map(|error| error.to_string())
+    pipelines::require_may_delete(request.actor(), run).err().map(|error| error.to_string())
 }

@@ -3,10 +3,9 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use actix_web::{HttpResponse, web};
+use actix_web::HttpResponse;
 use serde::Serialize;
 use serde_json::json;
-use tacit_app::accounts::Actor;
 use tacit_app::jobs::Submission;
 use tacit_app::pipelines::{PipelineTask, RunName, RunPlan};
 use tacit_app::{jobs, pipelines};
@@ -26,6 +25,7 @@ use crate::console::form::FormState;
 use crate::console::request::ConsoleRequest;
 use crate::console::upload::UploadedFile;
 use crate::console::{graphs, remedies};
+use crate::offload;
 
 pub const MAX_TEXTS_MEBIBYTES: usize = 32;
 pub const MAX_RUN_MEBIBYTES: usize = 100;
@@ -62,7 +62,7 @@ pub async fn start(
         return form_page(&request, &form, sent).await;
     };
 
-    let actor = Actor::Account(&request.who);
+    let actor = request.actor();
     let stored = if form.is_ticked("estimate") {
         pipelines::prepare(request.store(), actor, model, planned, options).await.map(|run| (run, None))
     } else {
@@ -100,7 +100,7 @@ pub async fn import(
     if let Some(mut run) = form.accept("file", read)? {
         let name = form.optional("name").unwrap_or_else(|| run.name().to_owned());
         run.rename(name.clone());
-        let imported = pipelines::import_as(request.store(), Actor::Account(&request.who), run).await;
+        let imported = pipelines::import_as(request.store(), request.actor(), run).await;
         if form.accept("name", imported)?.is_some() {
             return request.flash("The run is imported.", &path(&name)).await;
         }
@@ -207,6 +207,7 @@ async fn read_texts(
         }
         _ => return form.accept("texts", Err(Error::invalid("give a file or pasted texts, but not both."))),
     };
+
     let source = Path::new(&file.name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let column = form.optional("column");
     let read = if is_relations(form) { tabular::contexts::read_documents } else { tabular::contexts::read };
@@ -216,5 +217,5 @@ async fn read_texts(
 
 /// A large file must not hold up the participants whom this thread also serves.
 async fn off_thread<T: Send + 'static>(read: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    web::block(read).await.map_err(Error::internal)?
+    offload::run(async move || read()).await
 }

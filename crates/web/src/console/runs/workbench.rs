@@ -2,7 +2,6 @@
 
 use actix_web::HttpResponse;
 use serde_json::json;
-use tacit_app::accounts::Actor;
 use tacit_app::pipelines::relations::estimate_conflict;
 use tacit_app::workbench::model;
 use tacit_app::workbench::model::{Reading, SuggestionTarget};
@@ -27,7 +26,7 @@ pub async fn start_reading(
     workbench: &Workbench,
     reading: &Reading<'_>,
 ) -> Result<String> {
-    let run = model::start_reading(request.store(), Actor::Account(&request.who), workbench, reading).await?;
+    let run = model::start_reading(request.store(), request.actor(), workbench, reading).await?;
     if reading.only_prepare && !run.finished {
         return Ok(format!("/run/{}", run.name));
     }
@@ -47,7 +46,7 @@ pub async fn set_budget(request: ConsoleRequest, mut form: FormState) -> Result<
     if !form.is_valid() {
         return show(&request, Some(form)).await;
     }
-    model::set_questions_budget(request.store(), Actor::Account(&request.who), &workbench, budget).await?;
+    model::set_questions_budget(request.store(), request.actor(), &workbench, budget).await?;
     request.flash("The budget is set.", &format!("/workbench/{name}/questions")).await
 }
 

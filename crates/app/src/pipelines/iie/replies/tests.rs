@@ -72,7 +72,8 @@ fn numbers_stand_for_the_listed_statements_and_no_others() {
     assert_eq!(likeness("New, since it adds to 2", &[4, 7]), Ok(DuplicateVerdict::New));
     assert_eq!(premises("2, 1 and 2.", &[4, 7]), Ok(vec![4, 7]));
     for reply in ["same as 3", "same as 0", "not the same as 1", "3", "1 but not 2", "1\n2"] {
-        assert!(likeness(reply, &[4, 7]).is_err() && premises(reply, &[4, 7]).is_err(), "{reply}");
+        assert!(likeness(reply, &[4, 7]).is_err(), "{reply}");
+        assert!(premises(reply, &[4, 7]).is_err(), "{reply}");
     }
 }
 

@@ -32,7 +32,8 @@ async fn the_answer_decides_wherever_its_option_stands() {
         );
         assert_eq!(edges(&graph, EdgeOrigin::Inferred), ["Bo child Cy"]);
         let asked = question(&model.requests("conflict")[0]).to_owned();
-        assert!(asked.contains("Bo asked his father Cy") && asked.ends_with("3. Neither."), "{asked}");
+        assert!(asked.contains("Bo asked his father Cy"), "{asked}");
+        assert!(asked.ends_with("3. Neither."), "{asked}");
         assert_eq!(
             graph.questions[0].conflict,
             "Bo is the father of Cy, and Cy is the father of Bo, which cannot both be true."

@@ -199,7 +199,7 @@ impl RatingDeduplicator<'_> {
             Some(said) => Ok(said == "same"),
             None if all_are_alike => Ok(true),
             None => {
-                let ambiguity = self.request.ratings.frame.doubt(problem);
+                let ambiguity = self.request.ratings.frame.ambiguity(problem);
                 let ambiguity =
                     ambiguity.or("the table repeats those, and adds others", TableSetting::Overlap, ["same"]);
                 Err(Error::from(ambiguity.or("all its ratings are new", TableSetting::Overlap, ["new"])))
@@ -220,6 +220,7 @@ impl RatingDeduplicator<'_> {
         if sitting.withdrawn_at.is_some() {
             return Err(Error::invalid("a rater has just withdrawn. Import again."));
         }
+
         let drawn = self.db.form(sitting.form).await?;
         let route = Route::new(&drawn.form, &sheet, &sitting.extras);
         let answers = drawn.key.read(&route).filter_map(|it| {

@@ -138,7 +138,7 @@ impl StudyQuestions {
             [only] => only,
             _ => {
                 let ambiguity =
-                    frame.doubt("the labels could answer more than one of the study's questions.");
+                    frame.ambiguity("the labels could answer more than one of the study's questions.");
                 let or = |ambiguity: Ambiguity, (name, _): &(&String, _)| {
                     ambiguity.or(format!("they answer {}", quoted(name)), TableSetting::Measure, [name])
                 };
@@ -149,7 +149,7 @@ impl StudyQuestions {
         let code = |label: &str| {
             measure.code(label).ok_or_else(|| {
                 let codes = first_few(measure.codes.iter().map(|code| quoted(code)));
-                let mut ambiguity = frame.doubt(format!(
+                let mut ambiguity = frame.ambiguity(format!(
                     "the label {} is none of the study's options, which are {codes}.",
                     quoted(label)
                 ));

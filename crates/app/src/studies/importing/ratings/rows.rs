@@ -46,6 +46,7 @@ pub fn matched<'a>(
         };
         tries.extend(texts.iter().map(|index| index.matched(cells())));
     }
+
     let has_most = |matched: &MatchedItems| matched.items.iter().flatten().count() * 2 > ratings.items.len();
     tries.retain(has_most);
     if !has_made_up_ids(ratings) {

@@ -53,6 +53,7 @@ impl RatingBatch<'_> {
                 request.cohort
             )));
         }
+
         let additions =
             RatingDeduplicator { db: &mut db, study, questions, request, report }.additions(raters).await?;
         report.new_cohort = cohort.is_none() && !additions.is_empty();

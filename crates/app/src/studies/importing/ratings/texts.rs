@@ -65,7 +65,7 @@ impl RowTexts {
                 if !cell.is_empty() && !self.shown.iter().any(|&shown| self.has(id, shown, cell)) {
                     let problem =
                         format!("the study's item {} does not have the text {}.", quoted(id), quoted(cell));
-                    let ambiguity = frame.row_doubt(row as usize, problem);
+                    let ambiguity = frame.row_ambiguity(row as usize, problem);
                     return Err(ambiguity
                         .or("the ids are right all the same", TableSetting::IgnoreColumn, [&column.name])
                         .into());

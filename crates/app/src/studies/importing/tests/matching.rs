@@ -15,11 +15,8 @@ fn measures(report: &SurveyImportReport) -> Vec<&str> {
 
 #[track_caller]
 fn assert_refused(report: &SurveyImportReport, problem: &str) {
-    assert!(
-        !report.stored && report.problems.iter().any(|one| one.to_string().contains(problem)),
-        "{:?}",
-        report.problems
-    );
+    assert!(!report.stored, "{:?}", report.problems);
+    assert!(report.problems.iter().any(|one| one.to_string().contains(problem)), "{:?}", report.problems);
 }
 
 #[tokio::test]

@@ -1,7 +1,6 @@
 use tacit_base::id::SittingId;
-use tacit_forms::definition::{Cohort, Draft};
+use tacit_forms::definition::{Cohort, CohortKind, Draft};
 use tacit_forms::form::{Answers, Route};
-use tacit_forms::observations::CohortKind;
 use tacit_store::forms::PublishedForm;
 
 use super::*;

@@ -90,6 +90,7 @@ impl AdjudicationItem {
         also.retain(|name| *name != role.name);
         also.sort();
         also.dedup();
+
         let stances = pool
             .works
             .iter()

@@ -110,8 +110,8 @@ pub fn columns(matched: &MatchedRows, reader: &JudgeReader, kind: JudgeKind) -> 
         [] => Err(frame.error("there is no column beside the item. Add one named label.")),
         [only] => Ok(vec![only]),
         _ => {
-            let mut ambiguity =
-                frame.doubt(format!("any of {} could hold {whose}.", frame.names(rivals.iter().copied())));
+            let mut ambiguity = frame
+                .ambiguity(format!("any of {} could hold {whose}.", frame.names(rivals.iter().copied())));
             for &at in rivals.iter().take(6) {
                 ambiguity = ambiguity.or(format!("{} does", quoted(name(at))), setting, [name(at)]);
             }

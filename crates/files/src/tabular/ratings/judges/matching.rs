@@ -195,7 +195,8 @@ pub fn no_rated_item(frame: &DataFrame, items: &Interner) -> Error {
 fn twice(frame: &DataFrame, ids: &RowIds, earlier: usize, row: usize) -> Error {
     let item = quoted(ids.names.name(ids.of_row[row]));
     let line = frame.line_name(earlier);
-    let mut ambiguity = frame.row_doubt(row, format!("item {item} is also on {line}. Keep one of the two."));
+    let mut ambiguity =
+        frame.row_ambiguity(row, format!("item {item} is also on {line}. Keep one of the two."));
     let divides = |column: &&FrameColumn| {
         column.distinct() < frame.rows() && !is_prose(column) && tells_raters(column, ids)
     };

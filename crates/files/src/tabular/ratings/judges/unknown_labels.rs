@@ -65,7 +65,7 @@ fn unknown(frame: &DataFrame, row: usize, cell: &str, people: &[&str], mut meani
         ambiguity.or(format!("it means {}", quoted(label)), TableSetting::Read, [format!("{cell}={label}")])
     };
     let problem = format!("no rater gave {}. People's labels are {}.", quoted(cell), shown(people));
-    let ambiguity = meanings.iter().take(6).fold(frame.row_doubt(row, problem), or);
+    let ambiguity = meanings.iter().take(6).fold(frame.row_ambiguity(row, problem), or);
     let ambiguity = ambiguity.or("it means that the model failed", TableSetting::Missing, [cell]);
     ambiguity.or("it is a label of its own", TableSetting::KeepLabel, [cell]).into()
 }
@@ -80,7 +80,7 @@ fn mostly_foreign(frame: &DataFrame, at: usize, rows: &[usize], people: &[&str])
     let problem =
         format!("most cells of {name} are none of people's labels. It has {has}, and people gave {gave}.");
     cells.truncate(8);
-    let ambiguity = frame.row_doubt(rows[0], problem).or(
+    let ambiguity = frame.row_ambiguity(rows[0], problem).or(
         "they are other words for people's labels, say so for each as in this example",
         TableSetting::Read,
         [format!("{}={}", cells[0], people[0])],

@@ -102,7 +102,7 @@ fn refuse_sets(frame: &DataFrame, found: &[(String, &DistinctCell)]) -> Result<(
             if other != label {
                 let problem =
                     format!("{} and {} have the same parts.", quoted(used.cell), quoted(other_cell));
-                let ambiguity = frame.row_doubt(used.first_row, problem);
+                let ambiguity = frame.row_ambiguity(used.first_row, problem);
                 let ambiguity = ambiguity.or(
                     "a cell holds several labels, in no order",
                     TableSetting::SetSeparator,
@@ -143,8 +143,11 @@ fn refuse_gaps(labels: &LabelSet, frame: &DataFrame, found: &[(String, &Distinct
     let marks: Vec<String> = gaps.iter().map(|(_, used)| lists::unwrapped(used.cell)).collect();
     let problem =
         format!("{} may mean that no rating was given.", first_few(marks.iter().map(|it| quoted(it))));
-    let mut ambiguity =
-        frame.row_doubt(first.first_row, problem).or("that means no rating", TableSetting::Missing, &marks);
+    let mut ambiguity = frame.row_ambiguity(first.first_row, problem).or(
+        "that means no rating",
+        TableSetting::Missing,
+        &marks,
+    );
 
     for number in marks[0].split([' ', '?']).filter(|part| *part != marks[0] && keys.contains(part)) {
         ambiguity = ambiguity.or(
@@ -177,7 +180,7 @@ fn refuse_two_codings(labels: &LabelSet, frame: &DataFrame, found: &[(String, &D
         quoted(used.cell),
         quoted(found[0].1.cell)
     );
-    let ambiguity: Ambiguity = frame.row_doubt(used.first_row, problem);
+    let ambiguity: Ambiguity = frame.row_ambiguity(used.first_row, problem);
     let same = [0, 1].map(|side| format!("{}={}", other[side], first[side]));
     let mut ambiguity = ambiguity.or("they mean the same", TableSetting::Read, same);
     if found.iter().all(|(key, _)| key == other_key || coding(key) == Some(first)) {

@@ -53,7 +53,7 @@ pub fn refuse_id_of_rows(
     let id = columns.quoted(*item);
     let name = columns.quoted(other);
     let ambiguity =
-        columns.frame.doubt(format!("every row has its own {id}, but several rows share each {name}."));
+        columns.frame.ambiguity(format!("every row has its own {id}, but several rows share each {name}."));
     Err(columns
         .or_each(ambiguity, &[others, vec![*item]].concat(), "names the item", TableSetting::ItemColumn)
         .into())
@@ -87,7 +87,7 @@ pub fn refuse_division(
                 columns.frame.line_name(rows.0)
             );
             let ambiguity = or_divided(
-                columns.frame.row_doubt(rows.1, problem),
+                columns.frame.row_ambiguity(rows.1, problem),
                 &columns.names(&roles.item),
                 column,
                 rows.0,

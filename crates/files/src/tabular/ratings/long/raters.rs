@@ -36,7 +36,7 @@ pub fn refuse_labels_as_raters(
 
     let name = columns.name(rater);
     let ambiguity =
-        columns.frame.doubt(format!("{} holds labels, where raters' names were expected.", quoted(name)));
+        columns.frame.ambiguity(format!("{} holds labels, where raters' names were expected.", quoted(name)));
     let ambiguity = ambiguity.or("they are a model's labels", TableSetting::AgainstColumn, [name]);
     let ambiguity = ambiguity.or("the table names no raters", TableSetting::RaterColumn, [""]);
     Err(ambiguity.or("they are raters' names", TableSetting::RaterColumn, [name]).into())
@@ -60,7 +60,7 @@ pub fn refuse_others_among_people(frame: &DataFrame, rater: usize, options: &Rat
     }
 
     let names = first_few(others.iter().map(|name| quoted(name)));
-    let ambiguity = frame.doubt(format!("among the raters, {names} may be no person."));
+    let ambiguity = frame.ambiguity(format!("among the raters, {names} may be no person."));
     let without = others.iter().map(|name| format!("{}!={name}", column.name));
     let ambiguity = ambiguity.or("only the others are raters", TableSetting::Where, without);
     Err(ambiguity.or("all of them are raters", TableSetting::RaterColumn, [&column.name]).into())
@@ -81,7 +81,7 @@ pub fn refuse_unnamed_rater(
     let both = [&roles.item[..], &[likely]].concat();
     let ambiguity = (columns
         .frame
-        .doubt(format!("no column is called rater, and {} tells an item's rows apart.", quoted(name))))
+        .ambiguity(format!("no column is called rater, and {} tells an item's rows apart.", quoted(name))))
     .or("it names the rater", TableSetting::RaterColumn, [name])
     .or("it is part of the item's name", TableSetting::ItemColumn, columns.names(&both));
     Err(ambiguity.or("the table names no raters", TableSetting::RaterColumn, [""]).into())

@@ -82,8 +82,10 @@ pub fn flatten(
     }
 
     if options.label.is_none() && controls.len() > 1 {
-        let ambiguity = frame
-            .doubt(format!("the annotators answered each of {}.", first_few(controls.iter().map(quoted))));
+        let ambiguity = frame.ambiguity(format!(
+            "the annotators answered each of {}.",
+            first_few(controls.iter().map(quoted))
+        ));
         let or = |ambiguity: Ambiguity, name: &str| {
             ambiguity.or(format!("you want {}", quoted(name)), TableSetting::LabelColumn, [name])
         };

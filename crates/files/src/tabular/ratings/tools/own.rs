@@ -51,7 +51,7 @@ pub fn keep_counted(
         options.conditions.iter().any(|it| it.starts_with("cohort=") || it.starts_with("simulated="));
     if !is_named && frame.rows() > 0 {
         if (0..frame.rows()).all(|row| is_made_up(frame, row)) {
-            let ambiguity = frame.doubt(
+            let ambiguity = frame.ambiguity(
                 "all the included answers are of simulated participants or of models, and none of people.",
             );
             return Err(each_value(frame, ambiguity, "cohort")?.into());
@@ -67,8 +67,9 @@ pub fn keep_counted(
         let column = &frame.columns[frame.require(name)?];
         if column.distinct() > 1 {
             let values = first_few(column.values().map(quoted));
-            let ambiguity = frame
-                .doubt(format!("this export has several of {name}, which a report keeps apart: {values}."));
+            let ambiguity = frame.ambiguity(format!(
+                "this export has several of {name}, which a report keeps apart: {values}."
+            ));
             return Err(each_value(frame, ambiguity, name)?.into());
         }
     }

@@ -35,7 +35,7 @@ pub fn refuse_odd_row(
         if roles.layout == RatingsLayout::RatersInRows { roles.rater } else { roles.item.first().copied() };
     let name_of = |row: usize| naming.map_or("", |at| frame.columns[at].cell(row));
     let refusal = |row: usize, problem: &str| {
-        let ambiguity = frame.row_doubt(row, format!("{problem} Remove the row if it is no rating."));
+        let ambiguity = frame.row_ambiguity(row, format!("{problem} Remove the row if it is no rating."));
         let condition = naming.map(|at| format!("{}!={}", frame.columns[at].name, name_of(row)));
         match condition {
             Some(condition) => ambiguity.or("the file must stay as it is", TableSetting::Where, [condition]),
@@ -182,7 +182,7 @@ pub fn refuse_repeats(
         ),
     };
 
-    let mut ambiguity = frame.row_doubt(row, format!("{problem} Keep one of the two."));
+    let mut ambiguity = frame.row_ambiguity(row, format!("{problem} Keep one of the two."));
     let pairs = RowIds::from_columns(frame, &[&roles.item[..], roles.rater.as_slice()].concat());
     let divides = |&at: &usize| {
         let column = &frame.columns[at];
@@ -224,10 +224,10 @@ pub fn two_clusters(
     let problem = format!(
         "item {item} is in cluster {second} here, but in {first} on {line}. Give each item one cluster."
     );
-    frame.row_doubt(row, problem).or("there are no clusters", TableSetting::ClusterColumn, [""]).into()
+    frame.row_ambiguity(row, problem).or("there are no clusters", TableSetting::ClusterColumn, [""]).into()
 }
 
 pub fn no_cluster(frame: &DataFrame, column: usize, row: usize) -> Error {
     let problem = format!("the column {} is empty here. Give every item a cluster.", frame.names([column]));
-    frame.row_doubt(row, problem).or("there are no clusters", TableSetting::ClusterColumn, [""]).into()
+    frame.row_ambiguity(row, problem).or("there are no clusters", TableSetting::ClusterColumn, [""]).into()
 }

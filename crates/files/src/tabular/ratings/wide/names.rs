@@ -47,7 +47,7 @@ pub fn refuse_criteria(columns: &RatingColumns, raters: &[usize]) -> Result<()> 
     }
 
     let names = columns.frame.names(raters.iter().copied());
-    let ambiguity = columns.frame.doubt(format!("the columns {names} seem to rate more than one thing."));
+    let ambiguity = columns.frame.ambiguity(format!("the columns {names} seem to rate more than one thing."));
     let or = |ambiguity: Ambiguity, (part, group): (&String, &Vec<usize>)| {
         ambiguity.or(
             format!("the raters are the columns with \"{part}\""),

@@ -50,7 +50,7 @@ pub fn refuse(columns: &RatingColumns, raters: &[usize], said: bool) -> Result<(
         problem += &format!(" Nor may {}.", columns.frame.names(suspects[1..].iter().copied()));
     }
 
-    let mut ambiguity = columns.frame.doubt(problem);
+    let mut ambiguity = columns.frame.ambiguity(problem);
     if rest.is_empty() {
         ambiguity = columns.or_each(
             ambiguity,

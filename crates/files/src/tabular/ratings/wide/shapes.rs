@@ -84,7 +84,7 @@ pub fn refuse_counts(columns: &RatingColumns, cells: &[usize]) -> Result<()> {
 
     let names = columns.frame.names(cells.iter().copied());
     let ambiguity =
-        columns.frame.doubt(format!("the numbers in {names} look like counts of votes for each label."));
+        columns.frame.ambiguity(format!("the numbers in {names} look like counts of votes for each label."));
     let ambiguity = ambiguity.or("they are counts", TableSetting::Layout, [RatingsLayout::Counts.name()]);
     Err(ambiguity.or("each column is a rater", TableSetting::Layout, [RatingsLayout::Wide.name()]).into())
 }
@@ -107,7 +107,7 @@ pub fn refuse_raters_in_rows(columns: &RatingColumns, roles: &ColumnRoles) -> Re
     }
 
     let names = columns.frame.names(cells.iter().copied());
-    let ambiguity = columns.frame.doubt(format!("the columns {names} could be items as well as raters."));
+    let ambiguity = columns.frame.ambiguity(format!("the columns {names} could be items as well as raters."));
     let mut ambiguity =
         ambiguity.or("each row is a rater", TableSetting::Layout, [RatingsLayout::RatersInRows.name()]);
     if refuse_counts(columns, cells).is_err() {
