@@ -27,7 +27,7 @@ pub mod history;
 pub mod importing;
 pub mod inspection;
 pub mod invitations;
-pub mod logic_changes;
+pub(crate) mod logic_changes;
 mod marking;
 mod model_cohorts;
 pub mod model_sittings;

@@ -127,7 +127,9 @@ pub enum StudyState {
 impl Definition {
     pub fn parse(file_name: &str, text: &str) -> Result<Self> {
         let definition: Self = TomlFile::new(file_name, text).parse(FORMAT)?;
-        definition.validate().map_err(|error| Error::invalid(format!("{file_name}: {error}")))?;
+        definition
+            .validate()
+            .map_err(|error| error.map_problem(|problem| format!("{file_name}: {problem}")))?;
         Ok(definition)
     }
 
@@ -154,48 +156,48 @@ impl Definition {
         Ok(())
     }
 
+    /// An error names the key at fault as its field.
     pub fn validate(&self) -> Result<()> {
-        self.find_fault().map_err(Error::invalid)
+        names::check("study", &self.name).map_err(fault_in("name"))?;
+        required("title", &self.title, MAX_TITLE_CHARS).map_err(fault_in("title"))?;
+        required("consent", &self.consent, MAX_PROSE_CHARS).map_err(fault_in("consent"))?;
+        limited("contact", &self.contact, MAX_TITLE_CHARS).map_err(fault_in("contact"))?;
+        for (section, text) in &self.instructions {
+            let key = format!("instructions.{section}");
+            limited(&key, text, MAX_PROSE_CHARS).map_err(fault_in(&key))?;
+        }
+
+        self.validate_source()?;
+        self.validate_cohorts()
     }
 
-    fn find_fault(&self) -> Result<(), String> {
-        names::check("study", &self.name)?;
-        required("title", &self.title, MAX_TITLE_CHARS)?;
-        required("consent", &self.consent, MAX_PROSE_CHARS)?;
-        limited("contact", &self.contact, MAX_TITLE_CHARS)?;
-
-        for (section, text) in &self.instructions {
-            limited(&format!("instructions.{section}"), text, MAX_PROSE_CHARS)?;
+    fn validate_source(&self) -> Result<()> {
+        let kinds = [!self.runs.is_empty(), self.rules.is_some(), self.table.is_some()];
+        if kinds.into_iter().filter(|&has| has).count() > 1 {
+            return Err(Error::invalid(
+                "a study has one kind of source. Keep only one of `runs`, [rules] and [table].",
+            ));
         }
-        if [!self.runs.is_empty(), self.rules.is_some(), self.table.is_some()]
-            .iter()
-            .filter(|&&has| has)
-            .count()
-            > 1
-        {
-            return Err(
-                "a study has one kind of source. Keep only one of `runs`, [rules] and [table].".to_owned()
-            );
-        }
-
         if self.table.is_some() && !self.checks.is_empty() {
-            return Err("a table's attention checks are its gold rows. Remove each [[check]].".to_owned());
-        }
-        self.table.iter().try_for_each(TableChoice::find_fault)?;
-        self.rules.iter().try_for_each(RuleChoice::find_fault)?;
-        if self.rows.is_some_and(|rows| !(1..=MAX_ROWS).contains(&rows)) {
-            return Err(format!("`rows` must be from 1 to {MAX_ROWS}."));
-        }
-        if !(1..=MAX_CONTEXTS_PER_FORM).contains(&self.contexts_per_form) {
-            return Err(format!("`contexts_per_form` must be from 1 to {MAX_CONTEXTS_PER_FORM}."));
-        }
-        if self.cohorts.len() > MAX_COHORTS {
-            return Err(format!("a study can have at most {MAX_COHORTS} cohorts."));
+            let problem = "a table's attention checks are its gold rows. Remove each [[check]].";
+            return Err(Error::invalid(problem).in_field("check"));
         }
 
-        distinct("run", self.runs.iter())?;
-        distinct("cohort", self.cohorts.iter().map(|cohort| &cohort.name))?;
-        self.cohorts.iter().try_for_each(Cohort::find_fault)
+        self.table.iter().try_for_each(TableChoice::find_fault).map_err(fault_in("table"))?;
+        self.rules.iter().try_for_each(RuleChoice::find_fault).map_err(fault_in("rules"))?;
+        distinct("run", self.runs.iter()).map_err(fault_in("runs"))?;
+
+        self.rows.map_or(Ok(()), |rows| counts_up_to("rows", rows, MAX_ROWS))?;
+        counts_up_to("contexts_per_form", self.contexts_per_form, MAX_CONTEXTS_PER_FORM)
+    }
+
+    fn validate_cohorts(&self) -> Result<()> {
+        if self.cohorts.len() > MAX_COHORTS {
+            let problem = format!("a study can have at most {MAX_COHORTS} cohorts.");
+            return Err(Error::invalid(problem).in_field("cohort"));
+        }
+        distinct("cohort", self.cohorts.iter().map(|cohort| &cohort.name)).map_err(fault_in("cohort"))?;
+        self.cohorts.iter().try_for_each(Cohort::validate)
     }
 }
 
@@ -225,6 +227,18 @@ impl StudyState {
             Self::Closed => "closed",
         }
     }
+}
+
+/// For `map_err`.
+fn fault_in(field: &str) -> impl FnOnce(String) -> Error {
+    move |problem| Error::invalid(problem).in_field(field)
+}
+
+fn counts_up_to(key: &str, count: usize, most: usize) -> Result<()> {
+    if (1..=most).contains(&count) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("`{key}` must be from 1 to {most}.")).in_field(key))
 }
 
 fn required(key: &str, text: &str, limit: usize) -> Result<(), String> {

@@ -1,5 +1,5 @@
 //! Runs the real `tacit` on a database of its own, and visits it as people do. For the suite and the benchmarks.
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, clippy::new_without_default)]
 
 pub mod adaptive_crowd;
 pub mod console_client;

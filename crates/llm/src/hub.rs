@@ -27,7 +27,7 @@ pub struct Lock {
 }
 
 /// Where downloaded and converted models are kept.
-pub fn cache_folder() -> Result<PathBuf> {
+pub(crate) fn cache_folder() -> Result<PathBuf> {
     let home = variable("HF_HOME").map(PathBuf::from).or_else(|| {
         let cache = variable("XDG_CACHE_HOME").map(PathBuf::from);
         Some(cache.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("huggingface"))

@@ -190,7 +190,7 @@ mod embedded {
         Err(absent())
     }
 
-    pub fn is_prepared(_: &str) -> bool {
+    pub(crate) fn is_prepared(_: &str) -> bool {
         false
     }
 

@@ -183,7 +183,7 @@ impl Prices {
             .and_then(Self::check_amount)
     }
 
-    pub fn check_amount(amount: f64) -> Result<f64, &'static str> {
+    pub(crate) fn check_amount(amount: f64) -> Result<f64, &'static str> {
         Some(amount).filter(|amount| (0.0..=1e9).contains(amount)).ok_or("an amount is from 0 to a billion")
     }
 }

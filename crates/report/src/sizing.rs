@@ -270,13 +270,13 @@ impl SampleDesign {
     }
 
     /// The width or the power that another number of contexts would give.
-    pub fn expected_with(&self, goal: Goal, contexts: f64) -> f64 {
+    pub(crate) fn expected_with(&self, goal: Goal, contexts: f64) -> f64 {
         goal.outcome(self.deviation / contexts.sqrt())
     }
 }
 
 /// To one decimal.
-pub fn in_percent(share: f64) -> f64 {
+pub(crate) fn in_percent(share: f64) -> f64 {
     (share * 1000.0).round() / 10.0
 }
 

@@ -43,7 +43,7 @@ impl DirectConnection {
 
     /// An SQLite database without a name, which is gone when it is closed.
     pub async fn temporary() -> Result<Self> {
-        Ok(Self::connect("sqlite:?mode=rwc", Backend::Sqlite).await.map_err(db_error)?)
+        Self::connect("sqlite:?mode=rwc", Backend::Sqlite).await.map_err(db_error)
     }
 
     async fn postgres(url: &str) -> Result<Self> {

@@ -106,7 +106,7 @@ async fn rewrite(writers: &AnyPool, max_bytes: i64) -> Result<()> {
     }
     let vacuumed = writer.execute("VACUUM").await;
     writer.execute(SQLITE_WRITER_SETTINGS).await.map_err(db_error)?;
-    Ok(vacuumed.map(drop).map_err(db_error)?)
+    vacuumed.map(drop).map_err(db_error)
 }
 
 async fn keep_trying(writers: AnyPool) -> Result<()> {

@@ -18,7 +18,7 @@ const MAX_PUBLISHED: usize = 4096;
 const MAX_DRAWN: usize = 512;
 
 /// What a drawn form is called, by whom it is for.
-pub const DRAWN: &str = "adaptive";
+pub(crate) const DRAWN: &str = "adaptive";
 const IMPORTED: &str = "imported";
 
 #[derive(Debug)]

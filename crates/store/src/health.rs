@@ -57,7 +57,7 @@ impl DirectConnection {
     }
 
     pub(super) async fn texts(&mut self, select: &'static str) -> Result<Vec<String>> {
-        Ok(sqlx::query_scalar(select).fetch_all(&mut self.connection).await.map_err(db_error)?)
+        sqlx::query_scalar(select).fetch_all(&mut self.connection).await.map_err(db_error)
     }
 }
 

@@ -63,7 +63,7 @@ pub async fn observe<B: MessageBody>(
 }
 
 impl Metrics {
-    pub fn page_saved(&self) {
+    pub(crate) fn page_saved(&self) {
         self.pages_saved.inc();
     }
 

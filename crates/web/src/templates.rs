@@ -54,7 +54,7 @@ impl Templates {
     }
 
     /// As [`Self::page`], for a view that many visitors get and that holds nothing of theirs.
-    pub fn common_page(
+    pub(crate) fn common_page(
         &self,
         status: StatusCode,
         template: &str,

@@ -68,6 +68,8 @@ async fn null_is_the_default_and_what_is_named_must_exist() {
     let of_run = api.ok(change, json!({ "runs": ["example-a"], "form": null })).await;
     assert_eq!(parts(of_run), json!(["iie", "iie"]));
     api.refused(change, json!({ "runs": ["nope"] }), 404, "nope").await;
+    let (status, refusal) = api.call(change, json!({ "contexts_per_form": 0 })).await;
+    assert_eq!((status, &refusal["field"]), (400, &json!("contexts_per_form")));
     api.refused(change, json!({ "seed": u64::MAX }), 400, "`seed`").await;
 
     let new = json!({ "name": "logic", "consent": "Agreed.", "title": null, "rules": { "sample": 3 } });

@@ -23,7 +23,7 @@ pub struct EstimateView {
 
 impl UsageEstimate {
     /// One call.
-    pub fn for_call(messages: &[Message], reply_tokens: u64) -> Self {
+    pub(crate) fn for_call(messages: &[Message], reply_tokens: u64) -> Self {
         let usage =
             Usage { prompt_tokens: estimate_prompt_tokens(messages), completion_tokens: reply_tokens };
         Self { calls: 1, usage }

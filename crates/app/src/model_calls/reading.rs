@@ -26,7 +26,7 @@ pub struct UnreadableReply<T> {
 
 impl<T> UnreadableReply<T> {
     /// Whether a shorter prompt might be answered.
-    pub fn is_too_long(&self) -> bool {
+    pub(crate) fn is_too_long(&self) -> bool {
         self.problem == TOO_LONG
     }
 }

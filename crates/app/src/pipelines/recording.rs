@@ -41,7 +41,7 @@ pub struct Recording {
 }
 
 /// Of a finished run. `None` if it was imported, and so made no calls here.
-pub async fn load_recording(store: &Store, name: &str) -> Result<Option<Recording>> {
+pub(crate) async fn load_recording(store: &Store, name: &str) -> Result<Option<Recording>> {
     let mut db = store.read().await?;
     let whole = db.any_finished_run(name).await?;
     let run = db.run(name).await?;

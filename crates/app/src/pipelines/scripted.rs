@@ -57,7 +57,7 @@ impl ScriptedModel {
     }
 
     /// Answers each numbered line of a question.
-    pub fn for_each_line(self, step: &'static str, answer: fn(&str) -> &'static str) -> Self {
+    pub(crate) fn for_each_line(self, step: &'static str, answer: fn(&str) -> &'static str) -> Self {
         self.answers(step, "", move |request| {
             let lines = question(request).lines().filter_map(|line| line.split_once(". "));
             Ok(saying(
@@ -76,7 +76,7 @@ impl ScriptedModel {
             .collect()
     }
 
-    pub fn at_once(self, concurrency: usize) -> Self {
+    pub(crate) fn at_once(self, concurrency: usize) -> Self {
         Self { concurrency, ..self }
     }
 

@@ -107,7 +107,13 @@ impl BuiltInTemplate {
     }
 
     /// The same for a study of a table. `template` is this form's name, or the path of another.
-    pub fn table_file(&self, name: &str, template: &str, table: &TableChoice, rows: usize) -> Result<String> {
+    pub(crate) fn table_file(
+        &self,
+        name: &str,
+        template: &str,
+        table: &TableChoice,
+        rows: usize,
+    ) -> Result<String> {
         let mut context = tera::Context::new();
         context.insert("runs", &false);
         context.insert("table", &toml::to_string(table).map_err(Error::internal)?);

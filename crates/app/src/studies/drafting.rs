@@ -88,7 +88,7 @@ pub fn plan_text(draft: &Draft) -> Result<String> {
 }
 
 /// The plan in `file` if there is one, and otherwise the draft's.
-pub fn plan_or_file(draft: &Draft, file: Option<&Path>) -> Result<AnalysisPlan> {
+pub(crate) fn plan_or_file(draft: &Draft, file: Option<&Path>) -> Result<AnalysisPlan> {
     file.map_or_else(|| plan(draft), |path| checked_plan(&path.display().to_string(), &read_text(path)?))
 }
 

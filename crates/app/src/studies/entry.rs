@@ -196,7 +196,7 @@ fn emptiest(forms: &[FormEntry], places: &[PlaceCounts]) -> Result<FormId> {
 }
 
 /// A sitting that is not stored yet.
-pub fn new_sitting(
+pub(crate) fn new_sitting(
     cohort: &StoredCohort,
     form: FormId,
     consent_version: String,

@@ -172,7 +172,12 @@ impl PreparedDraft {
 
 /// Publishes a study of a built-in form that needs no run, unless it is published already, and gives its
 /// first cohort.
-pub async fn open_built_in(store: &Store, name: &str, form: &str, now: Timestamp) -> Result<StoredCohort> {
+pub(crate) async fn open_built_in(
+    store: &Store,
+    name: &str,
+    form: &str,
+    now: Timestamp,
+) -> Result<StoredCohort> {
     let stored = store.read().await?.find_study(name).await?;
     let draft = match &stored {
         Some(study) if study.draft.definition.form != form && study.draft.template.is_none() => {

@@ -61,7 +61,7 @@ pub fn prolific_url(code: &str) -> String {
 }
 
 /// The cohort's credit URL, with the participant's survey code in place of SONA's placeholder.
-pub fn sona_url(cohort: &Cohort, survey_code: &str) -> Option<String> {
+pub(crate) fn sona_url(cohort: &Cohort, survey_code: &str) -> Option<String> {
     let (before, after) = cohort.credit_url.as_ref()?.split_once("survey_code=")?;
     let rest = after.find('&').map_or("", |start| &after[start..]);
     Some(format!("{before}survey_code={survey_code}{rest}"))

@@ -138,7 +138,7 @@ fn apply(decision: ReviewDecision, sitting: &mut Sitting) -> Result<()> {
 
 /// Splits an entry that [`ReviewDecision::describe`] wrote with a reason: all before the reason, the pseudonym, and the
 /// reason.
-pub fn quoted_reason(action: &str) -> Option<(&str, &str, &str)> {
+pub(crate) fn quoted_reason(action: &str) -> Option<(&str, &str, &str)> {
     let rest = action.strip_prefix("included ").or_else(|| action.strip_prefix("excluded "))?;
     let (pseudonym, reason) = rest.split_once(": ")?;
     Some((action.strip_suffix(reason)?, pseudonym, reason))

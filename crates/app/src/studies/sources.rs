@@ -60,7 +60,7 @@ pub async fn kind_of_runs(store: &Store, names: &[String]) -> Result<SourceKind>
 }
 
 /// [`kind`], for a caller that has all the `runs` at hand.
-pub fn kind_among(definition: &Definition, runs: &[RunSummary]) -> SourceKind {
+pub(crate) fn kind_among(definition: &Definition, runs: &[RunSummary]) -> SourceKind {
     let run = runs.iter().find(|run| definition.runs.contains(&run.name));
     definition.own_source().or(run.map(kind_of)).unwrap_or_default()
 }
@@ -73,7 +73,7 @@ pub fn kind_of(run: &RunSummary) -> SourceKind {
 }
 
 /// Refuses a study that has no triplets for `work`, such as "Coding", to be done on.
-pub async fn require_triplets(store: &Store, definition: &Definition, work: &str) -> Result<()> {
+pub(crate) async fn require_triplets(store: &Store, definition: &Definition, work: &str) -> Result<()> {
     match kind(store, definition).await? {
         SourceKind::Iie => Ok(()),
         other => Err(Error::invalid(format!(

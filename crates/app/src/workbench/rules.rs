@@ -98,7 +98,7 @@ impl RuleBaseVersion {
     }
 
     /// The text, unless these are the built-in rules.
-    pub fn own_text(self) -> Option<String> {
+    pub(crate) fn own_text(self) -> Option<String> {
         self.stored.map(|_| self.text)
     }
 

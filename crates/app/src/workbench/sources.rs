@@ -75,7 +75,7 @@ impl WorkbenchSource {
     }
 
     /// With the run's rules, and the sexes that it was given.
-    pub fn all_of_run(run: GraphRun) -> Vec<Self> {
+    pub(crate) fn all_of_run(run: GraphRun) -> Vec<Self> {
         let rules = run.own_rules().map(Arc::<str>::from);
         let casts = run.settings.map(|settings| settings.casts).unwrap_or_default();
         let to_source = |mut graph: Graph| {

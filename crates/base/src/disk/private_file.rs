@@ -32,7 +32,7 @@ pub fn restrict(path: &Path) {
 }
 
 /// As [`restrict`], for a regular file that anyone may read. One that was shared with just a group stays so.
-pub fn restrict_if_public(file: &File) {
+pub(crate) fn restrict_if_public(file: &File) {
     #[cfg(unix)]
     if let Some(metadata) = file.metadata().ok().filter(|metadata| metadata.is_file())
         && let Some(permissions) = owners_part(&metadata, 0o004)

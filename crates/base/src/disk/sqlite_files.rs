@@ -43,7 +43,7 @@ pub fn restrict(folder: &Path) {
 }
 
 /// Whether writing to `path` would damage a database, of this data folder or any other.
-pub fn is_part_of_a_database(path: &Path) -> bool {
+pub(crate) fn is_part_of_a_database(path: &Path) -> bool {
     let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
     let names = std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS);
     let databases: Vec<PathBuf> = names.map(without_side_ending).collect();

@@ -3,7 +3,7 @@
 use crate::text::words::grouped;
 
 /// As many as a table has cells.
-pub const MAX_VALUES: usize = 20_000_000;
+pub(crate) const MAX_VALUES: usize = 20_000_000;
 
 /// Counts without parsing. The problem is the end of a sentence that begins with a file's name.
 pub fn check(text: &str) -> Result<(), String> {

@@ -160,7 +160,7 @@ impl<'a> TabularSheet<'a> {
     }
 
     /// What the user's editor calls a [`Row::line`]: "line 3" or "row 3".
-    pub fn line_name(&self, line: usize) -> String {
+    pub(crate) fn line_name(&self, line: usize) -> String {
         format!("{} {line}", self.line_noun())
     }
 
@@ -240,7 +240,7 @@ enum RowSource<'a> {
 }
 
 impl RowReader<'_> {
-    pub fn next_row(&mut self) -> Result<Option<&Row>> {
+    pub(crate) fn next_row(&mut self) -> Result<Option<&Row>> {
         while self.advance()? {
             if self.row.filled().next().is_some() {
                 return Ok(Some(&self.row));

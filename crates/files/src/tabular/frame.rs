@@ -47,7 +47,7 @@ pub struct FrameColumn {
 
 impl DataFrame {
     /// A frame for each sheet that fits.
-    pub fn read_sheets(
+    pub(crate) fn read_sheets(
         file_name: &str,
         bytes: &[u8],
         dialect: Dialect,
@@ -114,7 +114,7 @@ impl DataFrame {
     }
 
     /// The same columns with these rows, which may repeat.
-    pub fn with_rows(&self, rows: &[usize]) -> Result<Self> {
+    pub(crate) fn with_rows(&self, rows: &[usize]) -> Result<Self> {
         check_size(&self.file_name, self.columns.len(), rows.len())?;
         let part = |column: &FrameColumn| FrameColumn {
             is_unnested: column.is_unnested,
@@ -175,7 +175,7 @@ impl DataFrame {
     }
 
     /// "line 3" or "row 3".
-    pub fn line_name(&self, row: usize) -> String {
+    pub(crate) fn line_name(&self, row: usize) -> String {
         let (source, line) = self.places[row];
         format!("{} {line}", self.sources[source as usize].line_noun)
     }
@@ -250,9 +250,9 @@ fn check_size(file_name: &str, columns: usize, rows: usize) -> Result<()> {
 
 impl FrameColumn {
     /// The code of an empty cell.
-    pub const EMPTY: u32 = 0;
+    pub(crate) const EMPTY: u32 = 0;
 
-    pub fn from_cells(name: &str, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+    pub(crate) fn from_cells(name: &str, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut column = Self::named(name);
         cells.into_iter().for_each(|cell| column.push(cell.as_ref()));
         column
@@ -311,7 +311,7 @@ impl FrameColumn {
     }
 
     /// What `read` makes of each different cell, by its code.
-    pub fn by_code<T>(&self, read: impl FnMut(&str) -> T) -> Vec<T> {
+    pub(crate) fn by_code<T>(&self, read: impl FnMut(&str) -> T) -> Vec<T> {
         self.values.iter().map(read).collect()
     }
 

@@ -89,7 +89,7 @@ pub fn has_made_up_ids(ratings: &ParsedRatings) -> bool {
 }
 
 /// Whether a header has the usual names of a long table.
-pub fn names_long_table<'a>(header: impl Iterator<Item = &'a str> + Clone) -> bool {
+pub(crate) fn names_long_table<'a>(header: impl Iterator<Item = &'a str> + Clone) -> bool {
     [ITEM, RATER, LABEL].iter().all(|role| header.clone().any(|name| role.rank(name).is_some()))
 }
 

@@ -152,7 +152,7 @@ impl<'a> Table<'a> {
         ))
     }
 
-    pub fn header_error(&self, problem: impl std::fmt::Display) -> Error {
+    pub(crate) fn header_error(&self, problem: impl std::fmt::Display) -> Error {
         self.sheet.error(self.header.line(), problem)
     }
 

@@ -1,5 +1,5 @@
 //! A small study to code, for tests.
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, clippy::new_without_default)]
 
 use serde_json::json;
 

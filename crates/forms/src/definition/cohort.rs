@@ -1,6 +1,8 @@
 //! A group of participants: how they enter, how many, and whose answers count.
 
+use super::fault_in;
 use std::ops::RangeInclusive;
+use tacit_base::error::{Error, Result};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -167,13 +169,14 @@ impl Cohort {
         self.exclude_after > 0 && failed_checks >= self.exclude_after
     }
 
-    pub fn withholds(&self, failed_checks: u32) -> bool {
+    pub(crate) fn withholds(&self, failed_checks: u32) -> bool {
         self.withhold_after > 0 && failed_checks >= self.withhold_after
     }
 
-    pub(super) fn find_fault(&self) -> Result<(), String> {
-        names::check("cohort", &self.name)?;
-        self.fault().map_or(Ok(()), |fault| Err(format!("cohort `{}`: {fault}", self.name)))
+    pub(super) fn validate(&self) -> Result<()> {
+        names::check("cohort", &self.name).map_err(fault_in("name"))?;
+        let Some(fault) = self.fault() else { return Ok(()) };
+        Err(Error::invalid(format!("cohort `{}`: {fault}", self.name)).in_field(fault.field()))
     }
 
     /// The first setting that cannot stand, apart from the name.

@@ -70,7 +70,7 @@ impl FormKey {
         checks.filter(is_failed).map(|reading| reading.question.to_owned()).collect()
     }
 
-    pub fn source_of(&self, subject: &QuestionSubject) -> &str {
+    pub(crate) fn source_of(&self, subject: &QuestionSubject) -> &str {
         if subject.context.is_some() { &self.source.name } else { "" }
     }
 

@@ -66,7 +66,7 @@ pub enum Sentiment {
 }
 
 impl Code {
-    pub fn is_suggestion(&self) -> bool {
+    pub(crate) fn is_suggestion(&self) -> bool {
         matches!(self.by, Coder::Model(_))
     }
 }

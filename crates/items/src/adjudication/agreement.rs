@@ -33,7 +33,7 @@ pub struct Alpha<'a> {
 
 /// Annotators' graphs go by their places in the pool.
 impl Pool<'_> {
-    pub fn shared_characters(&self, a: usize, b: usize) -> AnnotatorOverlap {
+    pub(crate) fn shared_characters(&self, a: usize, b: usize) -> AnnotatorOverlap {
         let holders = self
             .roles
             .iter()
@@ -43,7 +43,7 @@ impl Pool<'_> {
             .fold(AnnotatorOverlap::default(), Add::add)
     }
 
-    pub fn shared_relations(&self, a: usize, b: usize) -> AnnotatorOverlap {
+    pub(crate) fn shared_relations(&self, a: usize, b: usize) -> AnnotatorOverlap {
         let stances = self
             .ties
             .iter()
@@ -55,7 +55,12 @@ impl Pool<'_> {
     }
 
     /// A unit is a letter of the text, labelled with the character that it is marked as.
-    pub fn mention_coincidences(&self, among: &[usize], document: &str, letters: usize) -> Coincidences {
+    pub(crate) fn mention_coincidences(
+        &self,
+        among: &[usize],
+        document: &str,
+        letters: usize,
+    ) -> Coincidences {
         let mut marked: BTreeMap<usize, Vec<String>> = BTreeMap::new();
         for pooled in &self.roles {
             for (member, annotated) in &pooled.members {
@@ -77,7 +82,7 @@ impl Pool<'_> {
     }
 
     /// A unit is two characters, labelled by each annotator who has both with all that they hold of them.
-    pub fn relation_coincidences(&self, among: &[usize]) -> Coincidences {
+    pub(crate) fn relation_coincidences(&self, among: &[usize]) -> Coincidences {
         let mut by_pair: BTreeMap<_, Vec<&PooledRelation>> = BTreeMap::new();
         for relation in self
             .ties

@@ -25,7 +25,7 @@ pub struct ClaimWithEvidence {
 
 impl ClaimEvidence {
     /// Two wordings may come from the same samples, so votes are not added up.
-    pub fn absorb(&mut self, other: &Self) {
+    pub(crate) fn absorb(&mut self, other: &Self) {
         self.votes = self.votes.max(other.votes);
         for span in &other.evidence {
             if !self.evidence.contains(span) {

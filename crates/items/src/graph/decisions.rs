@@ -22,7 +22,7 @@ pub struct GraphDecisions {
 }
 
 impl GraphDecisions {
-    pub fn overlaps_a_mention(&self, span: Span) -> bool {
+    pub(crate) fn overlaps_a_mention(&self, span: Span) -> bool {
         let mut earlier = self.confirmed_mentions.range(..Span { start: span.end, end: 0 });
         earlier.next_back().is_some_and(|mention| mention.end > span.start)
     }

@@ -173,6 +173,6 @@ pub fn candidates(text: &str) -> BTreeSet<String> {
 }
 
 /// `word` is in lower case.
-pub fn is_title(word: &str) -> bool {
+pub(crate) fn is_title(word: &str) -> bool {
     [MALE, FEMALE, NEUTRAL_TITLES].iter().any(|titles| titles.contains(&word))
 }

@@ -49,7 +49,7 @@ impl Estimates {
     }
 
     /// Replaces the interval of a figure that is there.
-    pub fn set_interval(&mut self, metric: Metric, interval: Interval) {
+    pub(crate) fn set_interval(&mut self, metric: Metric, interval: Interval) {
         for estimate in self.0.iter_mut().filter(|estimate| estimate.metric == metric) {
             estimate.interval = Some(interval);
         }

@@ -141,7 +141,7 @@ impl NumberFormat {
     }
 
     /// For the end of an interval, which gets the digits that it takes to tell it from 0.
-    pub fn show_bound(self, value: f64) -> String {
+    pub(crate) fn show_bound(self, value: f64) -> String {
         // Whatever is smaller still is the error of floating point.
         const MAX_EXTRA: usize = 8;
         let mut finer = (0..=MAX_EXTRA).map(|extra| self.show_finer(value, extra));

@@ -153,7 +153,7 @@ impl Results {
     }
 
     /// Ratings, or opinions.
-    pub fn has_answers(&self) -> bool {
+    pub(crate) fn has_answers(&self) -> bool {
         self.has_ratings() || self.study.iter().flat_map(|study| &study.opinions).any(|it| it.answered() > 0)
     }
 

@@ -19,7 +19,7 @@ pub struct Bar {
 }
 
 impl Bars {
-    pub const MAX_SERIES: usize = 8;
+    pub(crate) const MAX_SERIES: usize = 8;
 }
 
 impl Chart for Bars {

@@ -35,7 +35,7 @@ const KEY: [(RGBColor, &str); 6] = [
 
 impl ScoreSign {
     /// Of a score from −1 to 1.
-    pub fn from_score(score: Option<f64>) -> Self {
+    pub(crate) fn from_score(score: Option<f64>) -> Self {
         match score {
             None => Self::Factual,
             Some(score) if score < -0.5 => Self::StronglyAgainst,

@@ -20,7 +20,7 @@ pub struct Matrix {
 
 impl Matrices {
     /// More would not fit a page.
-    pub const MOST: usize = 8;
+    pub(crate) const MOST: usize = 8;
 }
 
 const CELL_HEIGHT: i32 = 42;

@@ -27,7 +27,7 @@ const SHAPES: [MarkerShape; 6] = [
 
 impl Scatter {
     /// Past this many points, only every second, third or nth is drawn.
-    pub const MAX_POINTS: usize = 1500;
+    pub(crate) const MAX_POINTS: usize = 1500;
 
     fn range(&self, axis: usize) -> (f64, f64) {
         let points =

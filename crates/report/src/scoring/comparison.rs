@@ -97,7 +97,7 @@ impl GraphComparison {
 }
 
 impl MatchedClaim {
-    pub fn is_matched(&self, criterion: MatchCriterion) -> bool {
+    pub(crate) fn is_matched(&self, criterion: MatchCriterion) -> bool {
         self.matched[criterion as usize]
     }
 }

@@ -59,7 +59,7 @@ impl Db {
         }
     }
 
-    pub async fn run_so_far(&mut self, run: &RunSummary) -> Result<Run> {
+    pub(crate) async fn run_so_far(&mut self, run: &RunSummary) -> Result<Run> {
         Ok(Run {
             format: extraction::FORMAT,
             name: run.name.clone(),
@@ -70,7 +70,7 @@ impl Db {
         })
     }
 
-    pub async fn graphs_so_far(&mut self, run: &RunSummary) -> Result<GraphRun> {
+    pub(crate) async fn graphs_so_far(&mut self, run: &RunSummary) -> Result<GraphRun> {
         let documents = self.outcomes(run).await?;
         let recipe = self.run_recipe(run.id).await?;
         let other_kind = || Error::internal(format!("the run {} has a recipe of another kind", run.name));

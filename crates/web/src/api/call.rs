@@ -38,6 +38,8 @@ pub struct ApiRequest {
 pub struct ApiError {
     status: StatusCode,
     message: String,
+    /// The key at fault, if one is.
+    field: Option<String>,
 }
 
 impl ApiRequest {
@@ -157,7 +159,7 @@ fn bearer(request: &HttpRequest) -> Option<&str> {
 
 impl ApiError {
     pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
-        Self { status, message: message.into() }
+        Self { status, message: message.into(), field: None }
     }
 
     pub fn forbidden(message: impl Into<String>) -> Self {
@@ -185,12 +187,17 @@ impl ApiError {
     }
 
     fn body(&self) -> Value {
-        json!({ "error": self.message })
+        let mut body = json!({ "error": self.message });
+        if let Some(field) = &self.field {
+            body["field"] = json!(field);
+        }
+        body
     }
 }
 
 impl From<Error> for ApiError {
     fn from(error: Error) -> Self {
-        Self::new(crate::failure::status(&error), error.to_string())
+        let field = error.field().map(str::to_owned);
+        Self { field, ..Self::new(crate::failure::status(&error), error.to_string()) }
     }
 }

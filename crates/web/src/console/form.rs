@@ -150,11 +150,13 @@ impl FormState {
         self.faults.push(FieldError { field: field.to_owned(), message: sentence(message) });
     }
 
-    /// Turns an error that the user can put right into a fault of `field`, and passes any other on.
+    /// Turns an error that the user can put right into a fault, and passes any other on. The fault is of the field
+    /// that the error names, if the page has it, and otherwise of `field`.
     pub fn accept<T>(&mut self, field: &str, result: Result<T>) -> Result<Option<T>> {
         match result {
             Ok(value) => Ok(Some(value)),
             Err(error) if error.is_refusal() => {
+                let field = error.field().filter(|own| self.values.contains_key(*own)).unwrap_or(field);
                 self.refuse(field, &remedies::worded(&error.message()));
                 Ok(None)
             }
@@ -181,6 +183,16 @@ impl From<FormFields> for FormState {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_error_stands_beside_its_own_field_if_the_page_has_it() {
+        let mut form = FormState::default().with("title", "");
+        for field in ["title", "consent"] {
+            form.accept::<()>("file", Err(Error::invalid("it is empty.").in_field(field))).unwrap();
+        }
+        let fields: Vec<&str> = form.faults.iter().map(|fault| fault.field.as_str()).collect();
+        assert_eq!(fields, ["title", "file"]);
+    }
 
     #[test]
     fn an_amount_has_a_point_or_a_comma_and_is_never_guessed() {

@@ -51,7 +51,7 @@ pub struct QuestionnaireRow {
     pub text: String,
 }
 
-pub fn build_questionnaire(form: &PublishedForm) -> Questionnaire {
+pub(crate) fn build_questionnaire(form: &PublishedForm) -> Questionnaire {
     let targets = ColumnTargets::from_form(form);
     let blocks: Vec<&[ColumnTarget]> = targets.all.chunk_by(ColumnTarget::shares_block).collect();
     let sections = form.form.sections.iter().enumerate().map(|(number, section)| QuestionnaireSection {

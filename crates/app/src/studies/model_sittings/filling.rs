@@ -47,7 +47,7 @@ impl FormFiller {
     }
 
     /// Answers the first open page, and gives its number and the calls about it. `None` if the form is finished.
-    pub async fn answer_next_page(
+    pub(crate) async fn answer_next_page(
         &self,
         caller: &Caller,
         filled: FormSample<'_>,

@@ -19,7 +19,7 @@ struct CellBatch {
 }
 
 impl DataFrame {
-    pub fn from_table(table: &Table) -> Result<Self> {
+    pub(crate) fn from_table(table: &Table) -> Result<Self> {
         let Table { sheet, header, .. } = table;
         let mut frame = Self {
             file_name: sheet.file_name().to_owned(),

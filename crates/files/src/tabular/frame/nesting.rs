@@ -14,7 +14,7 @@ const MAX_NUMBERED: usize = 4;
 
 impl DataFrame {
     /// Adds the parts of every nested column, as far as they make no more than `most` columns in all.
-    pub fn unnest(&mut self, most: usize) {
+    pub(crate) fn unnest(&mut self, most: usize) {
         let most = most.min(MAX_CELLS / self.rows().max(1));
         for at in 0..self.columns.len() {
             let room = most.saturating_sub(self.columns.len());
@@ -26,7 +26,7 @@ impl DataFrame {
     }
 
     /// Gives each object in the lists of column `at` a row of its own.
-    pub fn explode(&self, at: usize) -> Result<Self> {
+    pub(crate) fn explode(&self, at: usize) -> Result<Self> {
         let column = &self.columns[at];
         let lists = column.by_code(|cell| match json::parse(cell) {
             Some(Value::Array(objects)) => objects.iter().map(Value::to_string).collect(),
@@ -43,7 +43,7 @@ impl DataFrame {
 
 impl FrameColumn {
     /// The keys of the first object in its lists, if it holds lists of objects.
-    pub fn keys_in_lists(&self) -> Option<Vec<String>> {
+    pub(crate) fn keys_in_lists(&self) -> Option<Vec<String>> {
         let first =
             json::parse(self.values().find(|&cell| cell != "[]").filter(|cell| cell.starts_with('['))?)?;
         Some(first.get(0)?.as_object()?.keys().cloned().collect())

@@ -63,7 +63,7 @@ pub(super) fn template(template: &Template, wording: &BTreeMap<String, String>) 
     Ok(())
 }
 
-/// Screen readers choose their presentation by it, and take only the tag.
+/// Screen readers choose their voice by it, and take only the tag.
 fn language(tag: &str) -> Result<(), String> {
     let first = tag.split('-').next().unwrap_or_default();
     let mut rest = tag.split('-').skip(1);

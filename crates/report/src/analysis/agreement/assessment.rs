@@ -77,7 +77,7 @@ impl Assessment {
     }
 
     /// Whether there are votes, but never two on one item.
-    pub fn has_single_votes(&self) -> bool {
+    pub(crate) fn has_single_votes(&self) -> bool {
         self.counts.items > 0 && self.counts.ratings == self.counts.items
     }
 

@@ -87,7 +87,7 @@ impl Panel {
         Cow::Owned(stopping::first_votes(&self.ratings, |rater| self.adaptive[rater as usize]))
     }
 
-    pub fn is_rated(&self, item: usize) -> bool {
+    pub(crate) fn is_rated(&self, item: usize) -> bool {
         !self.ratings.votes(item).is_empty()
     }
 
@@ -112,7 +112,7 @@ impl PanelItems {
     }
 
     /// The different clusters of the items that `counts` accepts, in ascending order.
-    pub fn clusters_of(&self, counts: impl Fn(usize) -> bool) -> Vec<u32> {
+    pub(crate) fn clusters_of(&self, counts: impl Fn(usize) -> bool) -> Vec<u32> {
         let counted = self.clusters.iter().enumerate().filter(|&(item, _)| counts(item));
         let mut clusters: Vec<u32> = counted.map(|(_, &cluster)| cluster).collect();
         clusters.sort_unstable();

@@ -38,14 +38,14 @@ pub enum Variant {
 }
 
 impl Variant {
-    pub const EXCLUSION: [Self; 5] = [
+    pub(crate) const EXCLUSION: [Self; 5] = [
         Self::NoFailedCheck,
         Self::OneFailedCheck,
         Self::AllFinished,
         Self::AllStarted,
         Self::NoStraightLiners,
     ];
-    pub const CONSENSUS: [Self; 5] =
+    pub(crate) const CONSENSUS: [Self; 5] =
         [Self::TiesLeftOut, Self::TiesForModel, Self::TiesAgainstModel, Self::Plurality, Self::DawidSkene];
 
     pub fn title(self) -> &'static str {

@@ -23,7 +23,7 @@ pub struct PositionBias {
 }
 
 impl PositionBias {
-    pub const METHOD: &str = "Each pair of answers was shown in both orders, to different participants. Position bias \
+    pub(crate) const METHOD: &str = "Each pair of answers was shown in both orders, to different participants. Position bias \
         is the share of votes other than ties that went to the answer shown first, with an item's two orders weighed \
         equally.";
 

@@ -103,7 +103,7 @@ pub struct UndefinedReasons(BTreeMap<&'static str, &'static str>);
 
 impl UndefinedReasons {
     /// From each figure's key, whether it is missing, and the reason if so.
-    pub fn from_figures(figures: &[(&'static str, bool, &'static str)]) -> Self {
+    pub(crate) fn from_figures(figures: &[(&'static str, bool, &'static str)]) -> Self {
         Self(
             figures
                 .iter()
@@ -116,7 +116,7 @@ impl UndefinedReasons {
 
 impl Share {
     /// A lower bound of 0 says nothing, and would be read as a finding.
-    pub fn says_something(&self) -> bool {
+    pub(crate) fn says_something(&self) -> bool {
         !self.lower_bound || self.count > 0
     }
 }
