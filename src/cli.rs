@@ -243,7 +243,7 @@ impl Command {
 
 /// A study that cannot be brought up to date must not stop a backup, so that is only a warning.
 async fn upgraded(store: Store) -> Store {
-    match tacit_app::studies::upgrading::upgrade_studies(&store).await {
+    match tacit_app::studies::versions::upgrading::upgrade_studies(&store).await {
         Ok(studies) => {
             for (name, remarked) in studies {
                 output::note(&format!("{name}: {}", remarked.in_words().unwrap_or_default()));

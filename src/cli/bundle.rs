@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use tacit_app::accounts::Actor;
-use tacit_app::studies::bundle;
-use tacit_app::studies::bundle::{Bundle, BundleReplay, PackOptions, Packed, ReplayOutcome};
+use tacit_app::studies::results::bundle;
+use tacit_app::studies::results::bundle::{Bundle, BundleReplay, PackOptions, Packed, ReplayOutcome};
 use tacit_base::disk::{in_file, out_file};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, listed};

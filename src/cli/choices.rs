@@ -2,8 +2,8 @@
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use tacit_app::accounts::{Rank, Role};
+use tacit_app::studies::fieldwork::payments::PaymentList;
 use tacit_app::studies::importing::NumberMeaning;
-use tacit_app::studies::payments::PaymentList;
 use tacit_app::workbench::model::SuggestionTarget;
 use tacit_files::graph_file::GraphFormat;
 use tacit_files::tabular::write::TableFormat;

@@ -6,9 +6,11 @@ use std::time::Duration;
 
 use serde_json::json;
 use tacit_app::accounts::Actor;
-use tacit_app::studies::coding;
-use tacit_app::studies::coding::suggesting::{Suggester, SuggestionCounts};
-use tacit_app::studies::coding::{CodingData, CodingProgress, Settlement, control, spreadsheet, suggesting};
+use tacit_app::studies::results::coding;
+use tacit_app::studies::results::coding::suggesting::{Suggester, SuggestionCounts};
+use tacit_app::studies::results::coding::{
+    CodingData, CodingProgress, Settlement, control, spreadsheet, suggesting,
+};
 use tacit_base::disk::{in_file, out_file};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::CommandFactory;
 use serde_json::json;
-use tacit_app::studies::starter_kit;
+use tacit_app::studies::design::starter_kit;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
 use tacit_store::{DatabaseLocation, Store};

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use tacit_app::studies::piloting::PilotSelection;
-use tacit_app::studies::{catalogue, piloting};
+use tacit_app::studies::design::catalogue;
+use tacit_app::studies::results::piloting;
+use tacit_app::studies::results::piloting::PilotSelection;
 use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 use tacit_base::error::{Error, Result};
 use tacit_files::tabular::WithNotes;

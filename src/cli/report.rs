@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use tacit_app::accounts::Actor;
-use tacit_app::studies::reporting::ReportRequest;
-use tacit_app::studies::{catalogue, reporting};
+use tacit_app::studies::design::catalogue;
+use tacit_app::studies::results::reporting;
+use tacit_app::studies::results::reporting::ReportRequest;
 use tacit_base::error::Result;
 use tacit_forms::definition::CohortKind;
 use tacit_report::render;

@@ -2,10 +2,11 @@
 
 use jiff::Timestamp;
 use tacit_app::accounts::Actor;
-use tacit_app::studies::screening::{FreeText, FreeTextListing};
-use tacit_app::studies::{catalogue, screening};
+use tacit_app::studies::design::catalogue;
+use tacit_app::studies::participants::screening;
+use tacit_app::studies::participants::screening::{FreeText, FreeTextListing};
 use tacit_base::error::Result;
-use tacit_store::screenings::ScreeningVerdict;
+use tacit_store::fieldwork::screenings::ScreeningVerdict;
 
 use super::{GlobalArgs, output};
 

@@ -2,13 +2,14 @@
 
 use jiff::Timestamp;
 use tacit_app::accounts::Actor;
-use tacit_app::studies::simulation::{MAX_PARTICIPANTS, Mix, SimulatedCrowd, SimulationSummary};
-use tacit_app::studies::{catalogue, simulation};
+use tacit_app::studies::design::catalogue;
+use tacit_app::studies::fieldwork::simulation;
+use tacit_app::studies::fieldwork::simulation::{MAX_PARTICIPANTS, Mix, SimulatedCrowd, SimulationSummary};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
 use tacit_store::Store;
-use tacit_store::cohorts::StoredCohort;
 use tacit_store::studies::Study;
+use tacit_store::studies::cohorts::StoredCohort;
 
 use super::{GlobalArgs, output, progress};
 

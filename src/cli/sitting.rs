@@ -3,10 +3,11 @@
 use jiff::Timestamp;
 use serde_json::json;
 use tacit_app::accounts::Actor;
-use tacit_app::studies::export::standing_code;
-use tacit_app::studies::inspection::SittingSummary;
-use tacit_app::studies::review::ReviewDecision;
-use tacit_app::studies::{catalogue, review, sittings};
+use tacit_app::studies::design::catalogue;
+use tacit_app::studies::participants::inspection::SittingSummary;
+use tacit_app::studies::participants::review::ReviewDecision;
+use tacit_app::studies::participants::{review, sittings};
+use tacit_app::studies::results::export::standing_code;
 use tacit_base::error::Result;
 use tacit_store::Store;
 

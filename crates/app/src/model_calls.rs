@@ -29,7 +29,7 @@ use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_base::text::words::one_line;
 use tacit_llm::{Budget, CallTally, ChatReply, ChatRequest, Exchange, Message, ModelConfig};
 use tacit_store::Store;
-use tacit_store::write_queue::WriteQueue;
+use tacit_store::database::write_queue::WriteQueue;
 pub use trial::{TestCall, make_test_call};
 
 /// After so many pieces of work in a row without a reply, the fault is not theirs.

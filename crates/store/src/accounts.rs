@@ -12,9 +12,9 @@ use tacit_base::error::{Error, Result};
 use tacit_base::id::{AccountId, StudyId};
 use tacit_base::text::names;
 
-use crate::columns::Columns;
-use crate::failure::db_error;
-use crate::query::{Execute, Fetch};
+use crate::database::columns::Columns;
+use crate::database::failure::db_error;
+use crate::database::query::{Execute, Fetch};
 use crate::{Db, Store, searchable, to_json};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -11,7 +11,7 @@ use tacit_base::id::{CohortId, RunId, SittingId, StudyId};
 use tacit_forms::definition::Draft;
 
 use self::replies::ReplyOwner;
-use crate::query::{Execute, Fetch};
+use crate::database::query::{Execute, Fetch};
 use crate::{Backend, Db};
 
 /// The tables whose `sitting_id` does not cascade.

@@ -15,8 +15,8 @@ use tacit_base::id::{JobId, ModelCohortId, RunId, StudyId, WorkbenchId};
 use tacit_llm::{Budget, CallTally, Prices};
 
 pub use self::claims::{Claimant, JobClaim};
-use crate::columns::Columns;
-use crate::query::{Execute, Fetch};
+use crate::database::columns::Columns;
+use crate::database::query::{Execute, Fetch};
 use crate::{Backend, Db, to_json};
 
 /// A claim whose last heartbeat is older than this has lapsed.

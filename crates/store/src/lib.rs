@@ -4,46 +4,18 @@
 //! Queries are methods of [`Db`], a file per table or two; workflows decide where transactions begin.
 
 pub mod accounts;
-pub mod annotation;
-pub mod codes;
-pub mod cohorts;
-mod columns;
-mod connect;
+pub mod database;
 pub mod deleting;
-mod direct;
-pub mod disk;
-mod erasing;
-mod failure;
-pub mod forms;
-pub mod health;
-pub mod imports;
-mod item_tables;
+pub mod fieldwork;
 pub mod jobs;
-mod location;
-mod migrations;
-pub mod model_sittings;
-mod page_batcher;
-mod participant_lookup;
-pub mod probes;
-mod query;
-pub mod recruits;
 mod replies;
-pub mod rule_bases;
 pub mod runs;
-pub mod screenings;
-mod simulations;
-pub mod sitting_queries;
-pub mod sittings;
 pub mod studies;
-pub mod tallies;
-pub mod transfer;
-mod versions;
 pub mod workbench;
-pub mod write_queue;
 
-pub use erasing::DeletionTraces;
+pub use database::erasing::DeletionTraces;
+pub use database::location::DatabaseLocation;
 use jiff::Timestamp;
-pub use location::DatabaseLocation;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::pool::PoolConnection;
@@ -54,7 +26,7 @@ use tacit_base::process::background;
 use tokio::runtime::Handle as Runtime;
 use tokio::task::JoinSet;
 
-use crate::failure::db_error;
+use crate::database::failure::db_error;
 
 #[derive(Clone)]
 pub struct Store {
@@ -64,8 +36,8 @@ pub struct Store {
     background_readers: AnyPool,
     /// On SQLite a single connection, so that writers queue here and not on the file's lock.
     writers: AnyPool,
-    forms: forms::FormCache,
-    page_batcher: page_batcher::PageBatcher,
+    forms: studies::forms::FormCache,
+    page_batcher: fieldwork::page_batcher::PageBatcher,
     /// The runtime that opened the store. It outlives a stopping server's request threads.
     home: Runtime,
 }
@@ -80,7 +52,7 @@ enum Backend {
 pub struct Db {
     handle: DbHandle,
     backend: Backend,
-    forms: forms::FormCache,
+    forms: studies::forms::FormCache,
 }
 
 enum DbHandle {

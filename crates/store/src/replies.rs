@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use tacit_base::error::Result;
 use tacit_llm::ChatReply;
 
-use crate::query::{Execute, Fetch};
+use crate::database::query::{Execute, Fetch};
 use crate::{Db, from_json, to_json};
 
 impl Db {

@@ -14,8 +14,8 @@ use tacit_base::error::{Error, Message, Result};
 use tacit_base::id::RunId;
 use tacit_items::extraction::Context;
 
-use crate::columns::Columns;
-use crate::query::{Execute, Fetch};
+use crate::database::columns::Columns;
+use crate::database::query::{Execute, Fetch};
 use crate::{Db, from_json, to_json};
 
 /// A run as it stands, finished or not.

@@ -1,5 +1,12 @@
 //! Studies and their publications.
 
+pub mod codes;
+pub mod cohorts;
+pub mod forms;
+pub(crate) mod item_tables;
+pub mod model_sittings;
+pub mod probes;
+
 use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Result};
@@ -7,8 +14,8 @@ use tacit_base::id::StudyId;
 use tacit_base::text::names;
 use tacit_forms::definition::{Draft, StudyState};
 
-use crate::columns::Columns;
-use crate::query::{Execute, Fetch};
+use crate::database::columns::Columns;
+use crate::database::query::{Execute, Fetch};
 use crate::{Db, from_json, searchable, time, to_json};
 
 #[derive(Clone, Debug)]

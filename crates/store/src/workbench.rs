@@ -1,6 +1,8 @@
 //! Workbenches, their documents and their logs.
 
-use crate::from_versioned_json;
+pub mod annotation;
+pub mod rule_bases;
+
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -12,9 +14,9 @@ use tacit_base::text::names;
 use tacit_items::curation::{CurationMode, FORMAT, LogEntry};
 use tacit_items::extraction::Context;
 
-use crate::columns::Columns;
-use crate::query::{Execute, Fetch};
-use crate::{Db, from_json, searchable, to_json};
+use crate::database::columns::Columns;
+use crate::database::query::{Execute, Fetch};
+use crate::{Db, from_json, from_versioned_json, searchable, to_json};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Workbench {

@@ -1,43 +1,20 @@
 //! The organiser's console. Every route is entered in one [`ConsoleRouter`], which checks the sign-in, the role
 //! and the CSRF token before a handler runs. Pages work without JavaScript.
 
-mod account;
-mod annotation;
-mod coding;
-mod cohorts;
-mod contexts;
+mod accounts;
 mod cookie;
-mod data;
-mod design;
 mod erasing;
 mod form;
-mod forms;
-mod graphs;
-mod items;
-mod log;
-mod members;
-mod overview;
 mod paging;
-mod people;
-mod planning;
-mod readiness;
 mod remedies;
 mod request;
 mod router;
-mod rules;
 mod runs;
-mod screening;
-mod sign_in;
-mod sit;
-mod sittings;
 mod studies;
-mod tasks;
 #[cfg(test)]
 mod tests;
 mod unsent;
 mod upload;
-mod versions;
-mod wording;
 mod workbench;
 
 use actix_web::web;
@@ -58,32 +35,32 @@ pub fn routes(config: &mut web::ServiceConfig) {
 fn table() -> ConsoleRouter {
     let mut table = ConsoleRouter::default();
     let parts = [
-        sign_in::routes,
-        account::routes,
-        people::routes,
-        log::routes,
+        accounts::sign_in::routes,
+        accounts::account::routes,
+        accounts::people::routes,
+        accounts::log::routes,
         runs::routes,
         studies::routes,
-        tasks::routes,
-        overview::routes,
-        forms::routes,
-        versions::routes,
-        wording::routes,
-        items::routes,
-        design::routes,
-        cohorts::routes,
-        sittings::routes,
+        studies::tasks::routes,
+        studies::overview::routes,
+        studies::forms::routes,
+        studies::versions::routes,
+        studies::wording::routes,
+        studies::items::routes,
+        studies::design::routes,
+        studies::cohorts::routes,
+        studies::sittings::routes,
         erasing::routes,
-        data::routes,
-        planning::routes,
-        screening::routes,
-        coding::routes,
-        members::routes,
-        rules::routes,
+        studies::data::routes,
+        studies::planning::routes,
+        studies::screening::routes,
+        studies::coding::routes,
+        studies::members::routes,
+        workbench::rules::routes,
         workbench::routes,
-        sit::routes,
-        graphs::routes,
-        annotation::routes,
+        studies::sit::routes,
+        runs::graphs::routes,
+        workbench::annotation::routes,
     ];
     parts.into_iter().for_each(|routes| routes(&mut table));
     table

@@ -32,7 +32,7 @@ use actix_web::{App, HttpServer, web};
 pub use monitor::Monitor;
 pub use participant::preview;
 pub use site::Site;
-use tacit_app::studies::entry_rate::EntryRateLimiter;
+use tacit_app::studies::fieldwork::entry_rate::EntryRateLimiter;
 use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::process::shutdown::ShutdownSignal;
 use tacit_llm::config::Config;

@@ -17,7 +17,7 @@ use tacit_app::server::doctor;
 use tacit_base::error::{Error, Result};
 use tacit_base::process::shutdown::ShutdownSignal;
 use tacit_store::Store;
-use tacit_store::disk::{DISK_IS_FULL, WriteCheck};
+use tacit_store::database::disk::{DISK_IS_FULL, WriteCheck};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use tacit_app::studies::recruitment;
+use tacit_app::studies::fieldwork::recruitment;
 use tacit_forms::definition::Cohort;
 
 pub const CONSOLE_ROOT: &str = "/console";

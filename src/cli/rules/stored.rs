@@ -15,7 +15,7 @@ use tacit_base::text::words::{counted, listed};
 use tacit_base::text::{encoding, line_changes};
 use tacit_items::curation::RuleEffect;
 use tacit_store::Store;
-use tacit_store::rule_bases::RuleVersion;
+use tacit_store::workbench::rule_bases::RuleVersion;
 
 use crate::cli::{GlobalArgs, output};
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use tacit_app::studies::{built_in, drafting, study_file};
+use tacit_app::studies::design::{built_in, drafting, study_file};
 use tacit_base::disk::out_file;
 use tacit_base::error::{Error, Result};
 use tacit_forms::definition::{BUILT_IN_RULES, RuleChoice, SourceKind};

@@ -1,8 +1,8 @@
 //! Stops a study's file from undoing what the console, the API or another file has changed since.
 
 use serde_json::Value;
-use tacit_app::studies::orphaned_settings::ExcludedRows;
-use tacit_app::studies::{sources, study_file};
+use tacit_app::studies::design::orphaned_settings::ExcludedRows;
+use tacit_app::studies::design::{sources, study_file};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{one_line, where_they_differ};
 use tacit_forms::definition::{CohortKind, Draft, FileOrigin, Overwrite};

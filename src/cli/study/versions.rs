@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 use serde_json::json;
 use tacit_app::accounts::Actor;
-use tacit_app::studies::change_impact::{ALL, ChangeChoices, ChangeImpact};
-use tacit_app::studies::{catalogue, change_impact, history};
+use tacit_app::studies::design::catalogue;
+use tacit_app::studies::versions::change_impact::{ALL, ChangeChoices, ChangeImpact};
+use tacit_app::studies::versions::{change_impact, history};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, listed};
 use tacit_forms::lineage::{ChangeDecision, Recoding, VersionChange};

@@ -10,7 +10,7 @@ use tacit_store::runs::AnyRun;
 use tacit_test_support::fuzz::{FILE, placed, run, run_text};
 
 use crate::pipelines::{read_any_run, read_run};
-use crate::studies::wording;
+use crate::studies::design::wording;
 
 pub const TEMPLATE: &str = include_str!("../../../../forms/iie.toml");
 pub const STUDY: &str = "format = 1\nname = 's'\ntitle = 'T'\nconsent = 'You may **stop**.'\nruns = ['r']\n";

@@ -9,8 +9,8 @@ use futures_util::FutureExt;
 use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_base::process::shutdown::ShutdownSignal;
 use tacit_llm::{CallTally, ModelConfig, RateLimits};
+use tacit_store::database::write_queue::WriteQueue;
 use tacit_store::jobs::{Claimant, Job, JobClaim, LEASE};
-use tacit_store::write_queue::WriteQueue;
 use tacit_store::{Db, Store};
 use tokio::time::{Instant, sleep, timeout_at};
 

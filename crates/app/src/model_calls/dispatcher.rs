@@ -15,7 +15,7 @@ use tacit_llm::{
     Usage, estimate_prompt_tokens,
 };
 use tacit_store::Store;
-use tacit_store::write_queue::WriteQueue;
+use tacit_store::database::write_queue::WriteQueue;
 use tokio::sync::{OnceCell, Semaphore};
 use tokio::task::JoinSet;
 

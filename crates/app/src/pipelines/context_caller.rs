@@ -8,8 +8,8 @@ use tacit_items::extraction::Context;
 use tacit_llm::config::Config;
 use tacit_llm::{ChatReply, ChatRequest};
 use tacit_store::Store;
+use tacit_store::database::write_queue::WriteQueue;
 use tacit_store::runs::{ContextResult, RunCall, RunSummary};
-use tacit_store::write_queue::WriteQueue;
 
 use super::prompts::{PromptStep, Prompts};
 use crate::model_calls::{Caller, ModelQuery, ask_until_readable};

@@ -10,8 +10,9 @@ use tacit_store::runs::RunSummary;
 
 use super::plans::{PipelineTask, RunPlan, create};
 use super::runs::execute;
-use crate::accounts::{self, Actor, Rank};
-use crate::jobs::{self, Foreground, JobOptions, JobRequest, Lease, Submission};
+use crate::accounts::{Actor, Rank};
+use crate::jobs::{Foreground, JobOptions, JobRequest, Lease, Submission};
+use crate::{accounts, jobs};
 
 /// Stores the run with its budget, so that its estimate can be read before it is started.
 pub async fn prepare(

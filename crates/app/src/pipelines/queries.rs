@@ -11,7 +11,8 @@ use tacit_store::jobs::JobSubject;
 use tacit_store::runs::{AnyRun, ContextResult, RunCall, RunKind, RunRecipe, RunSummary};
 use tacit_store::{Db, Store};
 
-use crate::accounts::{self, Actor, Rank};
+use crate::accounts;
+use crate::accounts::{Actor, Rank};
 use crate::jobs::JobStatus;
 
 /// A run, and what is being done about it.

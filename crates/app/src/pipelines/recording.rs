@@ -10,14 +10,15 @@ use tacit_base::{digest, format_version};
 use tacit_items::extraction::{Context, Extraction};
 use tacit_items::graph::Graph;
 use tacit_llm::config::Config;
+use tacit_store::database::write_queue::WriteQueue;
 use tacit_store::runs::{AnyRun, ContextResult, NewRun, RunCall, RunKind, RunRecipe, RunSummary};
-use tacit_store::write_queue::WriteQueue;
 use tacit_store::{Db, Store};
 
 use super::context_caller::RunSession;
 use super::plans::PipelineTask;
 use super::runs::process_contexts;
-use crate::accounts::{self, Actor, Rank};
+use crate::accounts;
+use crate::accounts::{Actor, Rank};
 use crate::model_calls::Caller;
 
 const FORMAT: u32 = 1;

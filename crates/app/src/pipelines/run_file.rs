@@ -15,7 +15,8 @@ use tacit_items::graph::GraphRun;
 use tacit_store::Store;
 use tacit_store::runs::{AnyRun, ContextResult, NewRun, RunRecipe, RunSummary};
 
-use crate::accounts::{self, Actor, Rank};
+use crate::accounts;
+use crate::accounts::{Actor, Rank};
 
 pub const MAX_RUN_MEBIBYTES: usize = 200;
 const REMEDY: &str = "docs/pipeline.md describes run files, and `tacit run export` writes one.";

@@ -5,7 +5,7 @@ use tacit_store::Store;
 use tacit_store::accounts::audit::AuditEntry;
 
 use crate::accounts::{Actor, Rank, Role};
-use crate::studies::deleting;
+use crate::studies::erasure::deleting;
 
 /// The newest `limit` entries, newest first. `before` is the id of an entry, and `study` may be a deleted one.
 pub async fn entries(

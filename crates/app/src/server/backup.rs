@@ -17,8 +17,9 @@ use tacit_base::disk::partial_file::PartialFile;
 use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::process::shutdown::ShutdownSignal;
 use tacit_base::text::words::listed;
-use tacit_store::transfer::{TableSchema, TransferSource, TransferTarget};
-use tacit_store::{DatabaseLocation, transfer};
+use tacit_store::DatabaseLocation;
+use tacit_store::database::transfer;
+use tacit_store::database::transfer::{TableSchema, TransferSource, TransferTarget};
 
 use self::file::{BackupHeader, BackupReader, BackupWriter, TableEnd, TableLine};
 use self::fingerprint::Fingerprint;

@@ -7,8 +7,9 @@ use serde::Serialize;
 use tacit_base::error::{Message, Result};
 use tacit_base::text::words::{counted, listed};
 use tacit_llm::config::{Config, ModelConfig};
-use tacit_store::disk::{DISK_IS_FULL, WriteCheck, is_disk_full};
-use tacit_store::{DatabaseLocation, Store, health};
+use tacit_store::database::disk::{DISK_IS_FULL, WriteCheck, is_disk_full};
+use tacit_store::database::health;
+use tacit_store::{DatabaseLocation, Store};
 
 use crate::model_calls;
 use crate::server::backup;

@@ -17,7 +17,8 @@ use tokio::time::{sleep, timeout};
 
 use crate::jobs::Lease;
 use crate::pipelines;
-use crate::studies::{coding, model_sittings};
+use crate::studies::model_sittings;
+use crate::studies::results::coding;
 
 /// Between looks for work.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);

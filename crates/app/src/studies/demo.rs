@@ -12,8 +12,10 @@ use tacit_store::Store;
 use tacit_store::runs::RunSummary;
 use tacit_store::studies::Study;
 
-use super::simulation::SimulatedCrowd;
-use super::{drafting, publishing, simulation, sources};
+use super::design::{drafting, sources};
+use super::fieldwork::simulation;
+use super::fieldwork::simulation::SimulatedCrowd;
+use super::versions::publishing;
 use crate::pipelines::{RunName, RunPlan};
 use crate::{assets, pipelines};
 

@@ -19,7 +19,7 @@ use tacit_base::id::ModelCohortId;
 use tacit_base::text::words::counted;
 use tacit_forms::form::{AnswerState, Route};
 use tacit_store::Store;
-use tacit_store::model_sittings::ModelSitting;
+use tacit_store::studies::model_sittings::ModelSitting;
 
 pub use self::control::{calls, complete, delete, enrol, resume, start, stop};
 pub use self::enrolment::{EnrolmentPlan, MAX_SAMPLES, estimate, estimate_rest};

@@ -20,10 +20,11 @@ use tacit_store::studies::Study;
 pub use self::guessing::{ColumnGuess, ColumnOverrides, guess};
 pub use self::reading::reading;
 pub use self::task::TableTask;
-use super::editing::DraftChange;
-use super::orphaned_settings::ExcludedRows;
-use super::uploads::StoredTable;
-use super::{built_in, drafting, editing, orphaned_settings, publishing, uploads};
+use super::design::editing::DraftChange;
+use super::design::orphaned_settings::ExcludedRows;
+use super::design::uploads::StoredTable;
+use super::design::{built_in, drafting, editing, orphaned_settings, uploads};
+use super::versions::publishing;
 use crate::accounts::{Actor, Rank};
 
 /// What a new study's forms give each participant to read: about six minutes' worth.

@@ -9,6 +9,13 @@ mod relation_forms;
 mod rule_forms;
 mod standing;
 
+use crate::studies::design::drafting;
+use crate::studies::fieldwork::answering;
+use crate::studies::fieldwork::dashboard;
+use crate::studies::fieldwork::entry;
+use crate::studies::fieldwork::recruitment;
+use crate::studies::participants::review;
+use crate::studies::versions::publishing;
 use jiff::{SignedDuration, Timestamp};
 use tacit_base::secret;
 use tacit_forms::definition::{Cohort, Draft};
@@ -17,8 +24,8 @@ use tacit_harness::test_database::TestDatabase;
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
-use super::admission::EntryRefusal;
-use super::dashboard::CohortProgress;
+use super::fieldwork::admission::EntryRefusal;
+use super::fieldwork::dashboard::CohortProgress;
 use super::*;
 use crate::accounts::Actor;
 use crate::{assets, pipelines};

@@ -16,13 +16,13 @@ use tacit_base::text::names;
 use tacit_base::text::words::grouped;
 use tacit_forms::definition::{MAX_PROSE_CHARS, MAX_TITLE_CHARS};
 use tacit_items::adjudication::assignment::{AssignmentDesign, Conditions};
-pub use tacit_store::annotation::{
+pub use tacit_store::workbench::annotation::{
     AnnotationDocument, AnnotationSettings, AnnotationStudy, AnnotationTask, Annotator,
 };
 use tacit_store::{Db, DeletionTraces, Store};
 
 use crate::accounts::{Actor, Rank, Role, members};
-use crate::studies::publishing;
+use crate::studies::versions::publishing;
 use crate::workbench::rules::RuleBaseVersion;
 
 pub const MAX_PER_DOCUMENT: usize = 20;

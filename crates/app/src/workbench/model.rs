@@ -16,12 +16,12 @@ use tacit_store::workbench::Workbench;
 
 use super::{WorkbenchEdit, append, open, rules};
 use crate::accounts::{Actor, Rank};
-use crate::jobs::{self, Foreground, JobOptions, JobRequest, JobStage, JobStatus, Lease};
+use crate::jobs::{Foreground, JobOptions, JobRequest, JobStage, JobStatus, Lease};
 use crate::model_calls::Caller;
-use crate::pipelines;
-use crate::pipelines::queries::{self, RunProgress};
+use crate::pipelines::queries::RunProgress;
 use crate::pipelines::relations::StandaloneConflict;
-use crate::pipelines::{PipelineTask, RunName, RunPlan, relations};
+use crate::pipelines::{PipelineTask, RunName, RunPlan, queries, relations};
+use crate::{jobs, pipelines};
 
 /// What a model is to suggest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]

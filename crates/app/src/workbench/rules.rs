@@ -10,7 +10,7 @@ use tacit_base::secret;
 use tacit_base::text::names;
 use tacit_items::curation::{CurationDecision, LogAction, RuleEffect};
 use tacit_reasoner::{Contradiction, Rules};
-use tacit_store::rule_bases::{RuleVersion, RuleVersionInfo};
+use tacit_store::workbench::rule_bases::{RuleVersion, RuleVersionInfo};
 use tacit_store::{Db, Store};
 
 use super::naming::free_name;

@@ -13,8 +13,8 @@ use tacit_store::runs::AnyRun;
 use tacit_store::workbench::Workbench;
 
 use super::{name_of, open, rules};
-use crate::accounts::{self, Actor, Rank};
-use crate::pipelines;
+use crate::accounts::{Actor, Rank};
+use crate::{accounts, pipelines};
 
 /// Stores the graphs as they stand, and gives the run's name. Without a `name` it is called after the first
 /// workbench, and saving the same graphs again gives the same run.

@@ -7,8 +7,8 @@ use tacit_base::error::Result;
 use tacit_base::id::{AccountId, ApiTokenId};
 
 use crate::Db;
-use crate::columns::Columns;
-use crate::query::{Execute, Fetch};
+use crate::database::columns::Columns;
+use crate::database::query::{Execute, Fetch};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct ApiToken {

@@ -5,9 +5,9 @@ use serde::Serialize;
 use sqlx::AnyConnection;
 use tacit_base::error::Result;
 
-use crate::direct::DirectConnection;
-use crate::failure::db_error;
-use crate::query::{Execute, Fetch};
+use crate::database::direct::DirectConnection;
+use crate::database::failure::db_error;
+use crate::database::query::{Execute, Fetch};
 use crate::{DatabaseLocation, Db, searchable, time};
 
 #[derive(Clone, Debug, Serialize)]

@@ -6,7 +6,7 @@ use tacit_base::error::Result;
 use tacit_base::id::{AccountId, LinkId};
 
 use super::{Account, Rank, Role};
-use crate::query::{Execute, Fetch};
+use crate::database::query::{Execute, Fetch};
 use crate::{Db, from_json, time, to_json};
 
 #[derive(Clone, Debug, Serialize)]

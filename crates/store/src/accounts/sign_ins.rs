@@ -6,8 +6,8 @@ use sqlx::any::AnyRow;
 use tacit_base::error::Result;
 use tacit_base::id::{AccountId, SignInId};
 
-use crate::columns::Columns;
-use crate::query::{Execute, Fetch};
+use crate::database::columns::Columns;
+use crate::database::query::{Execute, Fetch};
 use crate::{Db, time, to_json};
 
 #[derive(Clone, Debug, Serialize)]

@@ -14,7 +14,7 @@ use tacit_base::id::{
     ModelCohortId, RuleVersionId, RunId, SignInId, SittingId, StudyId, TaskId, WorkbenchId,
 };
 
-use crate::failure::db_error;
+use crate::database::failure::db_error;
 use crate::{from_json, time};
 
 pub(crate) trait Columns {

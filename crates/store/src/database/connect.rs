@@ -9,14 +9,15 @@ use tacit_base::disk::sqlite_files;
 use tacit_base::disk::sqlite_files::SQLITE_FILE;
 use tacit_base::error::{Error, Remedy, Result};
 
-use crate::failure::db_error;
-use crate::location::{DatabaseLocation, sqlite_url};
-use crate::{Backend, Store, migrations};
+use crate::database::failure::db_error;
+use crate::database::location::{DatabaseLocation, sqlite_url};
+use crate::database::migrations;
+use crate::{Backend, Store};
 
-pub(super) const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; \
+pub(crate) const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; \
     PRAGMA synchronous = FULL; PRAGMA secure_delete = ON";
 /// A statement that changes many rows would otherwise keep their earlier state in a temporary file.
-pub(super) const SQLITE_WRITER_SETTINGS: &str = "PRAGMA temp_store = MEMORY";
+pub(crate) const SQLITE_WRITER_SETTINGS: &str = "PRAGMA temp_store = MEMORY";
 /// A process that is frozen or cut off must not hold its locks against all others.
 const POSTGRES_WRITER_SETTINGS: &str = "SET idle_in_transaction_session_timeout = '60s'";
 const LONGEST_PING: Duration = Duration::from_secs(2);

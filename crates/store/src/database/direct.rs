@@ -7,12 +7,12 @@ use sqlx::{AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Executor};
 use tacit_base::disk::sqlite_files::SQLITE_FILE;
 use tacit_base::error::{Error, Remedy, Result};
 
-use crate::failure::db_error;
-use crate::location::sqlite_url;
+use crate::database::failure::db_error;
+use crate::database::location::sqlite_url;
 use crate::{Backend, DatabaseLocation};
 
 /// Closed or dropped, it rolls back a transaction that is still open.
-pub(super) struct DirectConnection {
+pub(crate) struct DirectConnection {
     pub connection: AnyConnection,
     pub backend: Backend,
 }
@@ -97,7 +97,7 @@ impl DirectConnection {
 }
 
 /// A write past `ulimit -f` then fails as on a full disk. Unhandled, SIGXFSZ would end the process.
-pub(super) fn survive_file_size_limit() {
+pub(crate) fn survive_file_size_limit() {
     #[cfg(unix)]
     drop(tokio::signal::unix::signal(tokio::signal::unix::SignalKind::from_raw(25)));
 }

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use sqlx::Executor;
 use tacit_base::error::{Error, Result};
 
-use crate::failure::db_error;
-use crate::migrations::is_busy;
-use crate::{Backend, DatabaseLocation, Store, failure};
+use crate::database::failure;
+use crate::database::failure::db_error;
+use crate::database::migrations::is_busy;
+use crate::{Backend, DatabaseLocation, Store};
 
 pub const DISK_IS_FULL: &str = "the database's disk is full";
 

@@ -11,8 +11,8 @@ use tacit_base::error::{Error, Result};
 use tokio::sync::Mutex;
 use tokio::time::{sleep, timeout};
 
-use crate::connect::{SQLITE_SETTINGS, SQLITE_WRITER_SETTINGS};
-use crate::failure::db_error;
+use crate::database::connect::{SQLITE_SETTINGS, SQLITE_WRITER_SETTINGS};
+use crate::database::failure::db_error;
 use crate::{Backend, Store};
 
 /// Nobody can write while a try waits for readers, so it waits briefly and tries take turns.

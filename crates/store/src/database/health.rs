@@ -3,10 +3,11 @@
 use jiff::{SignedDuration, Timestamp};
 use tacit_base::error::{Error, Result};
 
-use crate::direct::DirectConnection;
-use crate::failure::db_error;
-use crate::query::{Execute, Fetch};
-use crate::{Backend, DatabaseLocation, Db, migrations, searchable};
+use crate::database::direct::DirectConnection;
+use crate::database::failure::db_error;
+use crate::database::migrations;
+use crate::database::query::{Execute, Fetch};
+use crate::{Backend, DatabaseLocation, Db, searchable};
 
 /// By then the process that made a challenge has gone.
 const CHALLENGE_LIFE: SignedDuration = SignedDuration::from_hours(1);
@@ -56,7 +57,7 @@ impl DirectConnection {
         })
     }
 
-    pub(super) async fn texts(&mut self, select: &'static str) -> Result<Vec<String>> {
+    pub(crate) async fn texts(&mut self, select: &'static str) -> Result<Vec<String>> {
         sqlx::query_scalar(select).fetch_all(&mut self.connection).await.map_err(db_error)
     }
 }

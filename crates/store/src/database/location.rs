@@ -17,7 +17,7 @@ pub enum DatabaseLocation {
 
 impl DatabaseLocation {
     /// Refuses a folder without a database, so that a mistyped one is not created.
-    pub(super) fn check_exists(&self) -> Result<()> {
+    pub(crate) fn check_exists(&self) -> Result<()> {
         match self {
             Self::Folder(folder) if !folder.join(SQLITE_FILE).exists() => {
                 Err(Error::not_found(format!("{} holds no Tacit database.", folder.display()))
@@ -28,7 +28,7 @@ impl DatabaseLocation {
     }
 }
 
-pub(super) fn sqlite_url(file: &Path) -> Result<String> {
+pub(crate) fn sqlite_url(file: &Path) -> Result<String> {
     let absolute = std::path::absolute(file).map_err(Error::at(file))?;
     let path = absolute.to_str().ok_or_else(|| {
         Error::invalid(format!("{} is not valid Unicode.", file.display()))

@@ -6,7 +6,7 @@ use sqlx::{Any, FromRow};
 use tacit_base::error::Result;
 
 use crate::Db;
-use crate::failure::db_error;
+use crate::database::failure::db_error;
 
 /// A query that gives rows.
 pub(crate) trait Fetch {

@@ -11,10 +11,10 @@ pub use source::TransferSource;
 use tacit_base::error::{Error, Result};
 pub use target::TransferTarget;
 
-use crate::direct::DirectConnection;
-use crate::failure::db_error;
-use crate::migrations::RECORD;
-pub use crate::migrations::known as known_migrations;
+use crate::database::direct::DirectConnection;
+use crate::database::failure::db_error;
+use crate::database::migrations::RECORD;
+pub use crate::database::migrations::known as known_migrations;
 
 /// A value for each column: null, a number or a text.
 pub type TransferRow = Vec<serde_json::Value>;

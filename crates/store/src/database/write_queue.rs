@@ -7,7 +7,7 @@ use futures_util::future::BoxFuture;
 use tacit_base::error::{Error, Result};
 use tokio::sync::{mpsc, oneshot};
 
-use crate::failure::db_error;
+use crate::database::failure::db_error;
 use crate::{Backend, Db, Store};
 
 /// Keeps a transaction short, as participants' answers wait for the same lock.

@@ -12,8 +12,8 @@ use tacit_base::error::Result;
 use tacit_base::id::{RunId, StudyId};
 use tacit_llm::ChatReply;
 
-use crate::failure::db_error;
-use crate::query::Execute;
+use crate::database::failure::db_error;
+use crate::database::query::Execute;
 use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Copy)]

@@ -6,8 +6,8 @@ use tacit_base::error::Result;
 use tacit_base::id::{SittingId, StudyId};
 use tacit_forms::sitting::Sitting;
 
-use crate::columns::Columns;
-use crate::query::{Execute, Fetch};
+use crate::database::columns::Columns;
+use crate::database::query::{Execute, Fetch};
 use crate::{Db, to_json};
 
 /// What a response is known again by. The migration explains the fields.

@@ -16,7 +16,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep_until, timeout};
 
 use crate::Store;
-use crate::sittings::LoadedSitting;
+use crate::fieldwork::sittings::LoadedSitting;
 
 /// Each size has statements of its own, and a connection keeps a hundred prepared.
 const MAX_BATCH_SIZE: usize = 32;
@@ -27,7 +27,7 @@ const SAVE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The task starts with the first page, and ends with the last clone of its store.
 #[derive(Clone, Default)]
-pub(super) struct PageBatcher(Arc<OnceLock<mpsc::UnboundedSender<SaveRequest>>>);
+pub(crate) struct PageBatcher(Arc<OnceLock<mpsc::UnboundedSender<SaveRequest>>>);
 
 type SheetUpdate = dyn Fn(&mut LoadedSitting) -> SubmitOutcome + Send + Sync;
 type SheetUpdateResult = (LoadedSitting, SubmitOutcome);

@@ -3,7 +3,7 @@
 use tacit_base::error::Result;
 use tacit_base::id::StudyId;
 
-use crate::query::Fetch;
+use crate::database::query::Fetch;
 use crate::{Db, searchable};
 
 impl Db {
@@ -42,6 +42,6 @@ impl Db {
 }
 
 /// As `person` is stored.
-pub(super) fn normalise_person(name: &str) -> String {
+pub(crate) fn normalise_person(name: &str) -> String {
     searchable(name).trim().to_lowercase()
 }

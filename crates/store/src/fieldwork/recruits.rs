@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use tacit_base::error::Result;
 use tacit_base::id::{CohortId, SittingId, StudyId};
 
-use crate::participant_lookup::normalise_person;
-use crate::query::{Execute, Fetch};
+use crate::database::query::{Execute, Fetch};
+use crate::fieldwork::participant_lookup::normalise_person;
 use crate::{Db, searchable};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use tacit_base::digest;
 use tacit_base::error::Result;
 use tacit_base::id::{SittingId, StudyId};
 
-use crate::query::{Execute, Fetch};
+use crate::database::query::{Execute, Fetch};
 use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use tacit_base::error::Result;
 use tacit_base::id::{CohortId, SittingId};
 
+use crate::database::query::{Execute, Fetch};
 use crate::deleting::SittingScope;
-use crate::query::{Execute, Fetch};
 use crate::{Db, time};
 
 impl Db {

@@ -9,10 +9,11 @@ use tacit_base::id::{CohortId, FormId};
 use tacit_forms::definition::CohortKind;
 use tacit_forms::sitting::Sitting;
 
-use crate::cohorts::StoredCohort;
-use crate::columns::Columns;
-use crate::query::Fetch;
-use crate::{Db, searchable, sittings};
+use crate::database::columns::Columns;
+use crate::database::query::Fetch;
+use crate::fieldwork::sittings;
+use crate::studies::cohorts::StoredCohort;
+use crate::{Db, searchable};
 
 /// Sittings that stand alike: on one page of one form, with the same checks failed and the same decision
 /// on inclusion. All drawn forms count as one.

@@ -12,11 +12,12 @@ use tacit_forms::definition::StudyState;
 use tacit_forms::form::{AnswerError, CorrectedChecks, Route, Sheet};
 use tacit_forms::sitting::{Review, Sitting};
 
-use crate::cohorts::StoredCohort;
-use crate::columns::Columns;
-use crate::forms::PublishedForm;
-use crate::query::{Execute, Fetch};
-use crate::{Backend, Db, cohorts, placeholders, searchable, to_json};
+use crate::database::columns::Columns;
+use crate::database::query::{Execute, Fetch};
+use crate::studies::cohorts;
+use crate::studies::cohorts::StoredCohort;
+use crate::studies::forms::PublishedForm;
+use crate::{Backend, Db, placeholders, searchable, to_json};
 
 /// How many sheets [`Db::sheets_after`] gives at a time.
 const BATCH: i64 = 500;
@@ -106,7 +107,7 @@ impl Db {
     }
 
     /// Of those tokens that are known, in any order. A damaged row is an error of its own.
-    pub(super) async fn load_sittings(&mut self, tokens: &[String]) -> Result<Vec<Result<LoadedSitting>>> {
+    pub(crate) async fn load_sittings(&mut self, tokens: &[String]) -> Result<Vec<Result<LoadedSitting>>> {
         if tokens.is_empty() {
             return Ok(Vec::new());
         }
@@ -160,7 +161,7 @@ impl Db {
     }
 
     /// As [`Db::lock_sitting`], but it waits for none, and gives the tokens of those that it got.
-    pub(super) async fn lock_free_sittings(&mut self, tokens: Vec<String>) -> Result<Vec<String>> {
+    pub(crate) async fn lock_free_sittings(&mut self, tokens: Vec<String>) -> Result<Vec<String>> {
         if self.backend == Backend::Sqlite {
             return Ok(tokens);
         }
@@ -195,7 +196,7 @@ impl Db {
         self.save_sittings(&[(sitting, sheet)]).await
     }
 
-    pub(super) async fn save_sittings(&mut self, sittings: &[(&Sitting, &Sheet)]) -> Result<()> {
+    pub(crate) async fn save_sittings(&mut self, sittings: &[(&Sitting, &Sheet)]) -> Result<()> {
         if sittings.is_empty() {
             return Ok(());
         }
@@ -248,11 +249,11 @@ fn loaded_sitting_from_row(row: &AnyRow, form: Arc<PublishedForm>) -> Result<Loa
     Ok(LoadedSitting { sitting, sheet, form, corrected_checks, cohort: cohorts::cohort(row)? })
 }
 
-pub(super) fn with_sheet(row: &AnyRow) -> Result<(Sitting, Sheet)> {
+pub(crate) fn with_sheet(row: &AnyRow) -> Result<(Sitting, Sheet)> {
     Ok((sitting(row)?, row.json("sheet")?))
 }
 
-pub(super) fn sitting(row: &AnyRow) -> Result<Sitting> {
+pub(crate) fn sitting(row: &AnyRow) -> Result<Sitting> {
     Ok(Sitting {
         id: row.read("id")?,
         cohort: row.read("cohort_id")?,

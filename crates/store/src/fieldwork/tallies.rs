@@ -8,8 +8,8 @@ use tacit_base::error::Result;
 use tacit_base::id::{CohortId, SittingId};
 use tacit_forms::adaptive::{CappedStoppingRule, ItemKey, ItemTally, SittingVotes, VoteNeed};
 
-use crate::cohorts::StoredCohort;
-use crate::query::{Execute, Fetch};
+use crate::database::query::{Execute, Fetch};
+use crate::studies::cohorts::StoredCohort;
 use crate::{Db, from_json, to_json};
 
 /// Rows in one statement.

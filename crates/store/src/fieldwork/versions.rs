@@ -7,8 +7,8 @@ use tacit_forms::form::{CorrectedChecks, Sheet};
 use tacit_forms::lineage::{ChangeDecisions, RecordedDecision};
 use tacit_forms::sitting::Sitting;
 
-use crate::query::{Execute, Fetch};
-use crate::sittings::with_sheet;
+use crate::database::query::{Execute, Fetch};
+use crate::fieldwork::sittings::with_sheet;
 use crate::{Backend, Db, from_json, to_json};
 
 impl Db {

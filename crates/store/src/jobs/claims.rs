@@ -6,7 +6,7 @@ use tacit_base::id::JobId;
 use tacit_llm::CallTally;
 
 use super::{Job, JobPolicy, JobState, lapsed_before};
-use crate::query::{Execute, Fetch};
+use crate::database::query::{Execute, Fetch};
 use crate::{Db, from_json, to_json};
 
 /// The right to work on a job, for as long as it is renewed.

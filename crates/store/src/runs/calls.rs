@@ -6,7 +6,7 @@ use tacit_base::error::Result;
 use tacit_base::id::RunId;
 use tacit_llm::{ChatReply, ChatRequest};
 
-use crate::query::{Execute, Fetch};
+use crate::database::query::{Execute, Fetch};
 use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -11,7 +11,7 @@ use tacit_items::graph::{Graph, GraphRun};
 use tacit_items::{extraction, graph};
 
 use super::{RunKind, RunSummary};
-use crate::query::{Execute, Fetch};
+use crate::database::query::{Execute, Fetch};
 use crate::{Db, from_json, to_json};
 
 /// A run of either kind, with its results. As JSON it is the run's file.

@@ -9,7 +9,7 @@ use tacit_base::error::Result;
 use tacit_base::id::{SittingId, StudyId};
 use tacit_forms::codes::{Code, CodeSlot, Codes};
 
-use crate::query::{Execute, Fetch};
+use crate::database::query::{Execute, Fetch};
 use crate::{Db, from_versioned_json, to_json};
 
 /// The version of a stored code's JSON.

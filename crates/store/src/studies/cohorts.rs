@@ -7,8 +7,8 @@ use tacit_base::id::{CohortId, StudyId};
 use tacit_base::text::names;
 use tacit_forms::definition::{Cohort, StudyState};
 
-use crate::columns::Columns;
-use crate::query::{Execute, Fetch};
+use crate::database::columns::Columns;
+use crate::database::query::{Execute, Fetch};
 use crate::{Db, searchable, studies, to_json};
 
 #[derive(Clone, Debug)]
@@ -107,7 +107,7 @@ impl Db {
     }
 }
 
-pub(super) fn cohort(row: &AnyRow) -> Result<StoredCohort> {
+pub(crate) fn cohort(row: &AnyRow) -> Result<StoredCohort> {
     Ok(StoredCohort {
         id: row.read("cohort_id")?,
         link: row.read("link")?,

@@ -10,7 +10,7 @@ use tacit_forms::compose::ComposedForm;
 use tacit_forms::form::{Form, FormKey, Originals, QuestionSubject, Selection, Spliced};
 use tacit_forms::lineage::{Lineage, QuestionMeaning};
 
-use crate::query::{Execute, Fetch};
+use crate::database::query::{Execute, Fetch};
 use crate::{Db, DbHandle, from_json, to_json};
 
 /// Bounds on memory. Drawn forms are kept apart, so that going through them all pushes out no published one.
@@ -41,7 +41,7 @@ pub struct FormEntry {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct FormCache {
+pub(crate) struct FormCache {
     published: FormMap,
     drawn: FormMap,
 }

@@ -5,7 +5,7 @@ use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 use tacit_items::item_table::ItemTable;
 
-use crate::query::{Execute, Fetch};
+use crate::database::query::{Execute, Fetch};
 use crate::{Backend, Db, from_json, searchable, to_json};
 
 impl Db {

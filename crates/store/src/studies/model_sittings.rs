@@ -8,8 +8,8 @@ use tacit_base::text::names;
 use tacit_forms::model_cohort::{FORMAT, ModelSheet, SittingRecipe};
 use tacit_llm::Exchange;
 
-use crate::columns::Columns;
-use crate::query::{Execute, Fetch};
+use crate::database::columns::Columns;
+use crate::database::query::{Execute, Fetch};
 use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Debug)]

@@ -6,7 +6,7 @@ use tacit_base::digest;
 use tacit_base::error::Result;
 use tacit_items::entailment::{Pair, Score, Scores};
 
-use crate::query::{Execute, Fetch};
+use crate::database::query::{Execute, Fetch};
 use crate::{Db, searchable};
 
 impl Db {

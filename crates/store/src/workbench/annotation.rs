@@ -2,7 +2,6 @@
 
 mod people;
 
-use crate::from_versioned_json;
 use std::collections::HashMap;
 
 use jiff::Timestamp;
@@ -16,9 +15,9 @@ use tacit_items::adjudication::{FORMAT, Ruling};
 use tacit_items::graph::Graph;
 
 pub use self::people::{AnnotationTask, Annotator, TaskStage};
-use crate::columns::Columns;
-use crate::query::{Execute, Fetch};
-use crate::{Db, from_json, searchable, to_json};
+use crate::database::columns::Columns;
+use crate::database::query::{Execute, Fetch};
+use crate::{Db, from_json, from_versioned_json, searchable, to_json};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct AnnotationStudy {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use tacit_base::error::{Error, Result};
 use tacit_base::id::RuleVersionId;
 
-use crate::query::Fetch;
+use crate::database::query::Fetch;
 use crate::{Db, from_json, searchable, to_json};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

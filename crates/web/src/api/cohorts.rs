@@ -5,13 +5,13 @@ use actix_web::http::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tacit_app::accounts::Role;
-use tacit_app::studies::payments::PaymentList;
-use tacit_app::studies::{cohorts, invitations, payments};
+use tacit_app::studies::fieldwork::payments::PaymentList;
+use tacit_app::studies::fieldwork::{cohorts, invitations, payments};
 use tacit_base::error::{Error, Result};
 use tacit_files::tabular::InputFile;
 use tacit_forms::definition::Cohort;
-use tacit_store::cohorts::StoredCohort;
 use tacit_store::studies::Study;
+use tacit_store::studies::cohorts::StoredCohort;
 
 use super::call::{ApiRequest, ApiResult, created, reply, typed};
 use super::drafts::{DraftPatch, merged};

@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 use tacit_app::accounts::Role;
-use tacit_app::studies::export::ExportOptions;
-use tacit_app::studies::reporting::ReportRequest;
+use tacit_app::studies::results::export::ExportOptions;
+use tacit_app::studies::results::reporting::ReportRequest;
 use tacit_base::error::Result;
 use tacit_files::tabular::write::TableFormat;
 use tacit_store::studies::Study;

@@ -135,7 +135,8 @@ async fn handle(route: &ApiRoute, call: ApiRequest, study: Option<&str>) -> ApiR
     let requester = call.requester();
     let response = (route.handler)(call).await?;
     if let Some(file) = downloads::name_to_log(&response) {
-        studies::downloads::record(&requester.store, requester.actor(), study, &file, requester.now).await?;
+        studies::results::downloads::record(&requester.store, requester.actor(), study, &file, requester.now)
+            .await?;
     }
     Ok(response)
 }

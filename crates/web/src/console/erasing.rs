@@ -4,8 +4,8 @@
 use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::accounts::Role;
-use tacit_app::studies::deleting::StudyContents;
-use tacit_app::studies::{erasing, removal};
+use tacit_app::studies::erasure::deleting::StudyContents;
+use tacit_app::studies::erasure::{erasing, removal};
 use tacit_base::error::{ErrorKind, Result};
 use tacit_base::text::words::listed;
 use tacit_store::DeletionTraces;

@@ -8,7 +8,7 @@ use actix_web::{FromRequest, HttpRequest, HttpResponse, Route, web};
 use futures_util::future::LocalBoxFuture;
 use tacit_app::accounts::{Account, Actor, Rank, Role, members};
 use tacit_app::studies;
-use tacit_app::studies::catalogue;
+use tacit_app::studies::design::catalogue;
 use tacit_base::error::{Error, Result};
 
 use super::form::FormState;
@@ -208,7 +208,8 @@ async fn log_download(
 ) -> Result<()> {
     let Some(file) = downloads::name_to_log(response) else { return Ok(()) };
     let account = request.signed_in().ok_or_else(|| Error::internal("a download by nobody"))?;
-    studies::downloads::record(request.store(), Actor::Account(account), study, &file, request.now).await
+    studies::results::downloads::record(request.store(), Actor::Account(account), study, &file, request.now)
+        .await
 }
 
 /// Asks to sign in, without losing what was typed.

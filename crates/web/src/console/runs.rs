@@ -3,6 +3,7 @@
 mod context;
 mod correction_chains;
 mod deleting;
+pub(super) mod graphs;
 mod overview;
 pub(super) mod spending;
 mod starting;
@@ -16,10 +17,10 @@ use tacit_app::{jobs, pipelines};
 use tacit_base::error::{ErrorKind, Result};
 
 use super::form::FormState;
-use super::graphs::json_file;
 use super::remedies;
 use super::request::ConsoleRequest;
 use super::router::ConsoleRouter;
+use super::runs::graphs::json_file;
 
 pub fn routes(table: &mut ConsoleRouter) {
     table

@@ -1,14 +1,32 @@
 //! The list of studies, and making a new one or a copy.
 
+pub(super) mod coding;
+pub(super) mod cohorts;
+pub(super) mod contexts;
+pub(super) mod data;
+pub(super) mod design;
+pub(super) mod forms;
+pub(super) mod items;
+pub(super) mod members;
+pub(super) mod overview;
+pub(super) mod planning;
+pub(super) mod readiness;
 pub mod rule_choice;
+pub(super) mod screening;
+pub(super) mod sit;
+pub(super) mod sittings;
+pub(super) mod tasks;
+pub(super) mod versions;
+pub(super) mod wording;
 
 use actix_web::HttpResponse;
 use actix_web::http::StatusCode;
 use serde_json::json;
 use tacit_app::accounts::{Rank, Role};
-use tacit_app::studies::built_in::BuiltInTemplate;
-use tacit_app::studies::catalogue::{MemberStudies, StudySource};
-use tacit_app::studies::{built_in, catalogue, drafting, editing, publishing, sources};
+use tacit_app::studies::design::built_in::BuiltInTemplate;
+use tacit_app::studies::design::catalogue::{MemberStudies, StudySource};
+use tacit_app::studies::design::{built_in, catalogue, drafting, editing, sources};
+use tacit_app::studies::versions::publishing;
 use tacit_base::error::Result;
 use tacit_forms::definition::{BUILT_IN_RULES, MAX_TITLE_CHARS, RuleChoice, SourceKind};
 use tacit_store::Store;
@@ -16,7 +34,6 @@ use tacit_store::studies::Study;
 
 use super::form::FormState;
 use super::router::ConsoleRouter;
-use super::tasks;
 use crate::console::request::{ConsoleRequest, StudyRequest};
 use crate::downloads::download;
 

@@ -1,5 +1,7 @@
 //! Making workbenches, and the page that holds the editor.
 
+pub(super) mod annotation;
+pub(super) mod rules;
 mod starting;
 
 use actix_web::HttpResponse;

@@ -5,8 +5,8 @@
 
 use actix_web::{HttpRequest, HttpResponse};
 use jiff::SignedDuration;
-use tacit_app::studies::entry;
-use tacit_app::studies::entry::EntryPoint;
+use tacit_app::studies::fieldwork::entry;
+use tacit_app::studies::fieldwork::entry::EntryPoint;
 use tacit_base::error::Result;
 use tacit_forms::definition::EntryMethod;
 use tacit_forms::sitting::Sitting;

@@ -6,14 +6,14 @@ use actix_web::http::StatusCode;
 use actix_web::{HttpRequest, HttpResponse, web};
 use jiff::Timestamp;
 use serde::Serialize;
-use tacit_app::studies::admission::{Admission, EntryRefusal};
-use tacit_app::studies::entry::EntryPoint;
-use tacit_app::studies::{entry, recruitment};
+use tacit_app::studies::fieldwork::admission::{Admission, EntryRefusal};
+use tacit_app::studies::fieldwork::entry::EntryPoint;
+use tacit_app::studies::fieldwork::{entry, recruitment};
 use tacit_base::error::{Error, Result};
 use tacit_base::secret;
 use tacit_forms::definition::EntryMethod;
 use tacit_forms::form::Answers;
-use tacit_store::recruits::Recruit;
+use tacit_store::fieldwork::recruits::Recruit;
 
 use super::arrival::EntryRequest;
 use super::frame::{Notice, PageLayout};

@@ -3,8 +3,8 @@
 use actix_web::http::StatusCode;
 use actix_web::{HttpRequest, web};
 use jiff::Timestamp;
-use tacit_app::studies::answering;
-use tacit_app::studies::answering::{LoadedSitting, SittingStage};
+use tacit_app::studies::fieldwork::answering;
+use tacit_app::studies::fieldwork::answering::{LoadedSitting, SittingStage};
 use tacit_base::error::Result;
 use tacit_forms::definition::EntryMethod;
 

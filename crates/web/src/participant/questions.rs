@@ -7,8 +7,8 @@ use actix_web::http::{StatusCode, header};
 use actix_web::{HttpRequest, HttpResponse, web};
 use jiff::Timestamp;
 use serde_json::json;
-use tacit_app::studies::answering;
-use tacit_app::studies::answering::{LoadedSitting, SittingStage};
+use tacit_app::studies::fieldwork::answering;
+use tacit_app::studies::fieldwork::answering::{LoadedSitting, SittingStage};
 use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_forms::form::{Input, PostedPage, SubmitOutcome};
 

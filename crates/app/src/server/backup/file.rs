@@ -13,14 +13,13 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, BufWriter, Read, Seek, Write};
 use std::path::Path;
-use tacit_base::format_version;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use tacit_base::digest;
 use tacit_base::error::{Error, Result};
-use tacit_store::transfer::{TableSchema, TransferRow};
+use tacit_base::{digest, format_version};
+use tacit_store::database::transfer::{TableSchema, TransferRow};
 
 use super::fingerprint::Fingerprint;
 

@@ -11,12 +11,12 @@ use tacit_forms::model_cohort::{ModelAnswer, ModelCohort, ModelSheet, ReplyUsage
 use tacit_forms::observations::Standing;
 use tacit_llm::Usage;
 use tacit_store::Store;
-use tacit_store::forms::PublishedForm;
 use tacit_store::jobs::JobSubject;
-use tacit_store::model_sittings::{ModelSitting, StoredModelCohort};
+use tacit_store::studies::forms::PublishedForm;
+use tacit_store::studies::model_sittings::{ModelSitting, StoredModelCohort};
 
 /// One model's sample of one form.
-pub(super) struct LoadedModelSitting<'a> {
+pub(crate) struct LoadedModelSitting<'a> {
     pub cohort: &'a StoredModelCohort,
     pub sitting: &'a ModelSitting,
     pub sheet: &'a ModelSheet,
@@ -25,7 +25,7 @@ pub(super) struct LoadedModelSitting<'a> {
 }
 
 /// Parts `names` into the model cohorts that they name, and the rest.
-pub(super) async fn named(
+pub(crate) async fn named(
     store: &Store,
     study: StudyId,
     names: &[String],
@@ -38,7 +38,7 @@ pub(super) async fn named(
 }
 
 /// Visits every sitting of `cohorts`, cohort by cohort and sample by sample.
-pub(super) async fn each(
+pub(crate) async fn each(
     store: &Store,
     cohorts: &[StoredModelCohort],
     mut visit: impl FnMut(LoadedModelSitting<'_>) -> Result<()>,
@@ -56,7 +56,7 @@ pub(super) async fn each(
 }
 
 /// `item_of` gives the item behind a form's question, and what the question now means.
-pub(super) async fn observe<'a>(
+pub(crate) async fn observe<'a>(
     store: &Store,
     stored: &StoredModelCohort,
     item_of: impl Fn(FormId, &str) -> Option<(u32, QuestionMeaning<'a>)>,

@@ -8,13 +8,13 @@ use tacit_base::id::{FormId, SittingId, StudyId};
 use tacit_forms::form::{Route, Sheet};
 use tacit_forms::observations::Standing;
 use tacit_forms::sitting::Sitting;
-use tacit_store::cohorts::StoredCohort;
-use tacit_store::forms::PublishedForm;
+use tacit_store::studies::cohorts::StoredCohort;
+use tacit_store::studies::forms::PublishedForm;
 use tacit_store::{Db, Store};
 
-pub(super) type Forms = BTreeMap<FormId, Arc<PublishedForm>>;
+pub(crate) type Forms = BTreeMap<FormId, Arc<PublishedForm>>;
 
-pub(super) struct AnsweredSitting<'a> {
+pub(crate) struct AnsweredSitting<'a> {
     pub cohort: &'a StoredCohort,
     pub sitting: &'a Sitting,
     pub sheet: &'a Sheet,
@@ -22,7 +22,7 @@ pub(super) struct AnsweredSitting<'a> {
 }
 
 /// Visits every sitting of `cohorts`, cohort by cohort and oldest first.
-pub(super) async fn each(
+pub(crate) async fn each(
     store: &Store,
     cohorts: &[StoredCohort],
     mut callback: impl FnMut(AnsweredSitting<'_>) -> Result<()>,
@@ -49,7 +49,7 @@ pub(super) async fn each(
 }
 
 /// As [`each`], but in the order of the names that `name` gives, which takes a query for each sitting.
-pub(super) async fn each_by_name(
+pub(crate) async fn each_by_name(
     store: &Store,
     cohorts: &[StoredCohort],
     name: impl Fn(&Sitting) -> String,
@@ -71,7 +71,7 @@ pub(super) async fn each_by_name(
 }
 
 /// The cohorts called `names`, or with no names all those of the study that `by_default` accepts.
-pub(super) async fn cohorts(
+pub(crate) async fn cohorts(
     store: &Store,
     study: StudyId,
     names: &[String],
@@ -89,7 +89,7 @@ pub(super) async fn cohorts(
 }
 
 /// The forms of the study's versions up to the `last`, by id.
-pub(super) async fn forms(db: &mut Db, study: StudyId, last: i64) -> Result<Forms> {
+pub(crate) async fn forms(db: &mut Db, study: StudyId, last: i64) -> Result<Forms> {
     let mut forms = Forms::new();
     for entry in db.forms(study).await?.into_iter().filter(|entry| entry.version <= last) {
         forms.insert(entry.id, db.form(entry.id).await?);

@@ -133,7 +133,7 @@ impl BuiltInTemplate {
         context.insert("form", self);
         context.insert("template", &toml::Value::from(template).to_string());
         context.insert("per_form", &per_form);
-        tera::Tera::one_off(include_str!("../../../../templates/study.toml"), &context, false)
+        tera::Tera::one_off(include_str!("../../../../../templates/study.toml"), &context, false)
             .map_err(Error::internal)
     }
 }
@@ -141,7 +141,7 @@ impl BuiltInTemplate {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::studies::drafting;
+    use crate::studies::design::drafting;
 
     #[test]
     fn every_built_in_form_starts_a_study_whose_plan_knows_what_it_asks() {

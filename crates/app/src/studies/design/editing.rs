@@ -111,7 +111,7 @@ pub fn edit_conflict() -> Error {
 }
 
 /// As [`edit`], for a change that comes from a study's `file`.
-pub(super) async fn edit_from(
+pub(crate) async fn edit_from(
     store: &Store,
     actor: Actor<'_>,
     study: &Study,
@@ -139,7 +139,7 @@ pub(super) async fn edit_from(
 }
 
 /// Locks the study, and changes its draft as it then is.
-pub(super) async fn apply(
+pub(crate) async fn apply(
     db: &mut Db,
     study: &Study,
     file: Option<&FileOrigin>,
@@ -166,7 +166,7 @@ async fn insert(db: &mut Db, draft: &Draft, file: Option<&FileOrigin>, now: Time
 }
 
 /// The command line has no account, so its studies have no owner.
-pub(super) async fn make_owner(db: &mut Db, actor: Actor<'_>, study: &Study, now: Timestamp) -> Result<()> {
+pub(crate) async fn make_owner(db: &mut Db, actor: Actor<'_>, study: &Study, now: Timestamp) -> Result<()> {
     let Some(account) = actor.account() else { return Ok(()) };
     db.set_role(study.id, account.id, Some(Role::Owner)).await?;
     actor.record(db, Some(&study.name), &format!("made {} an owner", account.email), now).await
@@ -182,7 +182,7 @@ fn creation_in_words(Draft { definition, .. }: &Draft) -> String {
 }
 
 /// `file` is where the draft was read from. The study must be locked.
-pub(super) async fn replace(
+pub(crate) async fn replace(
     db: &mut Db,
     study: StudyId,
     before: Option<&Draft>,

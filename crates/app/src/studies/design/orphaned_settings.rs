@@ -71,7 +71,7 @@ pub async fn reconcile(store: &Store, draft: &mut Draft) -> Result<()> {
 }
 
 /// As [`reconcile`], with the sources at hand. Fails if they do not fit the template.
-pub(super) fn reconcile_with(draft: &mut Draft, sources: &[ItemSource]) -> Result<()> {
+pub(crate) fn reconcile_with(draft: &mut Draft, sources: &[ItemSource]) -> Result<()> {
     settle_instructions(draft)?;
     let template = drafting::template(draft)?;
     let mut ids = BTreeSet::new();

@@ -53,8 +53,8 @@ fn files() -> Result<Vec<(String, String)>> {
     }
 
     let mut files = vec![
-        ("README.md".to_owned(), include_str!("../../../../templates/init/README.md").to_owned()),
-        (".gitignore".to_owned(), include_str!("../../../../templates/init/gitignore").to_owned()),
+        ("README.md".to_owned(), include_str!("../../../../../templates/init/README.md").to_owned()),
+        (".gitignore".to_owned(), include_str!("../../../../../templates/init/gitignore").to_owned()),
         ("study.toml".to_owned(), study),
         ("rules/relations.toml".to_owned(), Rules::BUILT_IN.to_owned()),
     ];

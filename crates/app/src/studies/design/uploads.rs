@@ -51,7 +51,7 @@ pub async fn upload_ratings(
 }
 
 /// Stores a table until a study is made of it, or for a day.
-pub(super) async fn keep(store: &Store, table: ItemTable, now: Timestamp) -> Result<StoredTable> {
+pub(crate) async fn keep(store: &Store, table: ItemTable, now: Timestamp) -> Result<StoredTable> {
     let mut db = store.write().await?;
     db.delete_unclaimed_item_tables(now.checked_sub(UNCLAIMED_FOR).map_err(Error::internal)?).await?;
     let digest = db.insert_item_table(&table, now).await?;
@@ -70,7 +70,7 @@ pub async fn load_table(store: &Store, draft: &Draft) -> Result<StoredTable> {
 }
 
 /// Deletes an upload. Of two who try at once, one is told that it is gone.
-pub(super) async fn take(store: &Store, digest: &str) -> Result<()> {
+pub(crate) async fn take(store: &Store, digest: &str) -> Result<()> {
     let mut db = store.write().await?;
     match db.lock_item_tables().await?.into_iter().find(|(stored, _)| stored == digest) {
         Some((_, false)) => db.delete_item_table(digest).await?,

@@ -14,8 +14,9 @@ use tacit_store::studies::Study;
 use tacit_store::{Db, DeletionTraces, Store};
 
 use self::reasons::IdMatcher;
-use super::{adaptive, participant_lookup, screening};
 use crate::accounts::{Actor, Rank, Role};
+use crate::studies::fieldwork::adaptive;
+use crate::studies::participants::{participant_lookup, screening};
 
 /// What a study holds of one person.
 #[derive(Debug, Serialize)]
@@ -220,6 +221,6 @@ impl PurgeResult {
 }
 
 /// For a study that is being deleted: no reason about any of its participants stays in the audit log.
-pub(super) async fn erase_logged_reasons(db: &mut Db, study: &Study) -> Result<()> {
+pub(crate) async fn erase_logged_reasons(db: &mut Db, study: &Study) -> Result<()> {
     reasons::redact(db, study, &IdMatcher::default(), |_| true).await
 }

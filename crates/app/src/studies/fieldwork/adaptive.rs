@@ -12,14 +12,14 @@ use tacit_forms::adaptive::{CappedStoppingRule, FormLength, ItemTally, SPARE_TUR
 use tacit_forms::definition::AdaptiveSettings;
 use tacit_forms::lineage::Lineage;
 use tacit_forms::observations::Standing;
-use tacit_store::cohorts::StoredCohort;
-use tacit_store::forms::{PublishedForm, originals};
-use tacit_store::tallies::StaleSitting;
+use tacit_store::fieldwork::tallies::StaleSitting;
+use tacit_store::studies::cohorts::StoredCohort;
+use tacit_store::studies::forms::{PublishedForm, originals};
 use tacit_store::{Db, Store};
 
 use super::admission::EntryRefusal;
-use super::drafting;
-use super::history::History;
+use crate::studies::design::drafting;
+use crate::studies::versions::history::History;
 
 /// Of the stored tally.
 const FORMAT: u32 = 1;
@@ -27,7 +27,7 @@ const FORMAT: u32 = 1;
 const BATCH: usize = 500;
 
 /// How long the cohort's forms are drawn. `None` if it is not adaptive, or if there is no item to settle.
-pub(super) fn length(cohort: &StoredCohort, longest: &PublishedForm) -> Option<FormLength> {
+pub(crate) fn length(cohort: &StoredCohort, longest: &PublishedForm) -> Option<FormLength> {
     FormLength::estimate(&longest.form, &longest.key, cohort.settings.adaptive?.items_per_form)
 }
 
@@ -48,7 +48,7 @@ pub async fn refresh(store: &Store, cohort: &StoredCohort, now: Timestamp) -> Re
 }
 
 /// Why nobody new is needed, if so.
-pub(super) async fn refusal(
+pub(crate) async fn refusal(
     store: &Store,
     cohort: &StoredCohort,
     now: Timestamp,
@@ -58,7 +58,7 @@ pub(super) async fn refusal(
 }
 
 /// Stores a form for one new sitting, and gives its id. The study must be locked.
-pub(super) async fn draw(
+pub(crate) async fn draw(
     db: &mut Db,
     cohort: &StoredCohort,
     length: FormLength,
@@ -79,7 +79,7 @@ pub(super) async fn draw(
 }
 
 /// Takes in every sitting that is due, and gives the cohort as it now is. The study must be locked.
-pub(super) async fn update_tally(db: &mut Db, cohort: CohortId, now: Timestamp) -> Result<StoredCohort> {
+pub(crate) async fn update_tally(db: &mut Db, cohort: CohortId, now: Timestamp) -> Result<StoredCohort> {
     // Another server may have changed the settings since the caller read them.
     let cohort = db.cohort(cohort).await?;
     let Some(adaptive) = cohort.settings.adaptive else { return Ok(cohort) };

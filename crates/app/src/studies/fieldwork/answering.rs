@@ -6,8 +6,8 @@ use tacit_forms::definition::EntryMethod;
 use tacit_forms::form::{CorrectedChecks, PostedPage, Route, Sheet, SubmitOutcome};
 use tacit_forms::sitting::Sitting;
 use tacit_store::Store;
-use tacit_store::forms::PublishedForm;
-pub use tacit_store::sittings::{LoadedSitting, SittingStage};
+pub use tacit_store::fieldwork::sittings::{LoadedSitting, SittingStage};
+use tacit_store::studies::forms::PublishedForm;
 
 use super::{adaptive, recruitment};
 
@@ -106,7 +106,7 @@ pub async fn return_url(store: &Store, loaded: &LoadedSitting) -> Result<Option<
 }
 
 /// Submits a single page, and brings the sitting up to date with its sheet.
-pub(super) fn apply(
+pub(crate) fn apply(
     sitting: &mut Sitting,
     sheet: &mut Sheet,
     (form, corrected): (&PublishedForm, &CorrectedChecks),

@@ -4,14 +4,15 @@ use jiff::Timestamp;
 use tacit_base::error::Result;
 use tacit_forms::definition::{Cohort, CohortKind, Draft};
 use tacit_store::Store;
-use tacit_store::cohorts::StoredCohort;
 use tacit_store::studies::Study;
+use tacit_store::studies::cohorts::StoredCohort;
 
-use super::editing::DraftChange;
 use super::payments::Payment;
 use super::simulation::SimulationSummary;
-use super::{editing, payments, simulation};
+use super::{payments, simulation};
 use crate::accounts::{Actor, Role};
+use crate::studies::design::editing;
+use crate::studies::design::editing::DraftChange;
 
 /// How far a cohort has come.
 pub struct CohortOverview {

@@ -12,14 +12,14 @@ use tacit_forms::definition::Cohort;
 use tacit_forms::observations::Standing;
 use tacit_stats::median;
 use tacit_store::Store;
-use tacit_store::cohorts::StoredCohort;
-use tacit_store::forms::PublishedForm;
-use tacit_store::sitting_queries::SittingGroup;
+use tacit_store::fieldwork::sitting_queries::SittingGroup;
 use tacit_store::studies::Study;
+use tacit_store::studies::cohorts::StoredCohort;
+use tacit_store::studies::forms::PublishedForm;
 
 pub use self::adaptive::AdaptiveProgress;
-use super::sheets;
-use super::sheets::Forms;
+use crate::studies::answers::sheets;
+use crate::studies::answers::sheets::Forms;
 
 /// A check is doubtful when this share, and this many, of the people who passed all their others fail it.
 const DOUBTFUL_SHARE: f64 = 0.2;

@@ -9,9 +9,9 @@ use tacit_base::{digest, secret};
 use tacit_forms::definition::{CohortKind, EntryMethod, StudyState};
 use tacit_forms::form;
 use tacit_forms::sitting::{Review, Sitting};
-use tacit_store::cohorts::{PlaceCounts, StoredCohort};
-use tacit_store::forms::{FormEntry, PublishedForm};
-use tacit_store::recruits::Recruit;
+use tacit_store::fieldwork::recruits::Recruit;
+use tacit_store::studies::cohorts::{PlaceCounts, StoredCohort};
+use tacit_store::studies::forms::{FormEntry, PublishedForm};
 use tacit_store::{Db, Store};
 
 use super::admission::{Admission, EntryRefusal};
@@ -152,7 +152,7 @@ fn stored_key(entry_point: &EntryPoint, recruit: Option<&Recruit>, entry_key: &s
 
 /// Stores a new sitting on a form drawn for it, or in a cohort that is not adaptive on the form that has the
 /// fewest places held. The study must be locked.
-pub(super) async fn begin(
+pub(crate) async fn begin(
     db: &mut Db,
     cohort: &StoredCohort,
     places: &[PlaceCounts],
@@ -241,7 +241,7 @@ pub fn consent_version(consent: &str) -> String {
     digest::sha256_hex(consent).chars().take(12).collect()
 }
 
-pub(super) async fn current_forms(db: &mut Db, study: StudyId, version: i64) -> Result<Vec<FormEntry>> {
+pub(crate) async fn current_forms(db: &mut Db, study: StudyId, version: i64) -> Result<Vec<FormEntry>> {
     let mut forms = db.forms(study).await?;
     forms.retain(|form| form.version == version);
     Ok(forms)

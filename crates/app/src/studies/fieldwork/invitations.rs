@@ -9,7 +9,7 @@ use tacit_files::tabular::InputFile;
 use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
 use tacit_forms::definition::EntryMethod;
 use tacit_store::Store;
-use tacit_store::recruits::Invitation;
+use tacit_store::fieldwork::recruits::Invitation;
 use tacit_store::studies::Study;
 
 use super::recruitment;

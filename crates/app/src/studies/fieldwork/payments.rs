@@ -53,7 +53,7 @@ pub async fn download(
     Ok(payments)
 }
 
-pub(super) async fn of_cohort(store: &Store, study: StudyId, cohort: &str) -> Result<Vec<Payment>> {
+pub(crate) async fn of_cohort(store: &Store, study: StudyId, cohort: &str) -> Result<Vec<Payment>> {
     let mut db = store.read().await?;
     let cohort = db.cohort_named(study, cohort).await?;
     let settings = &cohort.settings;

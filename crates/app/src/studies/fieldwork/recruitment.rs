@@ -1,7 +1,7 @@
 //! What Prolific, SONA and other crowds send with a participant, and where they want them back.
 
 use tacit_forms::definition::{Cohort, EntryMethod};
-use tacit_store::recruits::Recruit;
+use tacit_store::fieldwork::recruits::Recruit;
 
 pub const MAX_ID_CHARS: usize = 254;
 /// Prolific's submission id. Unlike a participant's id, no other researcher knows it.

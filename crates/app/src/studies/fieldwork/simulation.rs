@@ -15,8 +15,8 @@ use tacit_base::id::StudyId;
 use tacit_base::text::words::grouped;
 use tacit_base::{digest, secret};
 use tacit_forms::definition::{Cohort, CohortKind, Draft, EntryMethod};
-use tacit_store::cohorts::StoredCohort;
 use tacit_store::studies::Study;
+use tacit_store::studies::cohorts::StoredCohort;
 use tacit_store::{Db, Store};
 
 use self::arrivals::Arrivals;
@@ -25,9 +25,10 @@ use self::participant::SimulatedParticipant;
 pub use self::summary::{SimulationSummary, summary};
 use self::truth::GroundTruth;
 use super::admission::EntryRefusal;
-use super::{editing, entry};
+use super::entry;
 use crate::accounts;
 use crate::accounts::{Actor, Role};
+use crate::studies::design::editing;
 
 pub const MAX_PARTICIPANTS: usize = 100_000;
 /// Participants to a transaction, which is all that an interruption loses.
@@ -139,7 +140,7 @@ pub async fn rehearse(
     fill(store, study.id, cohort, participants, crowd, now).await
 }
 
-pub(super) async fn fill(
+pub(crate) async fn fill(
     store: &Store,
     study: StudyId,
     cohort: &str,

@@ -9,8 +9,8 @@ use tacit_base::text::names;
 use tacit_base::text::words::first_few;
 use tacit_files::survey::Survey;
 use tacit_store::Store;
-use tacit_store::forms::PublishedForm;
 use tacit_store::studies::Study;
+use tacit_store::studies::forms::PublishedForm;
 
 use super::corrections::ResolvedCorrections;
 use super::matching;

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use tacit_files::survey::{ResponseState, SurveyTool, could_be_one_moment};
-use tacit_store::imports::{ImportedResponse, ResponseFingerprint};
+use tacit_store::fieldwork::imports::{ImportedResponse, ResponseFingerprint};
 
 use super::entries::ParsedResponse;
 

@@ -10,15 +10,15 @@ use tacit_forms::definition;
 use tacit_forms::definition::ExtraSection;
 use tacit_forms::form::{Answers, CorrectedChecks, Input, Route, Sheet};
 use tacit_forms::sitting::Sitting;
-use tacit_store::forms::PublishedForm;
-use tacit_store::imports::ResponseFingerprint;
-use tacit_store::recruits::Recruit;
+use tacit_store::fieldwork::imports::ResponseFingerprint;
+use tacit_store::fieldwork::recruits::Recruit;
+use tacit_store::studies::forms::PublishedForm;
 use unicode_normalization::UnicodeNormalization;
 
 use super::matching::ColumnMatch;
 use super::targets::{ColumnTarget, ColumnTargets};
 use super::values::ValueMap;
-use crate::studies::recruitment;
+use crate::studies::fieldwork::recruitment;
 
 /// What people and tools write where an id is asked for and there is none.
 const NO_ID: [&str; 6] = ["", "anonymous", "na", "none", "no", "null"];

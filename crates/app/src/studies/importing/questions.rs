@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use tacit_forms::form::Input;
-use tacit_store::forms::PublishedForm;
+use tacit_store::studies::forms::PublishedForm;
 
 use super::targets::{ColumnTarget, ColumnTargets, TargetKind};
 

@@ -22,8 +22,8 @@ use self::questions::StudyQuestions;
 use self::saving::RatingBatch;
 use self::texts::RowTexts;
 use crate::accounts::{Actor, Role};
-use crate::studies::uploads;
-use crate::studies::uploads::StoredTable;
+use crate::studies::design::uploads;
+use crate::studies::design::uploads::StoredTable;
 
 /// What sittings say they were imported from.
 const TOOL: &str = "a table of ratings";

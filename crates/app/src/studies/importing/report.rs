@@ -8,7 +8,7 @@ use tacit_base::text::words::{counted, first_few, quoted};
 use tacit_files::survey::{ResponseState, Survey, SurveyColumn, SurveyResponse, SurveyTool};
 use tacit_forms::definition::ExtraSection;
 use tacit_forms::form::{ATTENTION, MAX_TEXT_CHARS};
-use tacit_store::forms::PublishedForm;
+use tacit_store::studies::forms::PublishedForm;
 
 use super::deduplication::ResponseStatus;
 use super::entries::ParsedResponse;

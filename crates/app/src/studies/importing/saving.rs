@@ -12,9 +12,9 @@ use tacit_files::survey::{ResponseState, Survey};
 use tacit_forms::definition;
 use tacit_forms::definition::{Cohort, CohortKind, ExtraSection};
 use tacit_forms::sitting::Sitting;
-use tacit_store::cohorts::StoredCohort;
-use tacit_store::forms::PublishedForm;
 use tacit_store::studies::Study;
+use tacit_store::studies::cohorts::StoredCohort;
+use tacit_store::studies::forms::PublishedForm;
 use tacit_store::{Db, Store};
 
 use super::deduplication;
@@ -22,8 +22,8 @@ use super::deduplication::{Destination, ResponseStatus};
 use super::entries::ParsedResponse;
 use super::report::SurveyImportReport;
 use crate::accounts::Actor;
-use crate::studies::editing;
-use crate::studies::entry::new_sitting;
+use crate::studies::design::editing;
+use crate::studies::fieldwork::entry::new_sitting;
 
 /// One file's responses to one form.
 pub struct ResponseBatch<'a> {

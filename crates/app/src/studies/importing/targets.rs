@@ -1,7 +1,7 @@
 //! What a column can hold: the answers to one of a form's questions, or to a whole checklist.
 
 use tacit_forms::form::{Block, Choice, Input, Page, Question, QuestionSubject, Stimulus};
-use tacit_store::forms::PublishedForm;
+use tacit_store::studies::forms::PublishedForm;
 
 use super::words::{NormalisedText, Phrase, Phrases};
 

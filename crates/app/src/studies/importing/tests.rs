@@ -14,7 +14,9 @@ use tacit_store::Store;
 
 use super::{Corrections, SurveyImportReport, SurveyImportRequest};
 use crate::accounts::Actor;
-use crate::studies::{drafting, export, publishing};
+use crate::studies::design::drafting;
+use crate::studies::results::export;
+use crate::studies::versions::publishing;
 use crate::{assets, pipelines};
 
 const STUDY: &str = "demo";

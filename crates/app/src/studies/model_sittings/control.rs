@@ -6,13 +6,14 @@ use tacit_llm::config::Config;
 use tacit_llm::{Exchange, ModelConfig};
 use tacit_store::Store;
 use tacit_store::jobs::JobSubject;
-use tacit_store::model_sittings::StoredModelCohort;
 use tacit_store::runs::RunCall;
+use tacit_store::studies::model_sittings::StoredModelCohort;
 
 use super::enrolment::{EnrolmentPlan, store_sittings};
 use super::fill_forms;
-use crate::accounts::{self, Actor, Role};
-use crate::jobs::{self, Foreground, JobOptions, JobRequest, Lease, Submission};
+use crate::accounts::{Actor, Role};
+use crate::jobs::{Foreground, JobOptions, JobRequest, Lease, Submission};
+use crate::{accounts, jobs};
 
 /// Stores the plan's sittings, unanswered, and gives the cohort's name.
 pub async fn enrol(store: &Store, actor: Actor<'_>, study: &str, plan: &EnrolmentPlan) -> Result<String> {

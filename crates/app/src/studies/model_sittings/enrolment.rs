@@ -8,8 +8,8 @@ use tacit_base::text::names;
 use tacit_forms::form::Route;
 use tacit_forms::model_cohort::{FORMAT, SittingRecipe};
 use tacit_llm::ModelSpec;
-use tacit_store::model_sittings::StoredModelCohort;
 use tacit_store::studies::Study;
+use tacit_store::studies::model_sittings::StoredModelCohort;
 use tacit_store::{Db, Store};
 
 use super::filling::{FormFiller, FormSample};

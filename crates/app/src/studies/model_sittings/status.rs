@@ -6,7 +6,7 @@ use serde::Serialize;
 use tacit_base::error::{Error, Message, Result};
 use tacit_llm::CallTally;
 use tacit_store::jobs::JobSubject;
-use tacit_store::model_sittings::{ModelSitting, StoredModelCohort};
+use tacit_store::studies::model_sittings::{ModelSitting, StoredModelCohort};
 use tacit_store::{Db, Store};
 
 use crate::jobs::{JobStage, JobStatus};

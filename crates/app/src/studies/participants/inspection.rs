@@ -11,11 +11,11 @@ use tacit_forms::definition::{CohortKind, ExtraSection};
 use tacit_forms::form::Input;
 use tacit_forms::observations::Standing;
 use tacit_store::Store;
-use tacit_store::cohorts::StoredCohort;
-use tacit_store::sitting_queries::{SittingSearch, StandingFilter};
+use tacit_store::fieldwork::sitting_queries::{SittingSearch, StandingFilter};
+use tacit_store::studies::cohorts::StoredCohort;
 
-use super::sheets;
-use super::sheets::AnsweredSitting;
+use crate::studies::answers::sheets;
+use crate::studies::answers::sheets::AnsweredSitting;
 
 /// Finishing in less than this share of the form's estimate is flagged.
 const FAST_SHARE: f64 = 0.3;
@@ -24,7 +24,7 @@ const STRAIGHT_LINE_ROWS: usize = 8;
 
 /// Whether the viewer may know who the participants are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum IdentityAccess {
+pub(crate) enum IdentityAccess {
     Shown,
     Hidden,
 }
@@ -101,7 +101,7 @@ pub struct SittingFilter {
 struct DurationEstimates(HashMap<(FormId, Vec<ExtraSection>), f64>);
 
 /// The sittings of the cohorts called `cohorts`, or with none of all.
-pub(super) async fn list(
+pub(crate) async fn list(
     store: &Store,
     study: StudyId,
     cohorts: &[String],
@@ -125,7 +125,7 @@ pub(super) async fn list(
 
 /// Some of the sittings that pass `filter`, and how many do. Told that number, `choose` gives the places
 /// wanted. People come before simulated participants, and the newest first.
-pub(super) async fn page(
+pub(crate) async fn page(
     store: &Store,
     study: StudyId,
     filter: &SittingFilter,
@@ -170,7 +170,7 @@ async fn flagged(store: &Store, cohorts: &[StoredCohort]) -> Result<HashSet<Stri
     Ok(pseudonyms)
 }
 
-pub(super) async fn inspect(
+pub(crate) async fn inspect(
     store: &Store,
     study: StudyId,
     pseudonym: &str,

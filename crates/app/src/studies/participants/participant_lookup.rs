@@ -6,12 +6,12 @@ use tacit_base::text::words::listed;
 use tacit_store::Db;
 
 /// The pseudonym of the one sitting that goes by `name`. Only for those who may see recruitment ids.
-pub(super) async fn pseudonym(db: &mut Db, study: StudyId, name: &str) -> Result<String> {
+pub(crate) async fn pseudonym(db: &mut Db, study: StudyId, name: &str) -> Result<String> {
     find(db, study, name).await?.ok_or_else(|| nobody(name))
 }
 
 /// As [`pseudonym`], with `None` if no sitting does.
-pub(super) async fn find(db: &mut Db, study: StudyId, name: &str) -> Result<Option<String>> {
+pub(crate) async fn find(db: &mut Db, study: StudyId, name: &str) -> Result<Option<String>> {
     let mut found = db.sittings_known_as(study, name).await?;
     // Someone may type another's pseudonym as their id, and must not hide them by it.
     if let Some(own) = found.iter().position(|pseudonym| pseudonym.eq_ignore_ascii_case(name.trim())) {
@@ -26,7 +26,7 @@ pub(super) async fn find(db: &mut Db, study: StudyId, name: &str) -> Result<Opti
     }
 }
 
-pub(super) fn nobody(name: &str) -> Error {
+pub(crate) fn nobody(name: &str) -> Error {
     Error::not_found(format!(
         "the study has no participant `{name:.80}`. Give a whole pseudonym, recruitment id or completion code. \
          `tacit sitting list` shows them."

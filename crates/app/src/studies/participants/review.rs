@@ -160,7 +160,7 @@ impl ReviewDecision {
     }
 
     /// For the audit log.
-    pub(super) fn describe(&self, pseudonym: &str) -> String {
+    pub(crate) fn describe(&self, pseudonym: &str) -> String {
         match self {
             Self::Include { include: Some(true), reason } => format!("included {pseudonym}: {reason}"),
             Self::Include { include: Some(false), reason } => format!("excluded {pseudonym}: {reason}"),

@@ -11,13 +11,13 @@ use tacit_forms::definition::CohortKind;
 use tacit_forms::form::{MAX_TEXT_CHARS, Route};
 use tacit_forms::personal_details;
 use tacit_forms::personal_details::PrivacyConcern;
-use tacit_store::screenings::{ScreeningVerdict, Screenings};
+use tacit_store::fieldwork::screenings::{ScreeningVerdict, Screenings};
 use tacit_store::studies::Study;
 use tacit_store::{Db, Store};
 
-use super::sheets;
 use crate::accounts;
 use crate::accounts::{Actor, Role};
+use crate::studies::answers::sheets;
 
 #[derive(Debug, Serialize)]
 pub struct FreeText {

@@ -26,7 +26,7 @@ use self::archive::Archive;
 pub use self::packing::{PackOptions, Packed, export, pack};
 use crate::pipelines;
 use crate::pipelines::recording;
-use crate::studies::logic_changes;
+use crate::studies::results::logic_changes;
 
 const OBSERVATIONS: &str = "observations.json";
 const PLAN: &str = "study/analysis.toml";

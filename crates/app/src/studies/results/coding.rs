@@ -17,7 +17,8 @@ use tacit_store::{Db, Store};
 
 use crate::accounts::{Actor, Role};
 use crate::jobs;
-use crate::studies::{drafting, observing, sources};
+use crate::studies::design::{drafting, sources};
+use crate::studies::results::observing;
 
 /// All that there is to code in a study.
 pub struct CodingData {

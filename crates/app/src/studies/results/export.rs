@@ -21,10 +21,10 @@ use tacit_store::Store;
 use tacit_store::studies::Study;
 
 use self::respondent::{Respondent, Respondents};
-use super::history::History;
-use super::sheets::Forms;
 use crate::accounts;
 use crate::accounts::{Actor, Role};
+use crate::studies::answers::sheets::Forms;
+use crate::studies::versions::history::History;
 
 #[derive(Clone, Debug, Default)]
 pub struct ExportOptions {
@@ -106,7 +106,7 @@ pub async fn answers<W: Write>(
     Ok(out)
 }
 
-pub(super) async fn write_table<W: Write>(
+pub(crate) async fn write_table<W: Write>(
     store: &Store,
     study: StudyId,
     options: &ExportOptions,

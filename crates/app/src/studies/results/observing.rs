@@ -10,12 +10,13 @@ use tacit_forms::plan::AnalysisPlan;
 use tacit_report::analysis;
 use tacit_report::analysis::Results;
 use tacit_store::Store;
-use tacit_store::cohorts::StoredCohort;
 use tacit_store::studies::Study;
+use tacit_store::studies::cohorts::StoredCohort;
 
 use self::builder::ObservationsBuilder;
-use super::history::History;
-use super::{logic_changes, model_cohorts, sheets};
+use super::logic_changes;
+use crate::studies::answers::{model_cohorts, sheets};
+use crate::studies::versions::history::History;
 
 /// The results for the cohorts called `cohorts`, or with none for all cohorts of people.
 pub async fn results(

@@ -14,7 +14,8 @@ use tacit_stats::{Ratings, mean, median, share};
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
-use super::{drafting, observing};
+use super::observing;
+use crate::studies::design::drafting;
 
 /// Which of a study's answers to plan from. What is not named is the first that there is.
 #[derive(Clone, Debug, Default)]

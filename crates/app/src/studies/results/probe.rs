@@ -13,8 +13,10 @@ use tacit_llm::nli::{NliModelSource, Scorer};
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
-use super::{drafting, observing, sources};
-use crate::accounts::{self, Actor, Role};
+use super::observing;
+use crate::accounts;
+use crate::accounts::{Actor, Role};
+use crate::studies::design::{drafting, sources};
 
 /// A study's triplets, as an NLI model is asked about them. That model runs in this process, and costs nothing.
 pub struct Probe {

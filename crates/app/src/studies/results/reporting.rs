@@ -8,9 +8,11 @@ use tacit_report::analysis::Results;
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
-use super::{drafting, history, observing};
+use super::observing;
 use crate::accounts;
 use crate::accounts::{Actor, Role};
+use crate::studies::design::drafting;
+use crate::studies::versions::history;
 
 #[derive(Default)]
 pub struct ReportRequest {

@@ -15,7 +15,7 @@ use tacit_items::item_table::{ID_PARTS, ItemTable};
 use super::headings::{A, B, CLUSTER, CONTEXT, GOLD, HeadingNames, ID, LABELLING, TAGS, TEXT};
 use super::labels::ColumnValues;
 use super::{TableTask, headings, labels};
-use crate::studies::built_in;
+use crate::studies::design::built_in;
 
 /// A column with more values than this is a tag only if each has several rows.
 const FEW_TAG_VALUES: usize = 12;

@@ -7,13 +7,16 @@ use tacit_forms::definition::{AdaptiveSettings, Cohort};
 use tacit_forms::form::QuestionSubject;
 use tacit_report::analysis::Metric;
 
-use super::super::admission::{Admission, EntryRefusal};
-use super::super::change_impact::ChangeChoices;
-use super::super::dashboard::AdaptiveProgress;
-use super::super::review::ReviewDecision;
-use super::super::{answering, change_impact, drafting, entry, observing, publishing};
 use super::{StudyFixture, carefully, carelessly};
 use crate::accounts::Actor;
+use crate::studies::design::drafting;
+use crate::studies::fieldwork::admission::{Admission, EntryRefusal};
+use crate::studies::fieldwork::dashboard::AdaptiveProgress;
+use crate::studies::fieldwork::{answering, entry};
+use crate::studies::participants::review::ReviewDecision;
+use crate::studies::results::observing;
+use crate::studies::versions::change_impact::ChangeChoices;
+use crate::studies::versions::{change_impact, publishing};
 
 fn adaptive(max_votes: u32, items_per_form: u32) -> Cohort {
     let adaptive = AdaptiveSettings { max_votes, items_per_form: Some(items_per_form), keep_ties: false };

@@ -1,12 +1,14 @@
 //! What the database counts and finds is what the rules of a sitting say.
 
+use crate::studies::fieldwork::answering;
+use crate::studies::participants::inspection;
 use tacit_forms::definition::EntryMethod;
 use tacit_forms::observations::Standing;
-use tacit_store::sitting_queries::StandingFilter;
+use tacit_store::fieldwork::sitting_queries::StandingFilter;
 
 use super::*;
-use crate::studies::inspection::{IdentityAccess, SittingFilter, SittingSummary};
-use crate::studies::review::ReviewDecision;
+use crate::studies::participants::inspection::{IdentityAccess, SittingFilter, SittingSummary};
+use crate::studies::participants::review::ReviewDecision;
 
 /// Every way of ending under every decision, in a cohort that excludes and in one that does not.
 async fn varied() -> StudyFixture {

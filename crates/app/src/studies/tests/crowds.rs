@@ -1,5 +1,6 @@
 //! Participants beside each other, and beside heavy work.
 
+use crate::studies::fieldwork::answering;
 use futures_util::future::join_all;
 use tacit_base::process::background;
 use tokio::sync::oneshot;

@@ -1,25 +1,42 @@
 //! A use case checks its actor itself, whichever front end calls it.
 
+use crate::studies::design::editing;
+use crate::studies::design::uploads;
+use crate::studies::erasure::erasing;
+use crate::studies::erasure::removal;
+use crate::studies::fieldwork::cohorts;
+use crate::studies::fieldwork::invitations;
+use crate::studies::fieldwork::payments;
+use crate::studies::fieldwork::simulation;
+use crate::studies::participants::inspection;
+use crate::studies::participants::review;
+use crate::studies::participants::screening;
+use crate::studies::participants::sittings;
+use crate::studies::results::downloads;
+use crate::studies::results::export;
+use crate::studies::results::reporting;
+use crate::studies::versions::change_impact;
+use crate::studies::versions::publishing;
 use tacit_base::error::{ErrorKind, Result};
-use tacit_files::survey;
 use tacit_files::tabular::ratings::RatingsOptions;
 use tacit_files::tabular::write::TableFormat;
-use tacit_files::tabular::{self, Dialect, InputFile};
+use tacit_files::tabular::{Dialect, InputFile};
+use tacit_files::{survey, tabular};
 use tacit_forms::definition::{CohortKind, EntryMethod, StudyState};
-use tacit_store::screenings::ScreeningVerdict;
+use tacit_store::fieldwork::screenings::ScreeningVerdict;
 
 use super::*;
 use crate::accounts::credentials::{AccountName, Email, NewAccount, Password};
 use crate::accounts::{Account, Rank, Role, people};
-use crate::studies::change_impact::ChangeChoices;
-use crate::studies::editing::DraftChange;
-use crate::studies::export::{Delivery, ExportOptions};
+use crate::studies::design::editing::DraftChange;
+use crate::studies::fieldwork::payments::PaymentList;
+use crate::studies::fieldwork::simulation::SimulatedCrowd;
 use crate::studies::importing::SurveyImportRequest;
 use crate::studies::importing::ratings::RatingsImportRequest;
-use crate::studies::payments::PaymentList;
-use crate::studies::reporting::ReportRequest;
-use crate::studies::review::ReviewDecision;
-use crate::studies::simulation::SimulatedCrowd;
+use crate::studies::participants::review::ReviewDecision;
+use crate::studies::results::export::{Delivery, ExportOptions};
+use crate::studies::results::reporting::ReportRequest;
+use crate::studies::versions::change_impact::ChangeChoices;
 
 const RATINGS: InputFile<'static> =
     InputFile { name: "r.csv", bytes: b"item,rater,label\n1,Ana,wrong\n1,Bo,wrong\n" };

@@ -1,11 +1,18 @@
 //! Who gets a place, and on which form.
 
+use crate::studies::fieldwork::answering;
+use crate::studies::fieldwork::dashboard;
+use crate::studies::fieldwork::entry;
+use crate::studies::fieldwork::simulation;
+use crate::studies::participants::review;
+use crate::studies::results::observing;
+use crate::studies::versions::publishing;
 use futures_util::future::join_all;
 use tacit_base::seeded::Seeded;
 use tacit_forms::definition::{CohortKind, EntryMethod, StudyState};
 
 use super::*;
-use crate::studies::admission::Admission;
+use crate::studies::fieldwork::admission::Admission;
 
 fn with_quota(quota: u32) -> Cohort {
     Cohort { quota: Some(quota), ..Cohort::named("main") }

@@ -7,7 +7,7 @@ use tacit_forms::form::QuestionSubject;
 use tacit_items::graph::GraphRun;
 use tacit_test_support::property_config;
 
-use crate::studies::{built_in, drafting};
+use crate::studies::design::{built_in, drafting};
 
 fn composed(run: GraphRun, change: impl FnOnce(&mut Definition)) -> Composition {
     let mut draft =

@@ -4,7 +4,7 @@ use tacit_forms::compose::{Composition, ItemSource, compose};
 use tacit_forms::definition::{Definition, ProposedRule, RuleChoice};
 use tacit_reasoner::Rules;
 
-use crate::studies::{built_in, drafting};
+use crate::studies::design::{built_in, drafting};
 
 fn composed(rules: &Rules, change: impl FnOnce(&mut Definition)) -> Result<Composition, String> {
     let mut draft = built_in::named("relation-logic").unwrap().draft("s", &[]).unwrap();

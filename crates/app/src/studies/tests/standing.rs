@@ -1,12 +1,14 @@
 //! Whose answers count, who is paid, and what is pointed out.
 
+use crate::studies::fieldwork::payments;
+use crate::studies::participants::inspection;
 use tacit_forms::definition::EntryMethod;
 use tacit_forms::observations::Standing;
 
 use super::*;
-use crate::studies::inspection::{IdentityAccess, QualityFlag};
-use crate::studies::payments::PaymentList;
-use crate::studies::review::ReviewDecision;
+use crate::studies::fieldwork::payments::PaymentList;
+use crate::studies::participants::inspection::{IdentityAccess, QualityFlag};
+use crate::studies::participants::review::ReviewDecision;
 
 /// Careful, but for the checks on the first context of each form.
 fn failing_one_check(subject: &QuestionSubject) -> String {

@@ -81,7 +81,7 @@ pub async fn decide(
 
 impl ChangeImpact {
     /// `next` is the composition of `draft`, if that is to be a new version.
-    pub(super) async fn compute(
+    pub(crate) async fn compute(
         store: &Store,
         study: StudyId,
         history: History,
@@ -131,7 +131,7 @@ impl ChangeImpact {
     }
 
     /// Stores the decisions, and marks the sittings by them. The study must be locked, and have no new version yet.
-    pub(super) async fn store(&mut self, db: &mut Db) -> Result<()> {
+    pub(crate) async fn store(&mut self, db: &mut Db) -> Result<()> {
         let Some(ImpactBasis { study, history, decisions, lineage }) = &self.basis else { return Ok(()) };
         let (_, version) = db.lock_study(*study).await?;
         let stored = db.change_decisions(*study).await?;
@@ -195,7 +195,7 @@ fn check_clear(change: &VersionChange) -> Result<()> {
     )).with_remedy(Remedy::MapOldLabels))
 }
 
-pub(super) fn changed_meanwhile() -> Error {
+pub(crate) fn changed_meanwhile() -> Error {
     Error::invalid("someone changed the study at this very moment, so nothing was done. Look it over again.")
 }
 

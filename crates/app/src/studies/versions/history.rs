@@ -9,19 +9,19 @@ use tacit_forms::definition::{Definition, Draft};
 use tacit_forms::form::{KeyedAnswer, Route};
 use tacit_forms::lineage::{AnswerCounts, ChangeDecisions, Lineage, PublishedVersion};
 use tacit_forms::observations::Standing;
-use tacit_store::forms::PublishedForm;
+use tacit_store::studies::forms::PublishedForm;
 use tacit_store::studies::{Publication, Study};
 use tacit_store::{Db, Store};
 
-use super::sheets::Forms;
-use super::{model_cohorts, sheets};
+use crate::studies::answers::sheets::Forms;
+use crate::studies::answers::{model_cohorts, sheets};
 
 #[derive(Default)]
 pub struct History {
     /// Oldest first.
     pub publications: Vec<Publication>,
     pub forms: Forms,
-    pub(super) decisions: ChangeDecisions,
+    pub(crate) decisions: ChangeDecisions,
 }
 
 impl History {
@@ -29,7 +29,7 @@ impl History {
         Self::up_to(db, study, i64::MAX).await
     }
 
-    pub(super) async fn up_to(db: &mut Db, study: StudyId, version: i64) -> Result<Self> {
+    pub(crate) async fn up_to(db: &mut Db, study: StudyId, version: i64) -> Result<Self> {
         let mut publications = db.publications(study).await?;
         publications.retain(|publication| publication.version <= version);
         let mut history =
@@ -48,7 +48,7 @@ impl History {
     }
 
     /// As it would be under other decisions, and with `next` published.
-    pub(super) fn lineage_under(
+    pub(crate) fn lineage_under(
         &self,
         decisions: &ChangeDecisions,
         next: Option<(&Definition, &Composition)>,
@@ -95,7 +95,7 @@ pub async fn as_of(store: &Store, study: Study, version: &str) -> Result<Study> 
 }
 
 /// Of everyone in the cohorts that `draft` has, and of every model that sat the study.
-pub(super) async fn answer_counts(store: &Store, study: StudyId, draft: &Draft) -> Result<AnswerCounts> {
+pub(crate) async fn answer_counts(store: &Store, study: StudyId, draft: &Draft) -> Result<AnswerCounts> {
     let names: HashSet<&String> = draft.definition.cohorts.iter().map(|cohort| &cohort.name).collect();
     let cohorts = sheets::cohorts(store, study, &[], |cohort| names.contains(&cohort.settings.name)).await?;
     let mut counts = AnswerCounts::new();
@@ -123,7 +123,7 @@ pub(super) async fn answer_counts(store: &Store, study: StudyId, draft: &Draft) 
 
 /// Adds one sitting's answers. A check matters to whoever answered it otherwise than its form expects, and to
 /// whoever has `failed` it since.
-pub(super) fn count(
+pub(crate) fn count(
     counts: &mut AnswerCounts,
     (id, form): (FormId, &PublishedForm),
     route: &Route<'_>,

@@ -28,7 +28,7 @@ pub struct StandingChanges {
 }
 
 /// What [`mark`] would do.
-pub(super) async fn preview_marks(
+pub(crate) async fn preview_marks(
     db: &mut Db,
     study: StudyId,
     history: &History,
@@ -45,7 +45,7 @@ pub(super) async fn preview_marks(
 }
 
 /// The study must be locked.
-pub(super) async fn mark(
+pub(crate) async fn mark(
     db: &mut Db,
     study: StudyId,
     history: &History,

@@ -8,14 +8,15 @@ use tacit_base::id::StudyId;
 use tacit_forms::compose;
 use tacit_forms::compose::Composition;
 use tacit_forms::definition::{CohortKind, Draft, FileOrigin, StudyState};
-use tacit_store::cohorts::StoredCohort;
+use tacit_store::studies::cohorts::StoredCohort;
 use tacit_store::studies::{Publication, Study};
 use tacit_store::{Db, Store};
 
+use super::change_impact;
 use super::change_impact::{ChangeChoices, ChangeImpact};
 use super::history::History;
-use super::{built_in, change_impact, drafting, editing, sources};
 use crate::accounts::{Actor, Rank, Role};
+use crate::studies::design::{built_in, drafting, editing, sources};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct PublishResult {
@@ -80,7 +81,7 @@ pub async fn impact_of(
 }
 
 /// Publishes one of Tacit's own studies, about which there is nothing to ask. The caller checks who may.
-pub(super) async fn publish_unasked(store: &Store, draft: &Draft, now: Timestamp) -> Result<PublishResult> {
+pub(crate) async fn publish_unasked(store: &Store, draft: &Draft, now: Timestamp) -> Result<PublishResult> {
     let stored = store.read().await?.find_study(&draft.definition.name).await?;
     let mut prepared = prepare(store, draft.clone(), stored, &ChangeChoices::default()).await?;
 

@@ -17,8 +17,8 @@ use tacit_store::{Db, DeletionTraces, Store};
 
 use super::{AnnotationStudy, AnnotationTask, Annotator, AuditedAction, commit_audited, require_organiser};
 use crate::accounts::Actor;
-use crate::studies::invitations;
-use crate::studies::invitations::InvitationResult;
+use crate::studies::fieldwork::invitations;
+use crate::studies::fieldwork::invitations::InvitationResult;
 
 pub const LINKS_IN_AUDIT_LOG: &str = "the annotators' links";
 const MAX_ANNOTATORS: usize = 1000;

@@ -14,7 +14,7 @@ use tacit_items::adjudication::results::AnnotationResults;
 use tacit_items::graph;
 use tacit_items::graph::{Graph, GraphRun};
 use tacit_store::Store;
-use tacit_store::annotation::StoredRuling;
+use tacit_store::workbench::annotation::StoredRuling;
 
 use self::case::AdjudicationCase;
 pub use self::case::RulingRequest;

@@ -7,7 +7,7 @@ use tacit_base::id::DocumentId;
 use tacit_items::adjudication::pseudonym;
 use tacit_items::curation::CurationMode;
 use tacit_store::Store;
-use tacit_store::annotation::TaskStage;
+use tacit_store::workbench::annotation::TaskStage;
 
 use super::{AnnotationDocument, AnnotationStudy, AnnotationTask, Annotator, may_organise};
 use crate::accounts::{Actor, Rank};

@@ -8,8 +8,8 @@ use tacit_base::error::{Error, Result};
 
 use super::{ColumnType, TableSchema, TransferRow};
 use crate::Backend;
-use crate::direct::DirectConnection;
-use crate::failure::db_error;
+use crate::database::direct::DirectConnection;
+use crate::database::failure::db_error;
 
 /// The sequence behind the identity column of the table `$1`, if it has one.
 macro_rules! with_sequence {

@@ -6,9 +6,9 @@ use sqlx::AssertSqlSafe;
 use tacit_base::error::{Error, Result};
 
 use super::{TableSchema, TransferRow, tables_after};
-use crate::direct::DirectConnection;
-use crate::failure::db_error;
-use crate::migrations::{RECORD, is_busy};
+use crate::database::direct::DirectConnection;
+use crate::database::failure::db_error;
+use crate::database::migrations::{RECORD, is_busy};
 use crate::{Backend, DatabaseLocation};
 
 pub struct TransferSource {

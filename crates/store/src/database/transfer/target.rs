@@ -10,8 +10,8 @@ use tacit_base::disk::sqlite_files::SQLITE_FILE;
 use tacit_base::error::{Error, Remedy, Result};
 
 use super::{TableSchema, TransferRow, known_migrations, tables_after};
-use crate::direct::DirectConnection;
-use crate::failure::db_error;
+use crate::database::direct::DirectConnection;
+use crate::database::failure::db_error;
 use crate::{Backend, DatabaseLocation};
 
 /// Bounds on one INSERT.

@@ -9,8 +9,8 @@ use tacit_base::error::Result;
 use tacit_base::id::{AnnotationStudyId, AnnotatorId, DocumentId, TaskId, WorkbenchId};
 use tacit_items::curation::CurationMode;
 
-use crate::columns::Columns;
-use crate::query::{Execute, Fetch};
+use crate::database::columns::Columns;
+use crate::database::query::{Execute, Fetch};
 use crate::{Db, searchable, to_json};
 
 #[derive(Clone, Debug)]

@@ -7,11 +7,10 @@ use tacit_app::accounts::{Rank, api_tokens, people, sign_ins};
 use tacit_base::error::Result;
 use tacit_base::id::SignInId;
 
-use super::form::FormState;
-use super::request::SIGN_OUT;
-use super::router::ConsoleRouter;
 use crate::api;
-use crate::console::request::ConsoleRequest;
+use crate::console::form::FormState;
+use crate::console::request::{ConsoleRequest, SIGN_OUT};
+use crate::console::router::ConsoleRouter;
 
 pub fn routes(table: &mut ConsoleRouter) {
     table

@@ -6,8 +6,8 @@ use tacit_app::accounts::{Actor, Rank, Role};
 use tacit_app::server::audit_log;
 use tacit_base::error::Result;
 
-use super::router::ConsoleRouter;
 use crate::console::request::{ConsoleRequest, StudyRequest};
+use crate::console::router::ConsoleRouter;
 
 const PAGE_SIZE: u32 = 100;
 

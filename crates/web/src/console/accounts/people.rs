@@ -7,9 +7,9 @@ use tacit_app::accounts::links::LinkPurpose;
 use tacit_app::accounts::{Account, Actor, Rank, links, people, sign_ins};
 use tacit_base::error::Result;
 
-use super::form::FormState;
-use super::router::ConsoleRouter;
+use crate::console::form::FormState;
 use crate::console::request::ConsoleRequest;
+use crate::console::router::ConsoleRouter;
 
 pub fn routes(table: &mut ConsoleRouter) {
     table

@@ -7,11 +7,11 @@ use tacit_app::accounts::links::{LinkPurpose, OneTimeLink};
 use tacit_app::accounts::{links, people, sign_ins};
 use tacit_base::error::Result;
 
-use super::cookie;
-use super::form::FormState;
-use super::router::ConsoleRouter;
-use super::unsent::UnsentForm;
+use crate::console::cookie;
+use crate::console::form::FormState;
 use crate::console::request::{Anyone, ConsoleRequest};
+use crate::console::router::ConsoleRouter;
+use crate::console::unsent::UnsentForm;
 
 pub fn routes(table: &mut ConsoleRouter) {
     table

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use actix_web::HttpResponse;
 use serde::Serialize;
 use serde_json::{Value, json};
-use tacit_app::pipelines::queries::{self, RunContext};
+use tacit_app::pipelines::queries;
+use tacit_app::pipelines::queries::RunContext;
 use tacit_base::error::Result;
 use tacit_items::extraction::{Extraction, Named, Temporal};
 use tacit_llm::ChatReply;
@@ -15,9 +16,9 @@ use tacit_store::runs::RunCall;
 
 use super::correction_chains;
 use super::overview::PAGE_SIZE;
-use crate::console::graphs::json_file;
 use crate::console::remedies::sentence;
 use crate::console::request::ConsoleRequest;
+use crate::console::runs::graphs::json_file;
 
 /// A call without its instructions and examples, which are the same for every call of a step.
 #[derive(Serialize)]

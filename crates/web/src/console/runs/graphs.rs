@@ -8,7 +8,8 @@ use std::ops::Range;
 
 use serde::Serialize;
 use tacit_app::accounts::Rank;
-use tacit_app::pipelines::queries::{self, RunContext};
+use tacit_app::pipelines::queries;
+use tacit_app::pipelines::queries::RunContext;
 use tacit_app::pipelines::relations::{GraphCounts, expected_calls};
 use tacit_base::error::Result;
 use tacit_items::extraction::Context;
@@ -16,9 +17,9 @@ use tacit_items::graph::{Graph, GraphRunSettings};
 use tacit_store::Store;
 use tacit_store::runs::{RunRecipe, RunSummary};
 
-pub(super) use self::files::json_file;
-use super::router::ConsoleRouter;
+pub(in crate::console) use self::files::json_file;
 use crate::console::request::ConsoleRequest;
+use crate::console::router::ConsoleRouter;
 use crate::offload;
 
 /// What a run's page shows of its documents.

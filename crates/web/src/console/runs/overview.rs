@@ -6,7 +6,8 @@ use actix_web::HttpResponse;
 use serde::Serialize;
 use serde_json::json;
 use tacit_app::jobs::JobStage;
-use tacit_app::pipelines::queries::{self, RunProgress};
+use tacit_app::pipelines::queries;
+use tacit_app::pipelines::queries::RunProgress;
 use tacit_app::{jobs, pipelines};
 use tacit_base::error::{Error, Remedy, Result};
 use tacit_items::extraction::{Context, Extraction, StatementStatus};
@@ -17,9 +18,9 @@ use tacit_store::runs::{AnyRun, RunKind, RunSummary};
 use super::spending;
 use super::spending::SpendingView;
 use crate::console::form::FormState;
-use crate::console::graphs;
 use crate::console::remedies::worded;
 use crate::console::request::ConsoleRequest;
+use crate::console::runs::graphs;
 
 pub const PAGE_SIZE: usize = 25;
 /// Totals need every result read, which for a larger run would make its page slow.

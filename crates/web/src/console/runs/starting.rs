@@ -22,9 +22,10 @@ use tacit_store::runs::RunKind;
 
 use super::{path, spending};
 use crate::console::form::FormState;
+use crate::console::remedies;
 use crate::console::request::ConsoleRequest;
+use crate::console::runs::graphs;
 use crate::console::upload::UploadedFile;
-use crate::console::{graphs, remedies};
 use crate::offload;
 
 pub const MAX_TEXTS_MEBIBYTES: usize = 32;

@@ -8,15 +8,16 @@ mod settings;
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::Role;
-use tacit_app::studies::cohorts::CohortOverview;
-use tacit_app::studies::{cohorts, editing, recruitment};
+use tacit_app::studies::design::editing;
+use tacit_app::studies::fieldwork::cohorts::CohortOverview;
+use tacit_app::studies::fieldwork::{cohorts, recruitment};
 use tacit_base::error::{ErrorKind, Result};
 use tacit_forms::definition::{Cohort, CohortKind};
-use tacit_store::cohorts::StoredCohort;
+use tacit_store::studies::cohorts::StoredCohort;
 
-use super::form::FormState;
-use super::router::ConsoleRouter;
+use crate::console::form::FormState;
 use crate::console::request::StudyRequest;
+use crate::console::router::ConsoleRouter;
 
 pub fn routes(table: &mut ConsoleRouter) {
     table

@@ -1,7 +1,7 @@
 //! A study's contexts, with their addresses and what the organiser has decided about them.
 
 use serde::Serialize;
-use tacit_app::studies::{drafting, sources};
+use tacit_app::studies::design::{drafting, sources};
 use tacit_base::error::Result;
 use tacit_forms::compose;
 use tacit_forms::compose::ContextReview;

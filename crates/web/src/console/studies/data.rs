@@ -6,18 +6,19 @@ use actix_web::HttpResponse;
 use actix_web::http::header;
 use serde_json::json;
 use tacit_app::accounts::Role;
-use tacit_app::studies::export::ExportOptions;
-use tacit_app::studies::reporting::ReportRequest;
-use tacit_app::studies::{cohorts, dashboard, export};
+use tacit_app::studies::fieldwork::{cohorts, dashboard};
+use tacit_app::studies::results::export;
+use tacit_app::studies::results::export::ExportOptions;
+use tacit_app::studies::results::reporting::ReportRequest;
 use tacit_base::error::Result;
 use tacit_base::secret;
 use tacit_forms::definition::CohortKind;
 use tacit_report::render;
 
-use super::form::FormState;
-use super::router::ConsoleRouter;
 use super::screening;
+use crate::console::form::FormState;
 use crate::console::request::StudyRequest;
+use crate::console::router::ConsoleRouter;
 use crate::downloads::{already_logged, download, zipped};
 use crate::{downloads, offload};
 

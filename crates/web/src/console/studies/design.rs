@@ -3,10 +3,10 @@
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::{Rank, Role};
-use tacit_app::studies::design_file::DesignFile;
-use tacit_app::studies::editing::DraftChange;
+use tacit_app::studies::design::design_file::DesignFile;
+use tacit_app::studies::design::editing::DraftChange;
+use tacit_app::studies::design::{built_in, catalogue, drafting, editing, orphaned_settings, sources};
 use tacit_app::studies::tables::TableTask;
-use tacit_app::studies::{built_in, catalogue, drafting, editing, orphaned_settings, sources};
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::encoding;
@@ -14,13 +14,13 @@ use tacit_forms::definition::{
     BUILT_IN_RULES, Definition, Draft, MAX_CHECKS_PER_FORM, MAX_CONTEXTS_PER_FORM, MAX_ROWS, SourceKind,
 };
 
-use super::form::FormState;
 use super::readiness::Readiness;
-use super::router::ConsoleRouter;
-use super::studies;
-use super::studies::rule_choice;
-use super::upload::UploadedFile;
+use super::rule_choice;
+use crate::console::form::FormState;
 use crate::console::request::StudyRequest;
+use crate::console::router::ConsoleRouter;
+use crate::console::studies;
+use crate::console::upload::UploadedFile;
 use crate::downloads::download;
 use crate::offload;
 

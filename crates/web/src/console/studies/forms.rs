@@ -3,20 +3,20 @@
 use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::accounts::Role;
-use tacit_app::studies::change_impact::{ALL, ChangeChoices, ChangeImpact};
-use tacit_app::studies::publishing;
-use tacit_app::studies::publishing::PreparedDraft;
+use tacit_app::studies::versions::change_impact::{ALL, ChangeChoices, ChangeImpact};
+use tacit_app::studies::versions::publishing;
+use tacit_app::studies::versions::publishing::PreparedDraft;
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 use tacit_forms::compose::Composition;
 use tacit_forms::definition::StudyState;
 use tacit_forms::lineage::VersionChange;
 
-use super::form::FormState;
 use super::readiness::Readiness;
-use super::router::ConsoleRouter;
 use super::versions;
+use crate::console::form::FormState;
 use crate::console::request::StudyRequest;
+use crate::console::router::ConsoleRouter;
 use crate::preview::PreviewLinks;
 use crate::{offload, preview};
 

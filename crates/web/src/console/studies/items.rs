@@ -3,7 +3,7 @@
 use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::accounts::Role;
-use tacit_app::studies::editing::DraftChange;
+use tacit_app::studies::design::editing::DraftChange;
 use tacit_base::digest;
 use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_forms::compose;
@@ -12,11 +12,11 @@ use tacit_forms::definition::{AttentionCheck, Draft, SourceKind};
 
 use super::contexts;
 use super::contexts::{ContextAddress, ReviewedContext};
-use super::form::FormState;
-use super::paging::Paged;
 use super::readiness::Readiness;
-use super::router::ConsoleRouter;
+use crate::console::form::FormState;
+use crate::console::paging::Paged;
 use crate::console::request::StudyRequest;
+use crate::console::router::ConsoleRouter;
 use crate::offload;
 
 const PAGE_SIZE: usize = 50;

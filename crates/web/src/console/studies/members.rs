@@ -8,10 +8,10 @@ use tacit_app::accounts::members::Team;
 use tacit_app::accounts::{Role, links, members};
 use tacit_base::error::Result;
 
-use super::form::FormState;
-use super::people::show_new_link;
-use super::router::ConsoleRouter;
+use crate::console::accounts::people::show_new_link;
+use crate::console::form::FormState;
 use crate::console::request::StudyRequest;
+use crate::console::router::ConsoleRouter;
 
 pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Analyst).get("/members", page);

@@ -3,16 +3,17 @@
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::Role;
-use tacit_app::studies::dashboard::{AdaptiveProgress, CohortProgress};
-use tacit_app::studies::{dashboard, publishing};
+use tacit_app::studies::fieldwork::dashboard;
+use tacit_app::studies::fieldwork::dashboard::{AdaptiveProgress, CohortProgress};
+use tacit_app::studies::versions::publishing;
 use tacit_base::error::Result;
 use tacit_forms::definition::StudyState;
 
 use super::cohorts;
-use super::form::FormState;
 use super::readiness::Readiness;
-use super::router::ConsoleRouter;
+use crate::console::form::FormState;
 use crate::console::request::StudyRequest;
+use crate::console::router::ConsoleRouter;
 use crate::offload;
 
 pub fn routes(table: &mut ConsoleRouter) {

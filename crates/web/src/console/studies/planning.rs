@@ -3,8 +3,8 @@
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::{Rank, Role};
-use tacit_app::studies::piloting;
-use tacit_app::studies::piloting::PilotSelection;
+use tacit_app::studies::results::piloting;
+use tacit_app::studies::results::piloting::PilotSelection;
 use tacit_base::error::{Error, Result};
 use tacit_forms::definition::CohortKind;
 use tacit_report::sizing::{
@@ -12,9 +12,9 @@ use tacit_report::sizing::{
 };
 use tacit_report::{render, sizing};
 
-use super::form::FormState;
-use super::router::ConsoleRouter;
+use crate::console::form::FormState;
 use crate::console::request::{ConsoleRequest, StudyRequest};
+use crate::console::router::ConsoleRouter;
 use crate::downloads::download;
 use crate::offload;
 

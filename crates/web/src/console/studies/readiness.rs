@@ -1,7 +1,7 @@
 //! Whether a study's draft can be published, and whether participants have it yet.
 
 use serde::Serialize;
-use tacit_app::studies::publishing;
+use tacit_app::studies::versions::publishing;
 use tacit_base::error::Result;
 use tacit_forms::compose::{ComposedForm, Composition, FormOutline};
 use tacit_store::Store;

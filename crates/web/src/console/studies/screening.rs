@@ -5,18 +5,18 @@ use std::collections::HashSet;
 use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::accounts::Role;
-use tacit_app::studies::screening;
-use tacit_app::studies::screening::FreeText;
+use tacit_app::studies::participants::screening;
+use tacit_app::studies::participants::screening::FreeText;
 use tacit_base::digest;
 use tacit_base::error::Result;
 use tacit_base::text::words::counted;
 use tacit_forms::form::MAX_TEXT_CHARS;
-use tacit_store::screenings::ScreeningVerdict;
+use tacit_store::fieldwork::screenings::ScreeningVerdict;
 
-use super::form::FormState;
-use super::paging::Paged;
-use super::router::ConsoleRouter;
+use crate::console::form::FormState;
+use crate::console::paging::Paged;
 use crate::console::request::StudyRequest;
+use crate::console::router::ConsoleRouter;
 use crate::offload;
 
 /// Few enough that a page of the longest answers fits in one post.

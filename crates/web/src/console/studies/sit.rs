@@ -9,11 +9,11 @@ use tacit_app::studies::model_sittings;
 use tacit_app::studies::model_sittings::{EnrolmentPlan, MAX_SAMPLES, ModelCohortStatus, SittingsOverview};
 use tacit_base::error::Result;
 
-use super::form::FormState;
-use super::remedies::worded;
-use super::router::ConsoleRouter;
-use super::runs::spending;
+use crate::console::form::FormState;
+use crate::console::remedies::worded;
 use crate::console::request::StudyRequest;
+use crate::console::router::ConsoleRouter;
+use crate::console::runs::spending;
 use crate::offload;
 
 const HOME: &str = "/models";

@@ -5,18 +5,18 @@ use std::collections::BTreeMap;
 use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::accounts::Role;
-use tacit_app::studies::inspection::{GivenAnswer, SittingFilter};
-use tacit_app::studies::review::{ReviewDecision, ReviewUpdate};
-use tacit_app::studies::{review, sittings};
+use tacit_app::studies::participants::inspection::{GivenAnswer, SittingFilter};
+use tacit_app::studies::participants::review::{ReviewDecision, ReviewUpdate};
+use tacit_app::studies::participants::{review, sittings};
 use tacit_base::error::{Error, Result};
 use tacit_forms::sitting::Review;
-use tacit_store::sitting_queries::StandingFilter;
+use tacit_store::fieldwork::sitting_queries::StandingFilter;
 
-use super::form::FormState;
-use super::paging;
-use super::paging::Paged;
-use super::router::ConsoleRouter;
+use crate::console::form::FormState;
+use crate::console::paging;
+use crate::console::paging::Paged;
 use crate::console::request::StudyRequest;
+use crate::console::router::ConsoleRouter;
 
 const PAGE_SIZE: usize = 50;
 

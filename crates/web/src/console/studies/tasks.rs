@@ -3,11 +3,12 @@
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::{Rank, Role};
-use tacit_app::studies::editing::DraftChange;
-use tacit_app::studies::orphaned_settings::ExcludedRows;
+use tacit_app::studies::design::editing::DraftChange;
+use tacit_app::studies::design::orphaned_settings::ExcludedRows;
+use tacit_app::studies::design::uploads::StoredTable;
+use tacit_app::studies::design::{built_in, editing, uploads};
+use tacit_app::studies::tables;
 use tacit_app::studies::tables::{ColumnGuess, ColumnOverrides, TableTask};
-use tacit_app::studies::uploads::StoredTable;
-use tacit_app::studies::{built_in, editing, tables, uploads};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
 use tacit_base::text::words::shortened;
@@ -19,11 +20,11 @@ use tacit_items::item_table::{ID_PARTS, ItemTable};
 use tacit_items::table_interpretation::TableInterpretation;
 use tacit_store::studies::Study;
 
-use super::form::FormState;
-use super::router::ConsoleRouter;
-use super::upload::UploadedFile;
+use crate::console::form::FormState;
 use crate::console::remedies;
 use crate::console::request::{ConsoleRequest, StudyRequest};
+use crate::console::router::ConsoleRouter;
+use crate::console::upload::UploadedFile;
 use crate::offload;
 use crate::requester::Requester;
 

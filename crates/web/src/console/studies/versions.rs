@@ -3,15 +3,15 @@
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::Role;
-use tacit_app::studies::change_impact::ChangeChoices;
-use tacit_app::studies::{change_impact, history};
+use tacit_app::studies::versions::change_impact::ChangeChoices;
+use tacit_app::studies::versions::{change_impact, history};
 use tacit_base::error::Result;
 use tacit_forms::lineage::{ChangeDecision, OfferedOption, VersionChange};
 
-use super::form::FormState;
-use super::paging::Paged;
-use super::router::ConsoleRouter;
+use crate::console::form::FormState;
+use crate::console::paging::Paged;
 use crate::console::request::StudyRequest;
+use crate::console::router::ConsoleRouter;
 use crate::offload;
 
 const PAGE_SIZE: usize = 20;

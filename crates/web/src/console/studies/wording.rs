@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::accounts::Role;
-use tacit_app::studies::drafting;
-use tacit_app::studies::editing::DraftChange;
+use tacit_app::studies::design::drafting;
+use tacit_app::studies::design::editing::DraftChange;
 use tacit_base::error::Result;
 use tacit_forms::definition::{Definition, Draft, MAX_PROSE_CHARS, MAX_TITLE_CHARS};
 
-use super::form::FormState;
 use super::readiness::Readiness;
-use super::router::ConsoleRouter;
+use crate::console::form::FormState;
 use crate::console::request::StudyRequest;
+use crate::console::router::ConsoleRouter;
 
 pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Organiser).get("/wording", page).post("/wording", save);

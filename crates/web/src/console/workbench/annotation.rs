@@ -15,9 +15,9 @@ use tacit_base::error::{Error, Result};
 use tacit_report::render;
 use tacit_store::Store;
 
-use super::form::FormState;
-use super::router::ConsoleRouter;
+use crate::console::form::FormState;
 use crate::console::request::ConsoleRequest;
+use crate::console::router::ConsoleRouter;
 use crate::downloads::download;
 
 pub fn routes(table: &mut ConsoleRouter) {

@@ -16,9 +16,9 @@ use tacit_base::id::WorkbenchId;
 use tacit_base::text::line_changes;
 use tacit_reasoner::Rules;
 
-use super::form::FormState;
-use super::router::ConsoleRouter;
+use crate::console::form::FormState;
 use crate::console::request::ConsoleRequest;
+use crate::console::router::ConsoleRouter;
 use crate::downloads::download;
 
 /// Of a list of effects or contradictions.

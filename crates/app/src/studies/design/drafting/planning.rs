@@ -4,7 +4,7 @@ use tacit_base::error::Result;
 use tacit_forms::form::template::{BlockTemplate, InputKind, Repeat, Template};
 use tacit_forms::plan::AnalysisPlan;
 
-use crate::studies::built_in::BuiltInTemplate;
+use crate::studies::design::built_in::BuiltInTemplate;
 
 /// The plan of `usual` if it knows all that `template` asks about rows, and otherwise one written for the template.
 pub fn plan_for(template: &Template, usual: &BuiltInTemplate) -> Result<String> {

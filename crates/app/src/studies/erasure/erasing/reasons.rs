@@ -8,7 +8,7 @@ use tacit_base::error::Result;
 use tacit_store::Db;
 use tacit_store::studies::Study;
 
-use crate::studies::review;
+use crate::studies::participants::review;
 
 const ERASED: &str = "[erased]";
 /// A shorter id, such as "12", is more likely a plain word or number of the reason.

@@ -7,12 +7,12 @@ use tacit_base::text::words::grouped;
 use tacit_forms::adaptive::{ItemKey, ItemTally};
 use tacit_stats::Z_95;
 use tacit_store::Store;
-use tacit_store::cohorts::StoredCohort;
-use tacit_store::tallies::ContextGroup;
+use tacit_store::fieldwork::tallies::ContextGroup;
+use tacit_store::studies::cohorts::StoredCohort;
 
 use super::{CohortProgress, DoubtfulCheck, Dropout, is_doubtful};
-use crate::studies::adaptive;
-use crate::studies::sheets::Forms;
+use crate::studies::answers::sheets::Forms;
+use crate::studies::fieldwork::adaptive;
 
 /// A 95% interval is this many standard errors wide.
 const STANDARD_ERRORS: f64 = 2.0 * Z_95;

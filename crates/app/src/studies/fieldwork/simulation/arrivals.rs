@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use tacit_base::error::{Error, Result};
 use tacit_forms::sitting::Sitting;
 use tacit_store::Db;
-use tacit_store::cohorts::{PlaceCounts, StoredCohort};
+use tacit_store::studies::cohorts::{PlaceCounts, StoredCohort};
 
 /// Between two arrivals, on average, unless that would take more than a day in all.
 const USUAL_GAP_SECONDS: f64 = 120.0;

@@ -7,11 +7,11 @@ use tacit_forms::form::{
     Answers, Block, FormKey, Input, PostedPage, QuestionSubject, Route, Sheet, SubmitOutcome,
 };
 use tacit_forms::sitting::Sitting;
-use tacit_store::forms::PublishedForm;
+use tacit_store::studies::forms::PublishedForm;
 
 use super::crowd::{ParticipantKind, SimulatedCrowd};
 use super::truth::GroundTruth;
-use crate::studies::answering;
+use crate::studies::fieldwork::answering;
 
 /// How often someone who reads an item misses its answer: on the easiest, and how much more on the hardest.
 const LEAST_ERROR: f64 = 0.03;

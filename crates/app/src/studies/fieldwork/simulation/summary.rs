@@ -7,7 +7,7 @@ use tacit_forms::definition::Cohort;
 use tacit_forms::sitting::Sitting;
 use tacit_stats::median;
 use tacit_store::Store;
-use tacit_store::cohorts::StoredCohort;
+use tacit_store::studies::cohorts::StoredCohort;
 
 use super::crowd::ParticipantKind;
 

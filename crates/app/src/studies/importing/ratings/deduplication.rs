@@ -10,7 +10,7 @@ use tacit_base::text::words::{counted, quoted};
 use tacit_forms::form::Route;
 use tacit_forms::sitting::Sitting;
 use tacit_store::Db;
-use tacit_store::imports::ImportedResponse;
+use tacit_store::fieldwork::imports::ImportedResponse;
 use tacit_store::studies::Study;
 
 use super::questions::{QuestionLocation, StudyQuestions};

@@ -13,10 +13,10 @@ use tacit_forms::form::{Block, Input, Page, QuestionSubject};
 use tacit_forms::lineage::Lineage;
 use tacit_items::item_table::{SHOWN_FIRST, verdict};
 use tacit_store::Store;
-use tacit_store::forms::PublishedForm;
 use tacit_store::studies::Study;
+use tacit_store::studies::forms::PublishedForm;
 
-use crate::studies::history::History;
+use crate::studies::versions::history::History;
 
 pub struct StudyQuestions {
     /// Of every version.

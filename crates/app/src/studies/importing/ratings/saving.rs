@@ -10,19 +10,19 @@ use tacit_base::{digest, secret};
 use tacit_forms::definition::EntryMethod;
 use tacit_forms::form::{SelectedPage, Selection, Sheet};
 use tacit_forms::sitting::Sitting;
-use tacit_store::cohorts::StoredCohort;
-use tacit_store::forms::originals;
-use tacit_store::imports::ResponseFingerprint;
+use tacit_store::fieldwork::imports::ResponseFingerprint;
 use tacit_store::studies::Study;
+use tacit_store::studies::cohorts::StoredCohort;
+use tacit_store::studies::forms::originals;
 use tacit_store::{Db, Store};
 
 use super::deduplication::{ImportedRater, RatingDeduplicator, fingerprint};
 use super::questions::StudyQuestions;
 use super::{RatingsImportReport, RatingsImportRequest, TOOL};
 use crate::accounts::Actor;
-use crate::studies::entry::new_sitting;
+use crate::studies::fieldwork::entry::new_sitting;
+use crate::studies::fieldwork::recruitment;
 use crate::studies::importing::saving::{create_cohort, existing_cohort};
-use crate::studies::recruitment;
 
 pub struct RatingBatch<'a> {
     pub study: &'a Study,

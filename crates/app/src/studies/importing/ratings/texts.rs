@@ -13,7 +13,7 @@ use tacit_items::item_table::ItemTable;
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
-use crate::studies::{drafting, uploads};
+use crate::studies::design::{drafting, uploads};
 
 /// Empty for a study that is not of a table.
 #[derive(Default)]

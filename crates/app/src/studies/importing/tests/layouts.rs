@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 use tacit_files::tabular::write::TableFormat;
 use tacit_forms::form::{Answers, Block, Input, Page, Stimulus};
-use tacit_store::forms::PublishedForm;
+use tacit_store::studies::forms::PublishedForm;
 
 use super::table;
 

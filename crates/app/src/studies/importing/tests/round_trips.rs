@@ -1,12 +1,13 @@
 use tacit_base::id::SittingId;
 use tacit_forms::definition::{Cohort, CohortKind, Draft};
 use tacit_forms::form::{Answers, Route};
-use tacit_store::forms::PublishedForm;
+use tacit_store::studies::forms::PublishedForm;
 
 use super::*;
-use crate::studies::editing::DraftChange;
-use crate::studies::simulation::SimulatedCrowd;
-use crate::studies::{catalogue, editing, simulation};
+use crate::studies::design::editing::DraftChange;
+use crate::studies::design::{catalogue, editing};
+use crate::studies::fieldwork::simulation;
+use crate::studies::fieldwork::simulation::SimulatedCrowd;
 
 type ExportFn = fn(&PublishedForm, &[Answers]) -> Vec<u8>;
 

@@ -1,6 +1,6 @@
 use super::*;
-use crate::studies::answering;
-use crate::studies::answering::SittingStage;
+use crate::studies::fieldwork::answering;
+use crate::studies::fieldwork::answering::SittingStage;
 
 const PAYS: &str = "\"(Mr Okafor, pays, Zoë)\",\"(Zoë, bakes, lemon cake)\"";
 

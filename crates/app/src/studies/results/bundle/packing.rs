@@ -13,9 +13,13 @@ use tacit_store::studies::Study;
 
 use super::archive::ArchiveFiles;
 use super::{FORMS, OBSERVATIONS, PLAN, archive, model_path, releasing, run_path, sittings};
-use crate::accounts::{self, Actor, Role};
+use crate::accounts;
+use crate::accounts::{Actor, Role};
 use crate::pipelines::recording;
-use crate::studies::{drafting, observing, screening, tables};
+use crate::studies::design::drafting;
+use crate::studies::participants::screening;
+use crate::studies::results::observing;
+use crate::studies::tables;
 
 const TABLE: &str = "table.jsonl";
 

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use tacit_forms::codes::{Code, Coder, CodingPassage, CodingScope};
 use tacit_forms::definition::CohortKind;
 use tacit_forms::observations::{Observations, Standing};
-use tacit_store::screenings::ScreeningVerdict;
+use tacit_store::fieldwork::screenings::ScreeningVerdict;
 
-use crate::studies::screening::FreeText;
+use crate::studies::participants::screening::FreeText;
 
 const NO_REASON: &str = "the reason is not released";
 

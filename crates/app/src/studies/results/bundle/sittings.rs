@@ -9,7 +9,7 @@ use tacit_forms::model_cohort::{ModelCohort, ModelSheet, SittingRecipe};
 use tacit_forms::observations::Item;
 use tacit_llm::Exchange;
 use tacit_store::Store;
-use tacit_store::model_sittings::StoredModelCohort;
+use tacit_store::studies::model_sittings::StoredModelCohort;
 
 use crate::model_calls::Caller;
 use crate::studies::model_sittings::{FormFiller, FormSample};

@@ -5,14 +5,15 @@ use tacit_base::error::Result;
 use tacit_base::id::StudyId;
 use tacit_llm::ModelConfig;
 use tacit_store::Store;
-use tacit_store::codes::CodeCall;
 use tacit_store::jobs::{JobState, JobSubject};
 use tacit_store::studies::Study;
+use tacit_store::studies::codes::CodeCall;
 
 use super::CodingData;
 use super::suggesting::Suggester;
-use crate::accounts::{self, Actor, Role};
-use crate::jobs::{self, Foreground, JobOptions, JobRequest, JobStatus, Lease, Submission};
+use crate::accounts::{Actor, Role};
+use crate::jobs::{Foreground, JobOptions, JobRequest, JobStatus, Lease, Submission};
+use crate::{accounts, jobs};
 
 /// The least role that may set a model to work on the codes.
 pub const ROLE_TO_SUGGEST: Role = Role::Organiser;

@@ -9,7 +9,8 @@ use tacit_items::extraction::Named;
 use tacit_store::Store;
 
 use super::{CodingData, edit};
-use crate::accounts::{self, Actor, Role};
+use crate::accounts;
+use crate::accounts::{Actor, Role};
 
 pub const MAX_MEBIBYTES: usize = 64;
 const FAULTS_SHOWN: usize = 20;

@@ -12,7 +12,7 @@ use tacit_base::text::words::counted;
 use tacit_forms::codes::{CodeEditor, CodeQuestion, Coder, CodingPassage, CodingTask};
 use tacit_llm::{ChatReply, ChatRequest};
 use tacit_store::Store;
-use tacit_store::codes::CodeCall;
+use tacit_store::studies::codes::CodeCall;
 
 use super::questions::CodeQuery;
 pub use super::questions::prompts;

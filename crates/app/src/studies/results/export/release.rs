@@ -17,16 +17,16 @@ use tacit_forms::observations::Standing;
 use tacit_forms::sitting::Sitting;
 use tacit_items::item_table::SHOWN_FIRST;
 use tacit_store::Store;
-use tacit_store::screenings::{ScreeningVerdict, Screenings};
+use tacit_store::fieldwork::screenings::{ScreeningVerdict, Screenings};
 use tacit_store::studies::Study;
 
 use super::respondent::Respondent;
 use super::{AS_ASKED, LONG, TagColumns, shown_first, standing_code};
 use crate::accounts;
 use crate::accounts::{Actor, Role};
-use crate::studies::history::History;
-use crate::studies::sheets;
-use crate::studies::sheets::{AnsweredSitting, Forms};
+use crate::studies::answers::sheets;
+use crate::studies::answers::sheets::{AnsweredSitting, Forms};
+use crate::studies::versions::history::History;
 
 pub struct Release {
     /// Names and contents. Those that grow with the study wait in temporary files.
@@ -222,7 +222,7 @@ fn codebook(
     context.insert("is_table", &study.draft.table.is_some());
     context.insert("measures", &measures(forms, lineage));
     context.insert("has_versions", &(study.version > 1));
-    tera::Tera::one_off(include_str!("../../../../../templates/codebook.md"), &context, false)
+    tera::Tera::one_off(include_str!("../../../../../../templates/codebook.md"), &context, false)
         .map_err(Error::internal)
 }
 

@@ -11,13 +11,13 @@ use tacit_forms::form::{KeyedAnswer, Route, Sheet};
 use tacit_forms::lineage::{Lineage, QuestionMeaning};
 use tacit_forms::observations::Standing;
 use tacit_store::Store;
-use tacit_store::cohorts::StoredCohort;
-use tacit_store::forms::PublishedForm;
-use tacit_store::model_sittings::StoredModelCohort;
+use tacit_store::studies::cohorts::StoredCohort;
+use tacit_store::studies::forms::PublishedForm;
+use tacit_store::studies::model_sittings::StoredModelCohort;
 
-use crate::studies::model_cohorts::LoadedModelSitting;
-use crate::studies::sheets::AnsweredSitting;
-use crate::studies::{model_cohorts, sheets};
+use crate::studies::answers::model_cohorts::LoadedModelSitting;
+use crate::studies::answers::sheets::AnsweredSitting;
+use crate::studies::answers::{model_cohorts, sheets};
 
 pub struct Respondents {
     cohorts: Vec<StoredCohort>,

@@ -11,7 +11,8 @@ use tacit_store::studies::Study;
 
 use crate::accounts;
 use crate::accounts::{Actor, Role};
-use crate::studies::{drafting, observing};
+use crate::studies::design::drafting;
+use crate::studies::results::observing;
 
 pub struct RuleBase {
     pub listing: Listing,

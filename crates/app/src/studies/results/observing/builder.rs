@@ -8,13 +8,13 @@ use tacit_forms::form::Route;
 use tacit_forms::lineage::{AnswerCounts, ItemStatus, Lineage, QuestionMeaning, TracedItem};
 use tacit_forms::observations::{ChangeGroup, Item, Observations, Rater, Rating, Versions};
 use tacit_items::item_table::SHOWN_FIRST;
-use tacit_store::forms::PublishedForm;
 use tacit_store::studies::Study;
+use tacit_store::studies::forms::PublishedForm;
 
-use crate::studies::history;
-use crate::studies::history::History;
-use crate::studies::model_cohorts::LoadedModelSitting;
-use crate::studies::sheets::AnsweredSitting;
+use crate::studies::answers::model_cohorts::LoadedModelSitting;
+use crate::studies::answers::sheets::AnsweredSitting;
+use crate::studies::versions::history;
+use crate::studies::versions::history::History;
 
 pub(super) struct ObservationsBuilder<'a> {
     pub observations: Observations,

@@ -2,7 +2,8 @@
 
 use actix_web::HttpResponse;
 use actix_web::http::header;
-use tacit_app::pipelines::queries::{self, RunContext};
+use tacit_app::pipelines::queries;
+use tacit_app::pipelines::queries::RunContext;
 use tacit_base::error::{Error, Result};
 use tacit_files::graph_file;
 use tacit_files::graph_file::{GraphFormat, WorkbenchAttachment};

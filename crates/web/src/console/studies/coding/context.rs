@@ -2,8 +2,8 @@
 
 use actix_web::HttpResponse;
 use serde_json::json;
-use tacit_app::studies::coding;
-use tacit_app::studies::coding::CodingData;
+use tacit_app::studies::results::coding;
+use tacit_app::studies::results::coding::CodingData;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
 use tacit_forms::codes::{CodeChange, CodeEditor, CodeValue, CodingPassage, Coverage};

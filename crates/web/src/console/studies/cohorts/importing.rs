@@ -4,11 +4,11 @@ use actix_web::HttpResponse;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use tacit_app::accounts::{Actor, Role};
+use tacit_app::studies::design::uploads;
+use tacit_app::studies::design::uploads::StoredTable;
 use tacit_app::studies::importing::ratings::{
     RatingsImportReport, RatingsImportRequest, {self as importing},
 };
-use tacit_app::studies::uploads;
-use tacit_app::studies::uploads::StoredTable;
 use tacit_base::digest;
 use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::error::{Error, ErrorKind, Message, Result};
@@ -24,7 +24,7 @@ use crate::console::form::FormState;
 use crate::console::remedies::sentence;
 use crate::console::request::StudyRequest;
 use crate::console::router::ConsoleRouter;
-use crate::console::tasks::{dialect, first_rows, marks};
+use crate::console::studies::tasks::{dialect, first_rows, marks};
 use crate::console::upload::UploadedFile;
 
 const MAX_SHOWN_COLUMNS: usize = 60;

@@ -1,9 +1,9 @@
 //! The lists that say who people are: invitations and payments. Each download is audited.
 
 use actix_web::HttpResponse;
-use tacit_app::studies::invitations::InvitationResult;
-use tacit_app::studies::payments::PaymentList;
-use tacit_app::studies::{invitations, payments};
+use tacit_app::studies::fieldwork::invitations::InvitationResult;
+use tacit_app::studies::fieldwork::payments::PaymentList;
+use tacit_app::studies::fieldwork::{invitations, payments};
 use tacit_base::error::{Error, Result};
 use tacit_files::tabular::InputFile;
 

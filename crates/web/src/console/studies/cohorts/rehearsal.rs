@@ -1,8 +1,8 @@
 //! Rehearsing a cohort with made-up participants.
 
 use actix_web::HttpResponse;
-use tacit_app::studies::simulation;
-use tacit_app::studies::simulation::{Mix, SimulatedCrowd};
+use tacit_app::studies::fieldwork::simulation;
+use tacit_app::studies::fieldwork::simulation::{Mix, SimulatedCrowd};
 use tacit_base::error::Result;
 
 use super::{show, stored};

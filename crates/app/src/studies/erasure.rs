@@ -1,0 +1,5 @@
+//! Erasing a participant, and deleting a study.
+
+pub mod deleting;
+pub mod erasing;
+pub mod removal;

@@ -1,0 +1,13 @@
+//! Letting people in, taking their answers, and paying them.
+
+pub(super) mod adaptive;
+pub mod admission;
+pub mod answering;
+pub mod cohorts;
+pub mod dashboard;
+pub mod entry;
+pub mod entry_rate;
+pub mod invitations;
+pub mod payments;
+pub mod recruitment;
+pub mod simulation;

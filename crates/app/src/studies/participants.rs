@@ -1,0 +1,7 @@
+//! Looking at what each person did, and deciding on it.
+
+pub mod inspection;
+pub(super) mod participant_lookup;
+pub mod review;
+pub mod screening;
+pub mod sittings;

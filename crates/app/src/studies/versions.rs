@@ -1,0 +1,7 @@
+//! Publishing a draft, and what each version does to earlier answers.
+
+pub mod change_impact;
+pub mod history;
+pub(super) mod marking;
+pub mod publishing;
+pub mod upgrading;

@@ -1,0 +1,12 @@
+//! People's sittings, and all that is kept about them.
+
+pub mod imports;
+pub(crate) mod page_batcher;
+pub(crate) mod participant_lookup;
+pub mod recruits;
+pub mod screenings;
+pub(crate) mod simulations;
+pub mod sitting_queries;
+pub mod sittings;
+pub mod tallies;
+pub(crate) mod versions;
