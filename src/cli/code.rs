@@ -12,7 +12,7 @@ use tacit_app::studies::results::coding::{
     CodingData, CodingProgress, Settlement, control, spreadsheet, suggesting,
 };
 use tacit_base::disk::{in_file, out_file};
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_base::text::words::counted;
 use tacit_files::tabular::write::TableFormat;
 use tacit_forms::codes::{CodeQuestion, Coverage};
@@ -160,7 +160,7 @@ impl CodingSession<'_> {
         let prompts = &suggesting::prompts(prompts)?;
         let earlier = control::job(store, material.study).await?;
         let mut config = limits.model_config(model, global)?;
-        if earlier.model == Some(model.to_string()) {
+        if earlier.model == Some(model.to_string()) && config.prices.is_none() {
             config = limits.resumed(config, &earlier.status.policy);
         }
         let estimate = suggesting::estimate(material, prompts)?;
@@ -177,8 +177,12 @@ impl CodingSession<'_> {
         };
 
         output::note(&control::job(store, material.study).await?.status.tally.to_string());
-        outcome.map_err(|error| {
-            remedies::followed_by(&error, "Nothing is lost: the same command carries on.")
+        outcome.map_err(|error| match error.kind() {
+            ErrorKind::BudgetSpent => remedies::followed_by(
+                &error,
+                "Nothing is lost. The budget is for all of the study's suggestions.",
+            ),
+            _ => remedies::followed_by(&error, "Nothing is lost: the same command carries on."),
         })?;
         global.print(counts, || {
             let done = counts.describe();

@@ -26,6 +26,8 @@ pub fn followed_by(error: &Error, advice: &str) -> Error {
 fn word(remedy: &Remedy) -> String {
     match remedy {
         Remedy::ReadTableAs(reading) => format!("\n  If {}, add {}", reading.case, typed(reading)),
+Remedy::FollowExample { setting, example } => format!("Write it as in {} {example}", option(*setting)),
+Remedy::CompareInBatches => "Give them to --against in batches.".into(),
         Remedy::ChooseColumn => "Or choose with --column.".into(),
         Remedy::KeepMissingMarks => "If they are labels, add --keep-na.".into(),
         Remedy::CountAsMissing { label } => format!("If it means no rating, add --missing {label}."),

@@ -143,6 +143,10 @@ impl SitStartArgs {
             return Ok(());
         }
 
+        if let Some(name) = &existing {
+            model_sittings::wait_until_free(store, Actor::CommandLine, study, name, &this_terminal()?)
+                .await?;
+        }
         let name = model_sittings::enrol(store, Actor::CommandLine, study, &plan).await?;
         complete(store, study, &name, &model, &calling, global).await
     }

@@ -15,6 +15,7 @@ use wiremock::ResponseTemplate;
 use crate::api::client::Client;
 use crate::coding;
 use crate::operating::sql::{execute, number};
+use crate::participant::NO_CHANGES;
 use crate::pipeline::mock::ModelServer;
 use crate::sit::sitter;
 
@@ -92,6 +93,41 @@ async fn two_terminals_on_one_models_sittings_spend_one_budget() {
     let model = slow_at_first(sitter::reply, HELD_UP).await;
     check_one_budget(&model, &sitter::rehearsed(&model).await, &SIT, "another process has `first` in hand")
         .await;
+}
+
+#[tokio::test]
+async fn a_refused_terminal_adds_no_sittings_for_the_first_to_pay_for() {
+    let model = slow_at_first(sitter::reply, HELD_UP).await;
+    let tacit = sitter::rehearsed(&model).await;
+    let first = spawn(&tacit, &SIT, &["--max-calls", "3"]);
+    held_up(&model).await;
+    let enrolled = number(&tacit, "SELECT COUNT(*) FROM model_sittings").await;
+
+    assert!(tacit.fails(&[&SIT[..], &["--samples", "3"]].concat()).contains("in hand"));
+    assert_eq!(number(&tacit, "SELECT COUNT(*) FROM model_sittings").await, enrolled);
+    last_words(first);
+}
+
+#[tokio::test]
+async fn coding_goes_on_at_corrected_prices_and_its_error_goes_with_a_participant() {
+    let model = ModelServer::answering(|_, body| coding::scripted(body)).await;
+    let (pilot, done) = coding::answered(&model, &["Zoë, is, kind"]).await;
+    let tacit = &pilot.tacit;
+    for (calls, price) in [("1", "1.0"), ("2", "7.0")] {
+        let listed = format!("model = '{}'\ninput_price = {price}\noutput_price = {price}", coding::MODEL);
+        tacit.write("tacit-data/tacit.toml", format!("format = 1\n[[models]]\n{listed}"));
+        assert!(
+            tacit.fails(&[&SUGGEST[..], &["--max-calls", calls]].concat()).contains("allows no further call")
+        );
+        let priced = format!("SELECT COUNT(*) FROM jobs WHERE policy LIKE '%\"input\":{price}%'");
+        assert_eq!(number(tacit, &priced).await, 1, "not at {price}");
+    }
+
+    let failed = "SELECT COUNT(*) FROM jobs WHERE error IS NOT NULL";
+    assert_eq!(number(tacit, failed).await, 1);
+    let withdrawal = done[0].url.join(&done[0].attributes("footer a", "href")[0]).unwrap();
+    pilot.visitor.submit(&pilot.visitor.get(withdrawal).await, NO_CHANGES).await;
+    assert_eq!(number(tacit, failed).await, 0);
 }
 
 #[tokio::test]

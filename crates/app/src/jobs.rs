@@ -123,6 +123,17 @@ impl JobRequest<'_> {
         }
         job.model = model;
 
+        // These jobs last as long as their study or workbench, and so follow the server's prices.
+        let is_lasting = matches!(self.subject, JobSubject::Coding(_) | JobSubject::Questions(_));
+        if let (Some(earlier), Some(current)) = (job.policy.prices, self.model.prices)
+            && is_lasting
+            && earlier != current
+            && !job.is_held()
+        {
+            job.tally.close_model();
+            job.policy.prices = Some(current);
+        }
+
         job.policy = self.options.policy.over(job.policy);
         if self.options.replaces_budget {
             job.policy.budget = self.options.policy.budget;

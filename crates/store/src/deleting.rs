@@ -12,6 +12,7 @@ use tacit_forms::definition::Draft;
 
 use self::replies::ReplyOwner;
 use crate::database::query::{Execute, Fetch};
+use crate::studies::codes::forgetting_coding_error;
 use crate::{Backend, Db};
 
 /// The tables whose `sitting_id` does not cascade.
@@ -42,6 +43,7 @@ impl Db {
         }
         let calls = format!("SELECT call_id FROM code_call_sittings WHERE sitting_id IN ({ids})");
         self.run_on(format!("DELETE FROM code_calls WHERE id IN ({calls})"), id).await?;
+        self.run_on(forgetting_coding_error(&ids), id).await?;
         for table in OF_SITTING {
             self.run_on(format!("DELETE FROM {table} WHERE sitting_id IN ({ids})"), id).await?;
         }

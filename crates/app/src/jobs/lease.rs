@@ -10,7 +10,7 @@ use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_base::process::shutdown::ShutdownSignal;
 use tacit_llm::{CallTally, ModelConfig, RateLimits};
 use tacit_store::database::write_queue::WriteQueue;
-use tacit_store::jobs::{Claimant, Job, JobClaim, LEASE};
+use tacit_store::jobs::{Claimant, Job, JobClaim, JobSubject, LEASE};
 use tacit_store::{Db, Store};
 use tokio::time::{Instant, sleep, timeout_at};
 
@@ -72,11 +72,7 @@ impl Lease {
         busy: &str,
     ) -> Result<Self> {
         loop {
-            tokio::select! {
-                biased;
-                () = requested(foreground.stop.as_ref()) => return Err(Error::invalid("interrupted.")),
-                waited = wait_until_free(store, request, foreground, busy) => waited?,
-            }
+            foreground.wait_until_free(store, request.subject, busy).await?;
 
             let mut db = store.write().await?;
             let (job, _) = request.configure(&mut db).await?;
@@ -226,18 +222,24 @@ impl Lease {
     }
 }
 
+impl Foreground {
+    /// Waits for the lease of a holder that has died to lapse. Fails with `busy` if the holder is alive.
+    pub(crate) async fn wait_until_free(&self, store: &Store, subject: JobSubject, busy: &str) -> Result<()> {
+        tokio::select! {
+            biased;
+            () = requested(self.stop.as_ref()) => Err(Error::invalid("interrupted.")),
+            waited = watch_holder(store, subject, self, busy) => waited,
+        }
+    }
+}
+
 /// A holder shows that it is alive by its next heartbeat.
-async fn wait_until_free(
-    store: &Store,
-    request: &JobRequest<'_>,
-    foreground: &Foreground,
-    busy: &str,
-) -> Result<()> {
+async fn watch_holder(store: &Store, subject: JobSubject, foreground: &Foreground, busy: &str) -> Result<()> {
     let began = Instant::now();
     let mut first_heartbeat = None;
     let mut on_wait = foreground.on_wait;
     loop {
-        let job = store.read().await?.job(request.subject).await?;
+        let job = store.read().await?.job(subject).await?;
         let Some(held) = job.filter(Job::is_held) else { return Ok(()) };
         if *first_heartbeat.get_or_insert(held.heartbeat) != held.heartbeat {
             return Err(Error::invalid(busy));

@@ -21,7 +21,7 @@ use tacit_forms::form::{AnswerState, Route};
 use tacit_store::Store;
 use tacit_store::studies::model_sittings::ModelSitting;
 
-pub use self::control::{calls, complete, delete, enrol, resume, start, stop};
+pub use self::control::{calls, complete, delete, enrol, resume, start, stop, wait_until_free};
 pub use self::enrolment::{EnrolmentPlan, MAX_SAMPLES, estimate, estimate_rest};
 pub use self::filling::{FormFiller, FormSample, prompts};
 pub use self::status::{ModelCohortStatus, SittingsOverview};

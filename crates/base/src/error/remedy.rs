@@ -6,7 +6,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::ambiguity::TableReading;
+use super::ambiguity::{TableReading, TableSetting};
 
 /// A job's error is stored with its remedies, so a variant about models keeps its name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,6 +14,8 @@ use super::ambiguity::TableReading;
 pub enum Remedy {
     // A table
     ReadTableAs(TableReading),
+    FollowExample { setting: TableSetting, example: String },
+    CompareInBatches,
     ChooseColumn,
     KeepMissingMarks,
     CountAsMissing { label: String },
@@ -65,6 +67,8 @@ impl fmt::Display for Remedy {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::ReadTableAs(reading) => write!(out, "It may be that {}.", reading.case),
+            Self::FollowExample { example, .. } => write!(out, "Write it as in {example}"),
+            Self::CompareInBatches => write!(out, "Compare them in batches."),
             Self::ChooseColumn => write!(out, "Or say which column to read."),
             Self::KeepMissingMarks => write!(out, "They can be kept as labels."),
             Self::CountAsMissing { label } => {

@@ -5,6 +5,7 @@ mod calls;
 use std::collections::BTreeSet;
 
 pub use calls::CodeCall;
+use sqlx::AssertSqlSafe;
 use tacit_base::error::Result;
 use tacit_base::id::{SittingId, StudyId};
 use tacit_forms::codes::{Code, CodeSlot, Codes};
@@ -44,13 +45,14 @@ impl Db {
         Ok(())
     }
 
-    /// Removes the codes on a sitting's answers, and every model call that was shown them.
+    /// Removes the codes on a sitting's answers, every model call that was shown them, and the last failure of such a call.
     pub async fn delete_codes(&mut self, sitting: SittingId) -> Result<()> {
         for delete in [
             "DELETE FROM codes WHERE sitting_id = $1",
             "DELETE FROM code_calls WHERE id IN (SELECT call_id FROM code_call_sittings WHERE sitting_id = $1)",
+            &forgetting_coding_error("$1"),
         ] {
-            sqlx::query(delete).bind(sitting.0).run(self).await?;
+            sqlx::query(AssertSqlSafe(delete.to_owned())).bind(sitting.0).run(self).await?;
         }
         Ok(())
     }
@@ -73,4 +75,12 @@ fn read(rows: Vec<(String, i64, String)>) -> Result<Codes> {
         Ok((slot, from_versioned_json("this study's coding", (format, FORMAT), &code)?))
     };
     rows.into_iter().map(code).collect()
+}
+
+/// A provider's complaint may quote the answers of the `sittings`, which is SQL for their ids.
+pub(crate) fn forgetting_coding_error(sittings: &str) -> String {
+    format!(
+        "UPDATE jobs SET error = NULL WHERE error IS NOT NULL AND coded_study_id IN
+            (SELECT study_id FROM cohorts JOIN sittings ON cohort_id = cohorts.id WHERE sittings.id IN ({sittings}))"
+    )
 }

@@ -19,7 +19,19 @@ use crate::{accounts, jobs};
 pub async fn enrol(store: &Store, actor: Actor<'_>, study: &str, plan: &EnrolmentPlan) -> Result<String> {
     actor.require_role(store, study, Role::Organiser).await?;
     let study = store.read().await?.study(study).await?;
-    Ok(store_sittings(store, &study, plan).await?.name)
+    Ok(store_sittings(store, actor, &study, plan).await?.name)
+}
+
+/// Before a terminal adds sittings to a cohort: whoever is at work on it would pay for them from its own budget.
+pub async fn wait_until_free(
+    store: &Store,
+    actor: Actor<'_>,
+    study: &str,
+    name: &str,
+    foreground: &Foreground,
+) -> Result<()> {
+    let cohort = find(store, actor, study, name).await?;
+    foreground.wait_until_free(store, JobSubject::Sittings(cohort.id), &busy(study, name)).await
 }
 
 /// Enrols the model, and has a worker do what is left. A cohort that is at work takes the new budget.

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
+use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_base::id::FormId;
 use tacit_base::text::names;
+use tacit_base::text::words::counted;
 use tacit_forms::form::Route;
 use tacit_forms::model_cohort::{FORMAT, SittingRecipe};
 use tacit_llm::ModelSpec;
@@ -13,6 +15,7 @@ use tacit_store::studies::model_sittings::StoredModelCohort;
 use tacit_store::{Db, Store};
 
 use super::filling::{FormFiller, FormSample};
+use crate::accounts::Actor;
 use crate::model_calls::UsageEstimate;
 use crate::pipelines::Prompts;
 
@@ -36,6 +39,7 @@ type FormSampleId = (FormId, u32);
 /// and one with more forms or samples adds to it.
 pub(super) async fn store_sittings(
     store: &Store,
+    actor: Actor<'_>,
     study: &Study,
     plan: &EnrolmentPlan,
 ) -> Result<StoredModelCohort> {
@@ -54,8 +58,16 @@ pub(super) async fn store_sittings(
         db.insert_model_cohort(study.id, &name, &recipe).await?;
     }
     let cohort = db.model_cohort(study.id, &name).await?;
+    let earlier = db.model_sittings(cohort.id).await?.len();
     for (form, sample, pages) in form_samples {
         db.insert_model_sitting(cohort.id, form, sample, pages).await?;
+    }
+
+    // A job that is under way takes these on without being started again.
+    let added = db.model_sittings(cohort.id).await?.len() - earlier;
+    if existing.is_some() && added > 0 {
+        let action = format!("added {} to {name}", counted(added, "sitting"));
+        actor.record(&mut db, Some(&study.name), &action, Timestamp::now()).await?;
     }
     db.commit().await?;
     Ok(cohort)

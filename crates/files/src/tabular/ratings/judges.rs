@@ -4,7 +4,7 @@ mod choosing;
 mod matching;
 mod unknown_labels;
 
-use tacit_base::error::{Error, Message, Result};
+use tacit_base::error::{Error, Message, Remedy, Result};
 use tacit_base::text::words::{counted, first_few, quoted};
 use tacit_items::table_interpretation::TableInterpretation;
 
@@ -44,9 +44,8 @@ pub fn read(
     options: &RatingsOptions,
 ) -> Result<WithNotes<RatingsWithJudges>> {
     if against.len().max(1) * options.against.len().max(1) > MAX_MODELS {
-        return Err(Error::invalid(format!(
-            "at most {MAX_MODELS} models are compared at once. Compare them in batches."
-        )));
+        return Err(Error::invalid(format!("at most {MAX_MODELS} models are compared at once."))
+            .with_remedy(Remedy::CompareInBatches));
     }
 
     let WithNotes { value: RatingSources { frame, options: mut own }, mut notes } = people;

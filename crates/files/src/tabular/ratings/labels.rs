@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::ops::Deref;
 
 use foldhash::HashMap;
+use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::spelling::{is_invisible, is_missing, key, lists};
 
@@ -58,7 +59,7 @@ impl LabelSet {
     pub(super) fn new(options: &RatingsOptions) -> Result<Self> {
         let mut said: HashMap<_, _> = options.missing.iter().map(|mark| (key(mark), None)).collect();
         for pair in &options.read_as {
-            let (cell, label) = sides(pair, "Y=yes")?;
+            let (cell, label) = sides(pair, TableSetting::Read, "Y=yes")?;
             said.insert(key(cell), Some(label.to_owned()));
         }
         let kept = options.kept.iter().chain(said.values().flatten()).map(|label| key(label)).collect();

@@ -1,7 +1,7 @@
 //! What a user can say about a table of ratings.
 
 use tacit_base::error::ambiguity::TableSetting;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::text::words::quoted;
 
 use crate::tabular::Dialect;
@@ -114,9 +114,10 @@ impl RatingsOptions {
 }
 
 /// The two sides of `COLUMN=VALUE` or `CELL=LABEL`.
-pub(super) fn sides<'a>(pair: &'a str, example: &str) -> Result<(&'a str, &'a str)> {
+pub(super) fn sides<'a>(pair: &'a str, setting: TableSetting, example: &str) -> Result<(&'a str, &'a str)> {
     let sides = pair.split_once('=').map(|(left, right)| (left.trim(), right.trim()));
     sides.ok_or_else(|| {
-        Error::invalid(format!("{} has no equals sign. Write it as in {example}", quoted(pair)))
+        let remedy = Remedy::FollowExample { setting, example: example.to_owned() };
+        Error::invalid(format!("{} has no equals sign.", quoted(pair))).with_remedy(remedy)
     })
 }

@@ -65,7 +65,7 @@ pub struct RowFilter<'a> {
 
 impl<'a> RowFilter<'a> {
     pub fn parse(text: &'a str) -> Result<Self> {
-        let (column, value) = sides(text, "system=A")?;
+        let (column, value) = sides(text, TableSetting::Where, "system=A")?;
         Ok(Self { column: column.trim_end_matches('!').trim(), value, is_negated: column.ends_with('!') })
     }
 }
