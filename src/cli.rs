@@ -1,4 +1,4 @@
-//! The command line. Commands read arguments, call a workflow and print; they hold no logic.
+//! The command line. Commands read arguments, call a use case and print; they hold no logic.
 
 mod account;
 mod agree;

@@ -65,11 +65,11 @@ async fn measure(participants: usize) -> Vec<f64> {
         times.push(cost.seconds);
     }
     let server = TestServer::start(&tacit, &["serve"]);
-    let desk = ConsoleClient::set_up(&server).await;
+    let console = ConsoleClient::set_up(&server).await;
     for page in PAGES {
         let mut loads = Vec::new();
         for _ in 0..LOADS {
-            loads.push(load(&desk, page).await);
+            loads.push(load(&console, page).await);
         }
         loads.sort_by(f64::total_cmp);
         let (seconds, peak) = (loads[LOADS / 2], peak_mebibytes(server.id()).unwrap_or(f64::NAN));
@@ -88,10 +88,10 @@ fn name(work: &str) -> String {
 }
 
 /// Seconds from sending the request to the reply's last byte.
-async fn load(desk: &ConsoleClient, page: &str) -> f64 {
-    let request = desk.visitor.client.get(format!("{}/study/large{page}", desk.console));
+async fn load(console: &ConsoleClient, page: &str) -> f64 {
+    let request = console.visitor.client.get(format!("{}/study/large{page}", console.console));
     let start = Instant::now();
-    let mut response = request.header(COOKIE, desk.visitor.cookie.as_ref().unwrap()).send().await.unwrap();
+    let mut response = request.header(COOKIE, console.visitor.cookie.as_ref().unwrap()).send().await.unwrap();
     assert_eq!(response.status(), 200, "{page}");
     while response.chunk().await.unwrap().is_some() {}
     start.elapsed().as_secs_f64()

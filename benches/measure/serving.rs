@@ -48,7 +48,7 @@ struct ServingBench {
 pub fn run() {
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
         let bench = ServingBench::start().await;
-        let desk = ConsoleClient::set_up(&bench.server).await;
+        let console = ConsoleClient::set_up(&bench.server).await;
         for _ in 0..8 {
             ConsoleClient::sign_in(&bench.server, ADMINISTRATOR).await;
         }
@@ -60,7 +60,7 @@ pub fn run() {
         );
         bench.serve(&HUMAN).await;
         println!("the same, beside a model run, and reports and exports of all of them without a pause");
-        bench.serve_beside_heavy_work(&desk).await;
+        bench.serve_beside_heavy_work(&console).await;
         println!("entries after {EARLIER_SITTINGS} sittings, on a new server");
         ServingBench::start().await.enter_late().await;
     });
@@ -102,14 +102,14 @@ impl ServingBench {
         println!("  all {answers} acknowledged answers are stored");
     }
 
-    async fn serve_beside_heavy_work(&self, desk: &ConsoleClient) {
+    async fn serve_beside_heavy_work(&self, console: &ConsoleClient) {
         let texts: String = (1..=1000).map(|number| format!("Zoë dropped kite {number}.\n")).collect();
-        desk.upload("/runs/new", &[("model", "openai:mock")], "kites.txt", texts.as_bytes()).await;
+        console.upload("/runs/new", &[("model", "openai:mock")], "kites.txt", texts.as_bytes()).await;
         let is_over = Cell::new(false);
         let fetch = async |path| {
             let mut count = 0;
             while !is_over.get() {
-                assert_eq!(desk.get(path).await.status, 200);
+                assert_eq!(console.get(path).await.status, 200);
                 count += 1;
             }
             count

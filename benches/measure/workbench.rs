@@ -51,7 +51,7 @@ async fn measure(shape: &str, claims: &[Value]) {
     tacit.write("saga.json", graph(claims).to_string());
     tacit.ok(&["workbench", "new", "saga.json"]);
     let server = TestServer::start(&tacit, &["serve"]);
-    let mut editor = WorkbenchClient { desk: ConsoleClient::set_up(&server).await, revision: 1 };
+    let mut editor = WorkbenchClient { console: ConsoleClient::set_up(&server).await, revision: 1 };
     let opened = editor.call(json!({ "call": "open" })).await;
     let ties = opened["changes"]["ties"].as_array().unwrap().len();
     println!("{shape}: {} relations proposed, {ties} ties shown", claims.len());
@@ -86,13 +86,13 @@ async fn measure(shape: &str, claims: &[Value]) {
 
 /// Someone who is signed in, with the workbench open.
 struct WorkbenchClient {
-    desk: ConsoleClient,
+    console: ConsoleClient,
     revision: u64,
 }
 
 impl WorkbenchClient {
     async fn send(&self, call: &Value) -> String {
-        self.desk.post("/workbench/saga/call", &[("call", &call.to_string())]).await.body
+        self.console.post("/workbench/saga/call", &[("call", &call.to_string())]).await.body
     }
 
     async fn call(&self, call: Value) -> Value {

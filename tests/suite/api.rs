@@ -129,14 +129,14 @@ async fn cohorts_are_changed_key_by_key_and_faults_name_their_place() {
 async fn a_token_may_do_what_its_account_may_until_it_is_revoked() {
     let pilot = PilotFixture::new("completion_code = 'SECRET'").await;
     let (tacit, server, guest) = (&pilot.tacit, &pilot.server, "guest@example.org");
-    let desk = ConsoleClient::set_up(server).await;
+    let console = ConsoleClient::set_up(server).await;
     let link = tacit.json(&["account", "invite", "guest", "--rank", "guest"]);
     let guests_desk = ConsoleClient::register(server, link["link"].as_str().unwrap(), guest).await;
     let of_guest = client(tacit, server, guest, &["mine"]).await;
-    let made = desk.post("/account/tokens", &[("token_name", "reader"), ("read_only", "yes")]).await;
+    let made = console.post("/account/tokens", &[("token_name", "reader"), ("read_only", "yes")]).await;
     let reader = Client::new(server.url(), &made.attributes("#token", "value")[0]).await;
     let stranger = Client::new(server.url(), "tacit_unknown").await;
-    assert!(!desk.get("/account").await.body.contains(&reader.token));
+    assert!(!console.get("/account").await.body.contains(&reader.token));
 
     let mut requests = Vec::new();
     for (path, operations) in reader.description["paths"].as_object().unwrap() {
@@ -170,10 +170,10 @@ async fn a_token_may_do_what_its_account_may_until_it_is_revoked() {
     tacit.ok(&["account", "grant", guest, "pilot", "organiser"]);
     of_guest.refused("PATCH /studies/pilot", json!({ "runs": ["other"] }), 403, "researchers").await;
 
-    let by_cookie = desk.visitor.get(format!("{}/account", reader.root)).await;
+    let by_cookie = console.visitor.get(format!("{}/account", reader.root)).await;
     assert_eq!(by_cookie.status, 401);
     assert_eq!(reader.get("/account").await["token"]["read_only"], true);
-    desk.post("/account/tokens/reader/revoke", &[]).await;
+    console.post("/account/tokens/reader/revoke", &[]).await;
     reader.refused("GET /account", "", 401, "revoked").await;
     guests_desk
         .post("/account/password", &[("current", PASSWORD), ("password", "five other plain words")])

@@ -47,9 +47,9 @@ async fn held_up(model: &ModelServer) {
     eventually("the second call", async || model.requests().len() >= 2).await;
 }
 
-async fn at_rest(desk: &ConsoleClient, path: &str) -> HtmlPage {
-    eventually("rest", async || desk.get(path).await.texts("[data-live]").is_empty()).await;
-    desk.get(path).await
+async fn at_rest(console: &ConsoleClient, path: &str) -> HtmlPage {
+    eventually("rest", async || console.get(path).await.texts("[data-live]").is_empty()).await;
+    console.get(path).await
 }
 
 fn spawn(tacit: &Tacit, command: &[&str], options: &[&str]) -> Child {
@@ -231,14 +231,14 @@ async fn a_sitting_that_keeps_bringing_its_worker_down_says_so() {
     let tacit = sitter::rehearsed(&model).await;
     tacit.write("tacit-data/tacit.toml", "format = 1\n[[models]]\nmodel = 'openai:first'");
     let server = TestServer::start(&tacit, &["serve"]);
-    let desk = ConsoleClient::set_up(&server).await;
+    let console = ConsoleClient::set_up(&server).await;
     tacit.fails(&[&SIT[..], &["--max-calls", "0"]].concat());
 
     let third_death =
         "UPDATE jobs SET state = 'wanted', error = NULL, vanished = 2, claimed_at = 0, heartbeat_at = 0";
     execute(&tacit, third_death).await;
     let words = "broken off 3 times at the same point";
-    assert!(at_rest(&desk, MODELS).await.says(words));
+    assert!(at_rest(&console, MODELS).await.says(words));
     let status = tacit.json(&["sit", "pilot"])["models"][0].take();
     assert_eq!(status["stage"], "failed");
     assert!(status["last_error"].as_str().unwrap().contains(words));

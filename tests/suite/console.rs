@@ -15,11 +15,11 @@ use tacit_harness::visitor::HtmlPage;
 
 use crate::participant::PilotFixture;
 
-/// The study `pilot` with its administrator at a desk.
+/// The study `pilot` with its administrator signed in.
 async fn pilot(cohort_settings: &str) -> (PilotFixture, ConsoleClient) {
     let pilot = PilotFixture::new(cohort_settings).await;
-    let desk = ConsoleClient::set_up(&pilot.server).await;
-    (pilot, desk)
+    let console = ConsoleClient::set_up(&pilot.server).await;
+    (pilot, console)
 }
 
 /// A link by which someone joins `pilot` in `role`.

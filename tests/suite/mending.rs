@@ -222,23 +222,23 @@ async fn a_corrected_gold_answer_includes_the_careful_and_holds_for_someone_unde
 #[tokio::test]
 async fn the_console_asks_before_it_publishes_and_lets_the_organiser_think_again() {
     let study = ReviewsFixture::from_csv(&ferries()).await;
-    let desk = ConsoleClient::set_up(&study.server).await;
-    desk.change("/study/s/table", &[("question", "How <b>good</b> was the trip?")]).await;
-    let review = desk.get("/study/s/publish").await;
+    let console = ConsoleClient::set_up(&study.server).await;
+    console.change("/study/s/table", &[("question", "How <b>good</b> was the trip?")]).await;
+    let review = console.get("/study/s/publish").await;
     assert!(review.says("36 earlier answers"));
     assert!(review.says("How <b>good</b> was the trip?"));
-    let refused = desk.visitor.submit(&review, &[("reviewed", "yes")]).await;
+    let refused = console.visitor.submit(&review, &[("reviewed", "yes")]).await;
     assert!(refused.says("Say what becomes of the earlier answers"));
 
     let field = refused.attributes("input[type=radio]", "name").remove(0);
-    assert!(desk.visitor.submit(&refused, &[(&field, "keep")]).await.says("Version 2 is published"));
-    assert!(desk.visitor.submit(&refused, &[(&field, "keep")]).await.says("still get version 2"));
+    assert!(console.visitor.submit(&refused, &[(&field, "keep")]).await.says("Version 2 is published"));
+    assert!(console.visitor.submit(&refused, &[(&field, "keep")]).await.says("still get version 2"));
     assert_eq!(study.figures(), expected_figures(3, 12, MHA));
 
-    assert!(desk.change("/study/s/versions", &[]).await.says("Earlier answers leave the figures"));
+    assert!(console.change("/study/s/versions", &[]).await.says("Earlier answers leave the figures"));
     assert_eq!(study.figures().0, 0);
-    assert!(desk.get("/study/s/data/report?as_of=1").await.says("83.3%"));
-    assert!(desk.get("/study/s/log").await.says("set aside the answers from before change"));
+    assert!(console.get("/study/s/data/report?as_of=1").await.says("83.3%"));
+    assert!(console.get("/study/s/log").await.says("set aside the answers from before change"));
 }
 
 #[tokio::test]

@@ -124,15 +124,15 @@ async fn a_rehearsal_is_a_labelled_pilot_in_the_terminal_and_the_console() {
     assert!(plan["notice"].as_str().unwrap().contains("simulated"));
     assert!(plan["pilot"]["models"][1] == "example-b");
 
-    let desk = ConsoleClient::set_up(&server).await;
-    let page = desk.get("/study/demo/planning?cohort=simulated&goal=difference&difference=10").await;
+    let console = ConsoleClient::set_up(&server).await;
+    let page = console.get("/study/demo/planning?cohort=simulated&goal=difference&difference=10").await;
     assert!(page.says(plan["findings"][0].as_str().unwrap()));
     assert!(page.says("simulated participants"));
-    let page = desk.get("/planning?width=7,5&mha=80%25").await;
+    let page = console.get("/planning?width=7,5&mha=80%25").await;
     assert!(
         page.says(tacit.json(&["plan", "--width", "7.5%", "--mha", "0.8"])["findings"][0].as_str().unwrap())
     );
-    assert!(desk.get("/planning?file=tables/designs.csv").await.says("raters,contexts"));
-    assert!(desk.get("/planning?rate=lots").await.says("Enter a number"));
-    assert!(desk.get("/planning?width=90").await.says("from 0.5% to 50%"));
+    assert!(console.get("/planning?file=tables/designs.csv").await.says("raters,contexts"));
+    assert!(console.get("/planning?rate=lots").await.says("Enter a number"));
+    assert!(console.get("/planning?width=90").await.says("from 0.5% to 50%"));
 }

@@ -26,8 +26,8 @@ pub async fn take_part(link: &str, typed: &str, choose: impl Fn(&str, &[String])
     pages
 }
 
-pub async fn open_link(desk: &ConsoleClient, study: &str) -> String {
-    desk.get(&format!("/study/{study}")).await.attributes("#link-open", "value").remove(0)
+pub async fn open_link(console: &ConsoleClient, study: &str) -> String {
+    console.get(&format!("/study/{study}")).await.attributes("#link-open", "value").remove(0)
 }
 
 fn assert_silent_on_triplets(text: &str) {
@@ -36,11 +36,11 @@ fn assert_silent_on_triplets(text: &str) {
 }
 
 /// In its pages in the console, its report and its release.
-pub async fn assert_no_triplets(tacit: &Tacit, desk: &ConsoleClient, study: &str) {
+pub async fn assert_no_triplets(tacit: &Tacit, console: &ConsoleClient, study: &str) {
     for path in
         ["", "/design", "/items", "/forms", "/wording", "/publish", "/sittings", "/data", "/data/report"]
     {
-        let page = desk.get(&format!("/study/{study}{path}")).await;
+        let page = console.get(&format!("/study/{study}{path}")).await;
         assert_eq!(page.status, 200, "{path}");
         assert_silent_on_triplets(&page.texts("body").concat());
     }
@@ -82,10 +82,10 @@ async fn the_demo_story_is_judged_blind_and_reported_by_origin() {
         |key: &str, value: &str| export.as_array().unwrap().iter().filter(|row| row[key] == value).count();
     assert_eq!((rows("origin", "inferred"), rows("answer", "Nell is Eleanor")), (8, 2));
 
-    let desk = ConsoleClient::set_up(&server).await;
-    assert!(desk.get("/study/demo-story/data/report").await.says("Nell is Eleanor"));
-    assert_no_triplets(&tacit, &desk, "demo-story").await;
-    let made = desk.change("/studies/new?run=example-story", &[("name", "mine")]).await;
+    let console = ConsoleClient::set_up(&server).await;
+    assert!(console.get("/study/demo-story/data/report").await.says("Nell is Eleanor"));
+    assert_no_triplets(&tacit, &console, "demo-story").await;
+    let made = console.change("/studies/new?run=example-story", &[("name", "mine")]).await;
     assert_eq!(made.url.path(), "/console/study/mine");
     assert_eq!(tacit.json(&["study", "show", "mine"])["form"], "relations");
     assert!(
@@ -109,7 +109,7 @@ async fn two_people_label_a_list_of_relations_into_a_rule_base() {
     tacit.ok(&["study", "publish", "logic.toml", "--yes"]);
     assert!(tacit.fails(&["export", "logic", "--rules"]).contains("no included participant"));
     let server = TestServer::start(&tacit, &["serve"]);
-    let desk = ConsoleClient::set_up(&server).await;
+    let console = ConsoleClient::set_up(&server).await;
     for doubts in [false, true] {
         let choose = |text: &str, codes: &[String]| {
             let is_conflict = codes[0] == "no";
@@ -121,7 +121,7 @@ async fn two_people_label_a_list_of_relations_into_a_rule_base() {
             };
             if accepts { "yes" } else { "no" }.to_owned()
         };
-        take_part(&open_link(&desk, "logic").await, "", choose).await;
+        take_part(&open_link(&console, "logic").await, "", choose).await;
     }
     tacit.ok(&["export", "logic", "--rules", "--out", "agreed.json"]);
     let base: Value = serde_json::from_str(&tacit.read("agreed.json")).unwrap();
@@ -130,40 +130,45 @@ async fn two_people_label_a_list_of_relations_into_a_rule_base() {
         (&json!([["liege", "vassal"]]), &json!([["liege", "liege"]]))
     );
     assert_eq!((&base["compose"], &base["notes"]["unsure"][0]["kind"]), (&json!([]), &json!("compose")));
-    assert_eq!(desk.get("/study/logic/data/rules").await.body, tacit.read("agreed.json"));
+    assert_eq!(console.get("/study/logic/data/rules").await.body, tacit.read("agreed.json"));
     assert_eq!(tacit.json(&["report", "logic"])["rule_labels"]["pairs"][0]["differing"], 1);
 
     tacit.ok(&["rules", "check", "agreed.json"]);
     tacit.write("facts.csv", "subject,relation,object\nAnn,liege,Bo\n");
     let closure = &tacit.json(&["reason", "facts.csv", "--rules", "agreed.json"])["closure"];
     assert!(closure.as_array().unwrap().contains(&json!(["Bo", "vassal", "Ann"])));
-    assert_no_triplets(&tacit, &desk, "logic").await;
+    assert_no_triplets(&tacit, &console, "logic").await;
 }
 
 #[tokio::test]
 async fn studies_that_need_no_run_are_made_in_the_console() {
     let tacit = Tacit::new().await;
     let server = TestServer::start(&tacit, &["serve"]);
-    let desk = ConsoleClient::set_up(&server).await;
-    let refused = desk.change("/studies/new?form=relation-logic", &[("relations", "parent, cuosin")]).await;
+    let console = ConsoleClient::set_up(&server).await;
+    let refused =
+        console.change("/studies/new?form=relation-logic", &[("relations", "parent, cuosin")]).await;
     assert!(refused.says("no relation cuosin"));
-    desk.visitor.submit(&refused, &[("relations", "parent; cousin")]).await;
+    console.visitor.submit(&refused, &[("relations", "parent; cousin")]).await;
     assert_eq!(
         tacit.json(&["study", "show", "relation-logic"])["rules"]["relations"],
         json!(["parent", "cousin"])
     );
     assert!(
-        desk.get("/study/relation-logic/items?context=built-in-rules/parent.parent")
+        console
+            .get("/study/relation-logic/items?context=built-in-rules/parent.parent")
             .await
             .says("Alex is a grandparent of Robin")
     );
 
-    desk.change("/studies/new?form=usability", &[("name", "feedback")]).await;
+    console.change("/studies/new?form=usability", &[("name", "feedback")]).await;
     assert!(
-        desk.change("/study/feedback/publish", &[("reviewed", "yes")]).await.says("Version 1 is published")
+        console
+            .change("/study/feedback/publish", &[("reviewed", "yes")])
+            .await
+            .says("Version 1 is published")
     );
     for place in [0, 2] {
-        take_part(&open_link(&desk, "feedback").await, "", |_, codes| codes[place].clone()).await;
+        take_part(&open_link(&console, "feedback").await, "", |_, codes| codes[place].clone()).await;
     }
     tacit.ok(&["report", "feedback", "--out", "report"]);
     let report: Value = serde_json::from_str(&tacit.read("report/report.json")).unwrap();
@@ -173,5 +178,5 @@ async fn studies_that_need_no_run_are_made_in_the_console() {
     assert_eq!((opinions.len(), topics.len(), &report["warnings"]), (12, 4, &json!([])));
     assert_eq!((&opinions[11]["favourable"], &opinions[11]["unfavourable"]), (&json!(0.5), &json!(0.5)));
     assert!(tacit.read("report/figures/opinions.svg").contains("Would use it again"));
-    assert_no_triplets(&tacit, &desk, "feedback").await;
+    assert_no_triplets(&tacit, &console, "feedback").await;
 }

@@ -22,7 +22,7 @@ const RUN: &str = "/run/kites-mock";
 /// A server that offers the mock model, with its administrator signed in.
 pub struct RunsFixture {
     server: TestServer,
-    pub desk: ConsoleClient,
+    pub console: ConsoleClient,
     pub tacit: Tacit,
 }
 
@@ -30,26 +30,28 @@ impl RunsFixture {
     pub async fn new(tacit: Tacit) -> Self {
         tacit.write("tacit.toml", CONFIG);
         let server = serve(&tacit, "0");
-        Self { desk: ConsoleClient::set_up(&server).await, server, tacit }
+        Self { console: ConsoleClient::set_up(&server).await, server, tacit }
     }
 
     /// With a run of so many sentences started.
     async fn running(model: &ModelServer, sentences: usize) -> Self {
         let lab = Self::new(model.tacit(sentences).await).await;
-        let page =
-            lab.desk.upload("/runs/new", &[MOCK], "kites.txt", lab.tacit.read("kites.txt").as_bytes()).await;
+        let page = lab
+            .console
+            .upload("/runs/new", &[MOCK], "kites.txt", lab.tacit.read("kites.txt").as_bytes())
+            .await;
         assert_eq!(page.heading(), "kites-mock", "{:?}", page.texts("main"));
         lab
     }
 
     pub async fn paste(&self, fields: &[(&str, &str)]) -> HtmlPage {
-        self.desk.upload("/runs/new", fields, "", b"").await
+        self.console.upload("/runs/new", fields, "", b"").await
     }
 
     /// The run's page, once it shows `stage`.
     pub async fn at_stage(&self, run: &str, stage: &str) -> HtmlPage {
         eventually(stage, async || {
-            Some(self.desk.get(run).await).filter(|page| page.texts(".stage") == [stage])
+            Some(self.console.get(run).await).filter(|page| page.texts(".stage") == [stage])
         })
         .await
     }

@@ -79,12 +79,12 @@ async fn the_report_of_a_careful_crowd_finds_the_agreement_that_was_set() {
 #[tokio::test]
 async fn one_button_rehearses_a_cohort_of_people() {
     let pilot = PilotFixture::new("quota = 5").await;
-    let desk = ConsoleClient::set_up(&pilot.server).await;
-    let page = desk.post("/study/pilot/cohort/main/simulate", &[]).await;
+    let console = ConsoleClient::set_up(&pilot.server).await;
+    let page = console.post("/study/pilot/cohort/main/simulate", &[]).await;
     assert!(page.says("main-rehearsal Simulated"));
     assert!(page.says("Filling 5 places took"));
-    let refused = desk.post("/study/pilot/cohort/main-rehearsal/simulate", &[("noisy", "many")]).await;
+    let refused = console.post("/study/pilot/cohort/main-rehearsal/simulate", &[("noisy", "many")]).await;
     assert!(refused.says("Enter a whole number") && refused.says("Filling 5 places took"));
-    assert!(desk.post("/study/pilot/cohort/main/clear", &[]).await.says("is a cohort of people"));
-    assert!(!desk.post("/study/pilot/cohort/main-rehearsal/clear", &[]).await.says("Filling 5 places"));
+    assert!(console.post("/study/pilot/cohort/main/clear", &[]).await.says("is a cohort of people"));
+    assert!(!console.post("/study/pilot/cohort/main-rehearsal/clear", &[]).await.says("Filling 5 places"));
 }

@@ -61,17 +61,17 @@ async fn the_manuals_commands_lead_from_the_file_to_the_figure() {
 async fn an_uploaded_scale_is_rated_and_a_model_added_later_meets_the_same_answers() {
     let tacit = Tacit::new().await;
     let server = TestServer::start(&tacit, &["serve"]);
-    let desk = ConsoleClient::set_up(&server).await;
-    assert!(desk.get("/studies/new").await.says("Your table"));
+    let console = ConsoleClient::set_up(&server).await;
+    assert!(console.get("/studies/new").await.says("Your table"));
     let csv = "Review;Score;Gold\r\nWorth 1;1,0;\r\n\"Worth 2\r\n<b>really</b>\";3;\r\nWorth 3;3;\r\nSurely 1;1;1\r\n";
-    let check = desk.upload("/studies/table", &[], "My reviews.csv", csv.as_bytes()).await;
-    let refused = desk.visitor.submit(&check, &[("task", "scale"), ("labels", "2\n3")]).await;
+    let check = console.upload("/studies/table", &[], "My reviews.csv", csv.as_bytes()).await;
+    let refused = console.visitor.submit(&check, &[("task", "scale"), ("labels", "2\n3")]).await;
     assert!(refused.says("line 6: the gold answer 1"), "{:?}", refused.texts("main"));
-    assert!(desk.visitor.submit(&refused, &[("labels", "")]).await.redirected);
-    let publish = async || desk.change("/study/my-reviews/publish", &[("reviewed", "yes")]).await;
+    assert!(console.visitor.submit(&refused, &[("labels", "")]).await.redirected);
+    let publish = async || console.change("/study/my-reviews/publish", &[("reviewed", "yes")]).await;
     publish().await;
 
-    let link = open_link(&desk, "my-reviews").await;
+    let link = open_link(&console, "my-reviews").await;
     let as_told = |text: &str, _: &[String]| text.chars().filter(char::is_ascii_digit).collect();
     let pages = take_part(&link, "", as_told).await;
     assert_eq!(pages.len(), 4, "consent, instructions, one page of rows, thanks");
@@ -86,12 +86,12 @@ async fn an_uploaded_scale_is_rated_and_a_model_added_later_meets_the_same_answe
     // Squared distances: 1/3 observed, and 5/3 by chance.
     assert!((result["weighted_kappa"].as_f64().unwrap() - 0.8).abs() < 1e-9);
     assert_eq!(result["krippendorff_alpha_ordinal"], 1.0);
-    assert_no_triplets(&tacit, &desk, "my-reviews").await;
-    assert!(desk.get("/study/my-reviews/items/table/4").await.says("it is an attention check"));
+    assert_no_triplets(&tacit, &console, "my-reviews").await;
+    assert!(console.get("/study/my-reviews/items/table/4").await.says("it is an attention check"));
 
     let csv = "Review,Score,Gold,New\nWorth 1,1,,1\n\"Worth 2\n<b>really</b>\",3,,2\nWorth 3,3,,3\nSurely 1,1,1,1\n";
-    let check = desk.upload("/study/my-reviews/table/file", &[], "more.csv", csv.as_bytes()).await;
-    assert!(desk.visitor.submit(&check, &[("column-3", "models")]).await.redirected);
+    let check = console.upload("/study/my-reviews/table/file", &[], "more.csv", csv.as_bytes()).await;
+    assert!(console.visitor.submit(&check, &[("column-3", "models")]).await.redirected);
     publish().await;
     let results = &tacit.json(&["report", "my-reviews"])["results"];
     assert_eq!(

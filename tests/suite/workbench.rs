@@ -18,13 +18,13 @@ pub const STORY: &str = "🌊 At dawn Mara Voss rowed out with her son Piet, and
 /// One browser tab with the editor open.
 #[derive(Clone)]
 struct Tab {
-    desk: ConsoleClient,
+    client: ConsoleClient,
     path: String,
 }
 
 impl Tab {
     async fn call(&self, call: Value) -> (u16, Value) {
-        let page = self.desk.post(&self.path, &[("call", &call.to_string())]).await;
+        let page = self.client.post(&self.path, &[("call", &call.to_string())]).await;
         (page.status, serde_json::from_str(&page.body).unwrap_or_else(|_| panic!("{}", page.body)))
     }
 
@@ -46,7 +46,7 @@ async fn with_story(tacit: Tacit) -> Tacit {
 }
 
 async fn tab(server: &TestServer) -> Tab {
-    Tab { desk: ConsoleClient::set_up(server).await, path: "/workbench/story/call".to_owned() }
+    Tab { client: ConsoleClient::set_up(server).await, path: "/workbench/story/call".to_owned() }
 }
 
 /// Each as "Ann/mother/Bo".
@@ -111,7 +111,7 @@ async fn two_tabs_on_two_servers_lose_nothing_and_repeat_nothing() {
     let first = tab(&server).await;
     let other_server = TestServer::start(&tacit, &["serve"]);
     let mut second = first.clone();
-    second.desk.console = format!("{}/console", other_server.url());
+    second.client.console = format!("{}/console", other_server.url());
 
     let relations = ["friend", "neighbour", "colleague", "rival", "teacher", "employer"];
     let mut edits = Vec::new();
@@ -202,7 +202,7 @@ async fn a_pasted_text_is_read_in_the_background_and_its_run_can_start_another_w
     let server = TestServer::start(&tacit, &["serve", "--config", "tacit.toml"]);
     let tab = tab(&server).await;
     let fields = [("text", STORY), ("title", "Story"), ("model", "openai:mock")];
-    assert_eq!(tab.desk.upload("/workbenches/new", &fields, "", b"").await.heading(), "Story");
+    assert_eq!(tab.client.upload("/workbenches/new", &fields, "", b"").await.heading(), "Story");
     for _ in 0..600 {
         if tab.call(json!({ "call": "poll", "since": 1 })).await.1["status"]["run"].is_null() {
             break;
@@ -215,7 +215,7 @@ async fn a_pasted_text_is_read_in_the_background_and_its_run_can_start_another_w
     assert_eq!(advice["rejected"], claims, "{advice}");
     assert_eq!(tab.call(json!({ "call": "ask", "model": "openai:other", "claims": claims })).await.0, 400);
 
-    let opened = tab.desk.change("/workbenches/new?run=story-mock", &[]).await;
+    let opened = tab.client.change("/workbenches/new?run=story-mock", &[]).await;
     assert!(opened.url.path().ends_with("/workbench/story-2"), "{}", opened.url);
     assert_eq!(exported(&tacit, "story-2", "extracted"), exported(&tacit, "story", "extracted"));
 }
@@ -231,14 +231,14 @@ async fn reading_and_questions_are_estimated_and_keep_to_their_budgets() {
     tab.edit("other", confirming("Lena", "father", "Piet")).await;
 
     let fields = [("model", "openai:mock"), ("seek", "relations"), ("max_calls", "4"), ("estimate", "yes")];
-    let run = tab.desk.post("/workbench/story/read", &fields).await;
+    let run = tab.client.post("/workbench/story/read", &fields).await;
     assert_eq!(run.texts(".estimate dd")[0], "5");
     assert_eq!(run.attributes("#max_calls", "value"), ["4"]);
 
     let ask = ["workbench", "ask", "story", "Piet", "father", "Lena", "--model", "openai:mock"];
     assert_eq!(tacit.json(&[&ask[..], &["--estimate"]].concat())["calls"], 1);
     let questions = "/workbench/story/questions";
-    assert_eq!(tab.desk.post(questions, &[("max_calls", "0")]).await.texts(".estimate dd")[0], "1");
+    assert_eq!(tab.client.post(questions, &[("max_calls", "0")]).await.texts(".estimate dd")[0], "1");
     let claims = json!([{ "subject": "Piet", "relation": "father", "object": "Lena" }]);
     let (_, refused) = tab.call(json!({ "call": "ask", "model": "openai:mock", "claims": claims })).await;
     assert_eq!(refused["error"], "the budget of 0 calls allows no further call. Raise it to go on.");
@@ -246,7 +246,7 @@ async fn reading_and_questions_are_estimated_and_keep_to_their_budgets() {
     assert_eq!(model.requests().len(), 0);
 
     tacit.ok(&[&ask[..], &["--max-calls", "9"]].concat());
-    assert!(tab.desk.get(questions).await.says(&format!("Usage: {} call", model.requests().len())));
+    assert!(tab.client.get(questions).await.says(&format!("Usage: {} call", model.requests().len())));
     tacit.ok(&["workbench", "delete", "story"]);
 }
 

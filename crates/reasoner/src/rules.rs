@@ -21,7 +21,7 @@ pub struct Relation(u16);
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
     infos: Vec<RelationInfo>,
-    /// By [`spelling::key`], or as written if `exact_names`.
+    /// By `spelling::key`, or as written if `exact_names`.
     spellings: HashMap<String, Relation>,
     exact_names: bool,
     pub(super) strict: RuleSet,

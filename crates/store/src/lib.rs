@@ -1,7 +1,7 @@
 //! All SQL. One query text serves SQLite and PostgreSQL: `$N` placeholders, and only BIGINT, DOUBLE
 //! PRECISION and TEXT columns. Times are milliseconds since 1970.
 //!
-//! Queries are methods of [`Db`], a file per table or two; workflows decide where transactions begin.
+//! Queries are methods of [`Db`], a file per table or two; use cases decide where transactions begin.
 
 pub mod accounts;
 pub mod database;

@@ -60,8 +60,8 @@ async fn adjudication_by_command_gives_gold_that_can_be_scored_and_the_table_of_
 #[tokio::test]
 async fn the_page_shows_who_said_what_and_a_stale_one_undoes_nobodys_decision() {
     let tales = AnnotationFixture::handed_in().await;
-    let desk = ConsoleClient::set_up(&tales.server).await;
-    let (stale, sheet) = (desk.get(SHEET).await, tales.json("adjudicate|the-ferry"));
+    let console = ConsoleClient::set_up(&tales.server).await;
+    let (stale, sheet) = (console.get(SHEET).await, tales.json("adjudicate|the-ferry"));
     let open = stale.texts(".adjudication > .items .item");
     let (has, lacks) =
         (format!("{} has it", tales.assisted.pseudonym), format!("{} lacks it", tales.manual.pseudonym));
@@ -71,71 +71,72 @@ async fn the_page_shows_who_said_what_and_a_stale_one_undoes_nobodys_decision() 
     assert!(!stale.says("assisted"), "{open:?}");
 
     let field = |label| format!("item-{}", id_of(&sheet, label));
-    desk.post(SHEET, &[(&field("Tobias Wren is"), "reject")]).await;
+    console.post(SHEET, &[(&field("Tobias Wren is"), "reject")]).await;
     let choices = [(field("Jory Pask"), "reject"), (field("Captain Harrow is"), "accept")];
     let mistyped = [("wish".to_owned(), "relation"), ("relation".to_owned(), "muther")];
     let people = [("subject".to_owned(), "Eleanor Quill"), ("object".to_owned(), "Ada")];
-    let refused = desk.visitor.submit(&stale, &[&choices[..], &mistyped, &people].concat()).await;
+    let refused = console.visitor.submit(&stale, &[&choices[..], &mistyped, &people].concat()).await;
     assert!(faults(&refused).contains("Did you mean mother?"), "{}", faults(&refused));
     assert_eq!(refused.attributes(".adjudication > .items [checked]", "value"), ["reject", "accept"]);
 
-    let saved = desk.visitor.submit(&stale, &choices).await;
+    let saved = console.visitor.submit(&stale, &choices).await;
     assert!(saved.says("Saved 2 decisions"));
     assert!(saved.says("Nothing is open"));
     assert!(saved.says("contradicts itself"));
-    let gold = desk.get("/annotation/tales/gold").await.body;
+    let gold = console.get("/annotation/tales/gold").await.body;
     let gold: Value = serde_json::from_str(&gold).unwrap();
     let held = gold["documents"][0]["relations"].to_string();
     assert!(held.contains("Captain Harrow"), "{held}");
     assert!(!held.contains("Tobias"), "{held}");
     assert!(!held.contains("Jory"), "{held}");
-    assert!(desk.get("/annotation/tales/results").await.says("Recall and time by genre and condition"));
-    assert!(desk.get("/annotation/tales/results/conditions.tex").await.body.contains("\\toprule"));
-    assert!(desk.get("/log").await.says("made 2 decisions on \"the-ferry\""));
+    assert!(console.get("/annotation/tales/results").await.says("Recall and time by genre and condition"));
+    assert!(console.get("/annotation/tales/results/conditions.tex").await.body.contains("\\toprule"));
+    assert!(console.get("/log").await.says("made 2 decisions on \"the-ferry\""));
 }
 
 #[tokio::test]
 async fn a_stale_page_that_would_overturn_a_decision_is_refused_with_its_choices_kept() {
     let tales = AnnotationFixture::handed_in().await;
-    let desk = ConsoleClient::set_up(&tales.server).await;
-    let (stale, sheet) = (desk.get(SHEET).await, tales.json("adjudicate|the-ferry"));
+    let console = ConsoleClient::set_up(&tales.server).await;
+    let (stale, sheet) = (console.get(SHEET).await, tales.json("adjudicate|the-ferry"));
     let (harrow, jory) = (id_of(&sheet, "Captain Harrow is"), id_of(&sheet, "Jory Pask"));
     tales.json(&format!("adjudicate|the-ferry|--reject|{harrow}"));
 
     let choices = [harrow, jory].map(|id| (format!("item-{id}"), "accept"));
-    let refused = desk.visitor.submit(&stale, &choices).await;
+    let refused = console.visitor.submit(&stale, &choices).await;
     assert!(faults(&refused).contains("someone has rejected “Captain Harrow is"), "{}", faults(&refused));
     assert_eq!(refused.attributes("[checked][value=accept]", "name").len(), 2);
     assert_eq!(tales.json("adjudicate|the-ferry")["rulings"], 1);
 
     // The second is the other half of a double click.
     for _ in 0..2 {
-        assert!(desk.visitor.submit(&refused, &[("wish", "save")]).await.says("Saved 2 decisions"));
+        assert!(console.visitor.submit(&refused, &[("wish", "save")]).await.says("Saved 2 decisions"));
     }
 }
 
 #[tokio::test]
 async fn a_stale_page_does_not_match_a_character_anew_that_someone_has_matched_since() {
     let tales = AnnotationFixture::handed_in().await;
-    let desk = ConsoleClient::set_up(&tales.server).await;
-    let (stale, member) = (desk.get(SHEET).await, format!("{}: Harrow", tales.manual.pseudonym));
+    let console = ConsoleClient::set_up(&tales.server).await;
+    let (stale, member) = (console.get(SHEET).await, format!("{}: Harrow", tales.manual.pseudonym));
     tales.json(&format!("adjudicate|the-ferry|--match|{member}|Jory Pask"));
-    let refused = desk.visitor.submit(&stale, &[("wish", "rematch"), ("member", &*member), ("to", "")]).await;
+    let refused =
+        console.visitor.submit(&stale, &[("wish", "rematch"), ("member", &*member), ("to", "")]).await;
     assert!(faults(&refused).contains("someone has said who"), "{}", faults(&refused));
 }
 
 #[tokio::test]
 async fn accepting_the_rest_takes_nothing_from_work_that_the_page_has_not_shown() {
     let tales = AnnotationFixture::new().await;
-    let desk = ConsoleClient::set_up(&tales.server).await;
+    let console = ConsoleClient::set_up(&tales.server).await;
     let (first, second) = (tales.manual.begin().await, tales.assisted.begin().await);
     first.add(&["Ada"]).await;
     first.hand_in().await;
-    let stale = desk.get(SHEET).await;
+    let stale = console.get(SHEET).await;
     second.decide(json!({ "kind": "accept", "characters": ["Marigold"] })).await;
     second.hand_in().await;
 
-    let refused = desk.visitor.submit(&stale, &[("wish", "rest")]).await;
+    let refused = console.visitor.submit(&stale, &[("wish", "rest")]).await;
     assert!(faults(&refused).contains("Work was handed in"), "{}", faults(&refused));
     assert_eq!(tales.json("adjudicate|the-ferry")["open"], 2);
 }
@@ -143,15 +144,15 @@ async fn accepting_the_rest_takes_nothing_from_work_that_the_page_has_not_shown(
 #[tokio::test]
 async fn accepting_the_rest_leaves_a_colleagues_decision_and_takes_no_item_that_a_new_match_made() {
     let tales = AnnotationFixture::handed_in().await;
-    let desk = ConsoleClient::set_up(&tales.server).await;
-    let stale = desk.get(SHEET).await;
+    let console = ConsoleClient::set_up(&tales.server).await;
+    let stale = console.get(SHEET).await;
     tales.json(&format!("adjudicate|the-ferry|--match|{}: Harrow|Jory Pask", tales.manual.pseudonym));
-    let refused = desk.visitor.submit(&stale, &[("wish", "rest")]).await;
+    let refused = console.visitor.submit(&stale, &[("wish", "rest")]).await;
     assert!(faults(&refused).contains("matched anew"), "{}", faults(&refused));
 
     let harrow = id_of(&tales.json("adjudicate|the-ferry"), "Captain Harrow is");
     tales.json(&format!("adjudicate|the-ferry|--reject|{harrow}"));
-    assert!(desk.visitor.submit(&refused, &[("wish", "rest")]).await.says("Saved"));
+    assert!(console.visitor.submit(&refused, &[("wish", "rest")]).await.says("Saved"));
     let sheet = tales.json("adjudicate|the-ferry");
     let item = sheet["relations"].as_array().unwrap().iter().find(|it| it["id"] == harrow).unwrap();
     assert_eq!([&sheet["open"], &item["verdict"]], [&json!(0), &json!("rejected")]);

@@ -60,10 +60,10 @@ async fn rules_are_saved_compared_previewed_adopted_and_restored_by_command() {
 async fn a_refused_or_overtaken_save_keeps_the_text_and_says_why() {
     let (tacit, built_in) = with_workbench().await;
     let server = TestServer::start(&tacit, &["serve"]);
-    let desk = ConsoleClient::set_up(&server).await;
+    let console = ConsoleClient::set_up(&server).await;
     let save = async |rules: &str, text: &str, more: &[(&str, &str)]| {
         let fields = [&[("text", text), ("name", "own"), ("after", "0"), ("wish", "save")], more].concat();
-        desk.upload(&format!("/rules/{rules}/edit?workbench=story"), &fields, "", b"").await
+        console.upload(&format!("/rules/{rules}/edit?workbench=story"), &fields, "", b"").await
     };
     let line = built_in.lines().position(|line| line == GRANDPARENTS.trim_end()).unwrap() + 1;
     let misspelt = built_in.replace(GRANDPARENTS, "  \"parent + parnet = grandparent\", # </textarea>\n");
@@ -94,9 +94,10 @@ async fn a_refused_or_overtaken_save_keeps_the_text_and_says_why() {
     let adopted = save("own@1", &mine, &[("after", "2"), ("wish", "adopt")]).await;
     assert!(adopted.says("now reasons by own, version 3"));
     assert!(adopted.url.path().ends_with("/workbench/story"));
-    assert!(desk.get("/rules/built-in?workbench=story").await.says("Facts gained"));
-    assert_eq!(desk.get("/rules/own@2/file").await.body, theirs);
-    let uploaded = desk.upload("/rules/own/edit", &[("wish", "check")], "own.toml", theirs.as_bytes()).await;
+    assert!(console.get("/rules/built-in?workbench=story").await.says("Facts gained"));
+    assert_eq!(console.get("/rules/own@2/file").await.body, theirs);
+    let uploaded =
+        console.upload("/rules/own/edit", &[("wish", "check")], "own.toml", theirs.as_bytes()).await;
     assert_eq!(typed(&uploaded), theirs);
 }
 
@@ -112,7 +113,7 @@ async fn the_preview_lists_a_fact_that_becomes_a_suggestion() {
 async fn the_page_of_an_old_version_overwrites_no_newer_one_unseen() {
     let (tacit, built_in) = with_workbench().await;
     let server = TestServer::start(&tacit, &["serve"]);
-    let desk = ConsoleClient::set_up(&server).await;
+    let console = ConsoleClient::set_up(&server).await;
     let save = |text: &str| {
         tacit.write("own.toml", text);
         tacit.ok(&["rules", "save", "own", "own.toml"]);
@@ -120,12 +121,12 @@ async fn the_page_of_an_old_version_overwrites_no_newer_one_unseen() {
     save(&built_in);
     save(&built_in.replace(GRANDPARENTS, ""));
     let known =
-        desk.get("/rules/own@1").await.attributes("[action$=restore] [name=after]", "value").remove(0);
+        console.get("/rules/own@1").await.attributes("[action$=restore] [name=after]", "value").remove(0);
     save(&with_clash(&built_in));
 
-    assert!(desk.post("/rules/own@1/restore", &[("after", &known)]).await.says("saved a newer version"));
-    let after = desk.get("/rules/own@2/edit").await.attributes("[name=after]", "value").remove(0);
+    assert!(console.post("/rules/own@1/restore", &[("after", &known)]).await.says("saved a newer version"));
+    let after = console.get("/rules/own@2/edit").await.attributes("[name=after]", "value").remove(0);
     let fields = [("text", &*built_in), ("after", &after), ("wish", "save")];
-    assert!(faults(&desk.upload("/rules/own@2/edit", &fields, "", b"").await).contains("saved version 3"));
+    assert!(faults(&console.upload("/rules/own@2/edit", &fields, "", b"").await).contains("saved version 3"));
     assert_eq!(tacit.json(&["rules", "list"])[0]["number"], 3);
 }

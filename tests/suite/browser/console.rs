@@ -9,8 +9,8 @@ const STARTED: &str = "document.querySelector('.figures dd')?.textContent";
 
 async fn signed_in_at(path: &str, width: u32) -> (PilotFixture, Chromium) {
     let pilot = PilotFixture::new("").await;
-    let (desk, browser) = (ConsoleClient::set_up(&pilot.server).await, Chromium::start(width).await);
-    browser.open(&format!("{}{path}", desk.console)).await;
+    let (console, browser) = (ConsoleClient::set_up(&pilot.server).await, Chromium::start(width).await);
+    browser.open(&format!("{}{path}", console.console)).await;
     sign_in(&browser).await;
     (pilot, browser)
 }

@@ -13,22 +13,23 @@ const FIRST: &str = "/study/pilot/coding/context/1";
 #[tokio::test]
 async fn an_analyst_merges_codes_splits_and_moves_on() {
     let (pilot, _) = answered(&coder().await, &TEXTS).await;
-    let desk = ConsoleClient::set_up(&pilot.server).await;
+    let console = ConsoleClient::set_up(&pilot.server).await;
     let id = |question, words| row(&pilot, question, words)["id"].clone();
     let [first, second] = ["friends", "company"].map(|words| format!("tick-{}", id("group", words)));
-    assert!(desk.get(FIRST).await.texts("main b").is_empty(), "what was typed stays text");
+    assert!(console.get(FIRST).await.texts("main b").is_empty(), "what was typed stays text");
 
-    assert_eq!(desk.change(FIRST, &[(&first, "yes"), ("do", "merge")]).await.status, 422);
+    assert_eq!(console.change(FIRST, &[(&first, "yes"), ("do", "merge")]).await.status, 422);
     let relation = id("relation", "friends");
-    let merged =
-        desk.change(FIRST, &[(&first, "yes"), (&second, "yes"), (&relation, "new"), ("do", "merge")]).await;
+    let merged = console
+        .change(FIRST, &[(&first, "yes"), (&second, "yes"), (&relation, "new"), ("do", "merge")])
+        .await;
     assert_eq!(merged.texts(".merged .triplet").len(), 2);
     assert_eq!(reported(&pilot)["additions"]["new"]["count"], 1);
 
-    desk.change(FIRST, &[(&second, "yes"), ("do", "split")]).await;
+    console.change(FIRST, &[(&second, "yes"), ("do", "split")]).await;
     assert_eq!(reported(&pilot)["additions"]["new"]["count"], 2);
 
-    let next = desk
+    let next = console
         .change(FIRST, &[(&id("hallucinated", "bakes"), "yes"), ("rest-sound", "yes"), ("do", "next")])
         .await;
     assert!(next.url.path().ends_with("/context/2"));
@@ -40,19 +41,19 @@ async fn an_analyst_merges_codes_splits_and_moves_on() {
 #[tokio::test]
 async fn two_analysts_keep_each_others_codes_and_are_told_of_a_clash() {
     let (pilot, _) = answered(&coder().await, &TEXTS[..1]).await;
-    let desk = ConsoleClient::set_up(&pilot.server).await;
+    let console = ConsoleClient::set_up(&pilot.server).await;
     let code = |question| row(&pilot, question, "friends")["code"].clone();
     let [relation, kind, sentiment] =
         ["relation", "type", "sentiment"].map(|it| row(&pilot, it, "friends")["id"].clone());
-    let stale = desk.get(FIRST).await;
-    desk.change(FIRST, &[(&relation, "new"), (&kind, "fact")]).await;
+    let stale = console.get(FIRST).await;
+    console.change(FIRST, &[(&relation, "new"), (&kind, "fact")]).await;
 
-    let refused = desk.visitor.submit(&stale, &[(&*kind, "intent"), (&*sentiment, "neutral")]).await;
+    let refused = console.visitor.submit(&stale, &[(&*kind, "intent"), (&*sentiment, "neutral")]).await;
     assert!(refused.status == 422);
     assert!(refused.says("meanwhile coded \"fact\" by admin@example.org"));
     assert_eq!(["type", "sentiment"].map(code), ["fact", ""]);
 
-    desk.visitor.submit(&refused, &[("do", "save")]).await;
+    console.visitor.submit(&refused, &[("do", "save")]).await;
     assert_eq!(["relation", "type", "sentiment"].map(code), ["new", "intent", "neutral"]);
 }
 
@@ -60,31 +61,33 @@ async fn two_analysts_keep_each_others_codes_and_are_told_of_a_clash() {
 async fn a_listed_model_suggests_in_the_background_and_saving_alone_confirms_nothing() {
     let model = coder().await;
     let (pilot, _) = answered(&model, &TEXTS).await;
-    let desk = ConsoleClient::set_up(&pilot.server).await;
+    let console = ConsoleClient::set_up(&pilot.server).await;
     let suggest = format!("{HOME}/suggest");
-    assert_eq!(desk.post(&suggest, &[("model", "openai:unlisted")]).await.status, 422);
-    let mut page = desk.post(&suggest, &[("model", MODEL)]).await;
+    assert_eq!(console.post(&suggest, &[("model", "openai:unlisted")]).await.status, 422);
+    let mut page = console.post(&suggest, &[("model", MODEL)]).await;
     while !page.texts("[data-live]").is_empty() {
         tokio::time::sleep(Duration::from_millis(200)).await;
-        page = desk.get(HOME).await;
+        page = console.get(HOME).await;
     }
     assert!(page.says("no readable reply"), "{:?}", page.texts("main"));
 
-    assert!(!desk.change(FIRST, &[]).await.texts(".suggested").is_empty());
-    assert!(!desk.change(FIRST, &[("confirm", "yes")]).await.says("odel-labelled"));
+    assert!(!console.change(FIRST, &[]).await.texts(".suggested").is_empty());
+    assert!(!console.change(FIRST, &[("confirm", "yes")]).await.says("odel-labelled"));
     assert_eq!(reported(&pilot)["additions"]["model_labelled"], 1);
-    assert!(!desk.post(&format!("{HOME}/discard"), &[]).await.texts(".standing").concat().contains("model"));
+    assert!(
+        !console.post(&format!("{HOME}/discard"), &[]).await.texts(".standing").concat().contains("model")
+    );
 }
 
 #[tokio::test]
 async fn the_table_goes_out_and_comes_back() {
     let (pilot, _) = answered(&coder().await, &TEXTS).await;
-    let (desk, table) = (ConsoleClient::set_up(&pilot.server).await, format!("{HOME}/table"));
-    let edited = desk.get(&table).await.body.replacen("friends)\",,", "friends)\",1,", 1);
+    let (console, table) = (ConsoleClient::set_up(&pilot.server).await, format!("{HOME}/table"));
+    let edited = console.get(&table).await.body.replacen("friends)\",,", "friends)\",1,", 1);
     let faulty =
-        desk.upload(&table, &[], "codes.csv", edited.replacen("\",1,", "\",one,", 1).as_bytes()).await;
+        console.upload(&table, &[], "codes.csv", edited.replacen("\",1,", "\",one,", 1).as_bytes()).await;
     assert!(faulty.status == 422);
     assert!(faulty.says("codes.csv, line 2: \"one\" is no code here"));
-    assert!(desk.upload(&table, &[], "codes.csv", edited.as_bytes()).await.says("1 code imported"));
+    assert!(console.upload(&table, &[], "codes.csv", edited.as_bytes()).await.says("1 code imported"));
     assert_eq!(row(&pilot, "group", "friends")["code"], "1");
 }

@@ -17,12 +17,12 @@ const NEW_PASSWORD: &str = "five other words go here";
 async fn set_up() -> (Tacit, TestServer, ConsoleClient) {
     let tacit = Tacit::new().await;
     let server = TestServer::start(&tacit, &["serve"]);
-    let desk = ConsoleClient::set_up(&server).await;
-    (tacit.with_env("TACIT_PUBLIC_URL", server.url()), server, desk)
+    let client = ConsoleClient::set_up(&server).await;
+    (tacit.with_env("TACIT_PUBLIC_URL", server.url()), server, client)
 }
 
-async fn is_signed_in(desk: &ConsoleClient) -> bool {
-    desk.get("").await.heading() == "Studies"
+async fn is_signed_in(client: &ConsoleClient) -> bool {
+    client.get("").await.heading() == "Studies"
 }
 
 #[tokio::test]
@@ -72,12 +72,12 @@ async fn the_cookie_is_kept_from_scripts_participants_pages_and_plain_http() {
 
 #[tokio::test]
 async fn signing_in_gives_a_new_key_and_leads_on_only_within_the_console() {
-    let (_tacit, server, desk) = set_up().await;
+    let (_tacit, server, client) = set_up().await;
     let credentials = [("email", ADMINISTRATOR), ("password", PASSWORD)];
-    let page = HttpClient::new().get(format!("{}/people", desk.console)).await;
+    let page = HttpClient::new().get(format!("{}/people", client.console)).await;
     let before = HttpClient { cookie: page.cookies.last().cloned(), ..HttpClient::new() };
     assert_eq!(before.submit(&page, &credentials).await.heading(), "People");
-    assert_eq!(before.get(&desk.console).await.heading(), "Sign in");
+    assert_eq!(before.get(&client.console).await.heading(), "Sign in");
 
     let elsewhere = [&credentials[..], &[("next", "/../join/x")]].concat();
     assert_eq!(
@@ -88,7 +88,7 @@ async fn signing_in_gives_a_new_key_and_leads_on_only_within_the_console() {
 
 #[tokio::test]
 async fn a_reset_link_lets_in_someone_who_is_throttled_and_ends_their_other_sign_ins() {
-    let (tacit, server, desk) = set_up().await;
+    let (tacit, server, client) = set_up().await;
     for _ in 0..5 {
         assert_eq!(
             faults(&try_password(&server, ADMINISTRATOR, "a guess").await),
@@ -99,49 +99,49 @@ async fn a_reset_link_lets_in_someone_who_is_throttled_and_ends_their_other_sign
     let link = tacit.json(&["account", "reset", ADMINISTRATOR])["link"].as_str().unwrap().to_owned();
     assert_eq!(submit_in_new_browser(&link, &[("password", NEW_PASSWORD)]).await.heading(), "Studies");
     assert_eq!(HttpClient::new().get(&link).await.status, 404);
-    assert!(!is_signed_in(&desk).await);
+    assert!(!is_signed_in(&client).await);
     assert_eq!(try_password(&server, ADMINISTRATOR, PASSWORD).await.status, 422);
     assert_eq!(try_password(&server, ADMINISTRATOR, NEW_PASSWORD).await.heading(), "Studies");
 }
 
 #[tokio::test]
 async fn a_sign_in_ends_by_signing_out_by_revoking_by_a_new_password_and_by_command() {
-    let (tacit, server, desk) = set_up().await;
+    let (tacit, server, client) = set_up().await;
     let other = ConsoleClient::sign_in(&server, ADMINISTRATOR).await;
     other.post("/account/sign-out", &[]).await;
     assert!(!is_signed_in(&other).await);
 
     let other = ConsoleClient::sign_in(&server, ADMINISTRATOR).await;
     let newest = &tacit.json(&["account", "sign-ins", ADMINISTRATOR])[0]["id"];
-    desk.post(&format!("/account/sign-ins/{newest}/end"), &[]).await;
+    client.post(&format!("/account/sign-ins/{newest}/end"), &[]).await;
     assert!(!is_signed_in(&other).await);
 
     let other = ConsoleClient::sign_in(&server, ADMINISTRATOR).await;
     let change = async |current| {
-        desk.post("/account/password", &[("current", current), ("password", NEW_PASSWORD)]).await
+        client.post("/account/password", &[("current", current), ("password", NEW_PASSWORD)]).await
     };
     assert_eq!(faults(&change("a guess").await), ["Your current password is wrong."]);
     assert!(is_signed_in(&other).await);
     assert!(change(PASSWORD).await.says("Your password is changed"));
-    assert!(!desk.get("/account").await.says("Your password is changed"));
+    assert!(!client.get("/account").await.says("Your password is changed"));
     assert!(!is_signed_in(&other).await);
-    assert!(is_signed_in(&desk).await);
+    assert!(is_signed_in(&client).await);
 
     tacit.ok(&["account", "sign-out", ADMINISTRATOR]);
-    assert!(!is_signed_in(&desk).await);
+    assert!(!is_signed_in(&client).await);
 }
 
 #[tokio::test]
 async fn an_administrator_invites_demotes_and_removes_but_cannot_leave_the_server_without_one() {
-    let (tacit, server, desk) = set_up().await;
-    let link = shown_link(&desk.post("/people", &[("invitee", "B"), ("rank", "researcher")]).await);
+    let (tacit, server, client) = set_up().await;
+    let link = shown_link(&client.post("/people", &[("invitee", "B"), ("rank", "researcher")]).await);
     let taken =
         submit_in_new_browser(&link, &[("name", "B"), ("email", ADMINISTRATOR), ("password", NEW_PASSWORD)])
             .await;
     assert!(taken.says("has an account already"));
     let other = ConsoleClient::register(&server, &link, "b@example.org").await;
     assert_eq!(other.get("/studies/new").await.status, 200);
-    let pages = desk.get("/people").await.attributes(".plain-list a", "href");
+    let pages = client.get("/people").await.attributes(".plain-list a", "href");
     let [own, others] = [0, 1].map(|row| pages[row].replace("/console", ""));
 
     other
@@ -153,13 +153,13 @@ async fn an_administrator_invites_demotes_and_removes_but_cannot_leave_the_serve
             &[],
         )
         .await;
-    assert!(desk.post(&own, &[("rank", "guest")]).await.says("is the only administrator"));
+    assert!(client.post(&own, &[("rank", "guest")]).await.says("is the only administrator"));
     assert!(tacit.fails(&["account", "remove", ADMINISTRATOR]).contains("only administrator"));
-    desk.post(&others, &[("rank", "guest")]).await;
+    client.post(&others, &[("rank", "guest")]).await;
     assert_eq!(other.get("/studies/new").await.status, 403);
-    desk.post(&format!("{others}/remove"), &[]).await;
+    client.post(&format!("{others}/remove"), &[]).await;
     assert!(!is_signed_in(&other).await);
-    assert!(desk.get("/log").await.says("admin@example.org removed the account b@example.org"));
+    assert!(client.get("/log").await.says("admin@example.org removed the account b@example.org"));
 }
 
 #[tokio::test]
@@ -170,15 +170,15 @@ async fn a_command_adds_the_first_account_and_no_secret_is_stored_as_it_is() {
     write!(adding.stdin.take().unwrap(), "{PASSWORD}\r\n").unwrap();
     assert!(adding.wait().unwrap().success());
     let server = TestServer::start(&tacit, &["serve"]);
-    let desk = ConsoleClient::sign_in(&server, ADMINISTRATOR).await;
-    let link = shown_link(&desk.post("/people", &[("invitee", "B"), ("rank", "guest")]).await);
+    let client = ConsoleClient::sign_in(&server, ADMINISTRATOR).await;
+    let link = shown_link(&client.post("/people", &[("invitee", "B"), ("rank", "guest")]).await);
     assert_eq!(tacit.json(&["audit"])[2]["actor"], "command line");
 
     // On PostgreSQL there is no folder, and only the log is searched.
     let files = std::fs::read_dir(tacit.folder().join("tacit-data")).into_iter().flatten();
     let stored: Vec<u8> = files.flat_map(|file| std::fs::read(file.unwrap().path()).unwrap()).collect();
     let stored = tacit.read("server.log") + &String::from_utf8_lossy(&stored);
-    let cookie = desk.visitor.cookie.unwrap();
+    let cookie = client.visitor.cookie.unwrap();
     for secret in
         [PASSWORD, cookie.rsplit('=').next().unwrap(), link.rsplit('/').next().unwrap(), "127.0.0.1"]
     {

@@ -13,7 +13,7 @@ fn actors(tacit: &Tacit) -> Vec<String> {
 
 #[tokio::test]
 async fn each_download_and_each_command_that_gives_answers_is_logged_once() {
-    let (pilot, desk) = pilot("").await;
+    let (pilot, console) = pilot("").await;
     pilot.finish(pilot.start().await, "typed").await;
     let (tacit, mut expected) = (&pilot.tacit, actors(&pilot.tacit));
     for path in [
@@ -24,7 +24,7 @@ async fn each_download_and_each_command_that_gives_answers_is_logged_once() {
         "coding/table?format=csv",
         "cohort/main/payments?list=all",
     ] {
-        assert_eq!(desk.get(&format!("/study/pilot/{path}")).await.status, 200, "{path}");
+        assert_eq!(console.get(&format!("/study/pilot/{path}")).await.status, 200, "{path}");
         expected.insert(0, ADMINISTRATOR.to_owned());
         assert_eq!(actors(tacit), expected, "{path}");
     }

@@ -13,10 +13,10 @@ const BOTH_COHORTS: &str = "cohort-main=yes&cohort-rehearsal=yes";
 
 /// One person, and after them enough simulated participants for an export of several chunks.
 async fn answered() -> (PilotFixture, ConsoleClient) {
-    let (pilot, desk) = pilot("[[cohort]]\nname = 'rehearsal'\nkind = 'simulated'").await;
+    let (pilot, console) = pilot("[[cohort]]\nname = 'rehearsal'\nkind = 'simulated'").await;
     pilot.finish(pilot.start().await, "=Zoë, \"at\" last").await;
     pilot.tacit.ok(&["simulate", "pilot", "--cohort", "rehearsal", "--participants", "30"]);
-    (pilot, desk)
+    (pilot, console)
 }
 
 async fn damage_last_sheet(tacit: &Tacit) {
@@ -28,13 +28,16 @@ async fn damage_last_sheet(tacit: &Tacit) {
 
 #[tokio::test]
 async fn the_console_sends_the_very_bytes_that_the_command_writes() {
-    let (PilotFixture { tacit, server: _server, .. }, desk) = answered().await;
+    let (PilotFixture { tacit, server: _server, .. }, console) = answered().await;
     for (shape, format) in [("long", "csv"), ("long", "jsonl"), ("wide", "xlsx")] {
         let command = ["export", "pilot", "--format", format, "--wide"];
         let written = tacit.output(&command[..if shape == "wide" { 5 } else { 4 }]).stdout;
-        let url =
-            format!("{}/study/pilot/data/export?shape={shape}&format={format}&{BOTH_COHORTS}", desk.console);
-        let request = desk.visitor.client.get(url).header(COOKIE, desk.visitor.cookie.as_ref().unwrap());
+        let url = format!(
+            "{}/study/pilot/data/export?shape={shape}&format={format}&{BOTH_COHORTS}",
+            console.console
+        );
+        let request =
+            console.visitor.client.get(url).header(COOKIE, console.visitor.cookie.as_ref().unwrap());
         let response = request.send().await.unwrap();
         assert_eq!(
             (response.status().as_u16(), response.content_length()),
@@ -49,15 +52,15 @@ async fn the_console_sends_the_very_bytes_that_the_command_writes() {
 
 #[tokio::test]
 async fn an_export_that_fails_half_way_cannot_pass_for_a_whole_file() {
-    let (PilotFixture { tacit, server: _server, .. }, desk) = answered().await;
+    let (PilotFixture { tacit, server: _server, .. }, console) = answered().await;
     tacit.ok(&["export", "pilot", "--out", "answers.csv"]);
     let whole = tacit.read("answers.csv");
     damage_last_sheet(&tacit).await;
 
-    let page = desk.get(&format!("/study/pilot/data/export?shape=long&format=csv&{BOTH_COHORTS}")).await;
+    let page = console.get(&format!("/study/pilot/data/export?shape=long&format=csv&{BOTH_COHORTS}")).await;
     assert!(page.status == 500);
     assert!(!page.headers.contains_key(CONTENT_DISPOSITION));
-    assert!(!desk.get("/study/pilot/log").await.says(&format!("{ADMINISTRATOR} exported the answers")));
+    assert!(!console.get("/study/pilot/log").await.says(&format!("{ADMINISTRATOR} exported the answers")));
 
     assert!(tacit.fails(&["export", "pilot", "--out", "answers.csv"]).contains("damaged"));
     assert!(tacit.read("answers.csv") == whole);

@@ -12,9 +12,9 @@ use crate::participant::NO_CHANGES;
 const WORKER: &str = "W0RKER77";
 
 /// The text of a page or a download; of a zip or a workbook, that of every file in it.
-async fn unpacked(desk: &ConsoleClient, path: &str) -> String {
-    let request = desk.visitor.client.get(format!("{}{path}", desk.console));
-    let response = request.header("cookie", desk.visitor.cookie.as_ref().unwrap()).send().await.unwrap();
+async fn unpacked(console: &ConsoleClient, path: &str) -> String {
+    let request = console.visitor.client.get(format!("{}{path}", console.console));
+    let response = request.header("cookie", console.visitor.cookie.as_ref().unwrap()).send().await.unwrap();
     assert_eq!(response.status(), 200, "{path}");
     let mut bytes = response.bytes().await.unwrap().to_vec();
     if let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(bytes.clone())) {
@@ -119,15 +119,15 @@ async fn a_study_keeps_an_owner_and_one_who_leaves_keeps_no_way_back() {
 
 #[tokio::test]
 async fn an_invitation_gives_the_least_unless_more_is_chosen() {
-    let (pilot, desk) = pilot("").await;
+    let (pilot, console) = pilot("").await;
     assert_eq!(
-        desk.get("/study/pilot/members").await.attributes("[name=invited_as][checked]", "value"),
+        console.get("/study/pilot/members").await.attributes("[name=invited_as][checked]", "value"),
         ["analyst"]
     );
-    assert_eq!(desk.get("/people").await.attributes("[name=rank][checked]", "value"), ["guest"]);
+    assert_eq!(console.get("/people").await.attributes("[name=rank][checked]", "value"), ["guest"]);
     pilot.tacit.ok(&["account", "invite", "Ada"]);
     pilot.tacit.ok(&["account", "invite", "Grace", "--study", "pilot"]);
-    let people = desk.get("/people").await;
+    let people = console.get("/people").await;
     assert!(people.says("Ada, as guest"));
     assert!(people.says("Grace, as analyst of pilot"));
 }

@@ -31,10 +31,10 @@ fn consent(pilot: &PilotFixture) -> String {
 #[tokio::test]
 async fn what_was_typed_outlasts_signing_in_and_is_saved_only_when_sent_again() {
     for has_cookie in [true, false] {
-        let (pilot, desk) = pilot("").await;
-        let (form, before) = (desk.get(WORDING).await, consent(&pilot));
+        let (pilot, console) = pilot("").await;
+        let (form, before) = (console.get(WORDING).await, consent(&pilot));
         sign_out(&pilot);
-        let visitor = if has_cookie { desk.visitor } else { HttpClient::new() };
+        let visitor = if has_cookie { console.visitor } else { HttpClient::new() };
         let asking = visitor.submit(&form, &[("consent", TYPED)]).await;
         assert!(asking.says("your form is not saved yet"));
 
@@ -50,8 +50,8 @@ async fn what_was_typed_outlasts_signing_in_and_is_saved_only_when_sent_again() 
 
 #[tokio::test]
 async fn a_form_from_before_a_new_sign_in_is_offered_again_unless_another_site_sent_it() {
-    let (pilot, desk) = pilot("").await;
-    let form = desk.get(WORDING).await;
+    let (pilot, console) = pilot("").await;
+    let form = console.get(WORDING).await;
     let visitor = ConsoleClient::sign_in(&pilot.server, ADMINISTRATOR).await.visitor;
     let offer = visitor.submit(&form, &[("consent", TYPED)]).await;
     assert_eq!(value(&offer, "consent"), TYPED);
@@ -64,15 +64,15 @@ async fn a_form_from_before_a_new_sign_in_is_offered_again_unless_another_site_s
 
 #[tokio::test]
 async fn a_password_is_never_sent_back_and_signing_in_leads_to_its_page() {
-    let (pilot, desk) = pilot("").await;
+    let (pilot, console) = pilot("").await;
     sign_out(&pilot);
-    let request = desk.visitor.client.post(format!("{}/account/password", desk.console));
+    let request = console.visitor.client.post(format!("{}/account/password", console.console));
     let request = request.form(&[("current", PASSWORD), ("password", "four other words here")]);
     let request =
-        request.header(ORIGIN, pilot.server.url()).header(REFERER, format!("{}/account", desk.console));
-    let asking = desk.visitor.send(request).await;
+        request.header(ORIGIN, pilot.server.url()).header(REFERER, format!("{}/account", console.console));
+    let asking = console.visitor.send(request).await;
     assert!(asking.says("nothing was changed"));
     assert!(!asking.body.contains("words here"));
-    assert_eq!(sign_in(&desk.visitor, &asking, PASSWORD).await.url.path(), "/console/account");
-    assert!(!desk.post("/account/sign-out", &[]).await.says("nothing was changed"));
+    assert_eq!(sign_in(&console.visitor, &asking, PASSWORD).await.url.path(), "/console/account");
+    assert!(!console.post("/account/sign-out", &[]).await.says("nothing was changed"));
 }

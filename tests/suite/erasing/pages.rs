@@ -11,11 +11,11 @@ const CONFIRM: &[(&str, &str)] = &[("confirm", "yes")];
 /// The study `pilot`, in which `WORKER-1` has finished, and its administrator.
 async fn answered() -> (PilotFixture, ConsoleClient, CrowdWorker) {
     let pilot = PilotFixture::new("entry = 'worker_id'").await;
-    let (desk, worker) = (
+    let (console, worker) = (
         ConsoleClient::set_up(&pilot.server).await,
         CrowdWorker::finishes(&pilot, "WORKER-1", "my-own-words").await,
     );
-    (pilot, desk, worker)
+    (pilot, console, worker)
 }
 
 /// Someone new, invited with `options`.
@@ -32,15 +32,15 @@ async fn colleague(pilot: &PilotFixture, name: &str, options: &[&str]) -> Consol
 #[tokio::test]
 async fn an_organiser_finds_and_erases_a_participant_and_a_second_click_does_no_harm() {
     let (pilot, _, worker) = answered().await;
-    let desk = colleague(&pilot, "ada", &["--study", "pilot", "--role", "organiser"]).await;
-    assert!(desk.get("/study/pilot/erase?who=nobody").await.says("no participant nobody"));
-    let question = desk.get(&format!("/study/pilot/erase?who={}", worker.code())).await;
+    let console = colleague(&pilot, "ada", &["--study", "pilot", "--role", "organiser"]).await;
+    assert!(console.get("/study/pilot/erase?who=nobody").await.says("no participant nobody"));
+    let question = console.get(&format!("/study/pilot/erase?who={}", worker.code())).await;
     assert!(question.says("Pay them first"));
-    assert!(desk.visitor.submit(&question, NO_CHANGES).await.says("Tick the box"));
+    assert!(console.visitor.submit(&question, NO_CHANGES).await.says("Tick the box"));
 
-    assert!(desk.visitor.submit(&question, CONFIRM).await.says(&format!("Erased {}", worker.pseudonym)));
+    assert!(console.visitor.submit(&question, CONFIRM).await.says(&format!("Erased {}", worker.pseudonym)));
 
-    assert!(desk.visitor.submit(&question, CONFIRM).await.says("already erased"));
+    assert!(console.visitor.submit(&question, CONFIRM).await.says("already erased"));
     assert_eq!(last_logged(&pilot.tacit), format!("ada@example.org erased {}", worker.pseudonym));
     for private in ["WORKER-1", "my-own-words"] {
         assert!(!is_stored(&pilot.tacit, private).await, "{private}");
@@ -54,52 +54,58 @@ async fn erasing_takes_an_organiser_and_the_rest_an_owner() {
     let sent = [("who", "WORKER-1"), ("name", "pilot"), ("confirm", "yes")];
     for (role, paths) in [("analyst", &["erase", "purge", "delete"][..]), ("organiser", &["purge", "delete"])]
     {
-        let desk = colleague(&pilot, role, &["--study", "pilot", "--role", role]).await;
+        let console = colleague(&pilot, role, &["--study", "pilot", "--role", role]).await;
         for path in paths {
-            assert_eq!(desk.post(&format!("/study/pilot/{path}"), &sent).await.status, 403, "{role} {path}");
+            assert_eq!(
+                console.post(&format!("/study/pilot/{path}"), &sent).await.status,
+                403,
+                "{role} {path}"
+            );
         }
     }
 }
 
 #[tokio::test]
 async fn an_owner_purges_the_ids_of_a_closed_study() {
-    let (pilot, desk, _) = answered().await;
-    assert!(desk.get("/study/pilot/purge").await.says("Close it first"));
-    assert!(desk.post("/study/pilot/purge", CONFIRM).await.says("Close it first"));
-    desk.post("/study/pilot/state", &[("state", "closed")]).await;
-    assert_eq!(desk.change("/study/pilot/purge", &[]).await.status, 422);
+    let (pilot, console, _) = answered().await;
+    assert!(console.get("/study/pilot/purge").await.says("Close it first"));
+    assert!(console.post("/study/pilot/purge", CONFIRM).await.says("Close it first"));
+    console.post("/study/pilot/state", &[("state", "closed")]).await;
+    assert_eq!(console.change("/study/pilot/purge", &[]).await.status, 422);
 
-    assert!(desk.change("/study/pilot/purge", CONFIRM).await.says("holds no recruitment ids"));
+    assert!(console.change("/study/pilot/purge", CONFIRM).await.says("holds no recruitment ids"));
 
     assert!(!is_stored(&pilot.tacit, "WORKER-1").await);
 }
 
 #[tokio::test]
 async fn an_owner_deletes_a_study_by_its_name_and_an_administrator_its_run() {
-    let (pilot, desk, _) = answered().await;
+    let (pilot, console, _) = answered().await;
     let researcher = colleague(&pilot, "ada", &["--rank", "researcher"]).await;
-    assert!(desk.get("/run/example-a/delete").await.says("used by the study pilot"));
-    assert!(desk.post("/study/pilot/delete", &[("name", "pilot")]).await.says("Close it first"));
-    desk.post("/study/pilot/state", &[("state", "closed")]).await;
-    assert_eq!(desk.change("/study/pilot/delete", &[("name", "pilo")]).await.status, 422);
+    assert!(console.get("/run/example-a/delete").await.says("used by the study pilot"));
+    assert!(console.post("/study/pilot/delete", &[("name", "pilot")]).await.says("Close it first"));
+    console.post("/study/pilot/state", &[("state", "closed")]).await;
+    assert_eq!(console.change("/study/pilot/delete", &[("name", "pilo")]).await.status, 422);
 
-    assert!(desk.change("/study/pilot/delete", &[("name", "pilot")]).await.says("Deleted the study pilot"));
+    assert!(
+        console.change("/study/pilot/delete", &[("name", "pilot")]).await.says("Deleted the study pilot")
+    );
     assert!(!is_stored(&pilot.tacit, "my-own-words").await);
 
     assert_eq!(researcher.post("/run/example-a/delete", CONFIRM).await.status, 403);
-    assert_eq!(desk.change("/run/example-a/delete", &[]).await.status, 422);
-    assert!(desk.change("/run/example-a/delete", CONFIRM).await.says("There are no runs yet"));
+    assert_eq!(console.change("/run/example-a/delete", &[]).await.status, 422);
+    assert!(console.change("/run/example-a/delete", CONFIRM).await.says("There are no runs yet"));
     assert!(!is_stored(&pilot.tacit, "Mr Okafor").await);
 }
 
 #[tokio::test]
 async fn the_organiser_of_an_annotation_study_purges_its_ids() {
     let tales = AnnotationFixture::new().await;
-    let desk = ConsoleClient::set_up(&tales.server).await;
+    let console = ConsoleClient::set_up(&tales.server).await;
     tales.tacit.ok(&["annotation", "close", "tales"]);
-    assert_eq!(desk.post("/annotation/tales/purge", &[]).await.status, 422);
+    assert_eq!(console.post("/annotation/tales/purge", &[]).await.status, 422);
 
-    assert!(desk.post("/annotation/tales/purge", CONFIRM).await.says("Purged 2 ids"));
+    assert!(console.post("/annotation/tales/purge", CONFIRM).await.says("Purged 2 ids"));
 
     assert!(!is_stored(&tales.tacit, "first@example.org").await);
 }

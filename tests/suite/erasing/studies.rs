@@ -131,8 +131,8 @@ async fn a_study_is_not_deleted_under_a_model_at_work() {
     tacit.write("tacit-data/tacit.toml", "format = 1\n[[models]]\nmodel = 'openai:mock'\nconcurrency = 1");
     write_study(&tacit, "");
     let pilot = PilotFixture::publish(tacit);
-    let desk = ConsoleClient::set_up(&pilot.server).await;
-    desk.post("/study/pilot/models", &[("model", "openai:mock"), ("samples", "1")]).await;
+    let console = ConsoleClient::set_up(&pilot.server).await;
+    console.post("/study/pilot/models", &[("model", "openai:mock"), ("samples", "1")]).await;
     while model.requests().is_empty() {
         tokio::time::sleep(std::time::Duration::from_millis(50)).await;
     }

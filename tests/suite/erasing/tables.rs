@@ -35,7 +35,7 @@ async fn busy_study() -> PilotFixture {
     tacit.write("tacit-data/tacit.toml", "format = 1\n[[models]]\nmodel = 'openai:coder'");
     write_study(&tacit, "entry = 'invitation'\nadaptive = { max_votes = 6 }");
     let pilot = PilotFixture::publish(tacit);
-    let (tacit, desk) = (&pilot.tacit, ConsoleClient::set_up(&pilot.server).await);
+    let (tacit, console) = (&pilot.tacit, ConsoleClient::set_up(&pilot.server).await);
 
     tacit.write("class.csv", "email\nzoe@lab.example\nbo@lab.example\n");
     let invited = rows(&tacit.ok(&["study", "invite", "pilot", "class.csv", "--cohort", "main"]));
@@ -47,10 +47,10 @@ async fn busy_study() -> PilotFixture {
     erase(tacit, pilot.sittings().last().unwrap());
 
     tacit.ok(&["sit", "pilot", "--model", "openai:first"]);
-    let mut coding = desk.post("/study/pilot/coding/suggest", &[("model", "openai:coder")]).await;
+    let mut coding = console.post("/study/pilot/coding/suggest", &[("model", "openai:coder")]).await;
     while !coding.texts("[data-live]").is_empty() {
         tokio::time::sleep(Duration::from_millis(200)).await;
-        coding = desk.get("/study/pilot/coding").await;
+        coding = console.get("/study/pilot/coding").await;
     }
 
     let mended = tacit.ok(&["study", "show", "pilot"]).replace("drop = [", "drop = ['example-a/2', ");

@@ -35,11 +35,11 @@ async fn a_participant_finishes_while_the_server_waits_for_a_model_and_makes_rep
     tacit.write("tacit.toml", "format = 1\n[[models]]\nmodel = 'openai:mock'\nconcurrency = 1\n");
     write_study(&tacit, "");
     let pilot = PilotFixture::publish(tacit);
-    let desk = ConsoleClient::set_up(&pilot.server).await;
-    desk.upload("/runs/new", &[MOCK], "kites.txt", pilot.tacit.read("kites.txt").as_bytes()).await;
+    let console = ConsoleClient::set_up(&pilot.server).await;
+    console.upload("/runs/new", &[MOCK], "kites.txt", pilot.tacit.read("kites.txt").as_bytes()).await;
     eventually("the call", async || !model.requests().is_empty()).await;
 
-    let report = async || desk.get("/study/pilot/data/report").await.status;
+    let report = async || console.get("/study/pilot/data/report").await.status;
     let sitting = async { pilot.finish(pilot.start().await, "typed").await };
     let (first, second, third, _) = tokio::join!(report(), report(), report(), sitting);
     assert_eq!([first, second, third], [200; 3]);

@@ -107,14 +107,14 @@ async fn it_stays_text_from_a_run_through_a_study_to_its_report() {
         inspector.command(tacit, command);
     }
     inspector.folder(&tacit.folder().join("out"));
-    let desk = console_client(&pilot.server).await;
-    inspector.crawl(&desk, &unlinked()).await;
+    let console = console_client(&pilot.server).await;
+    inspector.crawl(&console, &unlinked()).await;
     for path in ["/elsewhere", "/s/%3Codd%3E/1", "/static/1/none", "/console/study/%3Codd%3E", "/s/a/1/draft"]
     {
-        inspector.page(&desk.visitor.get(format!("{}{path}", pilot.server.url())).await);
+        inspector.page(&console.visitor.get(format!("{}{path}", pilot.server.url())).await);
     }
-    inspector.page(&desk.post("/studies/new", &[("name", AWKWARD), ("title", AWKWARD)]).await);
-    inspector.page(&desk.upload("/runs/import", &[], "<odd>.json", AWKWARD.as_bytes()).await);
+    inspector.page(&console.post("/studies/new", &[("name", AWKWARD), ("title", AWKWARD)]).await);
+    inspector.page(&console.upload("/runs/import", &[], "<odd>.json", AWKWARD.as_bytes()).await);
     inspector.assert_met(&[
         "/join/",
         "/s/",
@@ -187,8 +187,8 @@ async fn it_stays_text_from_a_story_through_annotation_to_graphs_and_scores() {
     }
     inspector.command(tacit, "annotation report tales --out out/annotation");
     inspector.folder(&tacit.folder().join("out"));
-    let desk = console_client(&pilot.server).await;
-    inspector.crawl(&desk, &[]).await;
+    let console = console_client(&pilot.server).await;
+    inspector.crawl(&console, &[]).await;
     inspector.assert_met(&[
         "/annotate/",
         "/s/",

@@ -34,8 +34,8 @@ fn answer_to_unfinished(server: &TestServer, path: &str, length: usize, cookie: 
 #[tokio::test]
 async fn a_body_is_refused_unread_if_it_is_too_large_or_a_strangers_upload() {
     let pilot = capped().await;
-    let (desk, page) = (ConsoleClient::set_up(&pilot.server).await, pilot.start().await);
-    let (server, cookie) = (&pilot.server, desk.visitor.cookie.as_deref());
+    let (console, page) = (ConsoleClient::set_up(&pilot.server).await, pilot.start().await);
+    let (server, cookie) = (&pilot.server, console.visitor.cookie.as_deref());
     let forms = [page.url.path(), "/join/a", "/annotate/a", "/console/sign-in"].map(|path| (path, 1));
     let uploads = [
         ("/console/runs/import", 100),

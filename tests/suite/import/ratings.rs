@@ -189,9 +189,9 @@ async fn imported_votes_on_pairs_say_nothing_of_position() {
 async fn the_console_asks_what_is_meant_and_stores_only_the_reading_that_was_seen() {
     let tacit = with_study().await;
     let server = TestServer::start(&tacit, &["serve"]);
-    let desk = ConsoleClient::set_up(&server).await;
+    let console = ConsoleClient::set_up(&server).await;
     let csv = tacit.read("wide.csv").replace("q1,yes", "q1,.").replace("q2,yes", "q2,<b>");
-    let asked = desk.upload("/study/s/cohorts/ratings/file", &[], "old.csv", csv.as_bytes()).await;
+    let asked = console.upload("/study/s/cohorts/ratings/file", &[], "old.csv", csv.as_bytes()).await;
     assert!(
         asked.says("old.csv, line 3: \".\" may mean that no rating was given"),
         "{:?}",
@@ -200,21 +200,22 @@ async fn the_console_asks_what_is_meant_and_stores_only_the_reading_that_was_see
     let remedy = |page: &tacit_harness::visitor::HtmlPage, at: usize| {
         [("remedy", page.attributes("[name=remedy]", "value").remove(at))]
     };
-    let asked = desk.visitor.submit(&asked, &remedy(&asked, 0)).await;
+    let asked = console.visitor.submit(&asked, &remedy(&asked, 0)).await;
     assert!(asked.says("the label \"<b>\" is none of the study's options"));
-    let read = desk.visitor.submit(&asked, &remedy(&asked, 2)).await;
+    let read = console.visitor.submit(&asked, &remedy(&asked, 2)).await;
     assert_eq!(read.texts(".first-rows .tag"), ["item", "rater", "rater", "rater"]);
     assert!(read.says("88 ratings by 3 participants would join"));
 
-    let changed = desk.visitor.submit(&read, &[("confirm", "yes"), ("use-Cy", "ignore_column")]).await;
+    let changed = console.visitor.submit(&read, &[("confirm", "yes"), ("use-Cy", "ignore_column")]).await;
     assert!(changed.says("58 ratings by 2 participants would join"));
     assert!(
-        desk.visitor
+        console
+            .visitor
             .submit(&changed, &[("confirm", "yes")])
             .await
             .says("58 ratings by 2 participants joined")
     );
-    assert!(desk.visitor.submit(&changed, &[("confirm", "yes")]).await.says("has been imported"));
+    assert!(console.visitor.submit(&changed, &[("confirm", "yes")]).await.says("has been imported"));
     assert_eq!(tacit.json(&["report", "s"])["results"][0]["ratings"], 58);
 }
 
@@ -224,13 +225,13 @@ async fn two_presses_of_the_button_import_new_votes_once() {
     tacit.write("votes.csv", "id,label\nq1,yes\nq1,no\n");
     import(&tacit, "votes.csv", &["--yes"]);
     let server = TestServer::start(&tacit, &["serve"]);
-    let desk = ConsoleClient::set_up(&server).await;
+    let console = ConsoleClient::set_up(&server).await;
     let asked =
-        desk.upload("/study/s/cohorts/ratings/file", &[], "more.csv", b"id,label\nq1,no\nq1,no\n").await;
+        console.upload("/study/s/cohorts/ratings/file", &[], "more.csv", b"id,label\nq1,no\nq1,no\n").await;
     let are_new = [("remedy", asked.attributes("[name=remedy]", "value").remove(1))];
-    let read = desk.visitor.submit(&asked, &are_new).await;
+    let read = console.visitor.submit(&asked, &are_new).await;
     assert!(read.says("You have said: All its ratings are new."));
-    let press = || desk.visitor.submit(&read, &[("confirm", "yes")]);
+    let press = || console.visitor.submit(&read, &[("confirm", "yes")]);
     tokio::join!(press(), press());
     assert_eq!(totals(&tacit)[1], 4);
 }

@@ -32,22 +32,22 @@ async fn answers_are_kept_only_once_each_label_is_placed_and_that_can_be_correct
 #[tokio::test]
 async fn the_console_has_a_list_for_each_earlier_label() {
     let study = ReviewsFixture::from_csv(&ferries()).await;
-    let desk = ConsoleClient::set_up(&study.server).await;
-    desk.change("/study/s/table", &[("labels", "good = positive\nbad = negative\nunsure")]).await;
-    let page = desk.get("/study/s/publish").await;
+    let console = ConsoleClient::set_up(&study.server).await;
+    console.change("/study/s/table", &[("labels", "good = positive\nbad = negative\nunsure")]).await;
+    let page = console.get("/study/s/publish").await;
     let (change, lists) = (page.attributes("input[value=keep]", "name"), page.attributes("select", "name"));
     let keep = [(change[0].as_str(), "keep"), ("reviewed", "yes")];
-    assert!(desk.visitor.submit(&page, &keep).await.says("say what this label is now"));
+    assert!(console.visitor.submit(&page, &keep).await.says("say what this label is now"));
 
     let [negative, positive] =
         [json!(["negative", "bad"]), json!(["positive", "good"])].map(|it| it.to_string());
     let placed = [(lists[0].as_str(), negative.as_str()), (lists[1].as_str(), positive.as_str())];
-    assert!(desk.visitor.submit(&page, &[keep, placed].concat()).await.says("Version 2 is published"));
+    assert!(console.visitor.submit(&page, &[keep, placed].concat()).await.says("Version 2 is published"));
     assert_eq!(study.figures(), expected_figures(3, 12, MHA));
 
-    let versions = desk.get("/study/s/versions").await;
+    let versions = console.get("/study/s/versions").await;
     assert_eq!(versions.attributes("option[selected]", "value"), [negative.as_str(), positive.as_str()]);
     let unsure = json!(["negative", "unsure"]).to_string();
-    desk.visitor.submit(&versions, &[(lists[0].as_str(), unsure.as_str())]).await;
+    console.visitor.submit(&versions, &[(lists[0].as_str(), unsure.as_str())]).await;
     assert_eq!(study.export().iter().filter(|row| row["answer"] == "unsure").count(), 18);
 }

@@ -33,11 +33,11 @@ async fn a_file_is_told_the_new_id_and_the_api_follows_it() {
 #[tokio::test]
 async fn a_page_from_before_leaves_out_the_text_that_it_showed() {
     let study = ReviewsFixture::from_csv(&ferries()).await;
-    let desk = ConsoleClient::set_up(&study.server).await;
-    let stale = desk.get("/study/s/items/table/3").await;
+    let console = ConsoleClient::set_up(&study.server).await;
+    let stale = console.get("/study/s/items/table/3").await;
     study.tacit.write("t.csv", renumbered());
     study.publish(&[]);
 
-    desk.visitor.submit(&stale, &[("keep", "")]).await;
+    console.visitor.submit(&stale, &[("keep", "")]).await;
     assert_eq!(left_out(&study), json!(["4"]));
 }

@@ -24,9 +24,9 @@ fn retitle(pilot: &PilotFixture, from: &str, to: &str, title: &str) {
 #[tokio::test]
 async fn a_file_from_before_an_edit_in_the_console_is_refused_with_what_it_would_undo() {
     let pilot = PilotFixture::new("").await;
-    let desk = ConsoleClient::set_up(&pilot.server).await;
-    desk.change(SETTINGS, &[("entry", "prolific"), ("completion_code", "C0DE"), ("quota", "40")]).await;
-    desk.change("/study/pilot/wording", &[("consent", "As the board approved it.")]).await;
+    let console = ConsoleClient::set_up(&pilot.server).await;
+    console.change(SETTINGS, &[("entry", "prolific"), ("completion_code", "C0DE"), ("quota", "40")]).await;
+    console.change("/study/pilot/wording", &[("consent", "As the board approved it.")]).await;
     let edited = stored(&pilot);
 
     // Under its own name, and as a copy that Tacit has never seen.
@@ -49,14 +49,14 @@ async fn a_file_from_before_an_edit_in_the_console_is_refused_with_what_it_would
 #[tokio::test]
 async fn a_printed_file_may_change_all_that_it_has_seen_and_nothing_later() {
     let pilot = PilotFixture::new("").await;
-    let desk = ConsoleClient::set_up(&pilot.server).await;
-    desk.change(SETTINGS, &[("quota", "40")]).await;
+    let console = ConsoleClient::set_up(&pilot.server).await;
+    console.change(SETTINGS, &[("quota", "40")]).await;
     let printed = pilot.tacit.ok(&["study", "show", "pilot"]);
-    assert_eq!(desk.get("/study/pilot/definition").await.body, printed);
+    assert_eq!(console.get("/study/pilot/definition").await.body, printed);
     pilot.tacit.write("fresh.toml", printed.replace("quota = 40", "quota = 50"));
     pilot.tacit.ok(&["study", "publish", "fresh.toml", "--yes"]);
 
-    desk.change(SETTINGS, &[("bonus", "1.50")]).await;
+    console.change(SETTINGS, &[("bonus", "1.50")]).await;
     let refusal = pilot.tacit.fails(&["study", "publish", "fresh.toml", "--yes"]);
     assert!(refusal.contains("cohort.main.bonus"), "{refusal}");
     assert!(!refusal.contains("quota"), "{refusal}");

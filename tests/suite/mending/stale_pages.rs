@@ -11,8 +11,8 @@ const FIRST_TEXT: &str = "/study/pilot/items/example-a/1";
 
 async fn at_desk() -> (PilotFixture, ConsoleClient) {
     let pilot = PilotFixture::new("").await;
-    let desk = ConsoleClient::set_up(&pilot.server).await;
-    (pilot, desk)
+    let console = ConsoleClient::set_up(&pilot.server).await;
+    (pilot, console)
 }
 
 fn stored(pilot: &PilotFixture) -> Value {
@@ -21,8 +21,8 @@ fn stored(pilot: &PilotFixture) -> Value {
 
 #[tokio::test]
 async fn two_tabs_that_change_different_things_both_keep_their_change() {
-    let (pilot, desk) = at_desk().await;
-    let item = desk.get(FIRST_TEXT).await.attributes(".statement input", "name").remove(0);
+    let (pilot, console) = at_desk().await;
+    let item = console.get(FIRST_TEXT).await.attributes(".statement input", "name").remove(0);
     let edits = [
         (WORDING, ("consent", "Approved.\r\n\r\nIn two parts."), ("title", "Mine")),
         ("/study/pilot/cohort/main/settings", ("quota", "40"), ("bonus", "2")),
@@ -30,9 +30,9 @@ async fn two_tabs_that_change_different_things_both_keep_their_change() {
         (FIRST_TEXT, (item.as_str(), ""), ("check-0", "(Zoë, owns, the Moon)")),
     ];
     for (path, first, second) in edits {
-        let stale = desk.get(path).await;
-        desk.change(path, &[first]).await;
-        assert!(desk.visitor.submit(&stale, &[second]).await.redirected, "{path}");
+        let stale = console.get(path).await;
+        console.change(path, &[first]).await;
+        assert!(console.visitor.submit(&stale, &[second]).await.redirected, "{path}");
     }
 
     let study = stored(&pilot);
@@ -45,65 +45,65 @@ async fn two_tabs_that_change_different_things_both_keep_their_change() {
 
 #[tokio::test]
 async fn two_tabs_that_change_one_thing_are_told_and_lose_no_typing() {
-    let (pilot, desk) = at_desk().await;
-    let stale = desk.get(WORDING).await;
-    desk.change(WORDING, &[("consent", "Theirs.")]).await;
-    let refused = desk.visitor.submit(&stale, &[("consent", "Mine."), ("contact", "Me")]).await;
+    let (pilot, console) = at_desk().await;
+    let stale = console.get(WORDING).await;
+    console.change(WORDING, &[("consent", "Theirs.")]).await;
+    let refused = console.visitor.submit(&stale, &[("consent", "Mine."), ("contact", "Me")]).await;
     assert!(refused.says("Someone changed this to “Theirs.”"));
     assert_eq!(
         (refused.texts("#consent").concat(), &stored(&pilot)["consent"]),
         ("Mine.".into(), &json!("Theirs."))
     );
 
-    desk.visitor.post(refused.action(), &refused.fields()).await;
+    console.visitor.post(refused.action(), &refused.fields()).await;
     assert_eq!([&stored(&pilot)["consent"], &stored(&pilot)["contact"]], ["Mine.", "Me"]);
 }
 
 #[tokio::test]
 async fn swapping_a_run_or_the_form_and_back_keeps_what_was_written() {
-    let (pilot, desk) = at_desk().await;
+    let (pilot, console) = at_desk().await;
     pilot.tacit.ok(&["run", "import", concat!(env!("CARGO_MANIFEST_DIR"), "/examples/example-b.json")]);
-    desk.change(FIRST_TEXT, &[("check-0", "(Zoë, owns, the Moon)")]).await;
-    desk.change(WORDING, &[("instructions-classification", "Read slowly.")]).await;
+    console.change(FIRST_TEXT, &[("check-0", "(Zoë, owns, the Moon)")]).await;
+    console.change(WORDING, &[("instructions-classification", "Read slowly.")]).await;
     let before = stored(&pilot);
 
     let swapped =
-        desk.change("/study/pilot/design", &[("run-example-a", ""), ("run-example-b", "yes")]).await;
+        console.change("/study/pilot/design", &[("run-example-a", ""), ("run-example-b", "yes")]).await;
     assert!(!swapped.says("cannot be made"));
     assert_eq!(stored(&pilot).get("check"), None);
-    desk.change("/study/pilot/design", &[("run-example-a", "yes"), ("run-example-b", "")]).await;
+    console.change("/study/pilot/design", &[("run-example-a", "yes"), ("run-example-b", "")]).await;
     assert_eq!(stored(&pilot), before);
 
-    let template = desk.get("/study/pilot/design/template").await.body;
+    let template = console.get("/study/pilot/design/template").await.body;
     let renamed = template.replace("id = \"classification\"", "id = \"labels\"");
-    desk.upload("/study/pilot/design/template", &[], "mine.toml", renamed.as_bytes()).await;
+    console.upload("/study/pilot/design/template", &[], "mine.toml", renamed.as_bytes()).await;
     assert_eq!(stored(&pilot).get("instructions"), None);
-    desk.post("/study/pilot/design/template/reset", &[("was", &shown_template(&desk).await)]).await;
+    console.post("/study/pilot/design/template/reset", &[("was", &shown_template(&console).await)]).await;
     assert_eq!(stored(&pilot), before);
 }
 
 /// What the Design page sends back about the template that it showed.
-async fn shown_template(desk: &ConsoleClient) -> String {
-    desk.get("/study/pilot/design").await.attributes("[action$=template] [name=was]", "value").remove(0)
+async fn shown_template(console: &ConsoleClient) -> String {
+    console.get("/study/pilot/design").await.attributes("[action$=template] [name=was]", "value").remove(0)
 }
 
 #[tokio::test]
 async fn a_colleagues_template_is_not_replaced_from_a_page_that_did_not_show_it() {
     const TEMPLATE: &str = "/study/pilot/design/template";
-    let (pilot, desk) = at_desk().await;
-    let (stale, built_in) = (shown_template(&desk).await, desk.get(TEMPLATE).await.body);
+    let (pilot, console) = at_desk().await;
+    let (stale, built_in) = (shown_template(&console).await, console.get(TEMPLATE).await.body);
     let upload = async |was: &str, name: &str| {
-        desk.upload(TEMPLATE, &[("was", was)], name, format!("# {name}\n{built_in}").as_bytes()).await
+        console.upload(TEMPLATE, &[("was", was)], name, format!("# {name}\n{built_in}").as_bytes()).await
     };
     for _ in 0..2 {
         assert!(upload(&stale, "theirs.toml").await.redirected);
     }
 
     assert!(upload(&stale, "mine.toml").await.says("someone uploaded another form template"));
-    assert!(!desk.post(&format!("{TEMPLATE}/reset"), &[("was", &stale)]).await.redirected);
+    assert!(!console.post(&format!("{TEMPLATE}/reset"), &[("was", &stale)]).await.redirected);
     assert_eq!(stored(&pilot)["form"], "theirs.toml");
 
-    upload(&shown_template(&desk).await, "mine.toml").await;
+    upload(&shown_template(&console).await, "mine.toml").await;
     assert_eq!(stored(&pilot)["form"], "mine.toml");
 }
 
@@ -112,20 +112,22 @@ async fn a_stale_table_page_does_not_put_the_old_table_back() {
     let without_ids: String =
         ferries().lines().map(|line| format!("{}\n", line.split_once(',').unwrap().1)).collect();
     let study = ReviewsFixture::from_csv(&without_ids).await;
-    let desk = ConsoleClient::set_up(&study.server).await;
-    desk.change("/study/s/items/table/5", &[("keep", "")]).await;
-    let (stale, stale_row) = (desk.get("/study/s/table").await, desk.get("/study/s/items/table/3").await);
+    let console = ConsoleClient::set_up(&study.server).await;
+    console.change("/study/s/items/table/5", &[("keep", "")]).await;
+    let (stale, stale_row) =
+        (console.get("/study/s/table").await, console.get("/study/s/items/table/3").await);
 
     let shorter = without_ids.replace("Trip 1 by ferry was dreadful,positive,\n", "");
-    let check = desk.upload("/study/s/table/file", &[], "shorter.csv", shorter.as_bytes()).await;
-    assert!(desk.visitor.post(check.action(), &check.fields()).await.redirected);
+    let check = console.upload("/study/s/table/file", &[], "shorter.csv", shorter.as_bytes()).await;
+    assert!(console.visitor.post(check.action(), &check.fields()).await.redirected);
     assert!(
-        desk.visitor
+        console
+            .visitor
             .submit(&stale, &[("question", "Good?")])
             .await
             .says("Someone gave the study shorter.csv")
     );
-    desk.visitor.submit(&stale_row, &[("keep", "")]).await;
+    console.visitor.submit(&stale_row, &[("keep", "")]).await;
 
     let drop = study.tacit.json(&["study", "show", "s"])["drop"].take();
     let numbers: Vec<&str> = drop.as_array().unwrap().iter().map(|id| &id.as_str().unwrap()[..2]).collect();

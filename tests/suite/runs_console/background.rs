@@ -31,32 +31,32 @@ async fn a_run_shows_its_progress_and_is_cancelled_and_resumed() {
         eventually("14 calls", async || Some(lab.at_stage(RUN, "Running").await).filter(is_caught_up)).await;
     assert_eq!(figure(&page, "Contexts done"), "1 of 3");
     assert_eq!(page.texts("[data-live]").len(), 1);
-    assert!(lab.desk.get(&format!("{RUN}/context/2")).await.says("not finished this context yet"));
-    assert!(lab.desk.post(&format!("{RUN}/delete"), &[]).await.says("Cancel it first"));
+    assert!(lab.console.get(&format!("{RUN}/context/2")).await.says("not finished this context yet"));
+    assert!(lab.console.post(&format!("{RUN}/delete"), &[]).await.says("Cancel it first"));
 
-    lab.desk.visitor.submit(&page, &[("", ""); 0]).await;
+    lab.console.visitor.submit(&page, &[("", ""); 0]).await;
     let page = lab.at_stage(RUN, "Cancelled").await;
     assert_eq!((model.requests().len(), page.texts("[data-live]").len()), (STALL, 0));
 
-    lab.desk.visitor.submit(&page, &[("", ""); 0]).await;
+    lab.console.visitor.submit(&page, &[("", ""); 0]).await;
     let page = lab.at_stage(RUN, "Finished").await;
     assert_eq!(repeats(&model), 1, "only the call that was in flight");
     assert_eq!(figure(&page, "Validated inferences"), "3");
     assert!(page.attributes("a", "href").contains(&"/console/studies/new?run=kites-mock".to_owned()));
     assert_eq!(
-        lab.desk.get(&format!("{RUN}/download")).await.body,
+        lab.console.get(&format!("{RUN}/download")).await.body,
         lab.tacit.ok(&["run", "export", "kites-mock"])
     );
-    assert!(lab.desk.post(&format!("{RUN}/cancel"), &[]).await.says("has already finished"));
-    assert!(lab.desk.post(&format!("{RUN}/delete"), &[]).await.says("Nothing was deleted"));
+    assert!(lab.console.post(&format!("{RUN}/cancel"), &[]).await.says("has already finished"));
+    assert!(lab.console.post(&format!("{RUN}/delete"), &[]).await.says("Nothing was deleted"));
 }
 
 #[tokio::test]
 async fn after_a_kill_the_restarted_server_finishes_the_run_unasked() {
-    let (model, RunsFixture { server, desk, tacit }) = stalled().await;
+    let (model, RunsFixture { server, console, tacit }) = stalled().await;
     let port = server.port().to_owned();
     drop(server);
-    let lab = RunsFixture { server: serve(&tacit, &port), desk, tacit };
+    let lab = RunsFixture { server: serve(&tacit, &port), console, tacit };
     eventually("the takeover", async || (model.requests().len() > STALL).then_some(())).await;
     let page = lab.at_stage(RUN, "Finished").await;
     assert_eq!(repeats(&model), 1, "only the call that was in flight");
@@ -69,7 +69,7 @@ async fn a_second_server_leaves_a_held_run_alone_and_takes_it_over_from_the_dead
     let _second = serve(&lab.tacit, "0");
     // By its own clock the first server outlasts a lease, which only its heartbeat makes possible.
     let seconds =
-        async || figure(&lab.desk.get(RUN).await, "Time so far").trim_end_matches(" s").parse::<u32>();
+        async || figure(&lab.console.get(RUN).await, "Time so far").trim_end_matches(" s").parse::<u32>();
     eventually("a lease's length", async || seconds().await.map_or(true, |time| time > 10).then_some(()))
         .await;
     assert_eq!(model.requests().len(), STALL);
@@ -91,9 +91,9 @@ async fn a_refused_key_stops_the_run_with_the_remedy_and_the_run_can_be_deleted(
     assert!(page.texts("main b").is_empty());
     assert_eq!(model.requests().len(), 1);
 
-    let page = lab.desk.post(&format!("{RUN}/delete"), &[]).await;
+    let page = lab.console.post(&format!("{RUN}/delete"), &[]).await;
     assert!(page.says("There are no runs yet"));
-    assert_eq!(lab.desk.get(RUN).await.status, 404);
+    assert_eq!(lab.console.get(RUN).await.status, 404);
 }
 
 #[tokio::test]
@@ -104,9 +104,9 @@ async fn a_run_whose_contexts_keep_failing_can_be_finished_without_them() {
         lab.at_stage(RUN, "Failed").await.attributes(".stopped input[name=skip_failed]", "value"),
         ["yes"]
     );
-    lab.desk.post(&format!("{RUN}/resume"), &[("skip_failed", "yes")]).await;
+    lab.console.post(&format!("{RUN}/resume"), &[("skip_failed", "yes")]).await;
     let page = lab.at_stage(RUN, "Finished").await;
     assert!(page.says("Every context failed"));
     assert!(!page.says("Build a study"));
-    assert!(lab.desk.get(&format!("{RUN}/context/1")).await.says("This context failed"));
+    assert!(lab.console.get(&format!("{RUN}/context/1")).await.says("This context failed"));
 }

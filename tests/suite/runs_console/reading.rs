@@ -11,7 +11,7 @@ const MARKUP: &str = "<img src=x>\"'&amp;</text>";
 
 async fn import(lab: &RunsFixture, contexts: Value) -> HtmlPage {
     let run = json!({ "format": 1, "name": "made", "model": MARKUP, "example": true, "contexts": contexts });
-    lab.desk.upload("/runs/import", &[], "made.json", run.to_string().as_bytes()).await
+    lab.console.upload("/runs/import", &[], "made.json", run.to_string().as_bytes()).await
 }
 
 /// Has every kind of part, with `word` in each.
@@ -43,7 +43,7 @@ fn context(word: &str) -> Value {
 async fn a_context_shows_its_snippets_graphs_timeline_and_trails() {
     let lab = RunsFixture::new(Tacit::new().await).await;
     assert!(import(&lab, json!([context("Ana")])).await.says("It is not the output of a model's run"));
-    let page = lab.desk.get("/run/made/context/1").await;
+    let page = lab.console.get("/run/made/context/1").await;
     assert_eq!(page.texts("mark"), ["Ana", "two", "three"]);
     assert_eq!(page.texts("mark.overlap"), ["two"]);
     assert_eq!(page.texts(".unfound a"), ["3"]);
@@ -66,11 +66,11 @@ async fn markup_in_a_run_stays_text() {
     let lab = RunsFixture::new(Tacit::new().await).await;
     import(&lab, json!([context(MARKUP)])).await;
     for path in ["/runs", "/run/made", "/run/made/context/1"] {
-        let page = lab.desk.get(path).await;
+        let page = lab.console.get(path).await;
         assert!(page.says(MARKUP), "{path}");
         assert!(page.texts("img").is_empty(), "{path}");
     }
-    assert!(lab.desk.get("/run/made/context/1").await.texts("svg text").contains(&"<img".to_owned()));
+    assert!(lab.console.get("/run/made/context/1").await.texts("svg text").contains(&"<img".to_owned()));
 }
 
 #[tokio::test]
@@ -78,12 +78,12 @@ async fn raw_replies_are_shown_as_text_and_can_be_downloaded() {
     let model = ModelServer::always(completion(MARKUP)).await;
     let lab = RunsFixture::running(&model, 1).await;
     lab.at_stage(RUN, "Finished").await;
-    let page = lab.desk.get(&format!("{RUN}/context/1")).await;
+    let page = lab.console.get(&format!("{RUN}/context/1")).await;
     assert_eq!(page.texts(".calls li").len(), model.requests().len());
     assert!(page.texts(".calls pre").contains(&MARKUP.to_owned()));
     assert!(page.texts("img").is_empty());
     let saved: Value =
-        serde_json::from_str(&lab.desk.get(&format!("{RUN}/context/1/calls")).await.body).unwrap();
+        serde_json::from_str(&lab.console.get(&format!("{RUN}/context/1/calls")).await.body).unwrap();
     assert_eq!(saved, lab.tacit.json(&["run", "calls", "kites-mock"]));
 }
 
@@ -92,21 +92,21 @@ async fn contexts_come_in_pages_and_lead_to_their_neighbours() {
     let lab = RunsFixture::new(Tacit::new().await).await;
     let contexts = (1..=26).map(|n| json!({ "id": n.to_string(), "text": format!("Text {n}.") }));
     assert_eq!(import(&lab, contexts.collect()).await.texts("tbody tr").len(), 25);
-    assert_eq!(lab.desk.get("/run/made?page=2").await.texts("tbody th"), ["Text 26."]);
-    let last = lab.desk.get("/run/made/context/26").await;
+    assert_eq!(lab.console.get("/run/made?page=2").await.texts("tbody th"), ["Text 26."]);
+    let last = lab.console.get("/run/made/context/26").await;
     assert_eq!(last.attributes(".heading a[rel]", "href"), ["/console/run/made/context/25"]);
     for missing in ["?page=3", "?page=x", "/context/0", "/context/27", "/context/18446744073709551615"] {
-        assert_eq!(lab.desk.get(&format!("/run/made{missing}")).await.status, 404, "{missing}");
+        assert_eq!(lab.console.get(&format!("/run/made{missing}")).await.status, 404, "{missing}");
     }
 }
 
 #[tokio::test]
 async fn a_faulty_import_names_the_field_and_stores_nothing() {
     let lab = RunsFixture::new(Tacit::new().await).await;
-    let page = lab.desk.upload("/runs/import", &[("name", "kept")], "notes.json", b"not JSON").await;
+    let page = lab.console.upload("/runs/import", &[("name", "kept")], "notes.json", b"not JSON").await;
     assert!(page.says("notes.json: this is not JSON"));
     assert!(page.attributes("#name", "value") == ["kept"]);
     import(&lab, json!([context("Ana")])).await;
     assert_eq!(import(&lab, json!([context("Bo")])).await.attributes(".error-summary a", "href"), ["#name"]);
-    assert_eq!(lab.desk.get("/runs").await.texts("tbody th"), ["made Example"]);
+    assert_eq!(lab.console.get("/runs").await.texts("tbody th"), ["made Example"]);
 }

@@ -15,9 +15,9 @@ async fn a_run_is_estimated_first_stops_at_its_budget_and_goes_on_without_one() 
     assert!(model.requests().is_empty());
     assert_eq!(page.attributes("#max_calls", "value"), ["5"]);
 
-    let page = lab.desk.post("/run/a/budget", &[("max_calls", "lots")]).await;
+    let page = lab.console.post("/run/a/budget", &[("max_calls", "lots")]).await;
     assert!(page.status == 422 && page.says("Enter a whole number") && model.requests().is_empty());
-    lab.desk.post("/run/a/budget", &[("max_calls", "7")]).await;
+    lab.console.post("/run/a/budget", &[("max_calls", "7")]).await;
     let page = lab.at_stage("/run/a", "At its budget").await;
     assert!(
         page.says("The budget of 7 calls allows no further call. Raise it below."),
@@ -26,7 +26,7 @@ async fn a_run_is_estimated_first_stops_at_its_budget_and_goes_on_without_one() 
     );
     assert_eq!([figure(&page, "Tokens in"), figure(&page, "Cost")], ["700", "0.84"]);
 
-    lab.desk.post("/run/a/budget", &[("max_calls", "")]).await;
+    lab.console.post("/run/a/budget", &[("max_calls", "")]).await;
     lab.at_stage("/run/a", "Finished").await;
     let calls = model.requests().len();
     lab.paste(&[MOCK, TEXTS, ("name", "b")]).await;

@@ -12,7 +12,10 @@ const TEXTS: (&str, &str) = ("texts", "Zoë dropped a kite.\nZoë dropped a kite
 async fn pasted_texts_start_one_run_however_often_they_are_sent() {
     let model = ModelServer::start().await;
     let lab = RunsFixture::new(model.tacit(0).await).await;
-    assert_eq!(lab.desk.get("/runs/new").await.attributes("input[name=model][checked]", "value"), [MOCK.1]);
+    assert_eq!(
+        lab.console.get("/runs/new").await.attributes("input[name=model][checked]", "value"),
+        [MOCK.1]
+    );
     let page = lab.paste(&[MOCK, TEXTS]).await;
     assert!(
         page.says("The run has started. Pasted texts"),
@@ -23,7 +26,7 @@ async fn pasted_texts_start_one_run_however_often_they_are_sent() {
 
     let calls = model.requests().len();
     assert!(lab.paste(&[MOCK, TEXTS]).await.says("already have a run"));
-    assert_eq!((lab.desk.get("/runs").await.texts("tbody tr").len(), model.requests().len()), (1, calls));
+    assert_eq!((lab.console.get("/runs").await.texts("tbody tr").len(), model.requests().len()), (1, calls));
 }
 
 #[tokio::test]
@@ -32,12 +35,12 @@ async fn a_column_and_a_sample_pick_the_same_texts_as_the_command() {
     let lab = RunsFixture::new(model.tacit(0).await).await;
     let table: String = (1..=9).map(|n| format!("Kite {n} fell.;Zoë dropped kite {n}.\r\n")).collect();
     let table = format!("Effect;Story\r\n{table}");
-    let page = lab.desk.upload("/runs/new", &[MOCK], "kites.csv", table.as_bytes()).await;
+    let page = lab.console.upload("/runs/new", &[MOCK], "kites.csv", table.as_bytes()).await;
     assert!(page.says("the Column field"), "{:?}", page.texts("main"));
     assert!(page.says("Choose kites.csv again"), "{:?}", page.texts("main"));
 
     let fields = [MOCK, ("column", "story"), ("sample", "2"), ("name", "new")];
-    lab.desk.upload("/runs/new", &fields, "kites.csv", table.as_bytes()).await;
+    lab.console.upload("/runs/new", &fields, "kites.csv", table.as_bytes()).await;
     lab.at_stage("/run/new", "Finished").await;
     lab.tacit.write("kites.csv", table);
     let by_command =
@@ -56,8 +59,8 @@ async fn every_fault_is_listed_and_what_was_typed_is_kept() {
         assert!(page.fields().contains(&(name.to_owned(), typed.to_owned())), "{name}");
     }
     assert!(lab.paste(&[MOCK]).await.says("Choose a file, or paste some texts"));
-    assert!(lab.desk.upload("/runs/new", &[MOCK, TEXTS], "a.txt", b"A text.").await.says("but not both"));
-    assert!(lab.desk.get("/runs").await.says("There are no runs yet"));
+    assert!(lab.console.upload("/runs/new", &[MOCK, TEXTS], "a.txt", b"A text.").await.says("but not both"));
+    assert!(lab.console.get("/runs").await.says("There are no runs yet"));
 }
 
 #[tokio::test]
@@ -70,18 +73,18 @@ async fn a_model_that_is_not_configured_is_neither_started_nor_resumed() {
         assert!(page.says("does not offer the model"), "{other}");
     }
     assert!(model.requests().is_empty());
-    assert!(lab.desk.get("/runs").await.says("There are no runs yet"));
+    assert!(lab.console.get("/runs").await.says("There are no runs yet"));
 
     lab.tacit.fails(&["iie", "kites.txt", "--model", "openai:costly", "--name", "kites-mock"]);
-    assert!(lab.desk.get(RUN).await.says("This server cannot carry on with the run"));
-    assert_eq!(lab.desk.post(&format!("{RUN}/resume"), &[]).await.status, 400);
+    assert!(lab.console.get(RUN).await.says("This server cannot carry on with the run"));
+    assert_eq!(lab.console.post(&format!("{RUN}/resume"), &[]).await.status, 400);
     assert_eq!(model.requests().len(), 1);
 }
 
 #[tokio::test]
 async fn a_model_without_a_key_is_shown_with_the_remedy() {
     let lab = RunsFixture::new(Tacit::new().await).await;
-    let page = lab.desk.get("/runs/new").await;
+    let page = lab.console.get("/runs/new").await;
     assert!(page.says("Not ready"));
     assert!(page.says("Set OPENAI_API_KEY"));
     assert_eq!(page.attributes("input[name=model][disabled]", "value"), [MOCK.1]);

@@ -17,17 +17,17 @@ async fn served(model: &ModelServer) -> (Tacit, TestServer, ConsoleClient) {
     let tacit = rehearsed(model).await;
     tacit.write("tacit-data/tacit.toml", "format = 1\n[[models]]\nmodel = 'openai:first'");
     let server = TestServer::start(&tacit, &["serve"]);
-    let desk = ConsoleClient::set_up(&server).await;
-    (tacit, server, desk)
+    let console = ConsoleClient::set_up(&server).await;
+    (tacit, server, console)
 }
 
-async fn start(desk: &ConsoleClient, more: &[(&str, &str)]) -> HtmlPage {
-    desk.post(HOME, &[&[("model", "openai:first"), ("samples", "1")], more].concat()).await
+async fn start(console: &ConsoleClient, more: &[(&str, &str)]) -> HtmlPage {
+    console.post(HOME, &[&[("model", "openai:first"), ("samples", "1")], more].concat()).await
 }
 
-async fn at_rest(desk: &ConsoleClient) -> HtmlPage {
+async fn at_rest(console: &ConsoleClient) -> HtmlPage {
     loop {
-        let page = desk.get(HOME).await;
+        let page = console.get(HOME).await;
         if page.texts("[data-live]").is_empty() {
             return page;
         }
@@ -38,38 +38,38 @@ async fn at_rest(desk: &ConsoleClient) -> HtmlPage {
 #[tokio::test]
 async fn an_organiser_estimates_meets_the_budget_raises_it_and_finds_the_model_in_the_report() {
     let model = sitter().await;
-    let (tacit, _server, desk) = served(&model).await;
-    assert_eq!(desk.post(HOME, &[("model", "openai:unlisted"), ("samples", "1")]).await.status, 422);
-    assert!(start(&desk, &[("max_cost", "1")]).await.says("has no prices"));
-    assert!(start(&desk, &[("do", "estimate")]).await.says("Estimate: about"));
+    let (tacit, _server, console) = served(&model).await;
+    assert_eq!(console.post(HOME, &[("model", "openai:unlisted"), ("samples", "1")]).await.status, 422);
+    assert!(start(&console, &[("max_cost", "1")]).await.says("has no prices"));
+    assert!(start(&console, &[("do", "estimate")]).await.says("Estimate: about"));
     assert!(model.requests().is_empty());
 
-    start(&desk, &[("max_calls", "2")]).await;
-    assert!(at_rest(&desk).await.says("Budget spent"));
+    start(&console, &[("max_calls", "2")]).await;
+    assert!(at_rest(&console).await.says("Budget spent"));
     assert!(model.requests().len() == 2);
-    start(&desk, &[("max_calls", "3")]).await;
-    assert!(at_rest(&desk).await.says("Budget spent"));
+    start(&console, &[("max_calls", "3")]).await;
+    assert!(at_rest(&console).await.says("Budget spent"));
     assert!(model.requests().len() == 3);
-    desk.post(&format!("{HOME}/first/resume"), &[("lift", "yes")]).await;
-    assert!(at_rest(&desk).await.says("1 of 1 sitting"));
+    console.post(&format!("{HOME}/first/resume"), &[("lift", "yes")]).await;
+    assert!(at_rest(&console).await.says("1 of 1 sitting"));
     assert_eq!(entrant(&super::report(&tacit), "first")["calls"], model.requests().len());
-    assert!(!desk.post(&format!("{HOME}/first/delete"), &[]).await.says("1 of 1 sitting"));
+    assert!(!console.post(&format!("{HOME}/first/delete"), &[]).await.says("1 of 1 sitting"));
 }
 
 #[tokio::test]
 async fn a_models_answers_can_be_downloaded_alone_or_beside_others() {
     let model = sitter().await;
-    let (tacit, server, desk) = served(&model).await;
-    start(&desk, &[]).await;
-    let link = at_rest(&desk).await.attributes("a[href*='/data/export']", "href").remove(0);
-    let alone = desk.visitor.get(format!("{}{link}", server.url())).await.body;
+    let (tacit, server, console) = served(&model).await;
+    start(&console, &[]).await;
+    let link = at_rest(&console).await.attributes("a[href*='/data/export']", "href").remove(0);
+    let alone = console.visitor.get(format!("{}{link}", server.url())).await.body;
     assert_eq!(alone, tacit.ok(&["export", "pilot", "--cohort", "first"]));
     assert!(alone.lines().count() > 1);
     assert!(rows(&alone).iter().all(|row| row["model"] == "openai:first"));
 
-    let boxes = desk.get("/study/pilot/data").await.attributes("[type=checkbox][name^=cohort-]", "name");
+    let boxes = console.get("/study/pilot/data").await.attributes("[type=checkbox][name^=cohort-]", "name");
     let ticked: String = boxes.iter().map(|name| format!("&{name}=yes")).collect();
-    let all = desk.get(&format!("/study/pilot/data/export?format=csv{ticked}")).await.body;
+    let all = console.get(&format!("/study/pilot/data/export?format=csv{ticked}")).await.body;
     assert!(all.len() > alone.len());
     assert!(all == tacit.ok(&["export", "pilot"]));
 }
@@ -78,14 +78,14 @@ async fn a_models_answers_can_be_downloaded_alone_or_beside_others() {
 async fn a_model_at_work_can_be_stopped_and_resumed_but_not_deleted() {
     let delay = |number| Duration::from_secs(if number == 2 { 600 } else { 0 });
     let model = ModelServer::answering(move |number, body| reply(body).set_delay(delay(number))).await;
-    let (tacit, _server, desk) = served(&model).await;
-    assert!(start(&desk, &[]).await.says("has started"));
+    let (tacit, _server, console) = served(&model).await;
+    assert!(start(&console, &[]).await.says("has started"));
     while model.requests().len() < 2 {
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
     assert!(tacit.fails(&["sit", "pilot", "delete", "first"]).contains("Stop it first"));
-    desk.post(&format!("{HOME}/first/stop"), &[]).await;
-    assert!(at_rest(&desk).await.says("Cancelled"));
-    desk.post(&format!("{HOME}/first/resume"), &[]).await;
-    assert!(at_rest(&desk).await.says("Finished"));
+    console.post(&format!("{HOME}/first/stop"), &[]).await;
+    assert!(at_rest(&console).await.says("Cancelled"));
+    console.post(&format!("{HOME}/first/resume"), &[]).await;
+    assert!(at_rest(&console).await.says("Finished"));
 }

@@ -77,11 +77,11 @@ async fn the_console_leads_from_a_workbench_to_a_study_in_the_words_of_its_rules
     tacit.ok(&["workbench", "new", "--run", "voyage"]);
     tacit.ok(&["workbench", "confirm", "boat", "Mam", "captain", "Piet"]);
     let server = TestServer::start(&tacit, &["serve"]);
-    let desk = ConsoleClient::set_up(&server).await;
+    let console = ConsoleClient::set_up(&server).await;
 
-    let asking = desk.post("/workbench/boat/to-run", &[("scope", "confirmed")]).await;
-    let made = desk.visitor.submit(&asking, &[("name", "crew")]).await;
+    let asking = console.post("/workbench/boat/to-run", &[("scope", "confirmed")]).await;
+    let made = console.visitor.submit(&asking, &[("name", "crew")]).await;
     assert_eq!(made.url.path(), "/console/study/crew");
     assert!(tacit.ok(&["study", "preview", "crew"]).contains("Mam commands Piet"));
-    assert!(desk.get("/log").await.says("made the run boat-corrected from the workbench boat"));
+    assert!(console.get("/log").await.says("made the run boat-corrected from the workbench boat"));
 }

@@ -134,18 +134,18 @@ async fn only_its_maker_or_an_administrator_deletes_a_workbench() {
         maker.upload("/workbenches/new", &[("text", STORY), ("title", title)], "", b"").await;
     }
 
-    let offered = async |desk: &ConsoleClient| {
-        desk.get("/workbenches").await.attributes("[action$=delete]", "action").len()
+    let offered = async |console: &ConsoleClient| {
+        console.get("/workbenches").await.attributes("[action$=delete]", "action").len()
     };
     assert_eq!([offered(&other).await, offered(&maker).await, offered(&administrator).await], [0, 2, 3]);
-    for (desk, name, status) in [
+    for (console, name, status) in [
         (&other, "first", 403),
         (&maker, "nobodys", 403),
         (&maker, "first", 200),
         (&administrator, "second", 200),
         (&administrator, "nobodys", 200),
     ] {
-        assert_eq!(desk.post(&format!("/workbench/{name}/delete"), &[]).await.status, status, "{name}");
+        assert_eq!(console.post(&format!("/workbench/{name}/delete"), &[]).await.status, status, "{name}");
     }
     assert_eq!(tacit.json(&["workbench", "list"]), json!([]));
 }

@@ -24,7 +24,7 @@ pub fn runtime() -> Result<&'static Handle> {
     RUNTIME.as_ref().map(Runtime::handle).map_err(Error::internal)
 }
 
-/// Runs a workflow that computes a lot between its queries on a thread of its own.
+/// Runs work that computes a lot, with or without queries, on a thread of its own.
 pub async fn run<T: Send + 'static>(work: impl AsyncFnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     let runtime = runtime()?;
     runtime.spawn_blocking(move || runtime.block_on(work())).await.map_err(Error::internal)?

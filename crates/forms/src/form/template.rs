@@ -282,7 +282,7 @@ impl TableChoice {
     }
 }
 
-/// The key of [table] that a field such as `{text}` stands for.
+/// The key of `[table]` that a field such as `{text}` stands for.
 pub fn role(field: &str) -> Option<&str> {
     field.strip_prefix('{')?.strip_suffix('}')
 }

@@ -160,7 +160,7 @@ impl<'a> ItemColumns<'a> {
         })
     }
 
-    /// The `models` and `gold` of [table] answer the form's first choice.
+    /// The `models` and `gold` of `[table]` answer the form's first choice.
     fn add_chosen_answers(&mut self) -> Result<()> {
         let table = self.table;
         let mut models = Vec::new();
@@ -276,7 +276,7 @@ fn fields(section: &SectionTemplate) -> impl Iterator<Item = (&str, Range<usize>
     })
 }
 
-/// The column that a key of [table] names, if it names one.
+/// The column that a key of `[table]` names, if it names one.
 fn chosen(table: &ItemTable, key: &str, name: &str) -> Result<Option<usize>> {
     let column = (!name.is_empty()).then(|| table.column(name)).transpose();
     column.map_err(|fault| Error::invalid(format!("for `{key}`, {fault}")))

@@ -15,7 +15,7 @@ use crate::workbench;
 use crate::workbench::annotation::{AnnotationDocument, AnnotationStudy};
 use crate::workbench::rules;
 
-/// What an adjudicator asks for. Items go by their ids, and characters by their names on the [`AdjudicationSheet`].
+/// What an adjudicator asks for. Items go by their ids, and characters by their names on the `AdjudicationSheet`.
 #[derive(Clone, Debug)]
 pub enum RulingRequest {
     Decide {
