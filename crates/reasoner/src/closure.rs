@@ -22,6 +22,7 @@ pub struct Closure<'r> {
 
 /// Conflicts, or warnings, that have the same asserted facts behind them.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Dispute {
     /// The facts that were given.
     pub asserted: Vec<Fact>,

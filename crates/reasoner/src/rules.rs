@@ -1,7 +1,6 @@
 //! A rule base, laid out by relation for the fixpoint to read.
 
 mod building;
-#[doc(hidden)]
 mod listing;
 mod source;
 mod spelling;

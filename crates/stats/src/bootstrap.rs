@@ -44,6 +44,7 @@ impl Interval {
 }
 
 /// With fewer clusters than this, percentile intervals tend to be too narrow.
+#[doc(hidden)]
 pub const ENOUGH_CLUSTERS: usize = 30;
 
 /// Resamples summed side by side, which lets the compiler use vector instructions.

@@ -80,6 +80,7 @@ fn kappa(sums: &[f64], by_chance: impl Fn(f64, &[f64], &[f64]) -> f64) -> Estima
 
 /// The large-sample standard error of [`CohenKappa`] (Fleiss, Cohen and Everitt 1969). It takes items
 /// to be independent.
+#[doc(hidden)]
 pub fn kappa_standard_error(confusion: &Confusion) -> Estimate {
     let items = confusion.require_items()?;
     let shares =
@@ -103,6 +104,7 @@ pub fn kappa_standard_error(confusion: &Confusion) -> Estimate {
 }
 
 /// McHugh's (2012) word for a kappa, which is read to two decimals as her bands are.
+#[doc(hidden)]
 pub fn kappa_band(kappa: f64) -> &'static str {
     match (kappa * 100.0).round() as i32 {
         ..=20 => "none",

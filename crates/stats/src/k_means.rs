@@ -6,6 +6,7 @@ use crate::mean;
 
 /// Points divided into clusters.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Clustering {
     /// The centre of each cluster, the most populous first.
     pub centres: Vec<Vec<f64>>,

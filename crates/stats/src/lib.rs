@@ -35,17 +35,13 @@ mod descriptive;
 mod fleiss;
 mod k_means;
 mod majority;
-#[doc(hidden)]
 mod marginals;
 mod pairs;
-#[doc(hidden)]
 mod principal;
 mod ratings;
 mod statistic;
 pub mod stopping;
-#[doc(hidden)]
 mod strictness;
-#[doc(hidden)]
 mod t_test;
 #[cfg(test)]
 mod tests;

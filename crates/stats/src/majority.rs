@@ -9,6 +9,7 @@ use crate::{Estimate, Ratings, TTest, Undefined, mean};
 /// That expectation depends on the number of votes and is above 1/k: of two votes between two options,
 /// the top label gets three quarters on average.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct AgainstChance {
     /// The mean of the expected top shares.
     pub chance: Estimate,

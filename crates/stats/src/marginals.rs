@@ -7,6 +7,7 @@ use crate::{Confusion, Undefined};
 
 /// The outcome of a chi-squared test.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(hidden)]
 pub struct ChiSquared {
     pub statistic: f64,
     pub degrees_of_freedom: usize,
@@ -17,6 +18,7 @@ pub struct ChiSquared {
 ///
 /// Nothing is added to empty cells. Labels that take part in no disagreement drop out, and where the rest
 /// fall into groups that are never confused with each other, each group loses one degree of freedom.
+#[doc(hidden)]
 pub fn stuart_maxwell(confusion: &Confusion) -> Result<ChiSquared, Undefined> {
     confusion.require_items()?;
     let counts = confusion.rows();
@@ -51,6 +53,7 @@ pub fn stuart_maxwell(confusion: &Confusion) -> Result<ChiSquared, Undefined> {
 
 /// Pearson's goodness of fit of the model's label counts to the consensus's. It ignores the pairing and
 /// treats the consensus counts as exact, so prefer [`stuart_maxwell`].
+#[doc(hidden)]
 pub fn goodness_of_fit(confusion: &Confusion) -> Result<ChiSquared, Undefined> {
     confusion.require_items()?;
     let (mut statistic, mut used) = (0.0, 0);

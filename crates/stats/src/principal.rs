@@ -4,6 +4,7 @@ use crate::mean;
 
 /// Gives every coordinate a mean of 0 and a standard deviation of 1, or makes it 0 if it never varies.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Standardiser {
     /// The mean and standard deviation of each coordinate.
     moments: Vec<(f64, f64)>,
@@ -11,6 +12,7 @@ pub struct Standardiser {
 
 /// The plane through the origin along which centred points vary most.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Plane {
     /// Two unit vectors, each with its largest element positive. One along which nothing varies is 0.
     pub axes: [Vec<f64>; 2],

@@ -9,7 +9,6 @@
 //! assert_eq!(rule.fewest_more(Race::of([3, 1, 0]), 20), 3);
 //! ```
 
-#[doc(hidden)]
 mod replay;
 #[cfg(test)]
 mod tests;

@@ -6,6 +6,7 @@ use crate::{Estimate, Label, Pairs, Undefined};
 
 /// Who gave the strict label, over the compared items.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Strictness {
     pub compared: u64,
     pub both: u64,

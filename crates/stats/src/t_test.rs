@@ -6,6 +6,7 @@ use crate::Undefined;
 
 /// The outcome of a one-sided t-test.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(hidden)]
 pub struct TTest {
     pub t: f64,
     pub degrees_of_freedom: usize,

@@ -5,6 +5,7 @@ use super::{Object, Triplet};
 
 /// One thing that was typed.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[doc(hidden)]
 pub struct Entry {
     /// As typed, less any bullet and the spaces around it.
     pub raw: String,
@@ -15,6 +16,7 @@ pub struct Entry {
 /// Reads one triplet a line or several, with or without brackets, with commas, semicolons, tabs or bars
 /// between the parts. Whatever is not understood is kept as an entry without a triplet, as is all that
 /// follows the first 100,000 bytes.
+#[doc(hidden)]
 pub fn read_lines(text: &str) -> Vec<Entry> {
     let (text, unread) = text.split_at(text.floor_char_boundary(MAX_READ_BYTES));
     let mut entries = Vec::new();

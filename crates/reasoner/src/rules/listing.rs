@@ -7,6 +7,7 @@ use super::{CardinalityLimit, FactSide, Relation, RelationInfo, Rules, RulesErro
 /// The seven kinds of rule, all strict, with names kept as written. As JSON it is a rule file.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[doc(hidden)]
 pub struct Listing {
     pub relations: Vec<String>,
     /// r(x, y) gives r(y, x).

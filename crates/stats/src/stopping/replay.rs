@@ -15,6 +15,7 @@ const MAX_ORDERS: usize = 1000;
 
 /// Each item's votes, met in random orders by both rules. An item's cap is the number that it has.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[doc(hidden)]
 pub struct Replay {
     /// By [`Rule::new`].
     #[serde(flatten)]
