@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use tacit_app::accounts::Actor;
 use tacit_app::pipelines;
 use tacit_app::studies::design::catalogue;
-use tacit_app::studies::erasure::{erasing, removal};
+use tacit_app::studies::erasure::{deleting, erasing};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, listed};
 use tacit_store::{DatabaseLocation, DeletionTraces, Store};
@@ -81,10 +81,10 @@ async fn delete_study(
     confirmation: &Confirmation,
 ) -> Result<()> {
     let study = catalogue::named(store, name).await?;
-    let contents = removal::preview(store, Actor::CommandLine, &study).await?;
+    let contents = deleting::preview(store, Actor::CommandLine, &study).await?;
     confirmation.ask(&format!("This deletes the study {name}, with {}.", contents.in_words()))?;
 
-    let (contents, traces) = removal::delete(store, Actor::CommandLine, &study, Timestamp::now()).await?;
+    let (contents, traces) = deleting::delete(store, Actor::CommandLine, &study, Timestamp::now()).await?;
     let runs = contents.unused_runs.iter();
     let runs: String = runs
         .map(|run| format!("No study uses the run {run} now. To delete it too: tacit run delete {run}\n"))

@@ -2,4 +2,3 @@
 
 pub mod deleting;
 pub mod erasing;
-pub mod removal;

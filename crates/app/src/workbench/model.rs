@@ -181,19 +181,10 @@ pub async fn set_questions_budget(
     jobs::commit_as(db, actor, None, &format!("set the budget for questions in the workbench {name}")).await
 }
 
-pub async fn workbench_named(store: &Store, name: &str) -> Result<Workbench> {
-    store.read().await?.workbench_named(name).await
-}
-
 /// Whether the workbench is finished, and the run that it waits for, as [`poll_pending_run`] gives it.
 pub async fn poll(store: &Store, id: WorkbenchId, now: Timestamp) -> Result<(bool, Option<PendingRun>)> {
     let workbench = store.read().await?.workbench(id).await?;
     Ok((workbench.finished_at.is_some(), poll_pending_run(store, &workbench, now).await?))
-}
-
-/// The text of a stored rule base, for a run to be made under.
-pub async fn rules_text(store: &Store, reference: &str) -> Result<String> {
-    Ok(rules::RuleBaseVersion::find(&mut store.read().await?, reference).await?.text)
 }
 
 async fn ask(store: &Store, id: WorkbenchId, caller: &Caller, claims: Vec<Claim>) -> Result<Advice> {

@@ -5,7 +5,7 @@ use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::accounts::Role;
 use tacit_app::studies::erasure::deleting::StudyContents;
-use tacit_app::studies::erasure::{erasing, removal};
+use tacit_app::studies::erasure::{deleting, erasing};
 use tacit_base::error::{ErrorKind, Result};
 use tacit_base::text::words::listed;
 use tacit_store::DeletionTraces;
@@ -105,7 +105,7 @@ async fn purge(request: StudyRequest, mut form: FormState) -> Result<HttpRespons
 
 async fn show_delete(request: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
     let (contents, obstacle) =
-        or_refusal_reason(removal::preview(request.store(), request.actor(), request.study()).await)?;
+        or_refusal_reason(deleting::preview(request.store(), request.actor(), request.study()).await)?;
     let view = json!({ "contents": contents.as_ref().map(StudyContents::in_words), "obstacle": obstacle });
     request.form_page("study/delete", view, form).await
 }
@@ -120,7 +120,7 @@ async fn delete(request: StudyRequest, mut form: FormState) -> Result<HttpRespon
     let study = request.study().clone();
     let deleted = request
         .requester()
-        .queue(async move |store, actor, now| removal::delete(store, actor, &study, now).await);
+        .queue(async move |store, actor, now| deleting::delete(store, actor, &study, now).await);
     let (contents, traces) = deleted.await?;
 
     let mut news = format!("Deleted the study `{name}`, with {}.", contents.in_words());

@@ -12,7 +12,7 @@ use tacit_store::studies::Study;
 use tacit_store::{Db, DeletionTraces, Store};
 
 use super::erasing;
-use crate::accounts::Actor;
+use crate::accounts::{Actor, Role};
 
 /// What would be lost with a study.
 #[derive(Debug, Serialize)]
@@ -42,7 +42,7 @@ pub async fn logged_as(db: &mut Db, name: &str) -> Result<String> {
 }
 
 /// Refuses a study that [`delete`] would refuse.
-pub async fn contents(db: &mut Db, study: &Study) -> Result<StudyContents> {
+async fn contents(db: &mut Db, study: &Study) -> Result<StudyContents> {
     if study.state == StudyState::Open {
         let name = &study.name;
         return Err(Error::invalid(format!(
@@ -73,12 +73,20 @@ pub async fn contents(db: &mut Db, study: &Study) -> Result<StudyContents> {
     Ok(StudyContents { sittings, simulated_sittings, model_cohorts, unused_runs })
 }
 
+/// What [`delete`] would delete. Refuses a study that it would refuse.
+pub async fn preview(store: &Store, actor: Actor<'_>, study: &Study) -> Result<StudyContents> {
+    actor.require_role(store, &study.name, Role::Owner).await?;
+    contents(&mut store.read().await?, study).await
+}
+
 pub async fn delete(
     store: &Store,
     actor: Actor<'_>,
     study: &Study,
     now: Timestamp,
 ) -> Result<(StudyContents, DeletionTraces)> {
+    actor.require_role(store, &study.name, Role::Owner).await?;
+
     // Its members and the invitations to its team go too.
     let mut db = store.write_accounts().await?;
     let (state, _) = db.lock_study(study.id).await?;

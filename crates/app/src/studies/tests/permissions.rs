@@ -1,22 +1,5 @@
 //! A use case checks its actor itself, whichever front end calls it.
 
-use crate::studies::design::editing;
-use crate::studies::design::uploads;
-use crate::studies::erasure::erasing;
-use crate::studies::erasure::removal;
-use crate::studies::fieldwork::cohorts;
-use crate::studies::fieldwork::invitations;
-use crate::studies::fieldwork::payments;
-use crate::studies::fieldwork::simulation;
-use crate::studies::participants::inspection;
-use crate::studies::participants::review;
-use crate::studies::participants::screening;
-use crate::studies::participants::sittings;
-use crate::studies::results::downloads;
-use crate::studies::results::export;
-use crate::studies::results::reporting;
-use crate::studies::versions::change_impact;
-use crate::studies::versions::publishing;
 use tacit_base::error::{ErrorKind, Result};
 use tacit_files::tabular::ratings::RatingsOptions;
 use tacit_files::tabular::write::TableFormat;
@@ -29,14 +12,20 @@ use super::*;
 use crate::accounts::credentials::{AccountName, Email, NewAccount, Password};
 use crate::accounts::{Account, Rank, Role, people};
 use crate::studies::design::editing::DraftChange;
+use crate::studies::design::{editing, uploads};
+use crate::studies::erasure::{deleting, erasing};
 use crate::studies::fieldwork::payments::PaymentList;
 use crate::studies::fieldwork::simulation::SimulatedCrowd;
+use crate::studies::fieldwork::{cohorts, invitations, payments, simulation};
 use crate::studies::importing::SurveyImportRequest;
 use crate::studies::importing::ratings::RatingsImportRequest;
 use crate::studies::participants::review::ReviewDecision;
+use crate::studies::participants::{inspection, review, screening, sittings};
 use crate::studies::results::export::{Delivery, ExportOptions};
 use crate::studies::results::reporting::ReportRequest;
+use crate::studies::results::{downloads, export, reporting};
 use crate::studies::versions::change_impact::ChangeChoices;
+use crate::studies::versions::{change_impact, publishing};
 
 const RATINGS: InputFile<'static> =
     InputFile { name: "r.csv", bytes: b"item,rater,label\n1,Ana,wrong\n1,Bo,wrong\n" };
@@ -158,8 +147,8 @@ async fn for_owners(field: &StudyFixture, actor: Actor<'_>) -> Outcomes {
     outcomes![
         erasing::held_ids(store, actor, study),
         erasing::purge_ids(store, actor, study, now),
-        removal::preview(store, actor, study),
-        removal::delete(store, actor, study, now),
+        deleting::preview(store, actor, study),
+        deleting::delete(store, actor, study, now),
     ]
 }
 

@@ -3,6 +3,7 @@
 use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::pipelines::relations::estimate_conflict;
+use tacit_app::workbench;
 use tacit_app::workbench::model;
 use tacit_app::workbench::model::{Reading, SuggestionTarget};
 use tacit_base::error::Result;
@@ -39,7 +40,7 @@ pub async fn questions(request: ConsoleRequest) -> Result<HttpResponse> {
 
 pub async fn set_budget(request: ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
     let name = request.part("workbench");
-    let workbench = model::workbench_named(request.store(), name).await?;
+    let workbench = workbench::named(request.store(), request.actor(), name).await?;
     let earlier = model::questions_status(request.store(), workbench.id).await?.policy;
     let prices = earlier.prices.or(request.server.config.models.iter().find_map(|model| model.prices));
     let budget = spending::budget(&mut form, prices);
@@ -52,7 +53,7 @@ pub async fn set_budget(request: ConsoleRequest, mut form: FormState) -> Result<
 
 /// `refused` is a budget that was sent with faults.
 async fn show(request: &ConsoleRequest, refused: Option<FormState>) -> Result<HttpResponse> {
-    let workbench = model::workbench_named(request.store(), request.part("workbench")).await?;
+    let workbench = workbench::named(request.store(), request.actor(), request.part("workbench")).await?;
     let job = model::questions_status(request.store(), workbench.id).await?;
     let view = json!({
         "name": workbench.name,

@@ -3,7 +3,7 @@
 use tacit_app::model_calls::embedding::{LEXICAL, MINI_LM};
 use tacit_app::pipelines::relations::{MAX_QUESTIONS, RelationsOptions, SAMPLES};
 use tacit_app::pipelines::{PipelineTask, RunName, RunPlan, queries, relations};
-use tacit_app::workbench::model::rules_text;
+use tacit_app::workbench::rules;
 use tacit_base::error::Result;
 use tacit_items::graph::Method;
 use tacit_llm::ModelConfig;
@@ -27,7 +27,7 @@ pub async fn task(
     let method = form.choice::<Method>("method");
     let method = form.accept("method", method)?.unwrap_or_default();
     let rules = match form.optional("rules") {
-        Some(name) => form.accept("rules", rules_text(store, &name).await)?,
+        Some(name) => form.accept("rules", rules::named(store, &name).await.map(|version| version.text))?,
         None => None,
     };
 
