@@ -1,5 +1,8 @@
 //! The alternative annotator test (Calderon, Reichart and Dror 2025).
 
+use std::cmp::Ordering;
+
+use crate::descriptive::ROUNDING;
 use crate::{Label, Ratings, TTest, Undefined, mean};
 
 /// Could the model stand in for one of the people?
@@ -44,12 +47,33 @@ impl AltTest {
             for vote in ratings.votes(item) {
                 let person = support[usize::from(vote.label)] - 1;
                 let model = for_model - u32::from(vote.label == label);
-                let contest = &mut contests[vote.rater as usize];
-                contest.items += 1;
-                contest.person += usize::from(person > model);
-                contest.model += usize::from(model > person);
+                contests[vote.rater as usize].add(person.cmp(&model));
             }
         }
+        Self::from_contests(contests, epsilon)
+    }
+
+    /// For a scale: an answer does better the smaller its root mean squared distance from the other people's
+    /// scores.
+    pub fn by_distance(ratings: &Ratings, model: &[Option<f64>], epsilon: f64) -> Result<Self, Undefined> {
+        let mut contests = vec![WinCounts::default(); ratings.raters()];
+        for (item, score) in model.iter().enumerate().take(ratings.items()) {
+            let others = ratings.votes(item).len() as f64 - 1.0;
+            let Some(model) = score.filter(|_| others >= 1.0) else { continue };
+            let total: f64 = ratings.scores(item).sum();
+            let size: f64 = ratings.scores(item).map(f64::abs).sum();
+            for (vote, person) in ratings.votes(item).iter().zip(ratings.scores(item)) {
+                // Whichever is nearer to the others' mean has the smaller squared distances from them.
+                let distance = |score: f64| (others * score - (total - person)).abs();
+                let lead = distance(model) - distance(person);
+                let lead = if lead.abs() <= ROUNDING * size { 0.0 } else { lead };
+                contests[vote.rater as usize].add(lead.total_cmp(&0.0));
+            }
+        }
+        Self::from_contests(contests, epsilon)
+    }
+
+    fn from_contests(mut contests: Vec<WinCounts>, epsilon: f64) -> Result<Self, Undefined> {
         contests.retain(|contest| contest.items >= FEWEST_ITEMS);
         let wins = contests.iter().map(|contest| 1.0 - contest.person as f64 / contest.items as f64);
         let advantage_probability = mean(wins).map_err(|_| Undefined::TooFewSharedItems)?;
@@ -65,6 +89,13 @@ impl AltTest {
 }
 
 impl WinCounts {
+    /// From how the person's answer compares with the model's.
+    fn add(&mut self, person: Ordering) {
+        self.items += 1;
+        self.person += usize::from(person.is_gt());
+        self.model += usize::from(person.is_lt());
+    }
+
     fn p(self, epsilon: f64) -> f64 {
         let items = self.items as f64;
         let lead = (self.person as f64 - self.model as f64) / items;

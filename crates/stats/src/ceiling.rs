@@ -1,43 +1,70 @@
 //! The human ceiling: how well a person agrees with everyone else.
 
+use std::fmt;
+use std::sync::Arc;
+
 use crate::consensus::sole_leader;
-use crate::statistic::ratio;
-use crate::{Estimate, Label, Ratings, Statistic, Undefined};
+use crate::statistic::{SHARE, ratio};
+use crate::{Estimate, Label, LeftOut, Ratings, Statistic, Tally, Undefined};
 
 /// Holds out each vote in turn, and scores an answer against the plurality of the remaining votes on
 /// that item. The figure is the share of matches over all such votes, leaving out those whose fellows tie.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct HeldOut {
     /// For each item: the matches, and the votes scored.
-    scores: Vec<(u32, u32)>,
+    scores: Vec<(f64, f64)>,
+    credit: Arc<Credit>,
 }
+
+/// From an item, the held-out vote and the plurality of the rest, to how far the answer matches, if there is one.
+type Credit = dyn Fn(usize, Label, Label) -> Option<f64> + Send + Sync;
 
 impl HeldOut {
     /// Scores the held-out vote itself, on the items that `counts` accepts.
     pub fn people(ratings: &Ratings, counts: impl Fn(usize) -> bool) -> Self {
-        Self::scoring(ratings, |item, held_out| counts(item).then_some(held_out))
+        let counts: Vec<bool> = (0..ratings.items()).map(counts).collect();
+        Self::scoring(ratings, move |item, held_out, others| counts[item].then_some(f64::from(held_out == others)))
     }
 
     /// Scores the model's label in place of the held-out vote, against the very same consensuses.
     pub fn model(ratings: &Ratings, model: &[Option<Label>]) -> Self {
-        Self::scoring(ratings, |item, _| model.get(item).copied().flatten())
+        let model = model.to_vec();
+        Self::scoring(ratings, move |item, _, others| Some(f64::from((*model.get(item)?)? == others)))
     }
 
-    fn scoring(ratings: &Ratings, answer: impl Fn(usize, Label) -> Option<Label>) -> Self {
-        let score = |item| {
-            let counts = ratings.tally(item).counts;
-            let (mut matches, mut scored) = (0, 0);
-            for &(held_out, voters) in counts {
-                let others =
-                    counts.iter().map(|&(label, count)| (label, count - u32::from(label == held_out)));
-                if let Some((consensus, answer)) = sole_leader(others).zip(answer(item, held_out)) {
-                    matches += if consensus == answer { voters } else { 0 };
-                    scored += voters;
-                }
-            }
-            (matches, scored)
-        };
-        Self { scores: (0..ratings.items()).map(score).collect() }
+    #[doc(hidden)]
+    pub fn scoring(
+        ratings: &Ratings,
+        credit: impl Fn(usize, Label, Label) -> Option<f64> + Send + Sync + 'static,
+    ) -> Self {
+        let scores = (0..ratings.items()).map(|item| score(item, ratings.tally(item), &credit)).collect();
+        Self { scores, credit: Arc::new(credit) }
+    }
+}
+
+fn score(item: usize, tally: Tally, credit: &Credit) -> (f64, f64) {
+    let top = tally.top_count();
+    let (mut matches, mut scored) = (0.0, 0.0);
+    // Without any one vote, three labels that lead still tie.
+    if tally.counts.iter().filter(|&&(_, count)| count == top).count() > 2 {
+        return (matches, scored);
+    }
+
+    let leader = sole_leader(tally.counts.iter().copied());
+    for &(held_out, voters) in tally.counts {
+        let others = tally.counts.iter().map(|&(label, count)| (label, count - u32::from(label == held_out)));
+        let leader = if voters == top { sole_leader(others) } else { leader };
+        if let Some(credit) = leader.and_then(|leader| credit(item, held_out, leader)) {
+            matches += credit * f64::from(voters);
+            scored += f64::from(voters);
+        }
+    }
+    (matches, scored)
+}
+
+impl fmt::Debug for HeldOut {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_struct("HeldOut").field("scores", &self.scores).finish_non_exhaustive()
     }
 }
 
@@ -52,11 +79,21 @@ impl Statistic for HeldOut {
 
     fn add(&self, item: usize, sums: &mut [f64]) {
         let (matches, scored) = self.scores[item];
-        sums[0] += f64::from(matches);
-        sums[1] += f64::from(scored);
+        sums[0] += matches;
+        sums[1] += scored;
     }
 
     fn value(&self, sums: &[f64]) -> Estimate {
         ratio(sums[0], sums[1], Undefined::NoOtherRaters)
+    }
+
+    fn bounds(&self) -> (f64, f64) {
+        SHARE
+    }
+
+    fn add_without(&self, vote: &LeftOut, sums: &mut [f64]) {
+        let (matches, scored) = score(vote.item, vote.rest, &*self.credit);
+        sums[0] += vote.weight() * matches;
+        sums[1] += vote.weight() * scored;
     }
 }

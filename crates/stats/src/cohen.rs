@@ -1,7 +1,7 @@
 //! Cohen's kappa between a model and the consensus, plain and weighted.
 
-use crate::statistic::ratio;
-use crate::{Confusion, Estimate, Pairs, Statistic, Undefined};
+use crate::statistic::{COEFFICIENT, ratio};
+use crate::{Confusion, Estimate, Label, LeftOut, Pairs, Statistic, Undefined};
 
 /// Cohen's kappa: agreement beyond what each side's label frequencies would give by chance.
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +23,15 @@ impl Statistic for CohenKappa<'_> {
     }
 
     fn add(&self, item: usize, sums: &mut [f64]) {
-        add(self.0, item, sums, |apart| f64::from(apart > 0));
+        add(self.0, self.0.whole(item), sums, differ);
+    }
+
+    fn bounds(&self) -> (f64, f64) {
+        COEFFICIENT
+    }
+
+    fn add_without(&self, vote: &LeftOut, sums: &mut [f64]) {
+        add(self.0, self.0.without(vote), sums, differ);
     }
 
     fn value(&self, sums: &[f64]) -> Estimate {
@@ -43,7 +51,15 @@ impl Statistic for WeightedKappa<'_> {
     }
 
     fn add(&self, item: usize, sums: &mut [f64]) {
-        add(self.0, item, sums, |apart| f64::from(apart).powi(2));
+        add(self.0, self.0.whole(item), sums, squared);
+    }
+
+    fn bounds(&self) -> (f64, f64) {
+        COEFFICIENT
+    }
+
+    fn add_without(&self, vote: &LeftOut, sums: &mut [f64]) {
+        add(self.0, self.0.without(vote), sums, squared);
     }
 
     fn value(&self, sums: &[f64]) -> Estimate {
@@ -60,11 +76,24 @@ impl Statistic for WeightedKappa<'_> {
     }
 }
 
-fn add(pairs: &Pairs, item: usize, sums: &mut [f64], distance: impl Fn(u16) -> f64) {
-    if let Some((model, human)) = pairs.as_slice()[item] {
-        sums[0] += distance(model.abs_diff(human));
-        sums[1 + usize::from(model)] += 1.0;
-        sums[1 + pairs.labels() + usize::from(human)] += 1.0;
+fn differ(apart: Label) -> f64 {
+    f64::from(apart > 0)
+}
+
+fn squared(apart: Label) -> f64 {
+    f64::from(apart).powi(2)
+}
+
+fn add(
+    pairs: &Pairs,
+    weighted: impl Iterator<Item = (Label, Label, f64)>,
+    sums: &mut [f64],
+    distance: impl Fn(Label) -> f64,
+) {
+    for (model, human, weight) in weighted {
+        sums[0] += weight * distance(model.abs_diff(human));
+        sums[1 + usize::from(model)] += weight;
+        sums[1 + pairs.labels() + usize::from(human)] += weight;
     }
 }
 

@@ -6,6 +6,23 @@ use crate::{Estimate, Undefined};
 #[doc(hidden)]
 pub const Z_95: f64 = 1.959_963_984_540_054;
 
+/// Two numbers that are this near, for their size, differ only by rounding error.
+pub(crate) const ROUNDING: f64 = 1e-12;
+
+/// The mean and the standard deviation of `values`, or a deviation of 1 if they do not vary. Sums of squares keep
+/// their precision when the values are first put on this scale.
+pub(crate) fn centre_and_spread(values: impl Iterator<Item = f64> + Clone) -> (f64, f64) {
+    let centre = mean(values.clone()).unwrap_or(0.0);
+    let spread = mean(values.map(|value| (value - centre).powi(2))).unwrap_or(0.0).sqrt();
+    (centre, if spread > ROUNDING * centre.abs() { spread } else { 1.0 })
+}
+
+/// The least and the greatest of `values`.
+#[doc(hidden)]
+pub fn extremes(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)> {
+    values.into_iter().map(|value| (value, value)).reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
+}
+
 /// The arithmetic mean.
 #[doc(hidden)]
 pub fn mean(values: impl IntoIterator<Item = f64>) -> Estimate {

@@ -3,8 +3,8 @@
 //! Both are in Gwet's form for unequal numbers of votes: pair agreement is the mean over the items with
 //! two or more, and a label's share is the mean of its shares over all rated items.
 
-use crate::statistic::{beyond_chance, ratio, require_two_labels};
-use crate::{Estimate, Ratings, Statistic, Undefined};
+use crate::statistic::{COEFFICIENT, beyond_chance, ratio, require_two_labels};
+use crate::{Estimate, LeftOut, Ratings, Statistic, Tally, Undefined};
 
 /// Fleiss' kappa: chance is the probability that two votes drawn from the labels' shares agree.
 #[derive(Clone, Copy, Debug)]
@@ -28,20 +28,22 @@ impl Statistic for FleissKappa<'_> {
     }
 
     fn add(&self, item: usize, sums: &mut [f64]) {
-        let tally = self.0.tally(item);
-        let votes = f64::from(tally.total);
-        if tally.total >= 2 {
-            sums[0] += tally.agreeing_pairs() / (votes * (votes - 1.0));
-            sums[1] += 1.0;
-        }
-        for &(label, count) in tally.counts {
-            sums[2 + usize::from(label)] += f64::from(count) / votes;
-        }
+        add_tally(self.0.tally(item), sums);
     }
 
     fn value(&self, sums: &[f64]) -> Estimate {
         let (observed, by_shares) = agreements(sums)?;
         beyond_chance(observed, by_shares)
+    }
+
+    fn bounds(&self) -> (f64, f64) {
+        COEFFICIENT
+    }
+
+    fn add_without(&self, vote: &LeftOut, sums: &mut [f64]) {
+        if vote.rest.total >= 2 {
+            add_tally(vote.rest, sums);
+        }
     }
 }
 
@@ -69,6 +71,25 @@ impl Statistic for GwetAc1<'_> {
     fn value(&self, sums: &[f64]) -> Estimate {
         let (observed, by_shares) = agreements(sums)?;
         beyond_chance(observed, (1.0 - by_shares) / (self.categories as f64 - 1.0))
+    }
+
+    fn bounds(&self) -> (f64, f64) {
+        COEFFICIENT
+    }
+
+    fn add_without(&self, vote: &LeftOut, sums: &mut [f64]) {
+        self.sums.add_without(vote, sums);
+    }
+}
+
+fn add_tally(tally: Tally, sums: &mut [f64]) {
+    let votes = f64::from(tally.total);
+    if tally.total >= 2 {
+        sums[0] += tally.agreeing_pairs() / (votes * (votes - 1.0));
+        sums[1] += 1.0;
+    }
+    for &(label, count) in tally.counts {
+        sums[2 + usize::from(label)] += f64::from(count) / votes;
     }
 }
 

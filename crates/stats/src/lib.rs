@@ -1,8 +1,10 @@
-//! Agreement statistics for categorical ratings, with intervals that respect clustering.
+//! Agreement statistics for labels, scores and pairwise votes, with intervals that count both the texts and the
+//! people as samples.
 //!
-//! Items, raters and labels are numbered from 0. [`Ratings`] holds people's votes, and [`Pairs`] sets a
-//! model's labels beside their consensus. A figure that the data cannot give is an [`Undefined`] that
-//! says why, never NaN or 0. `docs/statistics.md` gives every definition.
+//! Items, raters and labels are numbered from 0. [`Ratings`] holds people's votes. [`Pairs`] sets a model's labels
+//! beside their consensus, [`ScorePairs`] sets its scores beside their mean, and [`Standings`] ranks the systems that
+//! made the items. A figure that the data cannot give is an [`Undefined`] that says why, never NaN or 0.
+//! `docs/statistics.md` gives every definition.
 //!
 //! ```
 //! # mod tacit { pub use tacit_stats as stats; }
@@ -17,7 +19,7 @@
 //! assert_eq!(CohenKappa(&pairs).estimate(), Ok(0.5));
 //!
 //! // The first two items come from one text and the last two from another.
-//! let bootstrap = Bootstrap::new(&[0, 0, 1, 1], 1000, 1);
+//! let bootstrap = Bootstrap::new(&[0, 0, 1, 1], 1000, 1).with_people(&ratings);
 //! let intervals = bootstrap.intervals(&[&FleissKappa(&ratings), &CohenKappa(&pairs)]);
 //! assert_eq!(intervals.len(), 2);
 //! # Ok::<(), tacit::stats::Undefined>(())
@@ -28,17 +30,25 @@ mod alpha;
 mod alt_test;
 mod bootstrap;
 mod ceiling;
+mod classes;
+mod clusters;
 mod cohen;
 pub mod consensus;
+#[cfg(test)]
+mod coverage;
 mod dawid_skene;
 mod descriptive;
 mod fleiss;
+mod interval;
 mod k_means;
 mod majority;
 mod marginals;
 mod pairs;
+mod people;
 mod principal;
 mod ratings;
+mod scores;
+mod standings;
 mod statistic;
 pub mod stopping;
 mod strictness;
@@ -47,18 +57,28 @@ mod t_test;
 mod tests;
 mod undefined;
 
-pub use alpha::{NominalAlpha, OrdinalAlpha};
+pub use alpha::{MasiAlpha, NominalAlpha, OrdinalAlpha};
 pub use alt_test::AltTest;
 #[doc(hidden)]
-pub use bootstrap::ENOUGH_CLUSTERS;
-pub use bootstrap::{Bootstrap, Interval};
+pub use bootstrap::{ENOUGH_CLUSTERS, MOST_RESAMPLED};
+pub use bootstrap::Bootstrap;
+pub use classes::{ClassMeasure, ClassScore};
+pub use interval::Interval;
+#[doc(hidden)]
+pub use interval::Variance;
+#[doc(hidden)]
+pub use people::variance_of_one_person;
+pub use scores::{HeldOutScores, Icc, IccForm, IntervalAlpha, Kendall, MeanError, Pearson, ScorePairs, Spearman};
+pub use standings::{OrderAgreement, Standings, SystemVotes};
+#[doc(hidden)]
+pub use statistic::SHARE;
 pub use ceiling::HeldOut;
 pub use cohen::{CohenKappa, WeightedKappa};
 #[doc(hidden)]
 pub use cohen::{kappa_band, kappa_standard_error};
 pub use dawid_skene::DawidSkene;
 #[doc(hidden)]
-pub use descriptive::{Z_95, mean, median, quantile, share};
+pub use descriptive::{Z_95, extremes, mean, median, quantile, share};
 pub use fleiss::{FleissKappa, GwetAc1};
 #[doc(hidden)]
 pub use k_means::Clustering;
@@ -70,7 +90,7 @@ pub use pairs::{Confusion, Pairs};
 #[doc(hidden)]
 pub use principal::{Plane, Standardiser};
 pub use ratings::{Label, Ratings, Tally, Vote};
-pub use statistic::{Difference, ItemMean, Statistic};
+pub use statistic::{Difference, ItemMean, LeftOut, Statistic};
 #[doc(hidden)]
 pub use strictness::Strictness;
 #[doc(hidden)]

@@ -1,14 +1,19 @@
 //! A model's labels beside the consensus.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
-use crate::{Estimate, ItemMean, Label, Undefined};
+use crate::statistic::SHARE;
+use crate::{Estimate, ItemMean, Label, LeftOut, Undefined};
 
 /// For each item, the model's label and the consensus, if it has both.
 #[derive(Clone, Debug)]
 pub struct Pairs {
     labels: usize,
     pairs: Vec<Option<(Label, Label)>>,
+    /// Also where people tie, since a tie may be broken by leaving out a vote.
+    model: Arc<[Option<Label>]>,
 }
 
 /// Counts of items: a row for each model label, a column for each consensus label.
@@ -25,7 +30,18 @@ impl Pairs {
     pub fn new(labels: usize, model: &[Option<Label>], consensus: &[Option<Label>]) -> Self {
         let pairs: Vec<_> = model.iter().zip(consensus).map(|(model, human)| model.zip(*human)).collect();
         let used = pairs.iter().flatten().map(|&(model, human)| usize::from(model.max(human)) + 1).max();
-        Self { labels: labels.max(used.unwrap_or(0)), pairs }
+        Self { labels: labels.max(used.unwrap_or(0)), pairs, model: model.into() }
+    }
+
+    /// The model's label and the consensus, at a weight of 1, if the item has both.
+    pub(super) fn whole(&self, item: usize) -> impl Iterator<Item = (Label, Label, f64)> {
+        self.pairs[item].into_iter().map(|(model, human)| (model, human, 1.0))
+    }
+
+    /// The model's label and each consensus that the item has without `vote`, with the weight of that pair.
+    pub(super) fn without(&self, vote: &LeftOut) -> impl Iterator<Item = (Label, Label, f64)> {
+        let pairs = vote.weighted_leaders().filter_map(|(human, weight)| Some((self.model[vote.item]?, human, weight)));
+        pairs.filter(|&(model, human, _)| usize::from(model.max(human)) < self.labels)
     }
 
     #[doc(hidden)]
@@ -53,14 +69,20 @@ impl Pairs {
     /// resample that chose its own would never do worse, and so would bias the interval.
     pub fn constant_baseline(&self) -> ItemMean {
         let commonest = self.confusion().commonest_consensus();
-        self.share_where(|_, human| Some(human) == commonest)
+        self.share_where(move |_, human| Some(human) == commonest)
     }
 
     /// The share of compared items whose (model, consensus) labels pass `test`.
     #[doc(hidden)]
-    pub fn share_where(&self, test: impl Fn(Label, Label) -> bool) -> ItemMean {
+    pub fn share_where(&self, test: impl Fn(Label, Label) -> bool + Send + Sync + 'static) -> ItemMean {
         let passed = |pair: &Option<(Label, Label)>| pair.map(|(model, human)| f64::from(test(model, human)));
-        ItemMean::new(self.pairs.iter().map(passed).collect()).or(Undefined::NothingCompared)
+        let share = ItemMean::new(self.pairs.iter().map(passed).collect());
+
+        let model = Arc::clone(&self.model);
+        share.or(Undefined::NothingCompared).within(SHARE).recounted(move |vote| {
+            let model = model[vote.item]?;
+            Some(vote.by_consensus(|human| f64::from(test(model, human))))
+        })
     }
 
     /// The compared items, counted by their two labels.

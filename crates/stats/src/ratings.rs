@@ -15,6 +15,9 @@ pub struct Vote {
 }
 
 /// Any number of votes on each item, from any raters. An item may have none.
+///
+/// On a scale each vote also has a score. That is its label's number, unless [`Self::with_scores`] or
+/// [`Self::from_scores`] says otherwise.
 #[derive(Clone, Debug)]
 pub struct Ratings {
     labels: usize,
@@ -23,6 +26,15 @@ pub struct Ratings {
     vote_starts: Vec<usize>,
     counts: Vec<(Label, u32)>,
     count_starts: Vec<usize>,
+    scores: Scores,
+}
+
+/// What the votes are worth on a scale.
+#[derive(Clone, Debug)]
+enum Scores {
+    ByLabel(Vec<f64>),
+    /// In the order of the votes.
+    ByVote(Vec<f64>),
 }
 
 /// How many votes each label got on one item.
@@ -64,7 +76,28 @@ impl Ratings {
             next[item as usize] += 1;
         }
         let (counts, count_starts) = count(labels, &grouped, &vote_starts);
-        Self { labels, raters, votes: grouped, vote_starts, counts, count_starts }
+        let scores = Scores::ByLabel(Vec::new());
+        Self { labels, raters, votes: grouped, vote_starts, counts, count_starts, scores }
+    }
+
+    /// From `(item, rater, score)` in any order, for scores that need not be steps of a scale. Every vote has
+    /// the label 0.
+    pub fn from_scores(items: usize, votes: impl Iterator<Item = (u32, u32, f64)> + Clone) -> Self {
+        let unlabelled = votes.clone().map(|(item, rater, _)| (item, Vote { rater, label: 0 }));
+        let ratings = Self::new(items, 1, unlabelled);
+
+        let mut scores = vec![0.0; ratings.votes.len()];
+        let mut next = ratings.vote_starts.clone();
+        for (item, _, score) in votes {
+            scores[next[item as usize]] = score;
+            next[item as usize] += 1;
+        }
+        Self { scores: Scores::ByVote(scores), ..ratings }
+    }
+
+    /// Gives each label its score.
+    pub fn with_scores(self, by_label: &[f64]) -> Self {
+        Self { scores: Scores::ByLabel(by_label.to_vec()), ..self }
     }
 
     /// From a row of labels for each item, in which a rater is a position.
@@ -77,9 +110,79 @@ impl Ratings {
 
     /// The same items with only the votes whose (item, rater) `keep` accepts.
     pub fn only(&self, keep: impl Fn(usize, u32) -> bool) -> Self {
-        let votes =
-            (0..self.items()).flat_map(|item| self.votes(item).iter().map(move |&v| (item as u32, v)));
-        Self::new(self.items(), self.labels, votes.filter(|(item, vote)| keep(*item as usize, vote.rater)))
+        self.retain(|item, vote| keep(item, vote.rater))
+    }
+
+    /// As [`Self::only`]. `keep` sees each vote once, in order.
+    pub(crate) fn retain(&self, mut keep: impl FnMut(usize, Vote) -> bool) -> Self {
+        let votes = (0..self.items()).flat_map(|item| self.votes(item).iter().map(move |&vote| (item, vote)));
+        let is_kept: Vec<bool> = votes.clone().map(|(item, vote)| keep(item, vote)).collect();
+        let kept = votes.zip(&is_kept).filter(|(_, is_kept)| **is_kept);
+
+        let scores = match &self.scores {
+            Scores::ByVote(scores) => {
+                let kept = scores.iter().zip(&is_kept).filter(|(_, is_kept)| **is_kept);
+                Scores::ByVote(kept.map(|(&score, _)| score).collect())
+            }
+            by_label => by_label.clone(),
+        };
+        let ratings = Self::new(self.items(), self.labels, kept.map(|((item, vote), _)| (item as u32, vote)));
+        Self { scores, ..ratings }
+    }
+
+    /// The items of all `parts`, one after another. They must share their raters and the first one's scale.
+    #[doc(hidden)]
+    pub fn joined(parts: &[&Self]) -> Self {
+        let items = parts.iter().flat_map(|part| (0..part.items()).map(|item| part.votes(item)));
+        let votes = (0..).zip(items).flat_map(|(item, votes)| votes.iter().map(move |&vote| (item, vote)));
+        let count = parts.iter().map(|part| part.items()).sum();
+        let joined = Self::new(count, parts.first().map_or(0, |first| first.labels), votes);
+
+        match parts.first().map(|first| &first.scores) {
+            Some(Scores::ByLabel(scores)) => joined.with_scores(scores),
+            _ => joined.with_vote_scores(parts.iter().flat_map(|part| part.all_scores()).collect()),
+        }
+    }
+
+    pub(crate) fn with_vote_scores(self, scores: Vec<f64>) -> Self {
+        Self { scores: Scores::ByVote(scores), ..self }
+    }
+
+    /// The scores of one item's votes, in their order.
+    pub fn scores(&self, item: usize) -> impl ExactSizeIterator<Item = f64> + Clone {
+        (self.vote_starts[item]..self.vote_starts[item + 1]).map(|vote| self.score_of(vote))
+    }
+
+    /// The score of every vote, item after item.
+    #[doc(hidden)]
+    pub fn all_scores(&self) -> impl Iterator<Item = f64> + Clone {
+        (0..self.votes.len()).map(|vote| self.score_of(vote))
+    }
+
+    /// The mean of an item's scores, if it has a vote.
+    pub fn mean_score(&self, item: usize) -> Option<f64> {
+        crate::mean(self.scores(item)).ok()
+    }
+
+    /// The place of an item's first vote among all votes.
+    pub(crate) fn first_vote(&self, item: usize) -> usize {
+        self.vote_starts[item]
+    }
+
+    /// By its place among all votes.
+    pub(crate) fn score_of(&self, vote: usize) -> f64 {
+        match &self.scores {
+            Scores::ByVote(scores) => scores[vote],
+            Scores::ByLabel(scores) => {
+                let label = self.votes[vote].label;
+                scores.get(usize::from(label)).copied().unwrap_or(f64::from(label))
+            }
+        }
+    }
+
+    /// Whether two votes with one label may differ in their scores.
+    pub(crate) fn is_continuous(&self) -> bool {
+        matches!(self.scores, Scores::ByVote(_))
     }
 
     /// The number of items, rated or not.
@@ -141,7 +244,22 @@ impl Ratings {
 
     /// The mean of `value` over the items that have a vote.
     pub fn mean_over_items(&self, value: impl Fn(Tally) -> f64) -> ItemMean {
-        ItemMean::new(self.tallies().map(|tally| (tally.total > 0).then(|| value(tally))).collect())
+        let of_tally = |tally: Tally| (tally.total > 0).then(|| value(tally));
+
+        // `value` cannot be kept, so what it gives without each label's vote is worked out now.
+        let mut rest = Vec::new();
+        let mut without = Vec::with_capacity(self.counts.len());
+        for tally in self.tallies() {
+            for &(label, _) in tally.counts {
+                without.push((label, of_tally(tally.without(label, &mut rest))));
+            }
+        }
+
+        let starts = self.count_starts.clone();
+        ItemMean::new(self.tallies().map(of_tally).collect()).recounted(move |vote| {
+            let own = &without[starts[vote.item]..starts[vote.item + 1]];
+            own.iter().find(|&&(label, _)| label == vote.label)?.1
+        })
     }
 }
 
@@ -188,6 +306,14 @@ impl Tally<'_> {
         let score = |label: Label| scores.get(usize::from(label)).copied().unwrap_or(0.0);
         let sum: f64 = self.counts.iter().map(|&(label, count)| score(label) * f64::from(count)).sum();
         sum / f64::from(self.total.max(1))
+    }
+
+    /// With one vote fewer for `label`. The counts are written to `buffer`.
+    pub(super) fn without(self, label: Label, buffer: &mut Vec<(Label, u32)>) -> Tally<'_> {
+        let fewer = self.counts.iter().map(|&(own, count)| (own, count - u32::from(own == label)));
+        buffer.clear();
+        buffer.extend(fewer.filter(|&(_, count)| count > 0));
+        Tally { counts: buffer, total: self.total - 1 }
     }
 
     /// The ordered pairs of votes that name the same label.

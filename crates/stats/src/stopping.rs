@@ -100,18 +100,16 @@ fn chance_of_lead(leader: u32, runner_up: u32) -> f64 {
 /// `adaptive` numbers the groups of raters whose votes were stopped. Each item keeps the first
 /// [`FIRST_VOTES`] from each group, in the order given, and all from raters who are in none.
 pub fn first_votes(ratings: &Ratings, adaptive: impl Fn(u32) -> Option<usize>) -> Ratings {
-    let mut kept = Vec::new();
     let mut taken = Vec::<u32>::new();
-    for item in 0..ratings.items() {
-        taken.fill(0);
-        for &vote in ratings.votes(item) {
-            let is_first = adaptive(vote.rater).is_none_or(|group| {
-                taken.resize(taken.len().max(group + 1), 0);
-                taken[group] += 1;
-                taken[group] <= FIRST_VOTES
-            });
-            kept.extend(is_first.then_some((item as u32, vote)));
+    let mut latest = None;
+    ratings.retain(|item, vote| {
+        if latest.replace(item) != Some(item) {
+            taken.fill(0);
         }
-    }
-    Ratings::new(ratings.items(), ratings.labels(), kept.iter().copied())
+        adaptive(vote.rater).is_none_or(|group| {
+            taken.resize(taken.len().max(group + 1), 0);
+            taken[group] += 1;
+            taken[group] <= FIRST_VOTES
+        })
+    })
 }

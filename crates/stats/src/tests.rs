@@ -51,7 +51,8 @@ fn the_paired_tests_and_the_standard_error_match_statsmodels() {
 #[test]
 fn the_baseline_holds_one_label_in_every_resample() {
     let pairs = pairs([[51, 0], [0, 49]]);
-    let bootstrap = Bootstrap { clusters: &Vec::from_iter(0..100), resamples: 2000, seed: 1 };
+    let clusters = Vec::from_iter(0..100);
+    let bootstrap = Bootstrap::new(&clusters, 2000, 1);
     let interval = bootstrap.intervals(&[&pairs.constant_baseline()])[0].unwrap();
     // The binomial's ends. A resample's own commonest label of two could never score below a half.
     close(Ok(interval.low), 0.41, 0.015);

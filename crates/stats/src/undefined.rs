@@ -31,11 +31,44 @@ pub enum Undefined {
     /// A Dawid-Skene model would be too large.
     #[error("there are too many raters and labels to fit a confusion matrix for each rater")]
     TooManyParameters,
+    /// Precision has nothing to be a share of.
+    #[error("the model never gave this label")]
+    NeverTheModelsLabel,
+    /// Recall has nothing to be a share of.
+    #[error("this label was never the consensus")]
+    NeverTheConsensus,
+    /// No item has both of the scores that are compared.
+    #[error("no item has both a model's score and people's")]
+    NothingScored,
+    /// A two-way intraclass correlation needs a full table.
+    #[error("not everyone rated every item")]
+    NotFullyCrossed,
+    /// No person's scores can be correlated with the others'.
+    #[error("no person rated five items on which the other people's scores vary")]
+    TooFewItemsEach,
+    /// The system's rating would be infinite.
+    #[error("it never lost to a rated system")]
+    NeverLost,
+    /// The system's rating would be minus infinity.
+    #[error("it never beat a rated system")]
+    NeverWon,
+    /// The votes do not put the system on one scale with the rest.
+    #[error("no chain of wins and losses links it with a rated system")]
+    NotConnected,
+    /// Any two systems are in the same order or the opposite one.
+    #[error("fewer than three systems have both figures")]
+    TooFewSystems,
 
     // The rest arise only in Tacit's own reports, and are no part of the library's promise.
     #[doc(hidden)]
     #[error("the table does not say who gave which vote")]
     NoRaters,
+    #[doc(hidden)]
+    #[error("the model gives continuous scores, and not people's labels")]
+    ContinuousModel,
+    #[doc(hidden)]
+    #[error("no pair was judged in both orders")]
+    OneOrder,
     #[doc(hidden)]
     #[error("the model's side is constant")]
     ConstantModel,
