@@ -23,6 +23,7 @@ mod output;
 mod plan;
 mod probe;
 mod progress;
+mod rank;
 mod reason;
 mod relations;
 mod remedies;
@@ -36,6 +37,7 @@ mod simulate;
 mod sit;
 mod sitting;
 mod study;
+mod table_report;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -114,6 +116,7 @@ enum Command {
     #[command(flatten)]
     Probe(probe::Command),
     Agree(agree::Arguments),
+    Rank(rank::Arguments),
     #[command(flatten)]
     Bundle(bundle::Command),
 
@@ -225,6 +228,7 @@ impl Command {
             Self::Code(command) => code::run(command, global).await,
             Self::Probe(command) => probe::run(command, global).await,
             Self::Agree(arguments) => agree::run(arguments, global),
+            Self::Rank(arguments) => rank::run(arguments, global),
             Self::Bundle(command) => bundle::run(command, global).await,
             Self::Workbench(command) => workbench::run(command, global).await,
             Self::Annotation(command) => annotation::run(command, global).await,

@@ -1,21 +1,24 @@
 //! `tacit agree`.
 
-mod input;
-
 use std::path::PathBuf;
 
-use tacit_base::error::{Error, Result};
-use tacit_forms::plan::{AnalysisPlan, Consensus};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use tacit_base::error::Result;
+use tacit_files::tabular::WithNotes;
+use tacit_files::tabular::ratings::RatingsOptions;
+use tacit_forms::plan::Consensus;
+use tacit_items::table_interpretation::ScaleKind;
 use tacit_report::analysis::table;
-use tacit_report::analysis::table::{AnalysisSettings, StoppingOptions};
-use tacit_report::render;
+use tacit_report::analysis::table::TableRequest;
 
-use super::layout::{JudgeArgs, LayoutArgs};
+use super::layout::{JudgeArgs, LayoutArgs, read_compared};
+use super::table_report::ReportArgs;
 use super::{GlobalArgs, output};
 
-/// Measure agreement in any table of ratings, among its raters and against models
+/// Measure agreement in any table of labels or scores, among its raters and against models
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tacit agree ratings.csv --against judge.csv --out report")]
+#[command(after_help = "Example:\n  tacit agree ratings.csv --against judge.csv --out report\n  \
+    tacit agree scores.csv --against judge.csv --scale ordinal --by criterion --system-column system")]
 pub struct Arguments {
     /// A table with columns item, rater, label and optionally cluster, or with a column for each rater.
     /// CSV, TSV, xlsx or JSON. Several files are one for each rater
@@ -24,15 +27,27 @@ pub struct Arguments {
     /// A model's labels, with columns item and label. Repeat it for more models; each is named by its file
     #[arg(long, value_name = "LABELS")]
     against: Vec<PathBuf>,
-    /// Write the HTML report, its tables and its figures into this folder
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    /// What the labels are [default: for whole numbers, both readings are given]
+    #[arg(long, value_name = "KIND", value_parser = scales())]
+    scale: Option<ScaleKind>,
+    /// Every step of a scale, from the lowest: low,mid,high
+    #[arg(long, value_name = "LABELS", value_delimiter = ',', allow_hyphen_values = true)]
+    levels: Vec<String>,
+    /// Also report on each value of this column by itself, such as each criterion
+    #[arg(long, value_name = "COLUMN")]
+    by: Option<String>,
+    /// The same, where each criterion has a column of its own: fluency,coherence
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',', conflicts_with_all = ["label_column", "rater_columns", "wide"])]
+    criteria: Vec<String>,
+    /// The column that names the system behind each item, to rank the systems by their mean score
+    #[arg(long, value_name = "NAME")]
+    system_column: Option<String>,
+    /// The column with each item's text or its length, to find whether a model favours long ones
+    #[arg(long, value_name = "NAME")]
+    length_column: Option<String>,
     /// Test whether models give this label more or less often than people
     #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
     strict_label: Option<String>,
-    /// Every label in order, for ordinal alpha and weighted kappa: low,mid,high
-    #[arg(long, value_name = "LABELS", value_delimiter = ',', allow_hyphen_values = true)]
-    levels: Vec<String>,
     /// How an item's votes become one label
     #[arg(long, value_name = "RULE", default_value = "majority")]
     consensus: ConsensusArg,
@@ -48,15 +63,8 @@ pub struct Arguments {
     /// The votes were collected adaptively: measure people's agreement on each item's first four in the table
     #[arg(long, conflicts_with = "replay_stopping")]
     first_four: bool,
-    /// The lead that the alternative annotator test concedes to people
-    #[arg(long, value_name = "E", default_value_t = AnalysisPlan::DEFAULT_EPSILON, value_parser = epsilon)]
-    epsilon: f64,
-    /// Bootstrap resamples for the intervals; 0 skips them
-    #[arg(long, value_name = "N", default_value_t = AnalysisPlan::DEFAULT_RESAMPLES, value_parser = resamples)]
-    resamples: usize,
-    /// The seed of the resamples and of the replay
-    #[arg(long, value_name = "S", default_value_t = 1)]
-    seed: u64,
+    #[command(flatten)]
+    report: ReportArgs,
     #[command(flatten)]
     layout: LayoutArgs,
     #[command(flatten)]
@@ -73,43 +81,40 @@ enum ConsensusArg {
 }
 
 pub fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
-    let Arguments { resamples, seed, epsilon, .. } = arguments;
-    let table = input::read(&arguments)?;
-    table.notes.iter().for_each(|note| output::note(note));
-    if table.raters.is_empty() && matches!(arguments.consensus, ConsensusArg::DawidSkene) {
-        return Err(Error::invalid(
-            "Dawid-Skene weighs raters, and this table names none. Use --consensus majority.",
-        ));
-    }
+    let Arguments { ratings, against, gold, report, layout, judges, .. } = &arguments;
+    let options = RatingsOptions {
+        gold: arguments.gold_column.clone(),
+        by: arguments.by.clone(),
+        criteria: arguments.criteria.clone(),
+        system: arguments.system_column.clone(),
+        length: arguments.length_column.clone(),
+        scale: arguments.scale,
+        levels: arguments.levels.clone(),
+        ..judges.options(layout)
+    };
+    let WithNotes { value: table, notes } = read_compared(ratings, against, gold.as_ref(), &options)?;
 
-    let stopping = StoppingOptions { was_used: arguments.first_four, replay: arguments.replay_stopping };
-    let results = table::analyse(table, AnalysisSettings { resamples, seed, epsilon }, stopping);
-    if let Some(Err(reason)) =
-        results.assessments.iter().find_map(|assessment| assessment.dawid_skene.as_ref())
-    {
-        return Err(Error::invalid(format!(
-            "Dawid-Skene cannot be used: {reason}. Use --consensus majority."
-        )));
-    }
+    let request = TableRequest {
+        consensus: arguments.consensus.into(),
+        strict_label: arguments.strict_label.clone(),
+        was_stopped: arguments.first_four,
+        replays_stopping: arguments.replay_stopping,
+        ..report.request(ratings, &notes)
+    };
+    let results = table::analyse(table, &options, request)?;
+    report.deliver(&results, global)?;
 
-    if let Some(folder) = &arguments.out {
-        render::write(&results, folder)?;
-    }
-    global.print(&results, || render::summary(&results))?;
-    if let Some(folder) = &arguments.out {
-        output::note(&format!("The report is in {}", folder.join("report.html").display()));
+    if results.assessments.iter().any(|assessment| assessment.panel.scale.kind.is_none()) {
+        output::note(
+            "If the labels are scores, add --scale ordinal or --scale interval. If they are codes, add --scale nominal.",
+        );
     }
     Ok(())
 }
 
-fn epsilon(text: &str) -> Result<f64, String> {
-    let epsilon = text.parse().unwrap_or(f64::NAN);
-    AnalysisPlan::check_epsilon(epsilon).map(|()| epsilon)
-}
-
-pub(super) fn resamples(text: &str) -> Result<usize, String> {
-    let resamples = text.parse().unwrap_or(usize::MAX);
-    AnalysisPlan::check_resamples(resamples).map(|()| resamples)
+fn scales() -> impl TypedValueParser<Value = ScaleKind> {
+    let kinds = ScaleKind::ALL.map(|kind| PossibleValue::new(kind.name()).help(kind.meaning()));
+    PossibleValuesParser::new(kinds).try_map(|name| ScaleKind::named(&name).ok_or("no such scale"))
 }
 
 impl From<ConsensusArg> for Consensus {

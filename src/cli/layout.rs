@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use tacit_base::disk::in_file::read_file;
 use tacit_base::error::Result;
-use tacit_files::tabular::ratings::{RatingsOptions, RatingsWithJudges};
+use tacit_files::tabular::ratings::{JudgeSource, RatingsOptions, RatingsWithJudges};
 use tacit_files::tabular::{Dialect, InputFile, WithNotes, ratings};
 
 #[derive(clap::Args)]
@@ -106,7 +106,7 @@ pub fn read_compared(
     // The largest files' bytes are let go before the work begins.
     let people = ratings::open_sources(&files(&contents(ratings)?), options)?;
     let contents = contents(against.iter().chain(gold))?;
-    let others = files(&contents);
+    let others: Vec<JudgeSource> = files(&contents).into_iter().map(JudgeSource::File).collect();
     ratings::read_compared(people, &others[..against.len()], others.get(against.len()).copied(), options)
 }
 

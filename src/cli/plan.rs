@@ -8,12 +8,9 @@ use tacit_app::studies::results::piloting::PilotSelection;
 use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 use tacit_base::error::{Error, Result};
 use tacit_files::tabular::WithNotes;
-use tacit_files::tabular::ratings::RatingsWithJudges;
-use tacit_report::sizing::{
-    Assumptions, Goal, ParticipantEffort, Pay, Pilot, PilotModel, SizingBasis, SizingRequest,
-};
+use tacit_report::analysis::table::{AnalysisSettings, TableRequest};
+use tacit_report::sizing::{Assumptions, Goal, ParticipantEffort, Pay, Pilot, SizingBasis, SizingRequest};
 use tacit_report::{render, sizing};
-use tacit_stats::{Label, Ratings, Vote, stopping};
 
 use super::layout::{JudgeArgs, LayoutArgs, read_compared};
 use super::{GlobalArgs, output};
@@ -92,6 +89,9 @@ struct AssumptionArgs {
     /// How often one rater gives the label of a large crowd
     #[arg(long, value_name = "SHARE", default_value_t = Assumptions::USUAL.accuracy, value_parser = share)]
     accuracy: f64,
+    /// How far raters differ in that, as a standard deviation
+    #[arg(long, value_name = "SHARE", default_value_t = Assumptions::USUAL.rater_spread, value_parser = share)]
+    rater_spread: f64,
     /// Labels to choose from
     #[arg(long, value_name = "N", default_value_t = Assumptions::USUAL.labels)]
     labels: usize,
@@ -143,13 +143,21 @@ pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
 
 async fn basis(arguments: &Arguments, goal: Goal, global: &GlobalArgs) -> Result<SizingBasis> {
     let Some(path) = &arguments.pilot else {
-        let AssumptionArgs { mha, items_per_context, correlation, accuracy, labels, disagreement } =
-            arguments.assumed;
+        let AssumptionArgs {
+            mha,
+            items_per_context,
+            correlation,
+            accuracy,
+            rater_spread,
+            labels,
+            disagreement,
+        } = arguments.assumed;
         return Ok(SizingBasis::Assumed(Assumptions {
             mha,
             items_per_context,
             correlation,
             accuracy,
+            rater_spread,
             labels,
             disagreement,
         }));
@@ -166,34 +174,22 @@ async fn basis(arguments: &Arguments, goal: Goal, global: &GlobalArgs) -> Result
 
 fn of_table(path: &Path, arguments: &Arguments, goal: Goal) -> Result<Pilot> {
     let options = arguments.judges.options(&arguments.layout);
-    let WithNotes { value: RatingsWithJudges { ratings: table, models, .. }, notes } =
+    let WithNotes { value: mut table, notes } =
         read_compared(&[path.to_owned()], &arguments.piloted.against, None, &options)
             .map_err(with_own_options)?;
-    if models.len() != goal.models() {
+    if table.models.len() != goal.models() {
         return Err(Error::invalid(
             "a table of ratings needs a model's labels: give --against once, or twice with --difference.",
         ));
     }
     output::notes(&notes);
 
-    let narrowed = |labels: Vec<Option<u32>>| labels.into_iter().map(|label| Some(label? as Label)).collect();
-    let models: Vec<(String, Vec<_>)> = models.into_iter().map(|it| (it.name, narrowed(it.labels))).collect();
-    let votes = table.item.iter().zip(&table.rater).zip(&table.label);
-    let votes = votes.map(|((&item, &rater), &label)| (item, Vote { rater, label: label as Label }));
-    let mut ratings = Ratings::new(table.items.len(), table.labels.len(), votes);
-    let mut title = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    if arguments.piloted.first_four || !table.adaptive.is_empty() {
-        ratings =
-            stopping::first_votes(&ratings, |rater| *table.adaptive.get(rater as usize).unwrap_or(&Some(0)));
-        title += Pilot::ON_FIRST_VOTES;
-    }
-
-    let clusters = &table.cluster_of_item.clone().unwrap_or_else(|| (0..table.items.len() as u32).collect());
-    let sides: Vec<PilotModel> = models
-        .iter()
-        .map(|(model, labels)| PilotModel { model, labels, ratings: &ratings, clusters })
-        .collect();
-    Pilot::new(&title, sides[0], sides.get(1).copied())
+    let subject = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let request = TableRequest {
+        was_stopped: arguments.piloted.first_four,
+        ..TableRequest::new(subject, AnalysisSettings::USUAL)
+    };
+    Pilot::of_table(&mut table, &options, &request)
 }
 
 fn with_own_options(error: Error) -> Error {

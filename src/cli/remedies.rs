@@ -81,7 +81,9 @@ fn typed(reading: &TableReading) -> String {
     };
     match reading.setting {
         _ if reading.values.is_empty() => option.to_owned(),
-        TableSetting::Raters | TableSetting::RaterColumns => with(&reading.values.join(",")),
+        TableSetting::Raters | TableSetting::RaterColumns | TableSetting::Criteria | TableSetting::Levels => {
+            with(&reading.values.join(","))
+        }
         _ => reading.values.iter().map(with).collect::<Vec<_>>().join(" "),
     }
 }
@@ -98,6 +100,15 @@ fn option(setting: TableSetting) -> &'static str {
         TableSetting::IgnoreColumn => "--ignore-column",
         TableSetting::AgainstColumn => "--against-column",
         TableSetting::GoldColumn => "--gold-column",
+        TableSetting::ByColumn => "--by",
+        TableSetting::Criteria => "--criteria",
+        TableSetting::SystemColumn => "--system-column",
+        TableSetting::LengthColumn => "--length-column",
+        TableSetting::FirstColumn => "--first-column",
+        TableSetting::SecondColumn => "--second-column",
+        TableSetting::WinnerColumn => "--winner-column",
+        TableSetting::Scale => "--scale",
+        TableSetting::Levels => "--levels",
         TableSetting::Where => "--where",
         TableSetting::Missing => "--missing",
         TableSetting::KeepLabel => "--keep-label",

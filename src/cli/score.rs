@@ -11,7 +11,7 @@ use tacit_report::scoring::ScoringSettings;
 use tacit_report::{render, scoring};
 
 use self::sources::GraphLoader;
-use super::{GlobalArgs, agree, output, rules};
+use super::{GlobalArgs, output, rules, table_report};
 use crate::cli::remedies;
 
 const MAX_SYSTEMS: usize = 50;
@@ -40,7 +40,7 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Resamples of documents for the intervals; 0 skips them
-    #[arg(long, value_name = "N", default_value_t = AnalysisPlan::DEFAULT_RESAMPLES, value_parser = agree::resamples)]
+    #[arg(long, value_name = "N", default_value_t = AnalysisPlan::DEFAULT_RESAMPLES, value_parser = table_report::resamples)]
     resamples: usize,
     /// The seed of the resamples and of the random graphs
     #[arg(long, value_name = "S", default_value_t = 1)]

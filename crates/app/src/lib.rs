@@ -7,6 +7,7 @@ mod fuzz;
 pub mod jobs;
 pub mod model_calls;
 pub mod pipelines;
+pub mod rating_files;
 pub mod server;
 pub mod studies;
 pub mod workbench;

@@ -26,12 +26,13 @@ fn is_read(bytes: &[u8]) -> bool {
             &RatingsOptions { layout: Some(layout), dialect, ..RatingsOptions::default() },
         ));
     }
+    let judges = file.map(ratings::JudgeSource::File);
     let people = ratings::open_sources(&file, &RatingsOptions::default());
-    placed(
-        people.and_then(|people| {
-            ratings::read_compared(people, &file, Some(file[0]), &RatingsOptions::default())
-        }),
-    );
+    placed(people.and_then(|people| {
+        ratings::read_compared(people, &judges, Some(judges[0]), &RatingsOptions::default())
+    }));
+    let votes = ratings::contests::open(&file, &RatingsOptions::default());
+    placed(votes.and_then(|votes| ratings::contests::read(votes, &judges, &RatingsOptions::default())));
     placed(items::read(FILE, bytes, Dialect::default()));
     placed(column::read(FILE, bytes, &["id"]));
     placed(contexts::read_documents(FILE, bytes, None));

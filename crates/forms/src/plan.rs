@@ -7,12 +7,15 @@ use tacit_base::error::Result;
 use tacit_base::text::names;
 use tacit_base::text::toml_file::TomlFile;
 use tacit_base::text::words::{counted, sentence_case};
+use tacit_items::table_interpretation::ScaleKind;
 use toml::Spanned;
 
 use crate::codes::CodingScope;
 
 #[derive(Clone, Debug)]
 pub struct AnalysisPlan {
+    /// The report's own, in place of the one that it would be given.
+    pub title: Option<String>,
     pub resamples: usize,
     /// In place of the study's own.
     pub seed: Option<u64>,
@@ -57,6 +60,8 @@ pub struct Measure {
     /// Whether the order of the scale means something.
     #[serde(default)]
     pub ordered: bool,
+    /// Whether the answers are classes or scores. If this is not said, the codes tell as far as they can.
+    pub scale: Option<ScaleKind>,
     pub strict_label: Option<String>,
     /// For comments whose sentiment is coded: the closed measure whose answers group them.
     pub sentiment_by: Option<String>,
@@ -133,6 +138,7 @@ pub struct ClusterPlan {
 struct PlanFile {
     #[serde(rename = "format")]
     _format: u32,
+    title: Option<String>,
     resamples: Option<Spanned<usize>>,
     seed: Option<u64>,
     epsilon: Option<Spanned<f64>>,
@@ -172,6 +178,7 @@ impl AnalysisPlan {
             name: name.into_inner(),
         };
         let mut plan = Self {
+            title: written.title,
             resamples: resamples.transpose()?.unwrap_or(Self::DEFAULT_RESAMPLES),
             seed: written.seed,
             epsilon: epsilon.transpose()?.unwrap_or(Self::DEFAULT_EPSILON),
@@ -231,6 +238,8 @@ impl AnalysisPlan {
             "must be of kind \"text\" to have `sentiment_by`, which names a closed measure above it."
         } else if measure.has(ExtraStatistic::Origins) && measure.strict_label.is_none() {
             "needs a `strict_label`, the answer that does not accept a relation, to have \"origins\"."
+        } else if is_polar && measure.scale.is_some_and(|scale| scale != ScaleKind::Nominal) {
+            "rates the model's own decision, so the model has no score of its own. Leave out `scale`."
         } else if (is_polar || (is_opinion && scores().len() > 0)) && !two_sided {
             "needs `scores` from -1 to 1, with at least one above 0 and one below."
         } else if !is_polar

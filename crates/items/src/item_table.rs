@@ -12,6 +12,10 @@ pub const LABEL_TAG: &str = "label_";
 pub const GROUP_TAG: &str = "tag_";
 /// The tag that says which of two answers a form shows first.
 pub const SHOWN_FIRST: &str = "shown_first";
+/// The tags that name the system behind a row's text, or those behind its two answers.
+pub const SYSTEM_TAGS: [&str; 3] = ["system", "system_a", "system_b"];
+/// Likewise their lengths, in characters.
+pub const LENGTH_TAGS: [&str; 3] = ["length", "length_a", "length_b"];
 /// Between the names of the columns that make an id, and between their cells in the id.
 pub const ID_PARTS: &str = " + ";
 pub const ID_JOINT: &str = " / ";
@@ -113,7 +117,8 @@ pub fn verdict(cell: &str) -> Option<&'static str> {
     {
         "a" | "1" | "first" | "left" | "a>b" | "a>>b" | "b<a" => Some("a"),
         "b" | "2" | "second" | "right" | "b>a" | "b>>a" | "a<b" => Some("b"),
-        "tie" | "tied" | "draw" | "equal" | "same" | "both" | "neither" | "a=b" | "1.5" => Some(TIE),
+        "tie" | "tied" | "draw" | "equal" | "same" | "both" | "bothbad" | "bothgood" | "neither" | "a=b"
+        | "1.5" => Some(TIE),
         _ => (key == "[[c]]" || key.starts_with("tie (")).then_some(TIE),
     }
 }

@@ -1,6 +1,6 @@
 //! How a table was read: which column for what, which were ignored, and the labels found.
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 use tacit_base::text::words::{counted, first_few, grouped, quoted};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -16,6 +16,9 @@ pub struct TableInterpretation {
     /// Each label with its count, the commonest first.
     #[serde(serialize_with = "as_object")]
     pub labels: Vec<(String, usize)>,
+    /// In place of labels, the least and the greatest of continuous scores.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scores: Option<(f64, f64)>,
     /// Cells that hold no label.
     pub missing: usize,
     /// By model, the same for its labels.
@@ -29,6 +32,39 @@ pub struct TableInterpretation {
     /// Some are of simulated participants or of a model.
     #[serde(skip)]
     pub is_made_up: bool,
+}
+
+/// What a user can say that some labels are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ScaleKind {
+    Nominal,
+    Ordinal,
+    Interval,
+}
+
+impl ScaleKind {
+    pub const ALL: [Self; 3] = [Self::Nominal, Self::Ordinal, Self::Interval];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Nominal => "nominal",
+            Self::Ordinal => "ordinal",
+            Self::Interval => "interval",
+        }
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Nominal => "Classes, or their codes, in no order",
+            Self::Ordinal => "Steps of a scale, such as 1 to 5",
+            Self::Interval => "Scores whose differences can be compared, such as 0 to 100",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
 }
 
 impl TableInterpretation {
@@ -58,7 +94,10 @@ impl TableInterpretation {
         } else {
             String::new()
         };
-        format!("{}: {}.{missing}", counted(self.labels.len(), "label"), first_few(counts))
+        match self.scores {
+            Some((low, high)) => format!("scores from {low} to {high}.{missing}"),
+            None => format!("{}: {}.{missing}", counted(self.labels.len(), "label"), first_few(counts)),
+        }
     }
 }
 

@@ -5,11 +5,13 @@
 //! [`AnalysisPlan`](tacit_forms::plan::AnalysisPlan) says which.
 
 mod agreement;
+pub mod contests;
 mod estimates;
 #[cfg(test)]
 pub mod fixture;
 pub mod leaderboard;
 mod metric;
+mod parallel;
 mod people;
 pub mod probe;
 mod prose;
@@ -19,13 +21,17 @@ mod questions;
 mod results;
 mod sources;
 mod study;
+mod systems;
 pub mod table;
 #[cfg(test)]
 mod tests;
 
 pub use agreement::assessment::Assessment;
-pub use agreement::comparison::Comparison;
+pub use agreement::comparison::{AltOutcome, Comparison};
 pub use agreement::differences::{ModelDifference, Pairing};
+pub use agreement::disagreements::Disagreement;
+pub use agreement::ranking;
+pub use agreement::scale::Reading;
 pub use agreement::sensitivity::{Variant, Variation};
 pub use estimates::{BootstrapBatch, Estimates, MetricEstimate};
 pub use metric::{Metric, NumberFormat};
@@ -38,3 +44,4 @@ pub use sources::origins::{Acceptance, CHANGE_TAG, LogicEffectVerdict, NO_CHANGE
 pub use sources::outputs::OutputSummary;
 pub use sources::rule_labels::{LabelledRule, MAX_PAIRED, RuleLabel, RuleLabels};
 pub use study::analyse;
+pub use systems::{JudgeOfSystems, SystemStanding, Systems};

@@ -18,13 +18,13 @@ pub use bars::{Bar, Bars};
 pub use convert::{pdf, png, png_and_pdf};
 pub use curves::Curves;
 pub use diverging::{Diverging, ScoreSign};
-pub use intervals::{IntervalPoint, Intervals};
+pub use intervals::{AxisRange, IntervalPoint, Intervals};
 pub use matrices::{Matrices, Matrix};
 pub use scatter::Scatter;
 use tacit_base::error::Result;
 
 pub use self::axis::RowLabel;
-pub use self::canvas::Canvas;
+pub use self::canvas::{Canvas, Medium};
 
 pub trait Chart {
     /// Draws from the top of the canvas, and leaves its cursor at the bottom of the drawing.
@@ -33,8 +33,8 @@ pub trait Chart {
 
 /// `description` is for screen readers. A `stamp` is printed across the top, so that it stays with the
 /// chart wherever that is pasted.
-pub fn svg(chart: &dyn Chart, description: &str, stamp: Option<&str>) -> Result<String> {
-    let mut canvas = Canvas::new();
+pub fn svg(chart: &dyn Chart, description: &str, stamp: Option<&str>, medium: Medium) -> Result<String> {
+    let mut canvas = Canvas::new(medium);
     if let Some(stamp) = stamp {
         canvas.stamp(stamp);
     }

@@ -23,13 +23,13 @@ use tacit_base::error::Result;
 use tacit_forms::plan::AnalysisPlan;
 
 pub use self::folder::write as write_files;
-use self::sections::FilledSection;
+use self::sections::{FilledSection, ReportBlock};
 pub use self::terminal::{probe_summary, summary};
 use crate::analysis::Results;
 
 /// Any report, ready to be written out.
 struct Report<'a> {
-    /// What sort of report it is.
+    /// Above the title: what sort of report it is, or what it is of.
     kind: &'a str,
     title: &'a str,
     /// Says on every table and figure that the data are not real.
@@ -41,7 +41,19 @@ struct Report<'a> {
     methods: &'a str,
     /// Until there is something to report, the page leaves out the methods.
     is_empty: bool,
+    /// With one, the page opens with it, and all the rest is a folded appendix.
+    overview: Option<Overview<'a>>,
     sections: Vec<FilledSection>,
+}
+
+/// What a reader needs first.
+struct Overview<'a> {
+    /// What the results rest on.
+    basis: &'a str,
+    summary: &'a [String],
+    caveats: &'a [String],
+    /// A table, and a figure if there is one.
+    blocks: Vec<ReportBlock>,
 }
 
 /// One self-contained page, with no scripts. Its styles are in a `<style>` element.
@@ -66,16 +78,27 @@ pub fn check(plan: &AnalysisPlan) -> Result<()> {
 
 impl<'a> Report<'a> {
     fn from_results(results: &'a Results) -> Result<Self> {
+        let prose = &results.prose;
+        let (blocks, sections) = sections::fill(results)?;
+        let basis = prose.findings.first().filter(|&basis| !prose.summary.contains(basis));
+        let overview = Overview {
+            basis: basis.map_or("", String::as_str),
+            summary: &prose.summary,
+            caveats: &prose.caveats,
+            blocks,
+        };
+
         Ok(Self {
-            kind: if results.assessments.is_empty() { "Report" } else { "Agreement report" },
-            title: &results.title,
+            kind: &results.title,
+            title: &prose.heading,
             stamp: results.stamp(),
             findings: &results.prose.findings,
             warnings: &results.prose.warnings,
             notes: &results.prose.notes,
             methods: &results.prose.methods,
             is_empty: !results.has_answers(),
-            sections: sections::fill(results)?,
+            overview: Some(overview),
+            sections,
         })
     }
 }

@@ -7,6 +7,7 @@ mod assumptions;
 mod budget;
 mod moments;
 mod pilot;
+mod precision;
 mod prose;
 mod urn;
 
@@ -16,12 +17,13 @@ use serde::Serialize;
 use statrs::distribution::{ChiSquared, ContinuousCDF, Normal};
 use tacit_base::error::{Error, Result};
 use tacit_base::seeded::Seeded;
-use tacit_stats::{ENOUGH_CLUSTERS, Z_95, quantile};
+use tacit_stats::{Variance, quantile};
 
 pub use self::assumptions::Assumptions;
 pub use self::budget::{ParticipantEffort, Pay, Spending, StudyBudget};
 use self::moments::Moments;
 pub use self::pilot::{Pilot, PilotModel, PilotSummary};
+use self::precision::Precision;
 
 const FORMAT: u32 = 1;
 const RATERS: [usize; 10] = [1, 2, 3, 4, 5, 7, 9, 11, 15, 21];
@@ -95,9 +97,10 @@ pub struct SampleDesign {
     pub flaw: Option<DesignFlaw>,
     #[serde(flatten)]
     pub spending: Spending,
-    /// The goal's standard error with one context. A difference is scaled to what a large crowd would show.
+    /// The share of the figure's variance that comes from who is asked.
+    pub people_share: f64,
     #[serde(skip)]
-    deviation: f64,
+    precision: Precision,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -123,15 +126,24 @@ pub fn size(request: &SizingRequest, basis: &SizingBasis) -> Result<Sizing> {
 
     let budget =
         StudyBudget::new(request.effort, pilot.map(|pilot| pilot.effort).unwrap_or_default(), request.pay)?;
-    let candidates = raters.iter().zip(&by_raters).filter_map(|(&raters, contexts)| {
+    let mut candidates = Vec::new();
+    for (&raters, contexts) in raters.iter().zip(&by_raters) {
         let moments: Moments = contexts.iter().sum();
-        Some((
-            SampleDesign::new(goal, raters, &moments, moments.deviation(goal)?, &budget),
-            moments,
-            contexts,
-        ))
-    });
-    let candidates: Vec<_> = candidates.collect();
+        let Some(per_context) = moments.deviation(goal) else { continue };
+        let per_person = match basis {
+            SizingBasis::Assumed(assumed) => assumed.per_person(goal, raters)?,
+            SizingBasis::Piloted(pilot) => pilot.per_person,
+        };
+
+        let forms_per_context = moments.items_per_context() / budget.items_per_participant;
+        let precision = Precision {
+            per_context,
+            per_person: moments.against_crowd(goal, per_person),
+            raters,
+            forms_per_context,
+        };
+        candidates.push((SampleDesign::new(goal, &moments, precision, &budget), moments, contexts));
+    }
 
     let is_wanted =
         |design: &SampleDesign| request.raters.map_or(design.flaw.is_none(), |it| it == design.raters);
@@ -144,7 +156,10 @@ pub fn size(request: &SizingRequest, basis: &SizingBasis) -> Result<Sizing> {
         )
     })?;
 
-    let range = pilot.and_then(|_| deviation_range(goal, contexts, chosen.deviation));
+    let range = pilot.and_then(|_| deviation_range(goal, contexts, chosen.precision.per_context));
+    let at_end = |per_context| {
+        SampleDesign::new(goal, moments, Precision { per_context, ..chosen.precision }, &budget)
+    };
     let mut sizing = Sizing {
         format: FORMAT,
         goal,
@@ -155,8 +170,7 @@ pub fn size(request: &SizingRequest, basis: &SizingBasis) -> Result<Sizing> {
         crowd_mha: moments.crowd_mha(),
         correlation: moments.correlation(),
         chosen: *chosen,
-        range: range
-            .map(|ends| ends.map(|end| SampleDesign::new(goal, chosen.raters, moments, end, &budget))),
+        range: range.map(|ends| ends.map(at_end)),
         designs: candidates.iter().map(|(design, ..)| *design).collect(),
         findings: Vec::new(),
         warnings: Vec::new(),
@@ -209,20 +223,19 @@ impl Goal {
         }
     }
 
-    /// The largest standard error that meets it.
-    fn standard_error(self) -> f64 {
+    fn is_met(self, variance: Variance) -> bool {
         match self {
-            Self::Width { width } => width / (2.0 * Z_95),
-            Self::Difference { difference, power } => {
-                difference / (Z_95 + Normal::standard().inverse_cdf(power))
-            }
+            Self::Width { width } => self.outcome(variance) <= width,
+            Self::Difference { power, .. } => self.outcome(variance) >= power,
         }
     }
 
-    fn outcome(self, standard_error: f64) -> f64 {
+    fn outcome(self, variance: Variance) -> f64 {
         match self {
-            Self::Width { .. } => 2.0 * Z_95 * standard_error,
-            Self::Difference { difference, .. } => Normal::standard().cdf(difference / standard_error - Z_95),
+            Self::Width { .. } => 2.0 * variance.margin(),
+            Self::Difference { difference, .. } => {
+                Normal::standard().cdf((difference - variance.margin()) / variance.total().sqrt())
+            }
         }
     }
 }
@@ -241,8 +254,9 @@ impl SizingRequest {
 }
 
 impl SampleDesign {
-    fn new(goal: Goal, raters: usize, moments: &Moments, deviation: f64, budget: &StudyBudget) -> Self {
-        let contexts = ((deviation / goal.standard_error()).powi(2).ceil() as usize).max(ENOUGH_CLUSTERS);
+    fn new(goal: Goal, moments: &Moments, precision: Precision, budget: &StudyBudget) -> Self {
+        let (raters, contexts) = (precision.raters, precision.fewest_contexts(goal));
+        let variance = precision.variance(contexts as f64);
         let items = (contexts as f64 * moments.items_per_context()).round() as usize;
         let mha = moments.mha();
         let ties = moments.ties();
@@ -262,16 +276,17 @@ impl SampleDesign {
             items,
             mha,
             ties,
-            expected: goal.outcome(deviation / (contexts as f64).sqrt()),
+            expected: goal.outcome(variance),
             flaw: flaws.into_iter().find_map(|(has, flaw)| has.then_some(flaw)),
             spending: budget.spending(items, raters),
-            deviation,
+            people_share: variance.people.0 / variance.total(),
+            precision,
         }
     }
 
     /// The width or the power that another number of contexts would give.
     pub(crate) fn expected_with(&self, goal: Goal, contexts: f64) -> f64 {
-        goal.outcome(self.deviation / contexts.sqrt())
+        goal.outcome(self.precision.variance(contexts))
     }
 }
 

@@ -9,8 +9,8 @@ pub struct ClassScore<'a> {
     pairs: &'a Pairs,
     measure: ClassMeasure,
     classes: usize,
-    /// For each label, the classes that it stands for. Several, if the label is a set.
-    classes_of_label: Vec<Vec<usize>>,
+    /// For each label, its place among the classes that count.
+    class_of_label: Vec<Option<usize>>,
 }
 
 /// How a model's use of a class is scored.
@@ -28,27 +28,26 @@ pub enum ClassMeasure {
 impl<'a> ClassScore<'a> {
     /// Of one label.
     pub fn new(pairs: &'a Pairs, measure: ClassMeasure, label: Label) -> Self {
-        Self::of_classes(pairs, measure, &[[label]])
+        Self::of_labels(pairs, measure, |own| own == usize::from(label))
     }
 
     /// The mean F1 of the labels that either side gave to a compared item.
     pub fn macro_f1(pairs: &'a Pairs) -> Self {
-        let mut used: Vec<[Label; 1]> =
-            pairs.as_slice().iter().flatten().flat_map(|&(model, human)| [[model], [human]]).collect();
-        used.sort_unstable();
-        used.dedup();
-        Self::of_classes(pairs, ClassMeasure::F1, &used)
+        let mut is_used = vec![false; pairs.labels()];
+        for label in pairs.as_slice().iter().flatten().flat_map(|&pair| <[Label; 2]>::from(pair)) {
+            is_used[usize::from(label)] = true;
+        }
+        Self::of_labels(pairs, ClassMeasure::F1, |label| is_used[label])
     }
 
-    /// The mean over `classes`, each of which is given as the labels that count as it.
-    pub fn of_classes(pairs: &'a Pairs, measure: ClassMeasure, classes: &[impl AsRef<[Label]>]) -> Self {
-        let mut classes_of_label = vec![Vec::new(); pairs.labels()];
-        for (class, labels) in classes.iter().enumerate() {
-            for &label in labels.as_ref().iter().filter(|&&label| usize::from(label) < pairs.labels()) {
-                classes_of_label[usize::from(label)].push(class);
-            }
+    fn of_labels(pairs: &'a Pairs, measure: ClassMeasure, counts: impl Fn(usize) -> bool) -> Self {
+        let mut class_of_label = vec![None; pairs.labels()];
+        let mut classes = 0;
+        for label in (0..pairs.labels()).filter(|&label| counts(label)) {
+            class_of_label[label] = Some(classes);
+            classes += 1;
         }
-        Self { pairs, measure, classes: classes.len(), classes_of_label }
+        Self { pairs, measure, classes, class_of_label }
     }
 
     fn add_pairs(&self, weighted: impl Iterator<Item = (Label, Label, f64)>, sums: &mut [f64]) {
@@ -58,12 +57,13 @@ impl<'a> ClassScore<'a> {
             ClassMeasure::F1 => (0.5, 0.5),
         };
         for (model, human, weight) in weighted {
-            let of_people = &self.classes_of_label[usize::from(human)];
-            for class in &self.classes_of_label[usize::from(model)] {
-                sums[2 * class] += weight * f64::from(of_people.contains(class));
+            if let Some(class) = self.class_of_label[usize::from(model)] {
+                sums[2 * class] += weight * f64::from(model == human);
                 sums[2 * class + 1] += weight * by_model;
             }
-            of_people.iter().for_each(|class| sums[2 * class + 1] += weight * by_people);
+            if let Some(class) = self.class_of_label[usize::from(human)] {
+                sums[2 * class + 1] += weight * by_people;
+            }
         }
     }
 }

@@ -130,6 +130,17 @@ impl Ratings {
         Self { scores, ..ratings }
     }
 
+    /// The same votes with other labels, of which there are at least `labels`.
+    #[doc(hidden)]
+    pub fn relabelled(&self, labels: usize, relabel: impl Fn(usize, Vote) -> Label) -> Self {
+        let votes = (0..self.items()).flat_map(|item| self.votes(item).iter().map(move |&vote| (item, vote)));
+        Self::new(
+            self.items(),
+            labels,
+            votes.map(|(item, vote)| (item as u32, Vote { label: relabel(item, vote), ..vote })),
+        )
+    }
+
     /// The items of all `parts`, one after another. They must share their raters and the first one's scale.
     #[doc(hidden)]
     pub fn joined(parts: &[&Self]) -> Self {

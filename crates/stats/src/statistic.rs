@@ -71,7 +71,7 @@ pub struct LeftOut<'a> {
 
 impl LeftOut<'_> {
     /// Each label that leads, with its weight. A tie of two counts as half.
-    pub(super) fn weighted_leaders(&self) -> impl Iterator<Item = (Label, f64)> {
+    pub fn weighted_leaders(&self) -> impl Iterator<Item = (Label, f64)> {
         // An even number of votes decides no better than one fewer, so leaving one out of an odd number shows too
         // little of what a vote does. This makes that good for the close items, which are those that matter.
         let parity = if self.rest.total.is_multiple_of(2) { self.weight() } else { 1.0 };

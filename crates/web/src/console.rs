@@ -6,11 +6,14 @@ mod cookie;
 mod erasing;
 mod form;
 mod paging;
+mod rating_files;
 mod remedies;
+mod report_page;
 mod request;
 mod router;
 mod runs;
 mod studies;
+mod table_reading;
 #[cfg(test)]
 mod tests;
 mod unsent;
@@ -41,6 +44,7 @@ fn table() -> ConsoleRouter {
         accounts::log::routes,
         runs::routes,
         studies::routes,
+        rating_files::routes,
         studies::tasks::routes,
         studies::overview::routes,
         studies::forms::routes,

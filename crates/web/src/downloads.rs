@@ -101,11 +101,13 @@ pub async fn answers(requester: Requester, study: &Study, options: ExportOptions
 
 /// The report's page, tables and figures, as one archive.
 pub async fn report(requester: Requester, study: &Study, request: ReportRequest) -> Result<HttpResponse> {
-    let archive = from_results(requester, study, request, |results| {
-        let files = render::files(&results)?.into_iter().map(|(name, content)| (name, Cursor::new(content)));
-        zipped(files, Cursor::new(Vec::new())).map(Cursor::into_inner)
-    });
+    let archive = from_results(requester, study, request, report_archive);
     Ok(already_logged(download(&format!("{}-report.zip", study.name), archive.await?)))
+}
+
+pub fn report_archive(results: Results) -> Result<Vec<u8>> {
+    let files = render::files(&results)?.into_iter().map(|(name, content)| (name, Cursor::new(content)));
+    zipped(files, Cursor::new(Vec::new())).map(Cursor::into_inner)
 }
 
 /// Analyses the study, and makes something of the results, both in the background.

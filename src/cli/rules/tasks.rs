@@ -15,7 +15,7 @@ use tacit_report::scoring::ScoringSettings;
 use tacit_report::scoring::logic::{LogicQuestions, LogicScores};
 
 use crate::cli::model_args::ModelCallArgs;
-use crate::cli::{GlobalArgs, agree, output};
+use crate::cli::{GlobalArgs, output, table_report};
 
 const MAX_QUESTIONS: u64 = 5000;
 
@@ -40,7 +40,7 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Resamples of questions for the intervals; 0 skips them
-    #[arg(long, value_name = "N", default_value_t = AnalysisPlan::DEFAULT_RESAMPLES, value_parser = agree::resamples)]
+    #[arg(long, value_name = "N", default_value_t = AnalysisPlan::DEFAULT_RESAMPLES, value_parser = table_report::resamples)]
     resamples: usize,
     /// The seed of the questions and the resamples
     #[arg(long, value_name = "S", default_value_t = 1)]

@@ -42,6 +42,15 @@ pub struct TableColumnArgs {
     /// The second
     #[arg(long, value_name = "COLUMN")]
     b: Option<String>,
+    /// What made the text, to rank the systems by their mean score [default: a tag called system or model]
+    #[arg(long, visible_alias = "system-column", value_name = "COLUMN")]
+    system: Option<String>,
+    /// What made the first answer, to rank the systems by people's votes
+    #[arg(long, value_name = "COLUMN", requires = "system_b")]
+    system_a: Option<String>,
+    /// What made the second
+    #[arg(long, value_name = "COLUMN", requires = "system_a")]
+    system_b: Option<String>,
     /// A model's labels; repeat for each
     #[arg(long = "model", visible_alias = "against-column", value_name = "COLUMN")]
     models: Option<Vec<String>>,
@@ -74,7 +83,7 @@ pub struct TableColumnArgs {
 impl TableColumnArgs {
     fn overrides(self, task: Option<TableTask>) -> ColumnOverrides {
         let Self { question, labels, text, context, a, b, models, gold, cluster, tags, missing, .. } = self;
-        let Self { no_header, no_quotes, example, .. } = self;
+        let Self { system, system_a, system_b, no_header, no_quotes, example, .. } = self;
         let id = self.id.map(|columns| columns.join(ID_PARTS));
         ColumnOverrides {
             task,
@@ -85,6 +94,9 @@ impl TableColumnArgs {
             text,
             a,
             b,
+            system,
+            system_a,
+            system_b,
             cluster,
             gold,
             models,
@@ -174,7 +186,9 @@ fn summary(
     let without_models =
         if *task == TableTask::Own { "" } else { "none; `tacit sit` has one fill in the forms" };
     let models = if models.is_empty() { without_models.to_owned() } else { models.join(", ") };
-    let settings: [(&str, &str); 13] = [
+    let systems: Vec<&str> =
+        choice.systems().into_iter().map(|(_, name)| name).filter(|it| !it.is_empty()).collect();
+    let settings: [(&str, &str); 14] = [
         ("form", &made.draft.definition.form),
         ("question", question),
         ("labels", &labels.join(", ")),
@@ -182,6 +196,7 @@ fn summary(
         ("text", text),
         ("a", a),
         ("b", b),
+        ("systems", &systems.join(", ")),
         ("models", &models),
         ("gold", gold),
         ("id", id),

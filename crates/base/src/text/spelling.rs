@@ -46,6 +46,15 @@ pub fn value(key: &str) -> Option<f64> {
     key.parse::<f64>().ok().filter(|number| number.is_finite() && number.to_string() == key)
 }
 
+/// The numbers that a column's different keys stand for. Beside other fractions, `3,142` is one too.
+pub fn values(keys: &[impl AsRef<str>]) -> Vec<Option<f64>> {
+    let has_fractions = keys.iter().filter_map(|key| value(key.as_ref())).any(|number| number.fract() != 0.0);
+    let with_comma = |key: &str| number(&key.replacen(',', ".", 1)).and_then(|key| value(&key));
+    keys.iter()
+        .map(|key| value(key.as_ref()).or_else(|| with_comma(key.as_ref()).filter(|_| has_fractions)))
+        .collect()
+}
+
 /// Models, asked for one word, often end it with a full stop or wrap it in Markdown.
 fn undecorated(label: &str) -> &str {
     let unstopped = label.strip_suffix('.').unwrap_or(label);
@@ -57,7 +66,9 @@ fn undecorated(label: &str) -> &str {
 /// The shortest form of `1.0`, `1,0`, `+1` or `1.0E+00`. Codes such as `007` and `1e3` are not numbers,
 /// nor is `1,000`, which could be either of two.
 fn number(text: &str) -> Option<String> {
-    let is_decimal_comma = text.split_once(',').is_some_and(|(_, decimals)| decimals.len() < 3);
+    let is_decimal_comma = text
+        .split_once(',')
+        .is_some_and(|(units, decimals)| decimals.len() != 3 || ["0", "-0"].contains(&units));
     let text = if is_decimal_comma { text.replacen(',', ".", 1) } else { text.to_owned() };
     let is_formatted = text.contains(['.', '+', '-']);
     let value = text.parse::<f64>().ok().filter(|value| is_formatted && value.abs() < 1e15)?;

@@ -128,6 +128,20 @@ impl DataFrame {
         })
     }
 
+    /// A row for each row and each of the columns `stacked`. Their names go into a new column `heading`, and their
+    /// cells into another called `cells`.
+    pub(crate) fn melted(&self, stacked: &[usize], heading: &str, cells: &str) -> Result<Self> {
+        let places =
+            || (0..self.rows()).flat_map(|row| stacked.iter().map(move |&at| (row, &self.columns[at])));
+        let mut long = self.with_rows(&Vec::from_iter(places().map(|(row, _)| row)))?;
+
+        let kept = long.columns.into_iter().enumerate().filter(|(at, _)| !stacked.contains(at));
+        long.columns = kept.map(|(_, column)| column).collect();
+        long.columns.push(FrameColumn::from_cells(heading, places().map(|(_, column)| &column.name)));
+        long.columns.push(FrameColumn::from_cells(cells, places().map(|(row, column)| column.cell(row))));
+        Ok(long)
+    }
+
     /// The same rows with this column alone.
     pub fn only(&self, at: usize) -> Self {
         let column = &self.columns[at];

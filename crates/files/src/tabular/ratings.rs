@@ -5,6 +5,7 @@
 //! rules.
 
 mod columns;
+pub mod contests;
 mod ids;
 mod judges;
 mod labels;
@@ -23,8 +24,12 @@ use tacit_base::error::Result;
 use tacit_items::table_interpretation::TableInterpretation;
 
 use self::columns::{ITEM, LABEL, RATER, RatingColumns};
-pub use self::judges::{RatingsWithJudges, read as read_compared};
-pub use self::labels::LabelSet;
+pub use self::judges::{
+    ItemColumn, ItemFacts, JudgeLabels, JudgeSource, RatingsWithJudges, read as read_compared,
+};
+pub use self::labels::{
+    FEW_LABELS, LabelSet, MAX_LABELS, MAX_LEVELS, are_continuous, is_fine, too_many_labels,
+};
 pub use self::options::{RatingsLayout, RatingsOptions};
 pub use self::roles::ColumnRoles;
 pub use self::sources::{RatingSources, open as open_sources};

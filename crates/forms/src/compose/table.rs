@@ -7,13 +7,13 @@ mod rows;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use tacit_base::error::{Error, Result};
 use tacit_base::seeded::Seeded;
 use tacit_base::text::words::counted;
 use tacit_items::item_table;
-use tacit_items::item_table::ItemTable;
+use tacit_items::item_table::{ItemTable, LENGTH_TAGS};
 
 use self::columns::ItemColumns;
 use self::rows::ItemRow;
@@ -115,6 +115,24 @@ pub(super) fn review(
         ..ContextReview::default()
     });
     Ok(reviews.collect())
+}
+
+/// By row's id, the length of its text or of its two answers, each under its tag.
+pub fn text_lengths(
+    definition: &Definition,
+    template: &Template,
+    table: &ItemTable,
+) -> Result<HashMap<String, Vec<(&'static str, usize)>>> {
+    let columns = ItemColumns::find(definition, template, table)?;
+    let [_, texts @ ..] = columns.choice.shown().map(|(_, name)| table.column(name).ok());
+    let lengths = |row: ItemRow| {
+        let own = LENGTH_TAGS
+            .into_iter()
+            .zip(texts)
+            .filter_map(|(tag, at)| Some((tag, row.cells[at?].chars().count())));
+        (row.id.clone(), own.collect())
+    };
+    Ok(rows::read(&columns, &mut Vec::new())?.into_iter().map(lengths).collect())
 }
 
 /// The columns that the study makes use of.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tacit_base::text::spelling;
+use tacit_items::item_table::SYSTEM_TAGS;
 
 use super::{distinct, limited};
 
@@ -33,6 +34,13 @@ pub struct TableChoice {
     pub a: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub b: String,
+    /// What made the text, or each of the two answers. Participants never see it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub system: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub system_a: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub system_b: String,
     pub cluster: String,
     pub gold: String,
     pub models: Vec<String>,
@@ -63,6 +71,12 @@ impl TableChoice {
         [("context", &self.context), ("text", &self.text), ("a", &self.a), ("b", &self.b)]
     }
 
+    /// The columns that name systems, each under its key, which is also its tag.
+    pub fn systems(&self) -> [(&'static str, &str); 3] {
+        let [one, first, second] = SYSTEM_TAGS;
+        [(one, &self.system), (first, &self.system_a), (second, &self.system_b)]
+    }
+
     /// Whether a cell of a model's or of gold answers holds none.
     pub fn is_missing(&self, cell: &str) -> bool {
         let is_marked = |mark: &String| spelling::key(mark) == spelling::key(cell);
@@ -78,6 +92,9 @@ impl TableChoice {
         }
         if self.models.len() > MAX_MODELS || self.tags.len() > MAX_TAGS {
             return Err(format!("[table] can have at most {MAX_MODELS} `models` and {MAX_TAGS} `tags`."));
+        }
+        if self.system_a.is_empty() != self.system_b.is_empty() {
+            return Err("[table] needs both `system_a` and `system_b`, or neither.".to_owned());
         }
         if self.labels.len() == 1 || self.labels.len() > MAX_LABELS {
             return Err(format!("people need from 2 to {MAX_LABELS} `labels` to choose from."));
@@ -118,6 +135,9 @@ impl Default for TableChoice {
             text: String::new(),
             a: String::new(),
             b: String::new(),
+            system: String::new(),
+            system_a: String::new(),
+            system_b: String::new(),
             cluster: String::new(),
             gold: String::new(),
             models: Vec::new(),

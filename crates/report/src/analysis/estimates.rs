@@ -1,9 +1,11 @@
 //! Named figures with their intervals.
 
-use serde::ser::{Serialize, SerializeMap, Serializer};
-use tacit_stats::{Bootstrap, Estimate, Interval, Statistic};
+use std::cmp::Ordering;
 
-use super::Metric;
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use tacit_stats::{Bootstrap, Estimate, Interval, LeftOut, SHARE, Statistic};
+
+use super::{Metric, NumberFormat};
 
 /// In JSON each figure is a key. One that is undefined is `null`, with its reason under `undefined`;
 /// intervals are under `intervals`.
@@ -48,6 +50,17 @@ impl Estimates {
         self.0.push(MetricEstimate { metric, value, interval: None });
     }
 
+    /// Adds a figure whose interval was found some other way.
+    pub(crate) fn set_with(&mut self, metric: Metric, (value, interval): (Estimate, Option<Interval>)) {
+        self.0.push(MetricEstimate { metric, value, interval });
+    }
+
+    /// Whether a difference is clearly above 0, clearly below, or neither; `None` without an interval.
+    pub(crate) fn direction(&self, metric: Metric) -> Option<Ordering> {
+        let interval = self.interval(metric)?;
+        Some((interval.low > 0.0).cmp(&(interval.high < 0.0)))
+    }
+
     /// Replaces the interval of a figure that is there.
     pub(crate) fn set_interval(&mut self, metric: Metric, interval: Interval) {
         for estimate in self.0.iter_mut().filter(|estimate| estimate.metric == metric) {
@@ -64,16 +77,71 @@ impl Estimates {
 
 impl<'a> BootstrapBatch<'a> {
     pub fn add(&mut self, metric: Metric, statistic: impl Statistic + 'a) {
-        self.0.push((metric, Box::new(statistic)));
+        let bounds = match metric.format() {
+            NumberFormat::Percent => SHARE,
+            NumberFormat::Points => (-1.0, 1.0),
+            _ => statistic.bounds(),
+        };
+        self.0.push((metric, Box::new(Bounded { statistic, bounds })));
     }
 
     pub fn estimate(self, bootstrap: Bootstrap) -> Estimates {
-        let statistics: Vec<&dyn Statistic> = self.0.iter().map(|(_, statistic)| &**statistic).collect();
-        let estimate =
-            self.0.iter().zip(bootstrap.intervals(&statistics)).map(|((metric, statistic), interval)| {
-                MetricEstimate { metric: *metric, value: statistic.estimate(), interval }
-            });
-        Estimates(estimate.collect())
+        Self::estimate_together(vec![self], bootstrap).swap_remove(0)
+    }
+
+    /// In one pass over the votes.
+    pub fn estimate_together(batches: Vec<Self>, bootstrap: Bootstrap) -> Vec<Estimates> {
+        let statistics: Vec<&dyn Statistic> =
+            batches.iter().flat_map(|batch| &batch.0).map(|(_, statistic)| &**statistic).collect();
+        let mut intervals = bootstrap.intervals(&statistics).into_iter();
+
+        let mut estimate = |(metric, statistic): &(Metric, Box<dyn Statistic + 'a>)| MetricEstimate {
+            metric: *metric,
+            value: statistic.estimate(),
+            // An interval of no width would claim a certainty that no sample gives.
+            interval: intervals.next().flatten().filter(|interval| interval.low < interval.high),
+        };
+        batches.iter().map(|batch| Estimates(batch.0.iter().map(&mut estimate).collect())).collect()
+    }
+}
+
+/// A statistic with the bounds that its metric's format implies.
+struct Bounded<S> {
+    statistic: S,
+    bounds: (f64, f64),
+}
+
+impl<S: Statistic> Statistic for Bounded<S> {
+    fn items(&self) -> usize {
+        self.statistic.items()
+    }
+
+    fn width(&self) -> usize {
+        self.statistic.width()
+    }
+
+    fn add(&self, item: usize, sums: &mut [f64]) {
+        self.statistic.add(item, sums);
+    }
+
+    fn value(&self, sums: &[f64]) -> Estimate {
+        self.statistic.value(sums)
+    }
+
+    fn estimate(&self) -> Estimate {
+        self.statistic.estimate()
+    }
+
+    fn bounds(&self) -> (f64, f64) {
+        self.bounds
+    }
+
+    fn add_without(&self, vote: &LeftOut, sums: &mut [f64]) {
+        self.statistic.add_without(vote, sums);
+    }
+
+    fn tells_raters_apart(&self) -> bool {
+        self.statistic.tells_raters_apart()
     }
 }
 
@@ -85,7 +153,7 @@ impl Serialize for Estimates {
         let mut undefined = Vec::new();
         for MetricEstimate { metric, value, interval } in &self.0 {
             match value {
-                Ok(count) if metric.format() == super::NumberFormat::Whole => {
+                Ok(count) if metric.format() == NumberFormat::Whole => {
                     map.serialize_entry(metric.key(), &(*count as u64))?;
                 }
                 _ => map.serialize_entry(metric.key(), &value.ok())?,
@@ -103,6 +171,12 @@ impl Serialize for Estimates {
 /// A JSON object whose keys keep their order.
 #[derive(Clone, Debug, Default)]
 pub struct OrderedMap<K, V>(pub Vec<(K, V)>);
+
+impl<K, V> OrderedMap<K, V> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
 
 impl<K: Serialize, V: Serialize> Serialize for OrderedMap<K, V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -6,6 +6,7 @@ mod statistics;
 #[cfg(test)]
 mod tests;
 
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
@@ -17,7 +18,7 @@ use tacit_stats::{Undefined, share};
 
 pub use self::board::{AgreementDifference, LeaderboardEntry, MeasureLeaderboard};
 use super::agreement::panel::AnalysisSettings;
-use super::{Assessment, Estimates, Metric, NumberFormat};
+use super::{Assessment, Estimates, Metric};
 
 /// Above this share of unparseable answers, a model's figures speak of too select a part of the items.
 const MAX_UNPARSEABLE: f64 = 0.05;
@@ -78,31 +79,31 @@ impl Leaderboard {
 
     /// The head of the first measure's ranking, with no more claimed than the paired interval backs.
     pub(super) fn finding(&self) -> Option<String> {
-        let (board, first, mha) = self.measures.iter().find_map(|board| {
-            let first = board.ranking.first()?;
-            Some((board, first, first.estimates.value(Metric::Mha)?))
+        let (board, reading, first, figure) = self.measures.iter().find_map(|board| {
+            let (first, reading) = (board.ranking.first()?, board.readings[0]);
+            Some((board, reading, first, first.estimates.value(reading.headline())?))
         })?;
 
-        let opening = format!(
-            "As a participant, {} gave the consensus answer {} of the time on “{}” ({})",
-            first.cohort,
-            NumberFormat::Percent.show(mha),
-            board.title,
-            counted(first.compared, "item")
+        let figure = reading.headline().format().show(figure);
+        let did = reading.either(
+            format!("gave the consensus answer {figure} of the time"),
+            format!("tracked people's mean score with a rank correlation of {figure}"),
         );
+        let items = counted(first.items(reading), "item");
+        let opening = format!("As a participant, {} {did} on “{}” ({items})", first.cohort, board.title);
 
         let difference = board.differences.first().filter(|difference| difference.first == first.cohort);
-        let against_second = difference.and_then(|difference| {
-            Some((&difference.second, difference.estimates.interval(Metric::MhaDifference)?))
-        });
+        let against_second =
+            difference.and_then(|it| Some((&it.second, it.estimates.direction(reading.difference())?)));
+        let [more, less] = reading.either(["more often", "less often"], ["more closely", "less closely"]);
         Some(match against_second {
-            Some((second, interval)) if interval.low > 0.0 => {
-                format!("{opening}, and more often than {second} on the items that both answered.")
+            Some((second, Ordering::Greater)) => {
+                format!("{opening}, and {more} than {second} on the items that both answered.")
             }
-            Some((second, interval)) if interval.high < 0.0 => {
-                format!("{opening}, but less often than {second} on the items that both answered.")
+            Some((second, Ordering::Less)) => {
+                format!("{opening}, but {less} than {second} on the items that both answered.")
             }
-            Some((second, _)) => format!("{opening}; the data do not tell it from {second}."),
+            Some((second, Ordering::Equal)) => format!("{opening}; the data do not tell it from {second}."),
             None => format!("{opening}."),
         })
     }

@@ -13,6 +13,8 @@ pub enum NumberFormat {
     /// One decimal.
     Tenths,
     Whole,
+    /// No decimals, though it is no count.
+    Rounded,
     /// Two decimals, or four for less than 0.1.
     Money,
     PValue,
@@ -51,6 +53,13 @@ metrics! {
     FleissKappa: "fleiss_kappa", "Fleiss' κ", Decimal;
     Alpha: "krippendorff_alpha", "Krippendorff's α", Decimal;
     OrdinalAlpha: "krippendorff_alpha_ordinal", "Ordinal α", Decimal;
+    IntervalAlpha: "krippendorff_alpha_interval", "Interval α", Decimal;
+    MasiAlpha: "krippendorff_alpha_masi", "α with MASI", Decimal;
+    Icc1: "icc1", "ICC(1,1)", Decimal;
+    Icc1k: "icc1k", "ICC(1,k)", Decimal;
+    Icc2: "icc2", "ICC(2,1)", Decimal;
+    Icc2k: "icc2k", "ICC(2,k)", Decimal;
+    VoteShare: "vote_share", "Share of votes", Percent;
     GwetAc1: "gwet_ac1", "Gwet's AC1", Decimal;
     GoldAccuracy: "gold_accuracy", "Accuracy against gold", Percent;
     GoldCompared: "gold_compared", "Items with gold and a consensus", Whole;
@@ -77,6 +86,31 @@ metrics! {
     AdvantageProbability: "advantage_probability", "Advantage probability", Percent;
     RatersTested: "raters_tested", "People tested", Whole;
 
+    Pearson: "pearson", "Pearson's r", Decimal;
+    Spearman: "spearman", "Spearman's ρ", Decimal;
+    Kendall: "kendall", "Kendall's τ", Decimal;
+    Mae: "mae", "Mean absolute error", Decimal;
+    Rmse: "rmse", "Root mean squared error", Decimal;
+    MeanError: "mean_error", "Mean error", Decimal;
+    SpearmanCeiling: "spearman_ceiling", "Human ceiling", Decimal;
+    SpearmanHeldOut: "spearman_held_out", "Model, scored alike", Decimal;
+    SpearmanGap: "spearman_ceiling_gap", "Model minus people", Decimal;
+
+    MeanScore: "mean", "Mean score", Decimal;
+    Rating: "rating", "Rating", Rounded;
+    WinRate: "win_rate", "Win rate", Percent;
+    MeanDifference: "mean_difference", "Difference in mean score", Decimal;
+    RatingDifference: "rating_difference", "Difference in rating", Rounded;
+    SystemPearson: "system_pearson", "Pearson's r", Decimal;
+    SystemSpearman: "system_spearman", "Spearman's ρ", Decimal;
+    SystemKendall: "system_kendall", "Kendall's τ", Decimal;
+    LongerShare: "longer_share", "Chooses the longer", Percent;
+    LongerBias: "longer_bias", "Beyond people (points)", Points;
+    FirstBias: "first_bias", "Beyond people (points)", Points;
+    OrderConsistency: "order_consistency", "Same in both orders", Percent;
+    LengthCorrelation: "length_correlation", "Correlation with length", Decimal;
+    LengthBias: "length_bias", "Beyond people", Decimal;
+
     StuartMaxwell: "stuart_maxwell", "Stuart-Maxwell χ²", Decimal;
     StuartMaxwellDf: "stuart_maxwell_df", "df", Whole;
     StuartMaxwellP: "stuart_maxwell_p", "Stuart-Maxwell p", PValue;
@@ -90,6 +124,9 @@ metrics! {
 
     MhaDifference: "mha_difference", "Difference in MHA (points)", Points;
     KappaDifference: "kappa_difference", "Difference in κ", Decimal;
+    SpearmanDifference: "spearman_difference", "Difference in ρ", Decimal;
+    PearsonDifference: "pearson_difference", "Difference in r", Decimal;
+    MaeDifference: "mae_difference", "Difference in absolute error", Decimal;
 
     SelfConsistency: "self_consistency", "Self-consistency", Percent;
     FirstShare: "first_share", "Votes for the answer shown first", Percent;
@@ -124,7 +161,7 @@ metrics! {
     PathLength: "path_length", "Path length", Decimal;
     SmallWorld: "small_world_index", "Index, by formula", Decimal;
     SmallWorldSimulated: "small_world_index_simulated", "Index, simulated", Decimal;
-    Spearman: "spearman", "Spearman's ρ, by formula", Decimal;
+    SpearmanByFormula: "spearman", "Spearman's ρ, by formula", Decimal;
     SpearmanSimulated: "spearman_simulated", "Spearman's ρ, simulated", Decimal;
 
     MedianMinutes: "median_minutes", "Median minutes", Tenths;
@@ -157,7 +194,7 @@ impl NumberFormat {
             Self::Points => (value * 100.0, 1, ""),
             Self::Decimal => (value, 2, ""),
             Self::Tenths => (value, 1, ""),
-            Self::Whole => (value, 0, ""),
+            Self::Whole | Self::Rounded => (value, 0, ""),
             Self::Money => (value, if value < 0.1 { 4 } else { 2 }, ""),
         };
 

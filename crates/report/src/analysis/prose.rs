@@ -3,24 +3,57 @@
 mod findings;
 mod methods;
 mod stopping;
+mod summary;
+mod systems;
 mod versions;
 mod warnings;
 
+use std::cmp::Ordering;
+
 use super::results::Prose;
-use super::{Assessment, Comparison, Results};
+use super::{Assessment, Comparison, ModelDifference, Reading, Results};
 
 impl Prose {
-    pub(super) fn from_results(results: &Results) -> Self {
+    /// `title` is in place of the heading that the results suggest.
+    pub(super) fn from_results(results: &Results, title: Option<String>) -> Self {
+        let findings: Vec<String> =
+            findings::describe_findings(results).into_iter().chain(stopping::finding(results)).collect();
+        let warnings = warnings::collect_warnings(results);
         Self {
-            findings: findings::describe_findings(results)
-                .into_iter()
-                .chain(stopping::finding(results))
-                .collect(),
-            warnings: warnings::collect_warnings(results),
+            heading: title.unwrap_or_else(|| summary::heading(results)),
+            summary: summary::sentences(results, &findings),
+            caveats: warnings.iter().filter(|it| it.is_decisive).map(|it| it.text.clone()).collect(),
+            findings,
+            warnings: warnings.into_iter().map(|it| it.text).collect(),
             notes: Vec::new(),
             methods: methods::describe_methods(results),
         }
     }
+}
+
+fn on_measure(results: &Results, assessment: &Assessment) -> String {
+    if results.names_measures() { format!(" on “{}”", assessment.measure().title) } else { String::new() }
+}
+
+/// Whether the first of two models is clearly ahead of the second, behind it, or neither.
+fn order_of(
+    results: &Results,
+    assessment: &Assessment,
+    reading: Reading,
+    models: [&str; 2],
+) -> Option<Ordering> {
+    let found = difference_of(results, assessment, models)?;
+    let order = found.estimates.direction(reading.difference())?;
+    Some(if found.first == models[0] { order } else { order.reverse() })
+}
+
+fn difference_of<'a>(
+    results: &'a Results,
+    assessment: &Assessment,
+    models: [&str; 2],
+) -> Option<&'a ModelDifference> {
+    let mut of_measure = results.differences.iter().filter(|it| it.measure == assessment.measure().name);
+    of_measure.find(|it| models.contains(&&*it.first) && models.contains(&&*it.second))
 }
 
 /// The comparisons that pass `test`, as "Timing (a and b)", or by model alone if there is one measure.
@@ -30,7 +63,7 @@ fn places(results: &Results, test: impl Fn(&Assessment, &Comparison) -> bool) ->
         let names: Vec<&str> =
             models.filter(|(a, model)| test(a, model)).map(|(_, model)| &*model.model).collect();
         let models = Some(tacit_base::text::words::listed(names)).filter(|names| !names.is_empty())?;
-        Some(if results.study.is_some() {
+        Some(if results.names_measures() {
             format!("{} ({models})", same_measure[0].measure().title)
         } else {
             models

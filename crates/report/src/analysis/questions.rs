@@ -155,7 +155,7 @@ fn scale<'a>(
             codes.extend(others.into_iter().map(str::to_owned));
         }
     }
-    Scale { measure, codes, options }
+    Scale::new(measure, codes, options)
 }
 
 /// The most often failed first.

@@ -1,20 +1,20 @@
 //! Everything that an analysis found, and its JSON.
 
-use serde::{Serialize, Serializer};
+mod json;
+
+use serde::Serialize;
 use tacit_forms::definition::{CohortKind, Provenance, SourceKind};
 use tacit_forms::observations::Versions;
-use tacit_forms::plan::{Consensus, SectionName};
+use tacit_forms::plan::SectionName;
 use tacit_items::stamps;
 use tacit_items::table_interpretation::TableInterpretation;
 use tacit_stats::stopping::Replay;
 
-use super::agreement::assessment::PanelCounts;
 use super::agreement::differences::ModelDifference;
 use super::agreement::disagreements::Disagreement;
-use super::agreement::panel::{AnalysisSettings, ItemGroup};
+use super::agreement::panel::AnalysisSettings;
 use super::agreement::sensitivity::Variation;
-use super::agreement::{differences, disagreements, sensitivity};
-use super::estimates::OrderedMap;
+use super::agreement::{differences, sensitivity};
 use super::leaderboard::Leaderboard;
 use super::people::participants::Participants;
 use super::probe::Probe;
@@ -23,18 +23,20 @@ use super::sources::coded::CodedResults;
 use super::sources::lists::ListedLine;
 use super::sources::outputs::{Addition, OutputSummary};
 use super::{
-    Acceptance, Assessment, Comparison, Estimates, Opinion, PositionBias, RespondentClusters, RuleLabels,
+    Acceptance, Assessment, Comparison, Opinion, PositionBias, RespondentClusters, RuleLabels, Systems,
 };
 
 #[derive(Clone, Debug)]
 pub struct Results {
+    /// The study's, or the names of the files.
     pub title: String,
     pub settings: AnalysisSettings,
     /// The report's sections, in order; all if `None`.
     pub sections: Option<Vec<SectionName>>,
     pub prose: Prose,
-    /// By measure, then source.
+    /// By measure, then source. For a table, the whole and then each of its groups.
     pub assessments: Vec<Assessment>,
+    pub systems: Vec<Systems>,
     pub differences: Vec<ModelDifference>,
     pub sensitivity: Vec<Variation>,
     pub disagreements: Vec<Disagreement>,
@@ -43,8 +45,16 @@ pub struct Results {
     pub stopping: Option<Replay>,
     /// How a table of ratings was read.
     pub reading: Option<TableInterpretation>,
+    /// Present for a table of pairwise votes.
+    pub contests: Option<ContestFacts>,
     /// What only a study has. `None` for a table of ratings.
     pub study: Option<StudyResults>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ContestFacts {
+    /// Whether a column told which votes share a question.
+    pub has_clusters: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -71,7 +81,7 @@ pub struct StudyResults {
     pub opinions: Vec<Opinion>,
     pub rule_labels: Option<RuleLabels>,
     pub leaderboard: Leaderboard,
-    #[serde(serialize_with = "as_entries")]
+    #[serde(serialize_with = "json::as_entries")]
     pub breakdowns: Vec<Assessment>,
     #[serde(skip)]
     pub additions: Vec<Addition>,
@@ -83,6 +93,12 @@ pub struct StudyResults {
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Prose {
+    /// The report's own title.
+    pub heading: String,
+    /// The answer, in at most three sentences.
+    pub summary: Vec<String>,
+    /// Those of the warnings that could change it.
+    pub caveats: Vec<String>,
     /// What the data do and do not show.
     pub findings: Vec<String>,
     /// Reasons not to take a figure at face value.
@@ -104,9 +120,6 @@ pub struct RaterReliability {
     pub reliability: f64,
 }
 
-/// The version of the JSON.
-const FORMAT: u32 = 1;
-
 impl Results {
     /// What follows from the assessments alone. The prose is written last, when all else is known.
     pub(super) fn new(
@@ -122,9 +135,11 @@ impl Results {
             prose: Prose::default(),
             differences: differences::between_models(&assessments, settings),
             sensitivity: assessments.iter().flat_map(sensitivity::under_consensus_rules).collect(),
-            disagreements: disagreements::sharpest(&assessments),
+            disagreements: Vec::new(),
             raters: assessments.iter().flat_map(|assessment| reliabilities(assessment, raters)).collect(),
             assessments,
+            systems: Vec::new(),
+            contests: None,
             stopping: None,
             reading: None,
             study: None,
@@ -143,8 +158,34 @@ impl Results {
         Assessment::by_measure(&self.assessments)
     }
 
+    /// The measures that have answers and open the report. Of a table with groups, those.
+    pub fn leading_measures(&self) -> Vec<&[Assessment]> {
+        let answered = self.by_measure().filter(|same| same.iter().any(|it| it.counts.ratings > 0));
+        answered.skip(usize::from(self.has_groups())).collect()
+    }
+
+    /// Whether a table is reported on group by group.
+    pub fn has_groups(&self) -> bool {
+        self.assessments.iter().any(|assessment| assessment.panel.group.is_some())
+    }
+
+    /// Whether a sentence must say which measure it is about.
+    pub fn names_measures(&self) -> bool {
+        self.study.is_some() || self.has_groups()
+    }
+
+    pub fn systems_of(&self, measure: &str) -> Option<&Systems> {
+        self.systems.iter().find(|systems| systems.measure == measure)
+    }
+
     pub fn has_ratings(&self) -> bool {
-        self.assessments.iter().any(|assessment| assessment.counts.ratings > 0)
+        self.contests.is_some() || self.assessments.iter().any(|assessment| assessment.counts.ratings > 0)
+    }
+
+    /// Whether the intervals count the people, which they can only where those are named.
+    pub fn counts_people(&self) -> bool {
+        self.assessments.iter().any(|it| !it.panel.is_anonymous)
+            || self.systems.iter().any(|it| it.counts.raters.is_some())
     }
 
     /// Whether any votes were collected adaptively, so that some figures use only the first of them.
@@ -159,6 +200,9 @@ impl Results {
 
     /// What the intervals resample, in the singular.
     pub fn unit(&self) -> &'static str {
+        if let Some(contests) = self.contests {
+            return if contests.has_clusters { "question" } else { "vote" };
+        }
         if self.study.iter().flat_map(|study| &study.sources).any(|source| source.kind == SourceKind::Table) {
             let is_clustered = self.assessments.iter().any(|it| it.counts.clusters < it.counts.items);
             return if is_clustered { "cluster" } else { "item" };
@@ -198,124 +242,4 @@ fn reliabilities(assessment: &Assessment, names: &[&str]) -> Vec<RaterReliabilit
         })
     });
     rated.collect()
-}
-
-#[derive(Serialize)]
-struct ResultsJson<'a> {
-    format: u32,
-    title: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    notice: Option<&'a str>,
-    #[serde(flatten)]
-    prose: &'a Prose,
-    #[serde(flatten)]
-    settings: AnalysisSettings,
-    #[serde(flatten)]
-    agreement: Agreement<'a>,
-    differences: &'a [ModelDifference],
-    sensitivity: &'a [Variation],
-    disagreements: &'a [Disagreement],
-    rater_reliability: &'a [RaterReliability],
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stopping: Option<Replay>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    read: Option<&'a TableInterpretation>,
-    #[serde(flatten)]
-    study: Option<&'a StudyResults>,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Agreement<'a> {
-    Study {
-        results: Vec<AgreementEntry<'a>>,
-    },
-    Table {
-        #[serde(flatten)]
-        votes: VotesJson<'a>,
-        #[serde(flatten)]
-        people: &'a Estimates,
-        models: OrderedMap<&'a str, &'a Comparison>,
-    },
-}
-
-#[derive(Serialize)]
-struct VotesJson<'a> {
-    consensus: Consensus,
-    /// The order of a confusion matrix's rows and columns.
-    labels: &'a [String],
-    #[serde(flatten)]
-    counts: PanelCounts,
-}
-
-/// One source on one measure, with the figures for people and for the model side by side.
-#[derive(Serialize)]
-struct AgreementEntry<'a> {
-    source: &'a str,
-    measure: &'a str,
-    #[serde(flatten)]
-    group: Option<&'a ItemGroup>,
-    #[serde(flatten)]
-    votes: VotesJson<'a>,
-    #[serde(flatten)]
-    comparison: Option<Comparison>,
-    /// Where no model answered the measure.
-    #[serde(flatten)]
-    people: Option<&'a Estimates>,
-}
-
-impl Serialize for Results {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let agreement = match (&self.study, &self.assessments[..]) {
-            (None, [only]) => Agreement::Table {
-                votes: votes(only),
-                people: &only.people,
-                models: OrderedMap(only.models.iter().map(|model| (model.model.as_str(), model)).collect()),
-            },
-            _ => Agreement::Study { results: entries(&self.assessments) },
-        };
-        let json = ResultsJson {
-            format: FORMAT,
-            title: &self.title,
-            notice: self.stamp(),
-            prose: &self.prose,
-            settings: self.settings,
-            agreement,
-            differences: &self.differences,
-            sensitivity: &self.sensitivity,
-            disagreements: &self.disagreements,
-            rater_reliability: &self.raters,
-            stopping: self.stopping,
-            read: self.reading.as_ref(),
-            study: self.study.as_ref(),
-        };
-        json.serialize(serializer)
-    }
-}
-
-fn votes(assessment: &Assessment) -> VotesJson<'_> {
-    let scale = &assessment.panel.scale;
-    VotesJson { consensus: scale.measure.consensus, labels: &scale.codes, counts: assessment.counts }
-}
-
-fn entries(assessments: &[Assessment]) -> Vec<AgreementEntry<'_>> {
-    let entries = assessments.iter().flat_map(|assessment| {
-        let models = assessment.models.iter().map(Some).chain(assessment.models.is_empty().then_some(None));
-        models.map(move |model| AgreementEntry {
-            source: model.map_or(&assessment.panel.source, |model| &model.model),
-            measure: &assessment.measure().name,
-            group: assessment.panel.group.as_ref(),
-            votes: votes(assessment),
-            comparison: model.map(|model| Comparison {
-                estimates: model.estimates.and(&assessment.people),
-                ..model.clone()
-            }),
-            people: model.is_none().then_some(&assessment.people),
-        })
-    });
-    entries.collect()
-}
-
-fn as_entries<S: Serializer>(assessments: &[Assessment], serializer: S) -> Result<S::Ok, S::Error> {
-    entries(assessments).serialize(serializer)
 }

@@ -4,4 +4,5 @@ pub mod coded;
 pub mod lists;
 pub mod origins;
 pub mod outputs;
+pub mod rows;
 pub mod rule_labels;

@@ -7,24 +7,23 @@ use tacit_forms::definition::CohortKind;
 use tacit_forms::observations::{Item, Observations};
 use tacit_forms::plan::{AnalysisPlan, MeasureKind};
 use tacit_items::item_table::{GROUP_TAG, LABEL_TAG};
-use tacit_stats::{Confusion, Ratings, Vote};
+use tacit_stats::{Ratings, Vote};
 
 use super::agreement::panel::{AnalysisSettings, ItemGroup, ModelLabels, Panel, PanelItems};
-use super::agreement::sensitivity;
+use super::agreement::{disagreements, sensitivity};
 use super::leaderboard::Leaderboard;
+use super::parallel::in_parallel;
 use super::people::clusters;
 use super::people::participants::Participants;
 use super::questions::MeasureData;
 use super::results::{Prose, StudyResults};
 use super::sources::coded::CodedResults;
+use super::sources::rows::systems;
 use super::sources::{lists, outputs};
 use super::{Acceptance, Assessment, Opinion, PositionBias, Results, RuleLabels, probe, questions};
 
 /// A tag with more values than this is more like an id than a grouping, unless the plan names it.
 const MAX_GROUPS: usize = 12;
-
-/// With more, a confusion matrix for each part of a breakdown would be huge and nearly empty.
-const MOST_LABELS_IN_PARTS: usize = 50;
 
 pub fn analyse(observations: &Observations, plan: &AnalysisPlan) -> Results {
     let seed = plan.seed.unwrap_or(observations.seed);
@@ -82,9 +81,12 @@ pub fn analyse(observations: &Observations, plan: &AnalysisPlan) -> Results {
         ));
     }
 
+    results.disagreements = disagreements::sharpest(&results.assessments);
+    results.systems =
+        results.assessments.iter().filter_map(|it| systems(observations, &it.panel, settings)).collect();
     results.sections.clone_from(&plan.sections);
     results.study = Some(study);
-    results.prose = Prose::from_results(&results);
+    results.prose = Prose::from_results(&results, plan.title.clone());
     results
 }
 
@@ -128,7 +130,7 @@ fn panel(
         let labels: Vec<_> = items().map(|item| measure_data.scale.label(answer(item)?)).collect();
         // A pipeline leaves some questions to people alone.
         let failed = (0..labels.len()).filter(|&item| labels[item].is_none() && observations.is_of_table());
-        ModelLabels { name: name.to_owned(), failed: failed.collect(), labels }
+        ModelLabels { name: name.to_owned(), failed: failed.collect(), own_scores: None, labels }
     };
     let models = if observations.is_of_table() {
         let tags: BTreeSet<&String> = items().flat_map(|item| item.tags.keys()).collect();
@@ -153,7 +155,8 @@ fn panel(
             tags: Arc::clone(tags),
             models,
         }),
-        ratings: Ratings::new(own.len(), measure_data.scale.codes.len(), votes.iter().copied()),
+        ratings: Ratings::new(own.len(), measure_data.scale.codes.len(), votes.iter().copied())
+            .with_scores(&measure_data.scale.values),
         adaptive: observations.adaptive_cohort_of_raters().into(),
     }
 }
@@ -222,12 +225,5 @@ fn breakdowns(
     }
 
     parts.retain(|part| !part.ratings.all_votes().is_empty());
-    let assess = |part: Panel| {
-        let mut part = Assessment::compute(part, settings);
-        if part.panel.ratings.labels() > MOST_LABELS_IN_PARTS {
-            part.models.iter_mut().for_each(|model| model.confusion = Confusion::NONE);
-        }
-        part
-    };
-    parts.into_iter().map(assess).collect()
+    in_parallel(&parts, |part| Assessment::compute(part.clone(), settings))
 }

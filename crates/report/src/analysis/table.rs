@@ -1,73 +1,117 @@
 //! The analysis of anyone's table of ratings.
 
-use std::sync::Arc;
+mod panels;
+mod scales;
 
-use tacit_items::table_interpretation::TableInterpretation;
+use tacit_base::error::{Error, Result};
+use tacit_files::tabular::ratings::{RatingsLayout, RatingsOptions, RatingsWithJudges};
+use tacit_forms::plan::Consensus;
 use tacit_stats::stopping::Replay;
-use tacit_stats::{Label, Pairs, Ratings};
+use tacit_stats::{Label, Pairs};
 
-use super::agreement::panel::Panel;
-pub use super::agreement::panel::{AnalysisSettings, ModelLabels, PanelItems};
-pub use super::agreement::scale::Scale;
+pub use self::panels::{TablePanel, whole};
+use super::agreement::disagreements;
+pub use super::agreement::panel::AnalysisSettings;
 use super::estimates::BootstrapBatch;
 use super::results::Prose;
-use super::{Assessment, Metric, Results};
+use super::{Assessment, Metric, Results, Systems};
 
-/// One measure, with any number of models.
-pub struct RatingsTable {
-    pub title: String,
-    pub scale: Scale,
-    pub items: PanelItems,
-    pub ratings: Ratings,
-    /// Empty if the votes have no raters.
-    pub raters: Vec<String>,
-    /// By rater, the number of their cohort if it is known to be adaptive. Empty if none is.
-    pub adaptive: Vec<Option<usize>>,
-    pub reading: TableInterpretation,
-    /// Each item's true label, to score the consensus by.
-    pub gold: Option<Vec<Option<Label>>>,
+/// What the user chose, besides how the table is read.
+#[derive(Clone, Debug)]
+pub struct TableRequest {
+    /// Says which files these are.
+    pub subject: String,
+    /// The report's own.
+    pub title: Option<String>,
+    pub settings: AnalysisSettings,
+    pub consensus: Consensus,
+    pub strict_label: Option<String>,
+    /// The votes were stopped, and are in the order in which they came.
+    pub was_stopped: bool,
+    /// Find what stopping would have saved.
+    pub replays_stopping: bool,
     /// How the files were read.
     pub notes: Vec<String>,
 }
 
-/// What to do about adaptive collection.
-#[derive(Clone, Copy)]
-pub struct StoppingOptions {
-    /// The votes were stopped, and are in the order in which they came.
-    pub was_used: bool,
-    /// Find what it would have saved.
-    pub replay: bool,
+impl TableRequest {
+    pub fn new(subject: String, settings: AnalysisSettings) -> Self {
+        Self {
+            subject,
+            title: None,
+            settings,
+            consensus: Consensus::Plurality,
+            strict_label: None,
+            was_stopped: false,
+            replays_stopping: false,
+            notes: Vec::new(),
+        }
+    }
 }
 
-pub fn analyse(table: RatingsTable, settings: AnalysisSettings, stopping: StoppingOptions) -> Results {
-    let RatingsTable { title, scale, items, ratings, raters, adaptive, reading, gold, notes } = table;
-    let replay = stopping.replay.then(|| Replay::of(&ratings, settings.seed));
-    let adaptive = if stopping.was_used { vec![Some(0); ratings.raters()] } else { adaptive };
+pub fn analyse(
+    mut table: RatingsWithJudges,
+    options: &RatingsOptions,
+    request: TableRequest,
+) -> Result<Results> {
+    let settings = request.settings;
+    drop(std::mem::take(&mut table.ratings.frame));
+    let mut parts = vec![whole(&mut table, options, &request)?];
+    check(&table, &parts[0], &request)?;
+    parts.extend(panels::groups(&table, options, &request)?);
 
-    let panel = Panel {
-        scale: Arc::new(scale),
-        source: String::new(),
-        group: None,
-        items: Arc::new(items),
-        ratings,
-        adaptive: adaptive.into(),
-        is_anonymous: raters.is_empty(),
-    };
+    let raters: Vec<String> = table.ratings.raters.iter().map(str::to_owned).collect();
+    let reading = std::mem::take(&mut table.ratings.reading);
+    drop(table);
 
-    let mut assessment = Assessment::compute(panel, settings);
-    if let Some(gold) = gold {
-        let pairs = Pairs::new(assessment.panel.ratings.labels(), &gold, &assessment.consensus);
-        let mut batch = BootstrapBatch::default();
-        batch.add(Metric::GoldAccuracy, pairs.agreement());
-        let mut accuracy = batch.estimate(settings.bootstrap(&assessment.panel.items.clusters));
-        accuracy.set(Metric::GoldCompared, Ok(pairs.compared() as f64));
-        assessment.people = assessment.people.and(&accuracy);
+    let stopping = request.replays_stopping.then(|| Replay::of(&parts[0].panel.ratings, settings.seed));
+    let mut systems = Vec::new();
+    let mut assessments = Vec::new();
+    for TablePanel { panel, outputs, gold } in parts {
+        systems.extend(outputs.and_then(|outputs| Systems::of_panel(&panel, &outputs, settings)));
+        let mut assessment = Assessment::compute(panel, settings);
+        if let Some(Err(reason)) = assessment.dawid_skene {
+            return Err(Error::invalid(format!(
+                "Dawid-Skene cannot be used: {reason}. Use the majority as the consensus."
+            )));
+        }
+        if let Some(gold) = gold {
+            add_gold(&mut assessment, &gold, settings);
+        }
+        assessments.push(assessment);
     }
 
     let raters: Vec<&str> = raters.iter().map(String::as_str).collect();
-    let mut results = Results::new(&title, settings, vec![assessment], &raters);
-    results.stopping = replay;
+    let mut results = Results::new(&request.subject, settings, assessments, &raters);
+    results.disagreements = results.assessments.chunks(1).flat_map(disagreements::sharpest).collect();
+    results.systems = systems;
+    results.stopping = stopping;
     results.reading = Some(reading);
-    results.prose = Prose { notes, ..Prose::from_results(&results) };
-    results
+    results.prose = Prose { notes: request.notes, ..Prose::from_results(&results, request.title) };
+    Ok(results)
+}
+
+fn check(table: &RatingsWithJudges, whole: &TablePanel, request: &TableRequest) -> Result<()> {
+    let needs_labels =
+        request.consensus == Consensus::DawidSkene || request.replays_stopping || whole.gold.is_some();
+    let problem = if request.was_stopped && table.ratings.roles.layout == RatingsLayout::Counts {
+        "the first four votes cannot be told in a table of counts, which lacks their order."
+    } else if request.consensus == Consensus::DawidSkene && table.ratings.is_anonymous() {
+        "Dawid-Skene weighs raters, and this table names none. Use the majority as the consensus."
+    } else if needs_labels && !whole.panel.scale.has_labels() {
+        "these are continuous scores, which have no consensus. Leave out Dawid-Skene, stopping and gold labels."
+    } else {
+        return Ok(());
+    };
+    Err(Error::invalid(problem))
+}
+
+fn add_gold(assessment: &mut Assessment, gold: &[Option<Label>], settings: AnalysisSettings) {
+    let panel = &assessment.panel;
+    let pairs = Pairs::new(panel.ratings.labels(), gold, &assessment.consensus);
+    let mut batch = BootstrapBatch::default();
+    batch.add(Metric::GoldAccuracy, pairs.agreement());
+    let mut accuracy = batch.estimate(panel.sampling(&panel.first_votes(), settings).bootstrap());
+    accuracy.set(Metric::GoldCompared, Ok(pairs.compared() as f64));
+    assessment.people = assessment.people.and(&accuracy);
 }

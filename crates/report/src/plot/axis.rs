@@ -1,6 +1,6 @@
 //! Scales, and the labelled rows that bar and interval charts share.
 
-use super::canvas::{Canvas, GREY, MARGIN, RULE, SMALL, TEXT, WIDTH};
+use super::canvas::{Canvas, GREY, MARGIN, RULE, SMALL, TEXT};
 
 /// Maps values to pixels, between round numbers.
 pub(super) struct Axis {
@@ -11,7 +11,7 @@ pub(super) struct Axis {
     to: i32,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct RowLabel {
     /// Rows that follow each other with the same group go under one heading.
     pub group: String,
@@ -24,15 +24,23 @@ pub struct RowLabel {
 pub(super) struct RowLayout {
     pub left: i32,
     pub right: i32,
+    /// On a narrow canvas a row's name stands above it, and not beside it.
+    is_stacked: bool,
+    height: i32,
 }
 
 const ROW_HEIGHT: i32 = 24;
 const WIDEST_NAME: i32 = 220;
+/// An axis is never shorter, for names beside it.
+const SHORTEST_AXIS: i32 = 170;
+/// The room that a tick's text needs.
+const TICK_PIXELS: i32 = 44;
 
 impl Axis {
     /// Covers `low` to `high` in steps of at least `finest`.
     pub fn new((low, high): (f64, f64), finest: f64, (from, to): (i32, i32)) -> Self {
-        let rough = ((high - low) / 6.0).max(finest);
+        let steps = ((to - from).abs() / TICK_PIXELS).clamp(2, 6);
+        let rough = ((high - low) / f64::from(steps)).max(finest);
         let magnitude = 10f64.powf(rough.log10().floor());
         let step = [1.0, 2.0, 5.0]
             .map(|m| m * magnitude)
@@ -67,13 +75,25 @@ impl Axis {
 }
 
 impl RowLayout {
-    pub fn fit<'a>(labels: impl Iterator<Item = &'a RowLabel> + Clone) -> Self {
+    pub fn fit<'a>(canvas: &Canvas, labels: impl Iterator<Item = &'a RowLabel> + Clone) -> Self {
         let names = labels.clone().map(|label| indent(label) + TEXT.width(&label.name).min(WIDEST_NAME));
         let notes = labels.map(|label| SMALL.width(&label.note));
-        Self {
-            left: MARGIN + names.max().unwrap_or(0) + 16,
-            right: WIDTH - MARGIN - notes.max().unwrap_or(0) - 18,
+        let left = MARGIN + names.max().unwrap_or(0) + 16;
+        let right = canvas.width - MARGIN - notes.max().unwrap_or(0) - 18;
+        if canvas.is_narrow() && right - left < SHORTEST_AXIS {
+            return Self {
+                left: 2 * MARGIN,
+                right: canvas.width - 2 * MARGIN,
+                is_stacked: true,
+                height: ROW_HEIGHT,
+            };
         }
+        Self { left, right, is_stacked: false, height: ROW_HEIGHT }
+    }
+
+    /// For rows that hold several marks, one under another.
+    pub fn at_least(self, height: i32) -> Self {
+        Self { height: height.max(self.height), ..self }
     }
 
     /// Draws the labels, the grid and the axis, and returns the middle of each row.
@@ -92,18 +112,26 @@ impl RowLayout {
                 if !middles.is_empty() {
                     canvas.y += 6;
                 }
-                let heading = TEXT.bold().fit(group, WIDTH - 2 * MARGIN);
+                let heading = TEXT.bold().fit(group, canvas.width - 2 * MARGIN);
                 canvas.text(&heading, (MARGIN, canvas.y + 10), TEXT.bold());
                 canvas.y += 21;
             }
-            let middle = canvas.y + ROW_HEIGHT / 2;
+
+            let name_left = MARGIN + indent(label);
+            let (line, room) = if self.is_stacked {
+                canvas.y += 19;
+                (canvas.y - 8, canvas.width - 2 * MARGIN - name_left - SMALL.width(&label.note))
+            } else {
+                (canvas.y + self.height / 2, WIDEST_NAME)
+            };
+            canvas.text(&TEXT.fit(&label.name, room), (name_left, line), TEXT);
+            canvas.text(&label.note, (canvas.width - MARGIN, line), SMALL.right());
+
             for &(x, _) in ticks {
-                canvas.line((x, canvas.y), (x, canvas.y + ROW_HEIGHT), RULE, 1);
+                canvas.line((x, canvas.y), (x, canvas.y + self.height), RULE, 1);
             }
-            canvas.text(&TEXT.fit(&label.name, WIDEST_NAME), (MARGIN + indent(label), middle), TEXT);
-            canvas.text(&label.note, (WIDTH - MARGIN, middle), SMALL.right());
-            middles.push(middle);
-            canvas.y += ROW_HEIGHT;
+            middles.push(canvas.y + self.height / 2);
+            canvas.y += self.height;
         }
 
         canvas.y += 3;
@@ -142,8 +170,13 @@ pub(super) fn draw_bottom_axis(
         canvas.line((*x, y), (*x, y + 4), GREY, 1);
         canvas.text(text, (*x, y + 14), SMALL.centred());
     }
-    canvas.text(title, ((left + right) / 2, y + 35), TEXT.centred());
-    canvas.y += 42;
+    canvas.y += 25;
+    for line in TEXT.wrapped(title, canvas.width - 2 * MARGIN) {
+        let reach = MARGIN + TEXT.width(&line) / 2;
+        let middle = ((left + right) / 2).min(canvas.width - reach).max(reach);
+        canvas.text(&line, (middle, canvas.y + 10), TEXT.centred());
+        canvas.y += 17;
+    }
 }
 
 fn indent(label: &RowLabel) -> i32 {

@@ -25,7 +25,7 @@ impl Bars {
 impl Chart for Bars {
     fn draw(&self, canvas: &mut Canvas) {
         let labels = self.bars.iter().map(|bar| &bar.label);
-        let rows = RowLayout::fit(labels.clone());
+        let rows = RowLayout::fit(canvas, labels.clone());
         let total = |bar: &Bar| bar.counts.iter().sum::<usize>() as f64;
         let (longest, finest) =
             if self.shares { (1.0, 0.1) } else { (self.bars.iter().map(total).fold(1.0, f64::max), 1.0) };

@@ -10,6 +10,7 @@ use tacit_base::text::xml::{escaped, printable};
 
 pub struct Canvas {
     elements: Vec<CanvasElement>,
+    pub(super) width: i32,
     /// Where the next thing goes, from the top.
     pub(super) y: i32,
 }
@@ -20,7 +21,7 @@ enum CanvasElement {
     Text(String, PixelPoint, TextFormat),
     Line(PixelPoint, PixelPoint, ShapeStyle),
     Box(PixelPoint, PixelPoint, RGBAColor),
-    Dot(PixelPoint, i32, RGBAColor),
+    Circle(PixelPoint, i32, ShapeStyle),
     Polygon(Vec<PixelPoint>, RGBAColor),
 }
 
@@ -45,11 +46,20 @@ pub(super) enum MarkerShape {
     Cross,
     Star,
     Tick,
+    Ring,
     Swatch,
 }
 
-/// At a paper's text width, the type comes out at about 8.5 points.
-pub(super) const WIDTH: i32 = 700;
+/// What a chart is laid out for. Its type is the same size in both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Medium {
+    /// At a paper's text width, the type comes out at about 8.5 points.
+    Paper,
+    Phone,
+}
+
+const PAPER_WIDTH: i32 = 700;
+const PHONE_WIDTH: i32 = 340;
 pub(super) const MARGIN: i32 = 12;
 pub(super) const INK: RGBColor = RGBColor(0x1a, 0x1a, 0x1a);
 pub(super) const GREY: RGBColor = RGBColor(0x59, 0x59, 0x59);
@@ -57,6 +67,17 @@ pub(super) const RULE: RGBColor = RGBColor(0xe2, 0xe2, 0xe2);
 pub(super) const TEXT: TextFormat =
     TextFormat { size: 13.0, colour: INK, bold: false, anchor: HPos::Left, upright: false };
 pub(super) const SMALL: TextFormat = TextFormat { size: 11.5, colour: GREY, ..TEXT };
+
+/// For series in turn.
+pub(super) const SHAPES: [MarkerShape; 7] = [
+    MarkerShape::Circle,
+    MarkerShape::Triangle,
+    MarkerShape::Square,
+    MarkerShape::Diamond,
+    MarkerShape::Wedge,
+    MarkerShape::Cross,
+    MarkerShape::Star,
+];
 
 /// Verdana has nearly the same widths, for viewers that lack the font which PNG and PDF embed.
 const FONT: &str = "DejaVu Sans, Verdana, sans-serif";
@@ -71,20 +92,29 @@ pub(super) fn colour(series: usize) -> RGBColor {
 }
 
 impl Canvas {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(medium: Medium) -> Self {
         static REGISTER: Once = Once::new();
         // If this failed, drawing text would report it.
         REGISTER.call_once(|| {
             let _ = plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular());
             let _ = plotters::style::register_font(FONT, FontStyle::Bold, dejavu::sans::bold());
         });
-        Self { elements: Vec::new(), y: MARGIN }
+        let width = if medium == Medium::Paper { PAPER_WIDTH } else { PHONE_WIDTH };
+        Self { elements: Vec::new(), width, y: MARGIN }
+    }
+
+    pub(super) fn is_narrow(&self) -> bool {
+        self.width < PAPER_WIDTH
     }
 
     pub(super) fn stamp(&mut self, stamp: &str) {
-        self.fill((0, 0), (WIDTH, 24), RGBColor(0xfd, 0xf3, 0xd7));
-        self.text(stamp, (WIDTH / 2, 12), SMALL.coloured(RGBColor(0x5c, 0x41, 0x00)).centred());
-        self.y += 24;
+        let lines = SMALL.wrapped(stamp, self.width - MARGIN);
+        let height = 8 + 16 * lines.len() as i32;
+        self.fill((0, 0), (self.width, height), RGBColor(0xfd, 0xf3, 0xd7));
+        for (line, y) in lines.iter().zip((12..).step_by(16)) {
+            self.text(line, (self.width / 2, y), SMALL.coloured(RGBColor(0x5c, 0x41, 0x00)).centred());
+        }
+        self.y += height;
     }
 
     pub(super) fn text(&mut self, text: &str, at: PixelPoint, text_format: TextFormat) {
@@ -116,7 +146,8 @@ impl Canvas {
         };
 
         self.elements.push(match shape {
-            MarkerShape::Circle => CanvasElement::Dot((x, y), size, colour),
+            MarkerShape::Circle => CanvasElement::Circle((x, y), size, colour.filled()),
+            MarkerShape::Ring => CanvasElement::Circle((x, y), size, colour.stroke_width(2)),
             MarkerShape::Square => four_ways(&[(9, -9)]),
             MarkerShape::Swatch => four_ways(&[(12, -12)]),
             MarkerShape::Diamond => four_ways(&[(0, -13)]),
@@ -152,11 +183,11 @@ impl Canvas {
     pub(super) fn legend(&mut self, left: i32, entries: &[(MarkerShape, RGBColor, &str)]) {
         let names: Vec<String> = entries.iter().map(|(.., name)| TEXT.fit(name, 280)).collect();
         let needed: i32 = names.iter().map(|name| TEXT.width(name) + 34).sum();
-        let left = left.min(WIDTH - MARGIN - needed).max(MARGIN);
+        let left = left.min(self.width - MARGIN - needed).max(MARGIN);
 
         let mut x = left;
         for (&(shape, colour, _), name) in entries.iter().zip(names) {
-            if x > left && x + 18 + TEXT.width(&name) > WIDTH - MARGIN {
+            if x > left && x + 18 + TEXT.width(&name) > self.width - MARGIN {
                 x = left;
                 self.y += 20;
             }
@@ -170,7 +201,7 @@ impl Canvas {
     pub(super) fn into_svg(self, description: &str) -> Result<String> {
         let mut svg = String::new();
         {
-            let size = (WIDTH as u32, (self.y + MARGIN) as u32);
+            let size = (self.width as u32, (self.y + MARGIN) as u32);
             let area = SVGBackend::with_string(&mut svg, size).into_drawing_area();
             area.fill(&WHITE).map_err(Error::internal)?;
             self.elements.into_iter().try_for_each(|element| element.draw(&area))?;
@@ -187,7 +218,7 @@ impl CanvasElement {
             Self::Text(text, at, text_format) => area.draw_text(&text, &text_format.style(), at),
             Self::Line(from, to, style) => area.draw(&PathElement::new([from, to], style)),
             Self::Box(from, to, colour) => area.draw(&Rectangle::new([from, to], colour.filled())),
-            Self::Dot(at, radius, colour) => area.draw(&Circle::new(at, radius, colour.filled())),
+            Self::Circle(at, radius, style) => area.draw(&Circle::new(at, radius, style)),
             Self::Polygon(corners, colour) => area.draw(&Polygon::new(corners, colour.filled())),
         };
         drawn.map_err(Error::internal)
@@ -243,6 +274,18 @@ impl TextFormat {
         };
         let mut shorter = (0..=letters.len().min(MAX_LETTERS)).rev().map(keeping);
         shorter.find(|text| self.width(text) <= width).unwrap_or_default()
+    }
+
+    /// Broken at spaces into lines that fit.
+    pub fn wrapped(self, text: &str, width: i32) -> Vec<String> {
+        let mut lines: Vec<String> = Vec::new();
+        for word in text.split(' ') {
+            match lines.last_mut() {
+                Some(line) if self.width(&format!("{line} {word}")) <= width => *line += &format!(" {word}"),
+                _ => lines.push(self.fit(word, width)),
+            }
+        }
+        lines
     }
 
     fn style(self) -> TextStyle<'static> {

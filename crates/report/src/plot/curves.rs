@@ -3,7 +3,7 @@
 use plotters::style::WHITE;
 
 use super::axis::{Axis, draw_plane};
-use super::canvas::{INK, MARGIN, MarkerShape, SMALL, WIDTH, colour};
+use super::canvas::{INK, MARGIN, MarkerShape, SHAPES, SMALL, colour};
 use super::{Canvas, Chart};
 
 pub struct Curves {
@@ -18,9 +18,6 @@ pub struct Curves {
 
 const HEIGHT: i32 = 280;
 const LEFT: i32 = 74;
-const RIGHT: i32 = WIDTH - MARGIN - 20;
-const SHAPES: [MarkerShape; 4] =
-    [MarkerShape::Circle, MarkerShape::Triangle, MarkerShape::Square, MarkerShape::Diamond];
 const MARKERS: usize = 8;
 
 impl Curves {
@@ -32,6 +29,7 @@ impl Curves {
 
 impl Chart for Curves {
     fn draw(&self, canvas: &mut Canvas) {
+        let right = canvas.width - MARGIN - 20;
         let shape = |curve: usize| SHAPES[curve % SHAPES.len()];
         let curves = self.curves.iter().enumerate();
         let mut key: Vec<_> =
@@ -40,13 +38,13 @@ impl Chart for Curves {
         canvas.legend(LEFT, &key);
 
         let (top, bottom) = (canvas.y + 14, canvas.y + HEIGHT);
-        let across = Axis::new(self.range(0, 0.0), 1.0, (LEFT, RIGHT));
+        let across = Axis::new(self.range(0, 0.0), 1.0, (LEFT, right));
         let up = Axis::new(self.range(1, self.level.1), 0.005, (bottom, top));
         let ticks = [&across.ticks(false)[..], &up.ticks(true)[..]];
-        draw_plane(canvas, (LEFT, RIGHT), (top, bottom), ticks, &self.axes);
+        draw_plane(canvas, (LEFT, right), (top, bottom), ticks, &self.axes);
 
         let level = up.at(self.level.1);
-        for x in (LEFT..RIGHT - 6).step_by(10) {
+        for x in (LEFT..right - 6).step_by(10) {
             canvas.line((x, level), (x + 6, level), INK, 1);
         }
         let place = |&[x, y]: &[f64; 2]| (across.at(x), up.at(y));
@@ -57,7 +55,7 @@ impl Chart for Curves {
                 canvas.marker(shape(curve), at, 4, colour(curve).into());
             }
         }
-        canvas.text(&self.level.0, (RIGHT, level - 10), SMALL.coloured(INK).right());
+        canvas.text(&self.level.0, (right, level - 10), SMALL.coloured(INK).right());
         canvas.marker(MarkerShape::Star, place(&self.star.1), 12, WHITE.into());
         canvas.marker(MarkerShape::Star, place(&self.star.1), 9, INK.into());
     }

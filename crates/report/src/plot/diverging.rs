@@ -50,7 +50,7 @@ impl ScoreSign {
 impl Chart for Diverging {
     fn draw(&self, canvas: &mut Canvas) {
         let labels = self.rows.iter().map(|(label, _)| label);
-        let rows = RowLayout::fit(labels.clone());
+        let rows = RowLayout::fit(canvas, labels.clone());
         let starts: Vec<f64> = self.rows.iter().map(|(_, segments)| start(segments)).collect();
         let reach = starts
             .iter()

@@ -2,7 +2,7 @@
 
 use plotters::style::RGBColor;
 
-use super::canvas::{MARGIN, SMALL, TEXT, WIDTH, colour};
+use super::canvas::{MARGIN, SMALL, TEXT, colour};
 use super::{Canvas, Chart};
 
 /// Matrices that share their labels: rows for the model, columns for the consensus.
@@ -23,6 +23,8 @@ impl Matrices {
     pub(crate) const MOST: usize = 8;
 }
 
+/// In a narrower cell, a share has no decimal.
+const ROOMY_CELL: i32 = 44;
 const CELL_HEIGHT: i32 = 42;
 /// Room for the upright axis title, and for the gap after the row labels.
 const GUTTER: i32 = 32;
@@ -31,14 +33,20 @@ impl Chart for Matrices {
     fn draw(&self, canvas: &mut Canvas) {
         let size = self.labels.len().max(1) as i32;
         let lines: Vec<Vec<&str>> = self.labels.iter().map(|label| two_lines(label)).collect();
-        let widest = lines.iter().flatten().map(|line| SMALL.width(line)).max().unwrap_or(0).min(120);
-        let cell_for = |across: i32| ((WIDTH - 2 * MARGIN) / across - GUTTER - widest - 10) / size;
-        let across = if self.matrices.len() > 1 && cell_for(2) >= widest.max(44) { 2 } else { 1 };
+        let widest = lines
+            .iter()
+            .flatten()
+            .map(|line| SMALL.width(line))
+            .max()
+            .unwrap_or(0)
+            .min(if canvas.is_narrow() { 76 } else { 120 });
+        let cell_for = |across: i32| ((canvas.width - 2 * MARGIN) / across - GUTTER - widest - 10) / size;
+        let across = if self.matrices.len() > 1 && cell_for(2) >= widest.max(ROOMY_CELL) { 2 } else { 1 };
         let cell = cell_for(across).min(100);
 
         // One scale of colour for all, so that they can be compared by eye.
         let darkest = self.matrices.iter().flat_map(Matrix::shares).fold(f64::MIN_POSITIVE, f64::max);
-        let slot = (WIDTH - 2 * MARGIN) / across;
+        let slot = (canvas.width - 2 * MARGIN) / across;
         let indent = MARGIN + (slot - GUTTER - widest - cell * size) / 2;
 
         for (row, matrices) in self.matrices.chunks(across as usize).enumerate() {
@@ -82,7 +90,7 @@ impl Matrix {
                 canvas.fill((x + 1, y + 1), (x + cell - 1, y + CELL_HEIGHT - 1), ground);
                 let text_format = if row == column { TEXT.bold() } else { TEXT };
                 canvas.text(&count.to_string(), (x + cell / 2, y + 14), text_format.on(ground).centred());
-                let share = format!("{:.1}%", 100.0 * share);
+                let share = format!("{:.*}%", usize::from(cell >= ROOMY_CELL), 100.0 * share);
                 canvas.text(&share, (x + cell / 2, y + 30), SMALL.on(ground).centred());
             }
             for (line, text) in (0..).zip(label) {

@@ -3,7 +3,7 @@
 use plotters::style::{Color, WHITE};
 
 use super::axis::{Axis, draw_plane};
-use super::canvas::{INK, MARGIN, MarkerShape, PixelPoint, RULE, TEXT, WIDTH, colour};
+use super::canvas::{INK, MARGIN, MarkerShape, PixelPoint, RULE, SHAPES, TEXT, colour};
 use super::{Canvas, Chart};
 
 pub struct Scatter {
@@ -15,15 +15,6 @@ pub struct Scatter {
 
 const HEIGHT: i32 = 340;
 const LEFT: i32 = 62;
-const RIGHT: i32 = WIDTH - MARGIN - 10;
-const SHAPES: [MarkerShape; 6] = [
-    MarkerShape::Circle,
-    MarkerShape::Triangle,
-    MarkerShape::Square,
-    MarkerShape::Diamond,
-    MarkerShape::Wedge,
-    MarkerShape::Cross,
-];
 
 impl Scatter {
     /// Past this many points, only every second, third or nth is drawn.
@@ -41,7 +32,9 @@ impl Scatter {
 
 impl Chart for Scatter {
     fn draw(&self, canvas: &mut Canvas) {
-        let shape = |group: usize| SHAPES[group % SHAPES.len()];
+        let right = right_edge(canvas);
+        // The star is for landmarks.
+        let shape = |group: usize| SHAPES[group % (SHAPES.len() - 1)];
         let groups = self.groups.iter().enumerate();
         let mut key: Vec<_> =
             groups.clone().map(|(group, (name, _))| (shape(group), colour(group), &**name)).collect();
@@ -49,13 +42,13 @@ impl Chart for Scatter {
         canvas.legend(LEFT, &key);
 
         let (top, bottom) = (canvas.y + 4, canvas.y + HEIGHT);
-        let across = Axis::tight(self.range(0), (LEFT, RIGHT));
+        let across = Axis::tight(self.range(0), (LEFT, right));
         let up = Axis::tight(self.range(1), (bottom, top));
         for (x, _) in across.ticks(false) {
             canvas.line((x, top), (x, bottom), RULE, 1);
         }
         let ticks = [&across.ticks(false)[..], &up.ticks(false)[..]];
-        draw_plane(canvas, (LEFT, RIGHT), (top, bottom), ticks, &self.axes);
+        draw_plane(canvas, (LEFT, right), (top, bottom), ticks, &self.axes);
 
         let place = |&[x, y]: &[f64; 2]| (across.at(x), up.at(y));
         let total: usize = self.groups.iter().map(|(_, points)| points.len()).sum();
@@ -79,14 +72,15 @@ fn draw_landmarks(
     mut obstacles: Vec<PixelPoint>,
     (top, bottom): (i32, i32),
 ) {
+    let right = right_edge(canvas);
     obstacles.extend(landmarks.iter().map(|&(_, at)| at));
     for &(name, (x, y)) in landmarks {
-        let name = TEXT.bold().fit(name, 220);
+        let name = TEXT.bold().fit(name, canvas.width / 3 - 13);
         let width = TEXT.bold().width(&name);
         let rises = (0..=10).flat_map(|step| [-16 * step, 16 * step]);
         let places = rises.flat_map(|rise| [(x + 20, y + rise), (x - 20 - width, y + rise)]);
         let inside = places.filter(|&(left, line)| {
-            left > LEFT && left + width < RIGHT && (top + 8..bottom - 8).contains(&line)
+            left > LEFT && left + width < right && (top + 8..bottom - 8).contains(&line)
         });
         let covered = |&(left, line): &PixelPoint| {
             obstacles
@@ -105,4 +99,8 @@ fn draw_landmarks(
         canvas.marker(MarkerShape::Star, at, 11, WHITE.into());
         canvas.marker(MarkerShape::Star, at, 8, INK.into());
     }
+}
+
+fn right_edge(canvas: &Canvas) -> i32 {
+    canvas.width - MARGIN - 10
 }

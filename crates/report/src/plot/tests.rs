@@ -15,7 +15,7 @@ fn bars(name: &str) -> Bars {
 #[test]
 fn accents_other_scripts_and_emoji_survive_and_markup_stays_text() {
     let name = "Zoë Ωж 猫 🙂 <b>&\u{7}";
-    let svg = svg(&bars(name), name, Some("Example")).unwrap();
+    let svg = svg(&bars(name), name, Some("Example"), Medium::Paper).unwrap();
     assert_eq!(svg.matches("Zoë Ωж 猫 🙂 &lt;b&gt;&amp; ").count(), 3, "{svg}");
     assert!(svg.contains("Example"));
     let (png, pdf) = png_and_pdf(&svg).unwrap();
@@ -25,7 +25,7 @@ fn accents_other_scripts_and_emoji_survive_and_markup_stays_text() {
 
 #[test]
 fn a_chart_converts_to_the_same_bytes_every_time_and_its_letters_are_drawn() {
-    let convert = |name| png_and_pdf(&svg(&bars(name), "", None).unwrap()).unwrap();
+    let convert = |name| png_and_pdf(&svg(&bars(name), "", None, Medium::Paper).unwrap()).unwrap();
     let first = convert("Zoe");
     let again = convert("Zoe");
     let accented = convert("Zoë");
@@ -37,7 +37,7 @@ fn a_chart_converts_to_the_same_bytes_every_time_and_its_letters_are_drawn() {
 #[test]
 fn ticks_are_round_numbers_that_cover_the_range() {
     let ticks = |range, finest, percent| {
-        let ticks = Axis::new(range, finest, (0, 100)).ticks(percent);
+        let ticks = Axis::new(range, finest, (0, 400)).ticks(percent);
         ticks.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(" ")
     };
     assert_eq!(ticks((0.0, 1.0), 0.1, true), "0% 20% 40% 60% 80% 100%");
@@ -48,7 +48,7 @@ fn ticks_are_round_numbers_that_cover_the_range() {
 
 #[test]
 fn a_long_name_keeps_both_of_its_ends() {
-    Canvas::new();
+    Canvas::new(Medium::Paper);
     let fitted = TEXT.fit(&format!("model-{}-v2", "x".repeat(500)), 150);
     assert!(fitted.starts_with("model-"), "{fitted}");
     assert!(fitted.ends_with("-v2"), "{fitted}");

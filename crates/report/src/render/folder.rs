@@ -9,6 +9,7 @@ use tacit_base::error::{Error, Result};
 use super::sections::{Figure, ReportBlock};
 use super::{Report, csv, latex, page};
 use crate::plot;
+use crate::plot::Medium;
 
 /// Lists the files of the report in a folder.
 pub const CONTENTS: &str = "contents.txt";
@@ -22,7 +23,8 @@ pub fn files(report: &Report, data: &impl Serialize) -> Result<Vec<(String, Vec<
         ("methods.txt".to_owned(), format!("{}\n", methods.join("\n\n")).into_bytes()),
     ];
 
-    for block in report.sections.iter().flat_map(|section| &section.blocks) {
+    let overview = report.overview.iter().flat_map(|overview| &overview.blocks);
+    for block in overview.chain(report.sections.iter().flat_map(|section| &section.blocks)) {
         match block {
             ReportBlock::Table(table) => {
                 files.push((format!("tables/{}.csv", table.name), csv::write(table, report.stamp)?));
@@ -67,7 +69,7 @@ pub fn write(files: &[(String, Vec<u8>)], dir: &Path) -> Result<()> {
 }
 
 fn figure_files(figure: &Figure, stamp: Option<&str>) -> Result<[(String, Vec<u8>); 3]> {
-    let svg = figure.svg(stamp)?;
+    let svg = figure.svg(stamp, Medium::Paper)?;
     let (png, pdf) = plot::png_and_pdf(&svg)?;
     let formats = [("svg", svg.into_bytes()), ("png", png), ("pdf", pdf)];
     Ok(formats.map(|(extension, bytes)| (format!("figures/{}.{extension}", figure.name), bytes)))

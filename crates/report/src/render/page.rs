@@ -4,9 +4,18 @@ use serde::Serialize;
 use tacit_base::error::{Error, Result};
 use tera::{Context, Tera};
 
-use super::Report;
-use super::sections::{FilledSection, ReportBlock};
+use super::sections::{Figure, FilledSection, ReportBlock};
 use super::table::{ColumnStyle, FormattedCell, ReportTable};
+use super::{Overview, Report};
+use crate::plot::Medium;
+
+#[derive(Serialize)]
+struct OverviewView<'a> {
+    basis: &'a str,
+    summary: &'a [String],
+    caveats: &'a [String],
+    blocks: Vec<BlockView>,
+}
 
 #[derive(Serialize)]
 struct SectionView<'a> {
@@ -31,6 +40,8 @@ pub(super) enum BlockView {
         number: usize,
         caption: String,
         svg: String,
+        /// The same, laid out for a phone.
+        narrow_svg: String,
     },
     Remark {
         text: String,
@@ -70,8 +81,11 @@ const LONGEST_UNBROKEN: usize = 30;
 
 pub fn render(report: &Report) -> Result<String> {
     let mut tera = Tera::new();
-    tera.add_raw_template(TEMPLATE, include_str!("../../../../templates/report/report.html"))
-        .map_err(Error::internal)?;
+    let templates = [
+        ("report/blocks.html", include_str!("../../../../templates/report/blocks.html")),
+        (TEMPLATE, include_str!("../../../../templates/report/report.html")),
+    ];
+    tera.add_raw_templates(templates).map_err(Error::internal)?;
 
     let mut context = Context::new();
     context.insert("style", include_str!("../../../../templates/report/report.css"));
@@ -82,40 +96,64 @@ pub fn render(report: &Report) -> Result<String> {
     context.insert("warnings", report.warnings);
     context.insert("notes", report.notes);
     context.insert("methods", &(!report.is_empty).then_some(report.methods));
-    context.insert("sections", &views(report)?);
+
+    let mut numbers = Numbers::default();
+    let mut overview = None;
+    if let Some(Overview { basis, summary, caveats, blocks }) = &report.overview {
+        overview =
+            Some(OverviewView { basis, summary, caveats, blocks: numbers.views(blocks, report.stamp)? });
+    }
+    let mut sections = Vec::new();
+    for FilledSection { name, title, introduction, blocks } in &report.sections {
+        sections.push(SectionView {
+            name,
+            title,
+            introduction,
+            blocks: numbers.views(blocks, report.stamp)?,
+        });
+    }
+    sections.retain(|section| !section.blocks.is_empty());
+    context.insert("overview", &overview);
+    context.insert("sections", &sections);
 
     tera.render(TEMPLATE, &context).map_err(Error::internal)
 }
 
-fn views<'a>(report: &'a Report) -> Result<Vec<SectionView<'a>>> {
-    let mut tables = 0;
-    let mut figures = 0;
-    let mut views = Vec::new();
-    for FilledSection { name, title, introduction, blocks: contents } in &report.sections {
-        let mut blocks = Vec::new();
-        for block in contents {
+/// How many tables and figures the page has so far.
+#[derive(Default)]
+struct Numbers {
+    tables: usize,
+    figures: usize,
+}
+
+impl Numbers {
+    fn views(&mut self, blocks: &[ReportBlock], stamp: Option<&str>) -> Result<Vec<BlockView>> {
+        let mut views = Vec::new();
+        for block in blocks {
             match block {
                 ReportBlock::Table(table) if table.shown() == 0 => {}
                 ReportBlock::Table(table) => {
-                    tables += 1;
-                    blocks.push(table_view(table, tables));
+                    self.tables += 1;
+                    views.push(table_view(table, self.tables));
                 }
-                ReportBlock::Remark(text) => blocks.push(BlockView::Remark { text: text.clone() }),
+                ReportBlock::Remark(text) => views.push(BlockView::Remark { text: text.clone() }),
                 ReportBlock::Figure(figure) => {
-                    figures += 1;
-                    blocks.push(BlockView::Figure {
-                        number: figures,
-                        caption: figure.caption.clone(),
-                        svg: figure.svg(report.stamp)?,
-                    });
+                    self.figures += 1;
+                    views.push(figure_view(figure, self.figures, stamp)?);
                 }
             }
         }
-        views.push(SectionView { name, title, introduction, blocks });
+        Ok(views)
     }
+}
 
-    views.retain(|view| !view.blocks.is_empty());
-    Ok(views)
+pub(super) fn figure_view(figure: &Figure, number: usize, stamp: Option<&str>) -> Result<BlockView> {
+    Ok(BlockView::Figure {
+        number,
+        caption: figure.caption.clone(),
+        svg: figure.svg(stamp, Medium::Paper)?,
+        narrow_svg: figure.svg(stamp, Medium::Phone)?,
+    })
 }
 
 pub(super) fn table_view(table: &ReportTable, number: usize) -> BlockView {

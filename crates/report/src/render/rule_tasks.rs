@@ -73,6 +73,7 @@ impl RuleTestReport {
             notes: &[],
             methods: &self.methods(),
             is_empty: false,
+            overview: None,
             sections,
         })
     }
@@ -118,6 +119,7 @@ impl RuleTestReport {
             value: estimates.value(metric),
             interval: estimates.interval(metric),
             reference: estimates.value(Metric::ConstantBaseline),
+            ..IntervalPoint::default()
         };
         let add =
             self.models.iter().map(|scores| point("Add: F1", scores, &scores.add.estimates, Metric::F1));
@@ -127,9 +129,9 @@ impl RuleTestReport {
             .map(|scores| point("Remove: accuracy", scores, &scores.remove, Metric::Accuracy));
         let chart = Intervals {
             axis: "Score".to_owned(),
-            percent: true,
             reference: "Constant baseline",
             points: add.chain(remove).collect(),
+            ..Intervals::default()
         };
         figure("tasks", "Each model's score on the two tasks.", chart)
     }

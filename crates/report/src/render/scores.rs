@@ -46,6 +46,7 @@ fn with_report<T>(
         notes,
         methods: &methods(evaluation),
         is_empty: false,
+        overview: None,
         sections,
     })
 }

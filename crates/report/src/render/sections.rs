@@ -7,6 +7,7 @@ mod agreement;
 mod answers;
 mod breakdowns;
 mod ceiling;
+mod classes;
 mod clusters;
 mod coded;
 mod disagreements;
@@ -14,6 +15,7 @@ pub mod leaderboard;
 mod opinions;
 mod origins;
 mod outputs;
+mod overview;
 mod participants;
 mod people;
 mod positions;
@@ -21,8 +23,10 @@ pub mod probe;
 mod questions;
 mod review;
 mod rule_labels;
+mod scores;
 mod sensitivity;
 mod stopping;
+mod systems;
 
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
@@ -30,16 +34,20 @@ use tacit_base::text::words::{grouped, sentence_case};
 use tacit_forms::plan::SectionName;
 
 use super::table::{ColumnStyle, ReportTable, TableBuilder, slug, unique};
-use crate::analysis::{Assessment, Comparison, Results};
+use crate::analysis::{Assessment, Comparison, Estimates, Metric, Reading, Results, ranking};
 use crate::plot;
-use crate::plot::Chart;
+use crate::plot::{Chart, IntervalPoint, Medium, RowLabel};
 
-const ALL: [&ReportSection; 22] = [
+const ALL: [&ReportSection; 26] = [
     &opinions::SECTION,
     &rule_labels::SECTION,
+    &systems::SECTION,
+    &systems::JUDGES,
+    &scores::SECTION,
     &agreement::SECTION,
     &origins::SECTION,
     &answers::SECTION,
+    &classes::SECTION,
     &review::SECTION,
     &people::SECTION,
     &positions::SECTION,
@@ -90,8 +98,8 @@ pub struct FilledSection {
     pub blocks: Vec<ReportBlock>,
 }
 
-/// The sections that the plan chose.
-pub fn fill(results: &Results) -> Result<Vec<FilledSection>> {
+/// The overview, and the sections that the plan chose.
+pub fn fill(results: &Results) -> Result<(Vec<ReportBlock>, Vec<FilledSection>)> {
     let chosen = chosen(results.sections.as_deref())?.into_iter();
     let filled = |&ReportSection { name, title, introduction, blocks, .. }| FilledSection {
         name,
@@ -99,14 +107,19 @@ pub fn fill(results: &Results) -> Result<Vec<FilledSection>> {
         introduction,
         blocks: blocks(results),
     };
-    Ok(tidied(chosen.filter(|s| s.without_answers || results.has_ratings()).map(filled).collect()))
+    let mut overview = if results.has_answers() { overview::blocks(results) } else { Vec::new() };
+    overview.retain(|block| !block.is_empty());
+    Ok((
+        overview,
+        tidied(chosen.filter(|s| s.without_answers || results.has_ratings()).map(filled).collect()),
+    ))
 }
 
 /// Without empty tables, and with a safe and unique file name for each table and figure.
 pub fn tidied(mut sections: Vec<FilledSection>) -> Vec<FilledSection> {
     let mut taken: Vec<String> = Vec::new();
     for FilledSection { blocks, .. } in &mut sections {
-        blocks.retain(|block| !matches!(block, ReportBlock::Table(table) if table.rows() == 0));
+        blocks.retain(|block| !block.is_empty());
         for block in blocks {
             let (ReportBlock::Table(ReportTable { name, .. }) | ReportBlock::Figure(Figure { name, .. })) =
                 block
@@ -121,10 +134,14 @@ pub fn tidied(mut sections: Vec<FilledSection>) -> Vec<FilledSection> {
 }
 
 /// The few figures that fit a terminal.
-pub fn headline_tables(results: &Results) -> [ReportTable; 6] {
+pub fn headline_tables(results: &Results) -> [ReportTable; 10] {
     [
         opinions::brief(results),
         rule_labels::summary(results),
+        systems::brief(results),
+        systems::orders(results),
+        systems::brief_leanings(results),
+        scores::brief(results),
         agreement::brief(results),
         origins::table(results),
         people::brief(results),
@@ -148,9 +165,15 @@ pub fn chosen(wanted: Option<&[SectionName]>) -> Result<Vec<&'static ReportSecti
     found.collect()
 }
 
+impl ReportBlock {
+    fn is_empty(&self) -> bool {
+        matches!(self, Self::Table(table) if table.rows() == 0)
+    }
+}
+
 impl Figure {
-    pub fn svg(&self, stamp: Option<&str>) -> Result<String> {
-        plot::svg(&*self.chart, &self.caption, stamp)
+    pub fn svg(&self, stamp: Option<&str>, medium: Medium) -> Result<String> {
+        plot::svg(&*self.chart, &self.caption, stamp, medium)
     }
 }
 
@@ -165,6 +188,27 @@ pub fn figure(name: &str, caption: &str, chart: impl Chart + 'static) -> ReportB
 }
 
 type AssessedComparison<'a> = (&'a Assessment, &'a Comparison);
+
+/// Every model that gives labels, on every measure.
+fn with_labels(results: &Results) -> impl Iterator<Item = AssessedComparison<'_>> + Clone {
+    results.comparisons().filter(|(_, model)| model.estimates.get(Metric::ConstantBaseline).is_some())
+}
+
+/// Every model on every scale, the best first.
+fn with_scores(results: &Results) -> Vec<AssessedComparison<'_>> {
+    let scales = results.by_measure().filter(|same| same[0].panel.scale.has_scores());
+    scales.flat_map(|same| ranking::by_reading(same, Reading::Scores)).collect()
+}
+
+/// One model's figure, for a chart with a row for each.
+fn point(group: &str, name: &str, items: usize, estimates: &Estimates, metric: Metric) -> IntervalPoint {
+    IntervalPoint {
+        label: RowLabel { group: group.to_owned(), name: name.to_owned(), note: n(items) },
+        value: estimates.value(metric),
+        interval: estimates.interval(metric),
+        ..IntervalPoint::default()
+    }
+}
 
 /// A table with a row for each model on each measure, begun with the columns that say which.
 fn by_model<'a>(
@@ -199,8 +243,10 @@ fn about(assessment: &Assessment, subject: &str) -> String {
 
 /// The title of the measure with this name.
 fn title_of<'a>(results: &'a Results, measure: &str) -> &'a str {
-    let mut questions = results.study.iter().flat_map(|study| &study.questions);
-    questions.find(|question| question.measure == measure).map_or("", |question| &question.title)
+    let questions =
+        results.study.iter().flat_map(|study| &study.questions).map(|it| (&it.measure, &it.title));
+    let assessed = results.assessments.iter().map(Assessment::measure).map(|it| (&it.name, &it.title));
+    questions.chain(assessed).find(|&(name, _)| name == measure).map_or("", |(_, title)| title)
 }
 
 /// For a table that gives the majority agreement of `rows`.

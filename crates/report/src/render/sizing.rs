@@ -41,6 +41,7 @@ pub fn files(sizing: &Sizing) -> Result<Vec<(String, Vec<u8>)>> {
         notes: &[],
         methods: &sizing.methods,
         is_empty: false,
+        overview: None,
         sections: vec![section],
     };
     folder::files(&report, sizing)
@@ -52,8 +53,7 @@ pub fn view(sizing: &Sizing) -> Result<impl Serialize + use<>> {
     let mut blocks = vec![(table.name.clone(), page::table_view(&table, 1))];
     for (block, number) in figures(sizing).into_iter().zip(1..) {
         if let ReportBlock::Figure(figure) = block {
-            let svg = figure.svg(sizing.notice)?;
-            blocks.push((figure.name, page::BlockView::Figure { number, caption: figure.caption, svg }));
+            blocks.push((figure.name.clone(), page::figure_view(&figure, number, sizing.notice)?));
         }
     }
     Ok(blocks)

@@ -9,7 +9,11 @@ const LINE_WIDTH: usize = 100;
 pub fn summary(results: &Results) -> String {
     let mut parts = vec![results.title.clone()];
     parts.extend(results.stamp().map(|stamp| format!("{stamp}.")));
-    parts.push(results.prose.findings.iter().map(|finding| wrapped(finding, "", "")).collect());
+    // The findings are of the whole, so what opens a report of groups is said as well.
+    let of_groups = results.prose.summary.iter().filter(|_| results.has_groups());
+    parts.push(
+        results.prose.findings.iter().chain(of_groups).map(|finding| wrapped(finding, "", "")).collect(),
+    );
     if results.has_answers() {
         parts.extend(sections::headline_tables(results).iter().filter(|table| table.rows() > 0).map(aligned));
     }
@@ -68,7 +72,9 @@ pub(super) fn aligned(table: &ReportTable) -> String {
 
     let lines: String = lines.iter().map(|line| format!("{}\n", line.join("  ").trim_end())).collect();
     let footnotes: String = footnotes.iter().map(|(letter, text)| format!("({letter}) {text}\n")).collect();
-    format!("{}\n{lines}{footnotes}", table.title)
+    let rest = (table.shown() < table.rows())
+        .then(|| format!("The first {} of {} rows.\n", table.shown(), table.rows()));
+    format!("{}\n{lines}{footnotes}{}", table.title, rest.unwrap_or_default())
 }
 
 pub(super) fn wrapped(text: &str, first: &str, indent: &str) -> String {

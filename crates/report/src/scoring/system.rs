@@ -90,7 +90,7 @@ impl SystemScores {
         let in_genre = |Genre { genre, members, .. }: &Genre| {
             let mut small_world = Estimates::default();
             for (rho, index) in [
-                (Metric::Spearman, Metric::SmallWorld),
+                (Metric::SpearmanByFormula, Metric::SmallWorld),
                 (Metric::SpearmanSimulated, Metric::SmallWorldSimulated),
             ] {
                 small_world.set(rho, spearman(&points(&comparisons, documents, members, index)));

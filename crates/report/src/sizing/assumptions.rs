@@ -23,6 +23,8 @@ pub struct Assumptions {
     pub correlation: f64,
     /// How often one rater gives the label of a large crowd.
     pub accuracy: f64,
+    /// The standard deviation of that over raters.
+    pub rater_spread: f64,
     pub labels: usize,
     /// The share of items on which one of two models is right and the other wrong.
     pub disagreement: f64,
@@ -36,6 +38,7 @@ impl Assumptions {
         items_per_context: 5,
         correlation: 0.1,
         accuracy: 0.8,
+        rater_spread: 0.1,
         labels: 3,
         disagreement: 0.2,
     };
@@ -44,7 +47,17 @@ impl Assumptions {
     pub(super) fn moments(&self, goal: Goal, raters: &[usize]) -> Result<Vec<Vec<Moments>>> {
         self.check()?;
         let cases = self.cases(goal)?;
-        Ok(raters.iter().map(|&raters| vec![self.context(&cases, &self.verdicts(raters))]).collect())
+        Ok(raters.iter().map(|&raters| vec![self.context(&cases, &self.verdicts(raters, 0.0))]).collect())
+    }
+
+    /// The standard deviation of the goal's figure, were one person to give all of each item's `raters` votes. The
+    /// figure moves with the people's mean accuracy, so it is that slope times their spread.
+    pub(super) fn per_person(&self, goal: Goal, raters: usize) -> Result<f64> {
+        const NUDGE: f64 = 0.01;
+        let cases = self.cases(goal)?;
+        let [worse, better] =
+            [-NUDGE, NUDGE].map(|skill| self.context(&cases, &self.verdicts(raters, skill)).figure(goal));
+        Ok(self.rater_spread * (better - worse).abs() / (2.0 * NUDGE))
     }
 
     /// The lowest and highest accuracy of an item, between which items are spread evenly: as wide as can be
@@ -58,6 +71,7 @@ impl Assumptions {
         check_share("the model's agreement", self.mha, 0.01..=0.99)?;
         check_number("the items in a context", self.items_per_context as f64, 1.0..=Self::MAX_ITEMS as f64)?;
         check_number("the correlation", self.correlation, 0.0..=1.0)?;
+        check_share("the raters' spread", self.rater_spread, 0.0..=0.3)?;
         check_number("the number of labels", self.labels as f64, 2.0..=Self::MAX_LABELS as f64)?;
         let above_guessing = (100.0 / self.labels as f64 + 5.0).floor() / 100.0;
         check_share("a rater's accuracy, with this many labels,", self.accuracy, above_guessing..=1.0)
@@ -84,14 +98,14 @@ impl Assumptions {
         ])
     }
 
-    /// What `raters` people make of an item, each with its chance.
-    fn verdicts(&self, raters: usize) -> [(Option<Label>, f64); 4] {
+    /// What `raters` people make of an item, each with its chance, if they are better than usual by `skill`.
+    fn verdicts(&self, raters: usize, skill: f64) -> [(Option<Label>, f64); 4] {
         let [low, high] = self.accuracies();
         let others = self.labels - 1;
         let mut right = 0.0;
         let mut each_wrong = 0.0;
         for step in 0..DIFFICULTIES {
-            let accuracy = low + (high - low) * (step as f64 + 0.5) / DIFFICULTIES as f64;
+            let accuracy = (skill + low + (high - low) * (step as f64 + 0.5) / DIFFICULTIES as f64).min(1.0);
             let mut chances = vec![(1.0 - accuracy) / others as f64; self.labels];
             chances[0] = accuracy;
             right += first_wins(&chances, raters) / DIFFICULTIES as f64;

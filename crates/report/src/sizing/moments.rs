@@ -118,12 +118,21 @@ impl Moments {
         (1.0 - self.counts.untied / self.counts.items).max(0.0)
     }
 
+    /// The first model's MHA, or its lead over the second.
+    pub fn figure(&self, goal: Goal) -> f64 {
+        let [.., matched, compared] = self.counts.scores;
+        self.mha() - if goal.models() == 2 { matched / compared } else { 0.0 }
+    }
+
+    /// What a standard error of the goal's figure is, in the terms of a large crowd's.
+    pub fn against_crowd(&self, goal: Goal, error: f64) -> f64 {
+        if goal.models() == 2 { error / self.attenuation() } else { error }
+    }
+
     /// The standard error of the goal's figure in a study of one context. `None` if nothing varies.
     pub fn deviation(&self, goal: Goal) -> Option<f64> {
-        let deviation = match goal {
-            Goal::Width { .. } => self.variance([1.0, 0.0]).sqrt(),
-            Goal::Difference { .. } => self.variance([1.0, -1.0]).sqrt() / self.attenuation(),
-        };
+        let signs = if goal.models() == 2 { [1.0, -1.0] } else { [1.0, 0.0] };
+        let deviation = self.against_crowd(goal, self.variance(signs).sqrt());
         (deviation.is_finite() && deviation > 1e-6).then_some(deviation)
     }
 

@@ -6,11 +6,14 @@ use serde::Serialize;
 use tacit_base::error::{Error, Result};
 use tacit_base::seeded::Seeded;
 use tacit_base::text::words::counted;
-use tacit_stats::{Label, Pairs, Ratings, Statistic, consensus, median};
+use tacit_files::tabular::ratings::{RatingsOptions, RatingsWithJudges};
+use tacit_stats::{Difference, Label, Pairs, Ratings, Statistic, consensus, median, variance_of_one_person};
 
 use super::moments::{ItemSums, Moments};
 use super::urn::{LARGE_CROWD_VOTES, PilotItem, PolyaUrn};
 use super::{Goal, ParticipantEffort};
+use crate::analysis::table;
+use crate::analysis::table::TableRequest;
 
 const LEAST_CONTEXTS: usize = 5;
 /// More would sharpen the plan by little, so a sample of this many is used.
@@ -32,6 +35,8 @@ pub struct Pilot {
     contexts: Vec<Vec<PilotItem>>,
     models: Vec<String>,
     mhas: Vec<Option<f64>>,
+    /// The standard deviation of the first model's MHA, or of the two models' difference, that one person would bring.
+    pub(super) per_person: f64,
     /// Says where it comes from.
     title: String,
     /// What its participants did, if that is known.
@@ -93,10 +98,33 @@ impl Pilot {
             contexts: Seeded::new(1, "pilot sample").sample(contexts.into_values().collect(), MAX_CONTEXTS),
             models: sides().map(|side| side.model.to_owned()).collect(),
             mhas: sides().map(PilotModel::mha).collect(),
+            per_person: per_person(first, second),
             title: title.to_owned(),
             effort: ParticipantEffort::default(),
             notice: None,
         })
+    }
+
+    /// Of a table with one model or two.
+    pub fn of_table(
+        table: &mut RatingsWithJudges,
+        options: &RatingsOptions,
+        request: &TableRequest,
+    ) -> Result<Self> {
+        let panel = table::whole(table, options, request)?.panel;
+        let models = &panel.items.models;
+        if models.iter().any(|model| model.own_scores.is_some()) {
+            return Err(Error::invalid(
+                "a plan is for agreement on labels, and needs a model that gives people's labels.",
+            ));
+        }
+
+        let (ratings, clusters) = (&*panel.first_votes(), &panel.items.clusters);
+        let mut sides =
+            models.iter().map(|it| PilotModel { model: &it.name, labels: &it.labels, ratings, clusters });
+        let which = if panel.adaptive.is_empty() { "" } else { Self::ON_FIRST_VOTES };
+        let first = sides.next().ok_or_else(|| Error::internal("a pilot of no model"))?;
+        Self::new(&format!("{}{which}", request.subject), first, sides.next())
     }
 
     pub(super) fn summary(&self) -> PilotSummary {
@@ -157,6 +185,27 @@ impl Pilot {
     fn items(&self) -> impl Iterator<Item = &PilotItem> + Clone {
         self.contexts.iter().flatten()
     }
+}
+
+/// As the report would count the pilot's own people.
+fn per_person(first: PilotModel, second: Option<PilotModel>) -> f64 {
+    let agreement = |labels: &[Option<Label>], ratings: &Ratings| {
+        Pairs::new(ratings.labels(), labels, &consensus::plurality(ratings)).agreement()
+    };
+    let variance = match second {
+        None => {
+            variance_of_one_person(first.ratings, first.clusters, &agreement(first.labels, first.ratings))
+        }
+        Some(second) => {
+            // Each model's items follow the other's. A context or a person that they share is still one.
+            let ratings = Ratings::joined(&[first.ratings, second.ratings]);
+            let ours = [first.labels, &vec![None; second.labels.len()]].concat();
+            let theirs = [&vec![None; first.labels.len()], second.labels].concat();
+            let lead = Difference(agreement(&ours, &ratings), agreement(&theirs, &ratings));
+            variance_of_one_person(&ratings, &[first.clusters, second.clusters].concat(), &lead)
+        }
+    };
+    variance.sqrt()
 }
 
 impl PilotModel<'_> {

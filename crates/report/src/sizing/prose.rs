@@ -52,10 +52,17 @@ pub(super) fn findings(sizing: &Sizing, request: &SizingRequest) -> Vec<String> 
         money(chosen)
     );
 
-    [Some(size), Some(spending), uncertainty(sizing), Some(noise(sizing)), clustering(sizing)]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        Some(size),
+        Some(spending),
+        uncertainty(sizing),
+        Some(noise(sizing)),
+        Some(people(sizing)),
+        clustering(sizing),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 fn uncertainty(sizing: &Sizing) -> Option<String> {
@@ -79,6 +86,15 @@ fn noise(sizing: &Sizing) -> String {
         counted(sizing.chosen.raters, "rater"),
         percent(sizing.chosen.mha),
         percent(sizing.chosen.ties)
+    )
+}
+
+fn people(sizing: &Sizing) -> String {
+    let share = sizing.chosen.people_share;
+    let advice = if share > 0.25 { " More people with shorter forms would cut it." } else { "" };
+    format!(
+        "The people are a sample too: {:.0}% of the variance comes from who is asked.{advice}",
+        100.0 * share
     )
 }
 
@@ -146,12 +162,13 @@ pub(super) fn methods(sizing: &Sizing) -> String {
         format!(
             "Assumed: the model gives a large crowd's label for {} of items, with {} a context and a correlation \
              of {} within one. A rater gives it {} of the time, from {low} on the hardest item to {high} on the \
-             easiest, and otherwise any other of {} labels.{}",
+             easiest, and otherwise any other of {} labels. Raters differ in that with a standard deviation of {}.{}",
             percent(it.mha),
             counted(it.items_per_context, "item"),
             it.correlation,
             percent(it.accuracy),
             it.labels,
+            points(it.rater_spread),
             second.unwrap_or_default()
         )
     });
@@ -188,7 +205,7 @@ pub(super) fn methods(sizing: &Sizing) -> String {
     };
 
     format!(
-        "{} Contexts are the unit of sampling, and the consensus is the plurality. {goal} A full form has \
+        "{} Contexts and people are both samples, each form has people of its own, and the consensus is the plurality. {goal} A full form has \
          {:.0} items and takes {:.1} minutes. The items are spread evenly over the fewest forms that hold them, and \
          all who finish are paid for that time.",
         assumed.or(piloted).unwrap_or_default(),

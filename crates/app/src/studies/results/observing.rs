@@ -4,8 +4,9 @@ mod builder;
 
 use tacit_base::error::{Error, Result};
 use tacit_base::process::background;
-use tacit_forms::definition::{CohortKind, SourceKind};
-use tacit_forms::observations::{Observations, ObservedCohort};
+use tacit_forms::compose;
+use tacit_forms::definition::{CohortKind, Draft, SourceKind};
+use tacit_forms::observations::{Item, Observations, ObservedCohort};
 use tacit_forms::plan::AnalysisPlan;
 use tacit_report::analysis;
 use tacit_report::analysis::Results;
@@ -16,6 +17,7 @@ use tacit_store::studies::cohorts::StoredCohort;
 use self::builder::ObservationsBuilder;
 use super::logic_changes;
 use crate::studies::answers::{model_cohorts, sheets};
+use crate::studies::design::{drafting, uploads};
 use crate::studies::versions::history::History;
 
 /// The results for the cohorts called `cohorts`, or with none for all cohorts of people.
@@ -84,6 +86,10 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
     }
 
     let mut observations = builder.finish();
+    if let Some(latest) = history.publications.last().filter(|latest| latest.draft.table.is_some()) {
+        add_lengths(store, &latest.draft, &mut observations.items).await?;
+    }
+
     let mut db = store.read().await?;
     for source in &observations.sources {
         match source.kind {
@@ -97,4 +103,15 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
     observations.codes = db.codes(study.id).await?;
     observations.entailment = db.entailment_scores(&observations.entailment_pairs(|_| true)).await?;
     Ok(observations)
+}
+
+/// A form's key has only the beginning of a long text, so its length is taken from the table.
+async fn add_lengths(store: &Store, draft: &Draft, items: &mut [Item]) -> Result<()> {
+    let table = uploads::load_table(store, draft).await?.table;
+    let lengths = compose::text_lengths(&draft.definition, &drafting::template(draft)?, &table)?;
+    for item in items {
+        let own = lengths.get(&item.id).into_iter().flatten();
+        item.tags.extend(own.map(|&(tag, length)| (tag.to_owned(), length.to_string())));
+    }
+    Ok(())
 }

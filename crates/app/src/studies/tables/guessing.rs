@@ -10,9 +10,11 @@ use tacit_base::text::{names, spelling};
 use tacit_files::tabular::heading::{has_word, names_family};
 use tacit_files::tabular::{Dialect, plain_name};
 use tacit_forms::definition::{MAX_LABELS, TableChoice};
-use tacit_items::item_table::{ID_PARTS, ItemTable};
+use tacit_items::item_table::{ID_PARTS, ItemTable, verdict};
 
-use super::headings::{A, B, CLUSTER, CONTEXT, GOLD, HeadingNames, ID, LABELLING, TAGS, TEXT};
+use super::headings::{
+    A, B, CLUSTER, CONTEXT, GOLD, HeadingNames, ID, LABELLING, SYSTEM_A, SYSTEM_B, TAGS, TEXT,
+};
 use super::labels::ColumnValues;
 use super::{TableTask, headings, labels};
 use crate::studies::design::built_in;
@@ -35,6 +37,9 @@ pub struct ColumnOverrides {
     pub text: Option<String>,
     pub a: Option<String>,
     pub b: Option<String>,
+    pub system: Option<String>,
+    pub system_a: Option<String>,
+    pub system_b: Option<String>,
     pub cluster: Option<String>,
     pub gold: Option<String>,
     pub models: Option<Vec<String>>,
@@ -71,6 +76,9 @@ pub fn guess(table: &ItemTable, overrides: &ColumnOverrides) -> Result<ColumnGue
         &overrides.text,
         &overrides.a,
         &overrides.b,
+        &overrides.system,
+        &overrides.system_a,
+        &overrides.system_b,
         &overrides.cluster,
         &overrides.gold,
     ];
@@ -105,6 +113,7 @@ pub fn guess(table: &ItemTable, overrides: &ColumnOverrides) -> Result<ColumnGue
     let mut task = overrides.task.unwrap_or(if has_pair { TableTask::Comparison } else { TableTask::Choice });
 
     guesser.shown(task, overrides, &mut choice);
+    guesser.systems(task, overrides, &mut choice);
     choice.gold = guesser.column("gold", &overrides.gold, if task == TableTask::Own { &[] } else { GOLD });
     choice.models = overrides.models.clone().unwrap_or_else(|| guesser.models(task, &choice));
     choice.tags = overrides.tags.clone().unwrap_or_else(|| guesser.tags());
@@ -202,6 +211,22 @@ impl ColumnGuesser<'_> {
                 &format!("no column is known to hold the {what} to judge. There are {all}."),
             );
         }
+    }
+
+    /// A single text's system is not guessed: a column called so is a tag, which the report takes for it.
+    fn systems(&mut self, task: TableTask, overrides: &ColumnOverrides, choice: &mut TableChoice) {
+        // `model_a` may also hold one model's verdicts.
+        let names_systems = |names: HeadingNames| {
+            let found = self.called(names);
+            found.len() == 1
+                && self.table.cells(found[0]).any(|cell| !cell.is_empty() && verdict(cell).is_none())
+        };
+        let are_found = task == TableTask::Comparison && names_systems(SYSTEM_A) && names_systems(SYSTEM_B);
+        let [first, second]: [HeadingNames; 2] = if are_found { [SYSTEM_A, SYSTEM_B] } else { [&[], &[]] };
+
+        choice.system = self.column("system", &overrides.system, &[]);
+        choice.system_a = self.column("system_a", &overrides.system_a, first);
+        choice.system_b = self.column("system_b", &overrides.system_b, second);
     }
 
     fn tags(&self) -> Vec<String> {

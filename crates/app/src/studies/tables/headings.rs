@@ -25,6 +25,8 @@ pub const B: HeadingNames = &[
     "b answerb responseb outputb textb completionb replyb summaryb translationb conversationb",
     "answer2 response2 output2 text2 completion2 reply2 summary2 translation2",
 ];
+pub const SYSTEM_A: HeadingNames = &["systema modela generatora system1 model1 generator1"];
+pub const SYSTEM_B: HeadingNames = &["systemb modelb generatorb system2 model2 generator2"];
 pub const GOLD: HeadingNames =
     &["gold", "goldlabel goldanswer goldscore goldrating goldstandard check attentioncheck"];
 pub const TAGS: &str =

@@ -11,7 +11,9 @@ pub fn reading(table: &ItemTable, choice: &TableChoice) -> TableInterpretation {
         |names: &[&str]| -> Vec<usize> { names.iter().filter_map(|name| table.column(name).ok()).collect() };
     let all = |names: &[String]| places(&names.iter().map(String::as_str).collect::<Vec<_>>());
     let mut roles = vec![("id", table.id_columns(&choice.id).unwrap_or_default())];
-    roles.extend(choice.shown().map(|(role, name)| (role, places(&[name]))));
+    roles.extend(
+        choice.shown().into_iter().chain(choice.systems()).map(|(role, name)| (role, places(&[name]))),
+    );
     roles.extend([("models", all(&choice.models)), ("gold", places(&[&choice.gold]))]);
     roles.extend([("cluster", places(&[&choice.cluster])), ("tags", all(&choice.tags))]);
     roles.retain(|(_, columns)| !columns.is_empty());

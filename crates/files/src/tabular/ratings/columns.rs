@@ -16,8 +16,8 @@ use crate::tabular::{ColumnSpec, plain_name};
 /// The usual names of a column: its own and its synonyms, and then vague ones.
 #[derive(Clone, Copy)]
 pub struct RoleNames {
-    names: &'static [&'static str],
-    last_resorts: &'static [&'static str],
+    pub names: &'static [&'static str],
+    pub last_resorts: &'static [&'static str],
 }
 
 pub const ITEM: RoleNames = RoleNames {
@@ -113,6 +113,8 @@ pub struct RatingColumns<'a> {
     pub label: Option<usize>,
     pub cluster: Option<usize>,
     pub raters: Vec<usize>,
+    /// The group's and the system's, which may tell apart the things that were rated under one id.
+    pub divisions: Vec<usize>,
     /// Those with no role yet, and something in them.
     pub free: Vec<usize>,
 }
@@ -140,11 +142,15 @@ impl<'a> RatingColumns<'a> {
 
         taken.extend(all(&options.ignored)?.into_iter().chain(cluster));
         taken.extend(all(&options.against)?.into_iter().chain(one(&options.gold)?));
+        let facts = options.facts().map(|name| name.map(|name| frame.require(name)).transpose());
+        let [by, system, length] = facts;
+        let divisions: Vec<usize> = by?.into_iter().chain(system?).collect();
+        taken.extend(divisions.iter().copied().chain(length?));
         let is_free = |at: &usize| {
             !taken.contains(at) && !frame.columns[*at].is_unnested && frame.columns[*at].distinct() > 0
         };
         let free = (0..frame.columns.len()).filter(is_free).collect();
-        Ok(Self { frame, options, item, rater, label, cluster, raters, free })
+        Ok(Self { frame, options, item, rater, label, cluster, raters, divisions, free })
     }
 
     pub fn at(&self, column: usize) -> &'a FrameColumn {

@@ -1,24 +1,29 @@
 //! Models' labels and the true ones, from their own files or from columns beside the ratings.
 
 mod choosing;
+mod facts;
 mod matching;
 mod unknown_labels;
 
+use std::collections::HashSet;
+
 use tacit_base::error::{Error, Message, Remedy, Result};
 use tacit_base::text::words::{counted, first_few, quoted};
+use tacit_items::item_table::ItemTable;
 use tacit_items::table_interpretation::TableInterpretation;
 
 use self::choosing::JudgeKind;
+pub use self::facts::{ItemColumn, ItemFacts, lengths};
 use self::matching::MatchedRows;
 use super::labels::models;
 use super::labels::models::ModelCell;
 use super::labels::people::respelled;
 use super::tools::RowFilter;
-use super::{InputFile, ParsedRatings, RatingSources, RatingsOptions, tools, votes};
+use super::{InputFile, ParsedRatings, RatingSources, RatingsOptions, votes};
 use crate::tabular::frame::DataFrame;
 use crate::tabular::{WithNotes, file_stem};
 
-const MAX_MODELS: usize = 100;
+pub(super) const MAX_MODELS: usize = 100;
 
 /// People's ratings, with what they are compared with.
 pub struct RatingsWithJudges {
@@ -27,6 +32,39 @@ pub struct RatingsWithJudges {
     pub used_by_raters: usize,
     pub models: Vec<JudgeLabels>,
     pub gold: Option<JudgeLabels>,
+    pub facts: ItemFacts,
+}
+
+/// A table of a model's labels, or of true ones.
+#[derive(Clone, Copy)]
+pub enum JudgeSource<'a> {
+    File(InputFile<'a>),
+    /// One that was read before.
+    Stored(&'a ItemTable),
+}
+
+impl<'a> JudgeSource<'a> {
+    pub(super) fn open(self, options: &RatingsOptions, notes: &mut Vec<Message>) -> Result<DataFrame> {
+        match self {
+            Self::File(file) => matching::open(file, options, notes),
+            Self::Stored(table) => matching::prepare(DataFrame::of_item_table(table), options),
+        }
+    }
+
+    /// What its model is called.
+    pub(super) fn stem(self) -> String {
+        match self {
+            Self::File(file) => file_stem(file.name).into_owned(),
+            Self::Stored(table) => file_stem(&table.file).into_owned(),
+        }
+    }
+
+    fn file(self) -> Option<InputFile<'a>> {
+        match self {
+            Self::File(file) => Some(file),
+            Self::Stored(_) => None,
+        }
+    }
 }
 
 pub struct JudgeLabels {
@@ -39,8 +77,8 @@ pub struct JudgeLabels {
 
 pub fn read(
     people: WithNotes<RatingSources>,
-    against: &[InputFile],
-    gold: Option<InputFile>,
+    against: &[JudgeSource],
+    gold: Option<JudgeSource>,
     options: &RatingsOptions,
 ) -> Result<WithNotes<RatingsWithJudges>> {
     if against.len().max(1) * options.against.len().max(1) > MAX_MODELS {
@@ -49,7 +87,7 @@ pub fn read(
     }
 
     let WithNotes { value: RatingSources { frame, options: mut own }, mut notes } = people;
-    let mut open = |file: &InputFile| matching::open(*file, options, &mut notes);
+    let mut open = |source: &JudgeSource| source.open(options, &mut notes);
     let tables = against.iter().map(&mut open).collect::<Result<Vec<_>>>()?;
     let gold_table = gold.as_ref().map(open).transpose()?;
 
@@ -58,6 +96,11 @@ pub fn read(
     own.against.retain(|name| !is_elsewhere(name));
     if gold.is_some() {
         own.gold = None;
+    }
+    for fact in
+        [&mut own.by, &mut own.system, &mut own.length].into_iter().filter(|_| options.criteria.is_empty())
+    {
+        fact.take_if(|name| frame.find(name).is_none() && is_elsewhere(name));
     }
     let is_for_models = |it: RowFilter| frame.find(it.column).is_none() && is_elsewhere(it.column);
     own.conditions.retain(|condition| !RowFilter::parse(condition).is_ok_and(is_for_models));
@@ -73,14 +116,16 @@ pub fn read(
     let mut reader =
         JudgeReader { used_by_raters: ratings.labels.len(), ratings, options, notes, models: Vec::new() };
 
-    for (file, table) in against.iter().zip(tables) {
-        let stem = file_stem(file.name);
-        let matched = matching::rows(*file, table, &reader.ratings, options)?;
+    let mut facts = ItemFacts::beside(&reader.ratings, &own)?;
+    for (source, table) in against.iter().zip(tables) {
+        let stem = source.stem();
+        let matched = matching::rows(source.file(), table, &reader.ratings, options)?;
+        facts.add_missing(&matched, options);
         for column in choosing::columns(&matched, &reader, JudgeKind::Model)? {
             let name = match (options.against.len() > 1, &matched.frame.columns[column].name) {
                 (true, column) if against.len() > 1 => format!("{stem}.{column}"),
                 (true, column) => column.clone(),
-                (false, _) => stem.to_string(),
+                (false, _) => stem.clone(),
             };
             reader.add_model(name, &matched, column)?;
         }
@@ -91,8 +136,8 @@ pub fn read(
     }
 
     let gold = match (gold.zip(gold_table), &own.gold) {
-        (Some((file, table)), _) => {
-            let matched = matching::rows(file, table, &reader.ratings, options)?;
+        (Some((source, table)), _) => {
+            let matched = matching::rows(source.file(), table, &reader.ratings, options)?;
             Some(reader.add_gold(&matched, choosing::columns(&matched, &reader, JudgeKind::Gold)?[0])?)
         }
         (None, Some(name)) => Some(reader.add_gold(&matching::beside(&reader.ratings, name)?, 0)?),
@@ -100,7 +145,12 @@ pub fn read(
     };
 
     let JudgeReader { mut ratings, used_by_raters, mut notes, models, .. } = reader;
-    for (role, names) in [("models", own.against.clone()), ("gold", Vec::from_iter(own.gold))] {
+    refuse_twins(models.iter().map(|model| &model.name))?;
+    let [by, system, length] = own.facts().map(|name| Vec::from_iter(name.map(str::to_owned)));
+    let gold_column = Vec::from_iter(own.gold);
+    for (role, names) in
+        [("models", own.against), ("gold", gold_column), ("by", by), ("system", system), ("length", length)]
+    {
         let found: Vec<String> = names
             .iter()
             .filter_map(|name| Some(ratings.frame.columns[ratings.frame.find(name)?].name.clone()))
@@ -112,7 +162,18 @@ pub fn read(
     }
 
     notes[first_note] = ratings.reading.note().into();
-    Ok(WithNotes { value: RatingsWithJudges { ratings, used_by_raters, models, gold }, notes })
+    Ok(WithNotes { value: RatingsWithJudges { ratings, used_by_raters, models, gold, facts }, notes })
+}
+
+pub(super) fn refuse_twins<'a>(mut models: impl Iterator<Item = &'a String>) -> Result<()> {
+    let mut names = HashSet::new();
+    match models.find(|&name| !names.insert(name)) {
+        Some(name) => Err(Error::invalid(format!(
+            "two models are called {}. A model is named by its file, so rename one.",
+            quoted(name)
+        ))),
+        None => Ok(()),
+    }
 }
 
 struct JudgeReader<'a> {
@@ -140,7 +201,7 @@ impl JudgeReader<'_> {
     /// By code, what each cell of the column is.
     fn model_cells(&self, frame: &DataFrame, column: usize) -> Vec<ModelCell> {
         let cells: Vec<&str> = std::iter::once("").chain(frame.columns[column].values()).collect();
-        models::read(&self.ratings.labels, self.used_by_raters, &cells)
+        models::read(&self.ratings.labels, self.used_by_raters, &cells, self.options)
     }
 
     fn judged(
@@ -186,11 +247,9 @@ impl JudgeReader<'_> {
         let roles = [("item", matched.item.clone()), ("label", vec![at])]
             .into_iter()
             .filter(|(_, it)| !it.is_empty());
-        let reading = TableInterpretation {
-            labels: labels.counted(given.iter().flatten().copied()),
-            missing: failures,
-            ..votes::reading(frame, roles.collect())
-        };
+        let mut reading = TableInterpretation { missing: failures, ..votes::reading(frame, roles.collect()) };
+        labels.describe(given.iter().flatten().copied(), &mut reading);
+        let new_labels = labels.iter().skip(known_before).filter(|_| reading.scores.is_none());
 
         let spellings =
             (0..).zip(&by_code).filter_map(|(code, &label)| Some((column.value(code), labels.name(label?))));
@@ -217,7 +276,7 @@ impl JudgeReader<'_> {
                 "that nobody rated, left out",
             ),
             listed(absent.collect(), None, "rated item", "with no label here"),
-            listed(labels.iter().skip(known_before).collect(), None, "label", "that no rater gave"),
+            listed(new_labels.collect(), None, "label", "that no rater gave"),
         ];
 
         self.notes.push(reading.note().into());
@@ -228,11 +287,4 @@ impl JudgeReader<'_> {
             (0..given.len()).filter(|&item| given[item].is_none() && matched.row_of_item[item].is_some());
         Ok((JudgeLabels { name, failed: failed.collect(), labels: given }, reading))
     }
-}
-
-/// Rows of a model's file are chosen by those of the conditions whose column it has.
-fn choose_rows(frame: &mut DataFrame, options: &RatingsOptions) -> Result<()> {
-    let applies = |text: &&String| RowFilter::parse(text).is_ok_and(|it| frame.find(it.column).is_some());
-    let conditions: Vec<String> = options.conditions.iter().filter(applies).cloned().collect();
-    tools::choose_rows(frame, &conditions)
 }

@@ -9,23 +9,30 @@ use std::ops::Deref;
 use foldhash::HashMap;
 use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::error::{Error, Result};
+use tacit_base::text::spelling;
 use tacit_base::text::spelling::{is_invisible, is_missing, key, lists};
+use tacit_items::table_interpretation::{TableInterpretation, commonest_first};
 
 use super::RatingsOptions;
 use super::options::sides;
 use crate::tabular::Interner;
 
 pub const MAX_LABELS: usize = 1000;
+/// Enough for a scale from 0 to 100. More different numbers than this are measurements, or the codes of classes.
+pub const MAX_LEVELS: usize = 101;
 /// Labels are seldom more than this, and measurements seldom fewer.
 pub const FEW_LABELS: usize = 14;
 /// The label of a list with nothing in it, where other lists have several members.
 const EMPTY_SET: &str = "(none)";
+const SET_JOINT: &str = " + ";
 
 /// Labels in order of first appearance, each as first spelled. Case, spacing, emphasis and a final
 /// full stop do not tell labels apart, nor does the way a number is written.
 #[derive(Debug, Default)]
 pub struct LabelSet {
     names: Interner,
+    /// How many are not numbers. Only those are limited, as scores may all differ.
+    words: usize,
     by_key: HashMap<String, u32>,
     /// What the user said of some cells, by key: a label, or `None` for no rating.
     said: HashMap<String, Option<String>>,
@@ -47,6 +54,23 @@ enum Lists {
     Rankings,
 }
 
+/// Whether different `numbers` can only be measurements: too many for classes, or many and finer than halves.
+pub fn are_continuous(numbers: &[f64]) -> bool {
+    numbers.len() > MAX_LABELS
+        || (numbers.len() > FEW_LABELS && numbers.iter().any(|&number| is_fine(number)))
+}
+
+/// Whether it lies between the steps and half steps of a scale.
+pub fn is_fine(number: f64) -> bool {
+    (2.0 * number).fract() != 0.0
+}
+
+pub fn too_many_labels() -> Error {
+    Error::invalid(format!(
+        "there are more than {MAX_LABELS} different labels. Check that the column holds classes or scores, not free text."
+    ))
+}
+
 impl Deref for LabelSet {
     type Target = Interner;
 
@@ -62,7 +86,13 @@ impl LabelSet {
             let (cell, label) = sides(pair, TableSetting::Read, "Y=yes")?;
             said.insert(key(cell), Some(label.to_owned()));
         }
-        let kept = options.kept.iter().chain(said.values().flatten()).map(|label| key(label)).collect();
+        let kept = options
+            .kept
+            .iter()
+            .chain(&options.levels)
+            .chain(said.values().flatten())
+            .map(|label| key(label))
+            .collect();
         let separator = options.set_separator.clone().filter(|separator| !separator.is_empty());
         Ok(Self { said, kept, keep_na: options.keep_na, separator, ..Self::default() })
     }
@@ -77,18 +107,46 @@ impl LabelSet {
         if let Some(index) = self.find(typed) {
             return Ok(index);
         }
-        if self.len() == MAX_LABELS {
-            return Err(Error::invalid(format!(
-                "there are more than {MAX_LABELS} different labels. Check that the column holds categories, \
-                 not free text or measurements."
-            )));
-        }
 
         let key = key(typed);
         let is_number = key.parse().is_ok_and(f64::is_finite);
+        self.words += usize::from(!is_number && !key.replacen(',', ".", 1).parse().is_ok_and(f64::is_finite));
+        if self.words > MAX_LABELS {
+            return Err(too_many_labels());
+        }
         let index = self.names.intern(if is_number { &key } else { typed.trim_matches(is_invisible).trim() });
         self.by_key.insert(key, index);
         Ok(index)
+    }
+
+    /// By label, the number that it is.
+    pub fn numbers(&self) -> Vec<Option<f64>> {
+        spelling::values(&Vec::from_iter(self.iter()))
+    }
+
+    /// By label, its members, if the labels are sets.
+    pub fn sets(&self) -> Option<Vec<Vec<&str>>> {
+        let are_sets = self.lists == Lists::Sets || self.separator.is_some();
+        let members =
+            |name| if name == EMPTY_SET { Vec::new() } else { str::split(name, SET_JOINT).collect() };
+        are_sets.then(|| self.iter().map(members).collect())
+    }
+
+    /// Tells `reading` how often each label was `given`, or the range of scores that are too many to list.
+    pub(super) fn describe(&self, given: impl Iterator<Item = u32>, reading: &mut TableInterpretation) {
+        let mut counts = vec![0; self.len()];
+        given.for_each(|label| counts[label as usize] += 1);
+        let used = || self.iter().zip(&counts).filter(|(_, count)| **count > 0);
+
+        let numbers: Option<Vec<f64>> =
+            spelling::values(&Vec::from_iter(used().map(|(name, _)| name))).into_iter().collect();
+        match numbers.filter(|numbers| are_continuous(numbers)) {
+            Some(numbers) => {
+                let ends = [f64::min, f64::max].map(|further| numbers.iter().copied().reduce(further));
+                reading.scores = ends[0].zip(ends[1]);
+            }
+            None => reading.labels = commonest_first(used().map(|(name, &count)| (name.to_owned(), count))),
+        }
     }
 
     /// A cell with the user's settings applied and a set in one order, or `None` if it holds no rating.
@@ -111,7 +169,7 @@ impl LabelSet {
         members.dedup_by_key(|member| key(member));
         // Inside a set's name, a member's number format or full stop would tell two sets apart.
         let name = if members.len() > 1 { members.iter().map(|it| key(it)).collect() } else { members };
-        Some(name.join(" + ")).filter(|set| !set.is_empty())
+        Some(name.join(SET_JOINT)).filter(|set| !set.is_empty())
     }
 
     fn single(&self, cell: &str) -> Option<String> {

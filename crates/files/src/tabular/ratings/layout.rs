@@ -28,8 +28,21 @@ pub fn roles(columns: &RatingColumns) -> Result<ColumnRoles> {
     }
     wide::refuse_data_as_header(columns)?;
 
-    let item = item_columns(columns, said)?;
-    let cluster = cluster_column(columns, &item)?;
+    let mut item = item_columns(columns, said)?;
+    let mut cluster = cluster_column(columns, &item)?;
+    let undivided = item.clone();
+    for &at in columns.divisions.iter().filter(|_| !undivided.is_empty()) {
+        if RowIds::from_columns(frame, &item).difference_in(columns.at(at)).is_some() {
+            item.push(at);
+        }
+    }
+    // What was rated under one id, such as the answers to one question, is not independent.
+    if let ([id], None, None) = (&undivided[..], cluster, &options.cluster)
+        && item.len() > 1
+    {
+        cluster = Some(*id);
+    }
+
     let roles = ColumnRoles::long(item, columns.rater, cluster);
     let free = columns.without(&[&roles.item[..], cluster.as_slice()].concat());
     let items = RowIds::from_columns(frame, &roles.item);

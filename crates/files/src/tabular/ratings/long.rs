@@ -16,7 +16,7 @@ pub use self::raters::refuse_others_among_people;
 use self::raters::{refuse_labels_as_raters, refuse_unnamed_rater};
 use super::columns::{LABEL, RATER, RatingColumns, is_bookkeeping, is_open, is_prose};
 use super::ids::{RowIds, repeated_pair};
-use super::labels::FEW_LABELS;
+use super::labels::{FEW_LABELS, is_fine};
 use super::{ColumnRoles, RatingsLayout};
 use crate::tabular::frame::FrameColumn;
 use crate::tabular::plain_name;
@@ -178,7 +178,9 @@ fn label_column(
         TableSetting::LabelColumn,
     );
     if items.repeat() {
-        return Err(ambiguity.into());
+        return Err(ambiguity
+            .or("each of them is a criterion", TableSetting::Criteria, columns.names(&rivals))
+            .into());
     }
     Err(ambiguity.or("each of them is a rater", TableSetting::Raters, columns.names(&rivals)).into())
 }
@@ -186,7 +188,7 @@ fn label_column(
 /// Whether it has many different numbers, or ones that are finer than halves.
 fn is_measured(column: &FrameColumn) -> bool {
     let numbers = || column.values().take(100).filter_map(|cell| spelling::value(&spelling::key(cell)));
-    numbers().count() > FEW_LABELS || numbers().any(|number| (2.0 * number).fract() != 0.0)
+    numbers().count() > FEW_LABELS || numbers().any(is_fine)
 }
 
 /// Whether no item has one of its cells twice.

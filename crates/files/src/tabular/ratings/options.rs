@@ -3,8 +3,12 @@
 use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::text::words::quoted;
+use tacit_items::table_interpretation::ScaleKind;
 
 use crate::tabular::Dialect;
+
+/// The column that the names of `criteria` go into, unless `by` names another.
+const CRITERION: &str = "criterion";
 
 /// Columns go by their names. An empty name for the rater or the cluster says that there is none.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,6 +25,19 @@ pub struct RatingsOptions {
     /// The columns with models' labels, in their own files or else among the ratings.
     pub against: Vec<String>,
     pub gold: Option<String>,
+    /// The column whose values are reported on one by one, such as the criterion.
+    pub by: Option<String>,
+    /// Columns that each hold the ratings on one criterion.
+    pub criteria: Vec<String>,
+    /// The column that names what made each item.
+    pub system: Option<String>,
+    /// The column with each item's text, or its length.
+    pub length: Option<String>,
+    /// For pairwise votes, the columns that name the two systems. `label` is then the winner's.
+    pub sides: [Option<String>; 2],
+    pub scale: Option<ScaleKind>,
+    /// Every label, from the lowest to the highest.
+    pub levels: Vec<String>,
     /// `COLUMN=VALUE` or `COLUMN!=VALUE`, to choose rows.
     pub conditions: Vec<String>,
     /// Cells that mean no rating.
@@ -86,6 +103,17 @@ impl RatingsLayout {
 }
 
 impl RatingsOptions {
+    /// The columns that tell of the items: their group, their system and their length.
+    pub(super) fn facts(&self) -> [Option<&str>; 3] {
+        let criterion = (!self.criteria.is_empty()).then_some(CRITERION);
+        [self.by.as_deref().or(criterion), self.system.as_deref(), self.length.as_deref()]
+    }
+
+    /// Whether the user has said that the labels are scores.
+    pub fn says_scores(&self) -> bool {
+        self.scale.map_or(!self.levels.is_empty(), |scale| scale != ScaleKind::Nominal)
+    }
+
     /// Takes one value of a setting, as a remedy gives it.
     pub fn set(&mut self, setting: TableSetting, value: &str) {
         let text = value.to_owned();
@@ -94,12 +122,20 @@ impl RatingsOptions {
             TableSetting::ItemColumn if self.item.contains(&text) => {}
             TableSetting::ItemColumn => self.item.push(text),
             TableSetting::RaterColumn => self.rater = Some(text),
-            TableSetting::LabelColumn => self.label = Some(text),
+            TableSetting::LabelColumn | TableSetting::WinnerColumn => self.label = Some(text),
             TableSetting::ClusterColumn => self.cluster = Some(text),
             TableSetting::Raters | TableSetting::RaterColumns => self.raters.push(text),
             TableSetting::IgnoreColumn => self.ignored.push(text),
             TableSetting::AgainstColumn => self.against.push(text),
             TableSetting::GoldColumn => self.gold = Some(text),
+            TableSetting::ByColumn => self.by = Some(text),
+            TableSetting::Criteria => self.criteria.push(text),
+            TableSetting::SystemColumn => self.system = Some(text),
+            TableSetting::LengthColumn => self.length = Some(text),
+            TableSetting::FirstColumn => self.sides[0] = Some(text),
+            TableSetting::SecondColumn => self.sides[1] = Some(text),
+            TableSetting::Scale => self.scale = ScaleKind::named(value),
+            TableSetting::Levels => self.levels.push(text),
             TableSetting::Where => self.conditions.push(text),
             TableSetting::Missing => self.missing.push(text),
             TableSetting::KeepLabel => self.kept.push(text),

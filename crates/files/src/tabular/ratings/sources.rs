@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use tacit_base::error::ambiguity::{Ambiguity, TableSetting};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{first_few, quoted};
+use tacit_items::item_table::ItemTable;
 
 use super::columns::{CLUSTER, ITEM, LABEL, RATER};
 use super::{RatingsLayout, RatingsOptions, long};
@@ -18,6 +19,14 @@ pub struct RatingSources {
     pub(super) frame: DataFrame,
     /// The user's, with what the files and sheets imply.
     pub(super) options: RatingsOptions,
+}
+
+impl RatingSources {
+    /// Of a table that was read before.
+    pub fn stored(table: &ItemTable, options: &RatingsOptions) -> WithNotes<Self> {
+        let value = Self { frame: DataFrame::of_item_table(table), options: options.clone() };
+        WithNotes { value, notes: Vec::new() }
+    }
 }
 
 pub fn open(files: &[InputFile], options: &RatingsOptions) -> Result<WithNotes<RatingSources>> {
@@ -66,7 +75,11 @@ pub fn open(files: &[InputFile], options: &RatingsOptions) -> Result<WithNotes<R
 /// The names by which the header is told from titles above it.
 pub fn wanted(options: &RatingsOptions) -> Vec<ColumnSpec<'_>> {
     let named = [&options.rater, &options.label, &options.cluster].into_iter().flatten();
-    let chosen = named.chain(&options.item).chain(&options.raters).filter(|name| !name.is_empty());
+    let chosen = named
+        .chain(&options.item)
+        .chain(&options.raters)
+        .chain(&options.criteria)
+        .filter(|name| !name.is_empty());
     let chosen = chosen.map(|name| ColumnSpec { chosen: Some(name), ..ColumnSpec::default() });
     let usual = if options.layout == Some(RatingsLayout::Wide) {
         &[ITEM, CLUSTER][..]

@@ -19,6 +19,9 @@ const MAX_COLUMNS: usize = 16_384;
 const RATINGS: &str =
     "annotation annotations rating ratings vote votes judgment judgments judgement judgements labels";
 
+/// The column that the cells of several criteria go into.
+const STACKED: &str = "(rating)";
+
 pub struct PreparedFrame {
     pub frame: DataFrame,
     pub is_own_export: bool,
@@ -52,9 +55,23 @@ pub fn prepare(
     }
 
     frame.unnest(MAX_COLUMNS);
+    if stack_criteria(&mut frame, options)? {
+        options.label = Some(STACKED.to_owned());
+    }
     choose_rows(&mut frame, &options.conditions)?;
     mechanical_turk(&mut frame, options, notes)?;
     Ok(PreparedFrame { frame, is_own_export: false })
+}
+
+/// Gives each criterion rows of its own, if the table has a column for each. Says whether it did.
+pub fn stack_criteria(frame: &mut DataFrame, options: &RatingsOptions) -> Result<bool> {
+    let [Some(heading), ..] = options.facts() else { return Ok(false) };
+    if options.criteria.is_empty() || frame.find(heading).is_some() {
+        return Ok(false);
+    }
+    let columns = options.criteria.iter().map(|name| frame.require(name)).collect::<Result<Vec<_>>>()?;
+    *frame = frame.melted(&columns, heading, STACKED)?;
+    Ok(true)
 }
 
 pub struct RowFilter<'a> {

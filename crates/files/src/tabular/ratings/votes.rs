@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use tacit_base::error::{Message, Result};
 use tacit_base::text::words::{first_few, quoted};
-use tacit_items::table_interpretation::{TableInterpretation, commonest_first};
+use tacit_items::table_interpretation::TableInterpretation;
 
 use self::cells::RawVotes;
 use super::ids::{RowIds, loose, repeated_pair};
@@ -56,12 +56,12 @@ pub fn gather(
         alike_raters(&raters).map(|alike| about(format!("these count as different raters: {alike}.").into())),
     );
 
-    let reading = TableInterpretation {
+    let mut reading = TableInterpretation {
         layout: roles.layout.name(),
-        labels: labels.counted(label.iter().copied()),
         missing: missing + votes.empty,
         ..reading(&frame, roles.named())
     };
+    labels.describe(label.iter().copied(), &mut reading);
     let adaptive = Vec::new();
     Ok(ParsedRatings {
         item,
@@ -98,14 +98,6 @@ pub fn reading(frame: &DataFrame, roles: Vec<(&'static str, Vec<usize>)>) -> Tab
             .map(|(role, columns)| (role, columns.into_iter().map(name).collect()))
             .collect(),
         ..TableInterpretation::default()
-    }
-}
-
-impl LabelSet {
-    pub(super) fn counted(&self, given: impl Iterator<Item = u32>) -> Vec<(String, usize)> {
-        let mut counts = vec![0; self.len()];
-        given.for_each(|label| counts[label as usize] += 1);
-        commonest_first(self.iter().map(str::to_owned).zip(counts))
     }
 }
 

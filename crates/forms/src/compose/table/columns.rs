@@ -7,7 +7,7 @@ use tacit_base::error::{Error, Result};
 use tacit_base::text::spelling;
 use tacit_base::text::spelling::verdicts;
 use tacit_items::item_table;
-use tacit_items::item_table::ItemTable;
+use tacit_items::item_table::{GROUP_TAG, ItemTable};
 
 use crate::definition::{Definition, TableChoice};
 use crate::form::Choice;
@@ -21,7 +21,8 @@ pub(super) struct ItemColumns<'a> {
     pub id: Vec<usize>,
     /// Rows that agree in it are resampled together.
     pub cluster: Option<usize>,
-    pub tags: Vec<usize>,
+    /// Each with the name of its tag.
+    pub tags: Vec<(String, usize)>,
     /// What the form shows, by field, in the form's order.
     pub shown: Vec<(&'a str, usize)>,
     /// Those that a block `needs`.
@@ -45,7 +46,16 @@ pub(super) struct JudgedColumns<'a> {
 impl<'a> ItemColumns<'a> {
     pub fn find(definition: &'a Definition, template: &'a Template, table: &'a ItemTable) -> Result<Self> {
         let choice = definition.table.as_ref().ok_or_else(|| Error::internal("the study has no [table]"))?;
-        let tags = choice.tags.iter().filter_map(|name| chosen(table, "tags", name).transpose());
+        let mut tags = Vec::new();
+        for name in &choice.tags {
+            tags.extend(
+                chosen(table, "tags", name)?.map(|at| (format!("{GROUP_TAG}{}", table.columns[at]), at)),
+            );
+        }
+        for (key, name) in choice.systems() {
+            tags.extend(chosen(table, key, name)?.map(|at| (key.to_owned(), at)));
+        }
+
         let mut columns = Self {
             table,
             choice,
@@ -55,7 +65,7 @@ impl<'a> ItemColumns<'a> {
                 "context",
                 &choice.context,
             )?),
-            tags: tags.collect::<Result<_>>()?,
+            tags,
             shown: Vec::new(),
             needed: Vec::new(),
             judged: Vec::new(),
@@ -216,8 +226,12 @@ impl<'a> ItemColumns<'a> {
     pub fn used(&self) -> BTreeSet<usize> {
         let fields = self.shown.iter().chain(&self.needed).map(|&(_, column)| column);
         let roles = self.choice.shown().into_iter().filter_map(|(_, name)| self.table.column(name).ok());
-        let about = self.id.iter().chain(&self.cluster).chain(&self.tags).copied();
+        let about = self.id.iter().chain(&self.cluster).copied().chain(self.tag_columns());
         fields.chain(roles).chain(about).chain(self.answer_columns()).collect()
+    }
+
+    pub fn tag_columns(&self) -> impl Iterator<Item = usize> {
+        self.tags.iter().map(|&(_, column)| column)
     }
 
     fn answer_columns(&self) -> impl Iterator<Item = usize> {
@@ -242,8 +256,7 @@ impl<'a> ItemColumns<'a> {
 
     /// What participants do not see of a row: its answers and tags, each under its column's name.
     pub fn facts(&self, cells: &[String]) -> Vec<(String, String)> {
-        let filled =
-            self.answer_columns().chain(self.tags.iter().copied()).filter(|&at| !cells[at].is_empty());
+        let filled = self.answer_columns().chain(self.tag_columns()).filter(|&at| !cells[at].is_empty());
         filled.map(|at| (self.table.columns[at].clone(), cells[at].clone())).collect()
     }
 }

@@ -8,7 +8,7 @@ use tacit_base::text::spelling::failures;
 use tacit_base::text::words::{counted, first_few, listed};
 use tacit_items::extraction::Context;
 use tacit_items::item_table;
-use tacit_items::item_table::{GROUP_TAG, ID_JOINT, TableRow};
+use tacit_items::item_table::{ID_JOINT, TableRow};
 
 use super::columns::{ItemColumns, JudgedColumns};
 use crate::form::template::role;
@@ -57,15 +57,13 @@ pub(super) fn read<'a>(columns: &'a ItemColumns<'a>, warnings: &mut Vec<String>)
             }
             cluster => cluster.unwrap_or(&id).clone(),
         };
-        let tags = columns.tags.iter().filter(|&&column| !row.cells[column].is_empty());
+        let tags = columns.tags.iter().filter(|&&(_, column)| !row.cells[column].is_empty());
         rows.push(ItemRow {
             context: Context { id: name, text: cluster.unwrap_or(&id).clone(), tags: BTreeMap::new() },
             id,
             cells: &row.cells,
             is_blank: is_blank(columns, row),
-            tags: tags
-                .map(|&at| (format!("{GROUP_TAG}{}", table.columns[at]), row.cells[at].clone()))
-                .collect(),
+            tags: tags.map(|(tag, column)| (tag.clone(), row.cells[*column].clone())).collect(),
             labels: BTreeMap::new(),
             gold: BTreeMap::new(),
         });
@@ -129,8 +127,8 @@ fn is_blank(columns: &ItemColumns, row: &TableRow) -> bool {
 
 fn check_tags(columns: &ItemColumns) -> Result<()> {
     let values = |column| columns.table.cells(column).collect::<BTreeSet<_>>().len();
-    match columns.tags.iter().find(|&&column| values(column) > MAX_TAG_VALUES) {
-        Some(&column) => Err(Error::invalid(format!(
+    match columns.tag_columns().find(|&column| values(column) > MAX_TAG_VALUES) {
+        Some(column) => Err(Error::invalid(format!(
             "the tag `{}` has over {MAX_TAG_VALUES} values, too many to break results down by. Leave it out.",
             columns.table.columns[column]
         ))),

@@ -3,12 +3,14 @@
 use serde::Serialize;
 use tacit_forms::plan::{Consensus, ExtraStatistic, Measure};
 use tacit_stats::{
-    AgainstChance, DawidSkene, FleissKappa, GwetAc1, HeldOut, ItemMean, Label, NominalAlpha, OrdinalAlpha,
-    Ratings, Undefined, consensus,
+    AgainstChance, DawidSkene, FleissKappa, GwetAc1, HeldOut, Label, MasiAlpha, NominalAlpha, OrdinalAlpha,
+    Pairs, Ratings, Undefined, consensus,
 };
 
-use super::panel::{AnalysisSettings, Panel};
-use crate::analysis::estimates::{BootstrapBatch, Estimates};
+use super::panel::{AnalysisSettings, Panel, Sampling};
+use super::{classes, scores};
+use crate::analysis::estimates::{BootstrapBatch, Estimates, OrderedMap};
+use crate::analysis::parallel::{both, in_parallel};
 use crate::analysis::{Comparison, Metric};
 
 #[derive(Clone, Debug)]
@@ -19,6 +21,8 @@ pub struct Assessment {
     /// Fitted only if the plan has a use for it.
     pub dawid_skene: Option<Result<DawidSkene, Undefined>>,
     pub people: Estimates,
+    /// If the labels are sets: each member as a yes or no.
+    pub members: OrderedMap<String, Estimates>,
     pub models: Vec<Comparison>,
 }
 
@@ -55,20 +59,22 @@ impl Assessment {
             items: rated().count(),
             raters: panel.raters(),
             ratings: panel.ratings.all_votes().len(),
-            ties: rated().filter(|&item| consensus[item].is_none()).count(),
+            ties: rated().filter(|&item| consensus[item].is_none() && panel.scale.has_labels()).count(),
             even_splits: measure.is_review().then(|| rated().filter(is_even).count()),
             clusters: panel.items.clusters_of(|item| panel.is_rated(item)).len(),
         };
 
-        // The two halves take about as long as each other.
-        let (people, models) = std::thread::scope(|scope| {
-            let people = scope.spawn(|| among_people(&panel, &consensus, settings));
-            let compare = |model| Comparison::compute(&panel, model, &consensus, settings);
-            let models = panel.items.models.iter().map(compare).collect();
-            (people.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), models)
-        });
+        let votes = panel.first_votes();
+        let sampling = panel.sampling(&votes, settings);
+        let compare = |model| Comparison::compute(&panel, &votes, model, &consensus, &sampling);
+        let (people, models) = both(
+            || among_people(&panel, &votes, &consensus, &sampling),
+            || in_parallel(&panel.items.models, compare),
+        );
+        let members = classes::members_among_people(&panel, &votes, settings);
 
-        Self { panel, counts, consensus, dawid_skene, people, models }
+        drop(votes);
+        Self { panel, counts, consensus, dawid_skene, people, members, models }
     }
 
     /// Those of each measure, which stand together.
@@ -90,6 +96,7 @@ impl Assessment {
 pub fn consensus_of(panel: &Panel, fitted: Option<&Result<DawidSkene, Undefined>>) -> Vec<Option<Label>> {
     let ratings = &panel.ratings;
     match panel.scale.measure.consensus {
+        _ if !panel.scale.has_labels() => vec![None; ratings.items()],
         Consensus::Plurality => consensus::plurality(ratings),
         Consensus::Polarity => consensus::polarity(ratings, &panel.scale.scores()),
         Consensus::DawidSkene => (fitted.cloned().unwrap_or_else(|| DawidSkene::fit(ratings)))
@@ -97,24 +104,37 @@ pub fn consensus_of(panel: &Panel, fitted: Option<&Result<DawidSkene, Undefined>
     }
 }
 
-fn among_people(panel: &Panel, consensus: &[Option<Label>], settings: AnalysisSettings) -> Estimates {
-    let ratings = &*panel.first_votes();
-    let measure = &panel.scale.measure;
+fn among_people(
+    panel: &Panel,
+    ratings: &Ratings,
+    consensus: &[Option<Label>],
+    sampling: &Sampling,
+) -> Estimates {
+    let scale = &*panel.scale;
+    let on_scale =
+        scale.has_scores().then(|| scores::among_people(panel, ratings, sampling)).unwrap_or_default();
+    if !scale.has_labels() {
+        return on_scale;
+    }
+
     let mut batch = BootstrapBatch::default();
     batch.add(Metric::MajorityAgreement, ratings.mean_over_items(|tally| tally.top_share()));
     batch.add(Metric::FleissKappa, FleissKappa(ratings));
     batch.add(Metric::Alpha, NominalAlpha(ratings));
-    if measure.ordered {
+    if scale.measure.ordered && !scale.has_scores() {
         batch.add(Metric::OrdinalAlpha, OrdinalAlpha(ratings));
+    }
+    if let Some(sets) = &scale.sets {
+        batch.add(Metric::MasiAlpha, MasiAlpha::new(ratings, &sets.of_label));
     }
 
     batch.add(Metric::GwetAc1, GwetAc1::new(ratings));
-    if measure.has(ExtraStatistic::Ceiling) {
+    if scale.measure.has(ExtraStatistic::Ceiling) {
         batch.add(Metric::HumanCeiling, HeldOut::people(ratings, |_| true));
     }
 
     add_review(&mut batch, panel, ratings, consensus);
-    let mut estimates = batch.estimate(settings.bootstrap(&panel.items.clusters));
+    let mut estimates = batch.estimate(sampling.bootstrap()).and(&on_scale);
 
     let AgainstChance { chance, test } = AgainstChance::new(ratings, panel.scale.options);
     estimates.set(Metric::MajorityChance, chance);
@@ -132,7 +152,10 @@ fn add_review(batch: &mut BootstrapBatch, panel: &Panel, ratings: &Ratings, cons
     let share_of = |label| ratings.mean_over_items(|tally| tally.share(label));
     if measure.has(ExtraStatistic::Polarity) {
         let majority_for = |label| ratings.mean_over_items(|tally| f64::from(tally.share(label) > 0.5));
-        batch.add(Metric::Polarity, ratings.mean_over_items(|tally| tally.mean_score(&scores)));
+        batch.add(
+            Metric::Polarity,
+            ratings.mean_over_items(|tally| tally.mean_score(&scores)).within((-1.0, 1.0)),
+        );
         batch.add(
             Metric::PolarityShare,
             ratings.mean_over_items(|tally| (tally.mean_score(&scores) + 1.0) / 2.0),
@@ -144,8 +167,8 @@ fn add_review(batch: &mut BootstrapBatch, panel: &Panel, ratings: &Ratings, cons
     }
 
     if measure.has(ExtraStatistic::RemovalRate) {
-        let removed = consensus.iter().map(|label| label.map(|label| f64::from(label == against)));
-        batch.add(Metric::RemovalRate, ItemMean::new(removed.collect()));
+        let removals = Pairs::new(ratings.labels(), &vec![Some(against); ratings.items()], consensus);
+        batch.add(Metric::RemovalRate, removals.agreement().or(Undefined::NoData));
         batch.add(Metric::RemovalShare, share_of(against));
     }
 }

@@ -3,13 +3,16 @@
 use serde::Serialize;
 use tacit_forms::plan::ExtraStatistic;
 use tacit_stats::{
-    AltTest, ChiSquared, CohenKappa, Confusion, Difference, HeldOut, Label, Pairs, Statistic, Strictness,
-    Undefined, WeightedKappa,
+    AltTest, ChiSquared, CohenKappa, Confusion, Difference, HeldOut, Label, Pairs, Ratings, Statistic,
+    Strictness, Undefined, WeightedKappa,
 };
 
-use super::panel::{AnalysisSettings, ModelLabels, Panel};
+use super::classes::ClassResult;
+use super::panel::{ModelLabels, Panel, Sampling};
+use super::scale::Reading;
+use super::{classes, scores};
 use crate::analysis::Metric;
-use crate::analysis::estimates::{BootstrapBatch, Estimates};
+use crate::analysis::estimates::{BootstrapBatch, Estimates, OrderedMap};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
@@ -17,6 +20,9 @@ pub struct Comparison {
     pub model: String,
     /// The items that have both a model label and a consensus.
     pub compared: usize,
+    /// On a scale, the items that have both a model's score and people's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scored: Option<usize>,
     pub compared_clusters: usize,
     /// Rated items for which the model gave no label but an error or the like. They are not compared.
     pub failures: usize,
@@ -24,9 +30,20 @@ pub struct Comparison {
     pub estimates: Estimates,
     pub kappa_band: Option<&'static str>,
     pub confusion: Confusion,
+    pub classes: OrderedMap<String, ClassResult>,
+    /// By distance if the labels are known to be scores.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub alt_test: Option<AltOutcome>,
+    /// Beside the other, if they may be scores.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alt_test_by_distance: Option<AltOutcome>,
+    /// Its scores seem to be on another scale than people's.
+    #[serde(skip)]
+    pub is_off_scale: bool,
 }
+
+/// With more, a confusion matrix and a list of classes for each part of a breakdown would be huge and nearly empty.
+const MOST_LABELS_IN_PARTS: usize = 50;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct AltOutcome {
@@ -36,18 +53,81 @@ pub struct AltOutcome {
 }
 
 impl Comparison {
+    /// `votes` are the panel's first votes.
     pub fn compute(
         panel: &Panel,
+        votes: &Ratings,
         model: &ModelLabels,
         consensus: &[Option<Label>],
-        settings: AnalysisSettings,
+        sampling: &Sampling,
     ) -> Self {
+        let scale = &*panel.scale;
+        let pairs = Pairs::new(scale.codes.len(), &model.labels, consensus);
+        let scores = scale.has_scores().then(|| model.scores(scale));
+        let is_scored = |item: usize| {
+            scores.as_ref().is_some_and(|scores| scores[item].is_some()) && panel.is_rated(item)
+        };
+        let is_compared = |item: usize| {
+            if scale.is_read_as(Reading::Labels) { pairs.as_slice()[item].is_some() } else { is_scored(item) }
+        };
+
+        let alt_test = |reading: &Reading| {
+            let test = match (reading, &scores) {
+                _ if panel.is_anonymous => Err(Undefined::NoRaters),
+                (Reading::Scores, Some(scores)) => {
+                    AltTest::by_distance(votes, scores, sampling.settings.epsilon)
+                }
+                _ => AltTest::new(votes, &model.labels, sampling.settings.epsilon),
+            };
+            AltOutcome::from(test)
+        };
+        let is_tested = scale.measure.has(ExtraStatistic::AlternativeAnnotator);
+        let mut alt_tests = scale.readings().iter().filter(|_| is_tested).map(alt_test);
+
+        let mut comparison = Self {
+            model: model.name.clone(),
+            compared: pairs.compared(),
+            scored: scores.as_ref().map(|_| (0..votes.items()).filter(|&item| is_scored(item)).count()),
+            compared_clusters: panel.items.clusters_of(is_compared).len(),
+            failures: model.failed.iter().filter(|&&item| panel.is_rated(item)).count(),
+            estimates: Estimates::default(),
+            kappa_band: None,
+            confusion: Confusion::NONE,
+            classes: OrderedMap(Vec::new()),
+            alt_test: alt_tests.next(),
+            alt_test_by_distance: alt_tests.next(),
+            is_off_scale: scores.as_ref().is_some_and(|scores| scores::is_on_another_scale(votes, scores)),
+        };
+
+        if model.own_scores.is_none() {
+            comparison.add_label_figures(panel, votes, &model.labels, &pairs, sampling);
+        } else if scale.has_labels() {
+            comparison.estimates.set(Metric::Mha, Err(Undefined::ContinuousModel));
+        }
+        if let Some(scores) = &scores {
+            comparison.estimates =
+                comparison.estimates.and(&scores::of_model(scale, votes, scores, sampling));
+        }
+        comparison
+    }
+
+    /// The items behind the figures of one reading.
+    pub fn items(&self, reading: Reading) -> usize {
+        reading.either(self.compared, self.scored.unwrap_or(0))
+    }
+
+    fn add_label_figures(
+        &mut self,
+        panel: &Panel,
+        votes: &Ratings,
+        model: &[Option<Label>],
+        pairs: &Pairs,
+        sampling: &Sampling,
+    ) {
         let measure = &panel.scale.measure;
-        let pairs = Pairs::new(panel.ratings.labels(), &model.labels, consensus);
         let confusion = pairs.confusion();
 
-        let mut estimates =
-            resampled(panel, &model.labels, &pairs).estimate(settings.bootstrap(&panel.items.clusters));
+        let mut estimates = resampled(panel, votes, model, pairs).estimate(sampling.bootstrap());
         if measure.is_review() {
             estimates.set(Metric::CohenKappa, Err(Undefined::ConstantModel));
         } else {
@@ -57,36 +137,34 @@ impl Comparison {
         if measure.has(ExtraStatistic::Marginals) {
             let paired = [Metric::StuartMaxwell, Metric::StuartMaxwellDf, Metric::StuartMaxwellP];
             set_test(&mut estimates, paired, tacit_stats::stuart_maxwell(&confusion));
-            set_test(
-                &mut estimates,
-                [Metric::Chi2, Metric::Chi2Df, Metric::Chi2P],
-                tacit_stats::goodness_of_fit(&confusion),
-            );
+            let unpaired = [Metric::Chi2, Metric::Chi2Df, Metric::Chi2P];
+            set_test(&mut estimates, unpaired, tacit_stats::goodness_of_fit(&confusion));
         }
+        set_strictness(&mut estimates, panel, pairs);
+        self.kappa_band = estimates.value(Metric::CohenKappa).map(tacit_stats::kappa_band);
+        self.estimates = estimates;
 
-        set_strictness(&mut estimates, panel, &pairs);
-
-        let alt_test = if !measure.has(ExtraStatistic::AlternativeAnnotator) {
-            None
-        } else if panel.is_anonymous {
-            Some(Err(Undefined::NoRaters).into())
-        } else {
-            Some(AltTest::new(&panel.first_votes(), &model.labels, settings.epsilon).into())
+        let is_part_of_study = panel.group.is_some() && !panel.source.is_empty();
+        if is_part_of_study && pairs.labels() > MOST_LABELS_IN_PARTS {
+            return;
+        }
+        self.confusion = confusion;
+        let (classes, mean) = match panel.scale.sets {
+            _ if measure.is_review() => return,
+            Some(_) => classes::of_members(panel, model, sampling.settings),
+            None => classes::of_labels(panel, pairs, sampling),
         };
-        Self {
-            model: model.name.clone(),
-            compared: pairs.compared(),
-            compared_clusters: panel.items.clusters_of(|item| pairs.as_slice()[item].is_some()).len(),
-            failures: model.failed.iter().filter(|&&item| panel.is_rated(item)).count(),
-            kappa_band: estimates.value(Metric::CohenKappa).map(tacit_stats::kappa_band),
-            estimates,
-            confusion,
-            alt_test,
-        }
+        self.classes = classes;
+        self.estimates = self.estimates.and(&mean);
     }
 }
 
-fn resampled<'a>(panel: &Panel, model: &[Option<Label>], pairs: &'a Pairs) -> BootstrapBatch<'a> {
+fn resampled<'a>(
+    panel: &Panel,
+    votes: &Ratings,
+    model: &[Option<Label>],
+    pairs: &'a Pairs,
+) -> BootstrapBatch<'a> {
     let measure = &panel.scale.measure;
     let mut batch = BootstrapBatch::default();
     batch.add(Metric::Mha, pairs.agreement());
@@ -95,15 +173,14 @@ fn resampled<'a>(panel: &Panel, model: &[Option<Label>], pairs: &'a Pairs) -> Bo
     if !measure.is_review() {
         batch.add(Metric::MhaOverBaseline, Difference(pairs.agreement(), pairs.constant_baseline()));
         batch.add(Metric::CohenKappa, CohenKappa(pairs));
-        if measure.ordered {
+        if panel.scale.has_even_steps() {
             batch.add(Metric::WeightedKappa, WeightedKappa(pairs));
         }
     }
 
     if measure.has(ExtraStatistic::Ceiling) {
-        let ratings = panel.first_votes();
-        let people = HeldOut::people(&ratings, |item| model[item].is_some());
-        let model = HeldOut::model(&ratings, model);
+        let people = HeldOut::people(votes, |item| model[item].is_some());
+        let model = HeldOut::model(votes, model);
         batch.add(Metric::HumanCeiling, people.clone());
         batch.add(Metric::ModelHeldOut, model.clone());
         batch.add(Metric::CeilingGap, Difference(model, people));
@@ -125,8 +202,8 @@ fn set_test(
 pub fn set_strictness(estimates: &mut Estimates, panel: &Panel, pairs: &Pairs) {
     let Some(strict) = panel.scale.strict() else { return };
     let strictness = Strictness::new(pairs, strict);
-    estimates.set(Metric::ModelStrictRate, pairs.share_where(|model, _| model == strict).estimate());
-    estimates.set(Metric::HumanStrictRate, pairs.share_where(|_, human| human == strict).estimate());
+    estimates.set(Metric::ModelStrictRate, pairs.share_where(move |model, _| model == strict).estimate());
+    estimates.set(Metric::HumanStrictRate, pairs.share_where(move |_, human| human == strict).estimate());
     estimates.set(Metric::McNemarP, strictness.mcnemar_p());
     estimates.set(Metric::BinomialP, strictness.binomial_p());
 }

@@ -1,10 +1,15 @@
 //! The difference between two models, with an interval that keeps whatever they share paired.
 
-use serde::Serialize;
-use tacit_stats::{CohenKappa, Difference, Label, Pairs};
+use std::borrow::Cow;
 
-use super::panel::AnalysisSettings;
+use serde::Serialize;
+use tacit_stats::{CohenKappa, Difference, Pairs, Ratings, ScorePairs};
+
+use super::panel::{AnalysisSettings, Sampling};
+use super::scale::Reading;
+use super::scores;
 use crate::analysis::estimates::{BootstrapBatch, Estimates};
+use crate::analysis::parallel::in_parallel;
 use crate::analysis::{Assessment, Metric};
 
 /// The first model's figures minus the second's.
@@ -32,80 +37,153 @@ pub enum Pairing {
     Nothing,
 }
 
-/// Beyond this many models the pairs are too many to read, so each is set against the first.
+/// Beyond this many models the pairs are too many to read, so each is set against the first and the best.
 pub(crate) const EVERY_PAIR_UP_TO: usize = 8;
 
 /// An assessment, and the position of a model in it.
 type AssessedModel<'a> = (&'a Assessment, usize);
 
 pub fn between_models(assessments: &[Assessment], settings: AnalysisSettings) -> Vec<ModelDifference> {
-    let mut differences = Vec::new();
+    let mut pairs = Vec::new();
     for same_measure in Assessment::by_measure(assessments) {
         let models = same_measure.iter().flat_map(|a| (0..a.models.len()).map(move |model| (a, model)));
-        let models: Vec<AssessedModel> = models.filter(|&(a, model)| a.models[model].compared > 0).collect();
-        let firsts = if models.len() <= EVERY_PAIR_UP_TO { models.len() } else { 1 };
+        let mut models: Vec<AssessedModel> =
+            models.filter(|&(a, model)| a.models[model].compared_clusters > 0).collect();
+
+        let mut firsts = models.len();
+        if models.len() > EVERY_PAIR_UP_TO {
+            let headline = same_measure[0].panel.scale.readings()[0].headline();
+            let figure =
+                |&(a, model): &AssessedModel| a.models[model].estimates.value(headline).unwrap_or(f64::MIN);
+            let best =
+                (0..models.len()).rev().max_by(|&a, &b| figure(&models[a]).total_cmp(&figure(&models[b])));
+            // The first model stays first, and the best is set against the rest too.
+            firsts = 1 + usize::from(best != Some(0));
+            models[1..=best.unwrap_or(0).max(1)].rotate_right(1);
+        }
         for (position, &first) in models.iter().enumerate().take(firsts) {
-            differences
-                .extend(models[position + 1..].iter().map(|&second| difference(first, second, settings)));
+            pairs.extend(models[position + 1..].iter().map(|&second| [first, second]));
         }
     }
-    differences
+    in_parallel(&pairs, |&pair| difference(pair, settings))
 }
 
-fn difference(first: AssessedModel, second: AssessedModel, settings: AnalysisSettings) -> ModelDifference {
-    let (own, other) = (first.0, second.0);
-    let mut ours = labels(first).to_vec();
-    let mut theirs = labels(second).to_vec();
-    let mut consensus = own.consensus.clone();
-    let mut clusters = own.panel.items.clusters.clone();
+fn difference(sides: [AssessedModel; 2], settings: AnalysisSettings) -> ModelDifference {
+    let [(own, _), (other, _)] = sides;
+    let scale = &*own.panel.scale;
+    let is_one_panel = std::ptr::eq(own, other);
+    let [is_ours, is_theirs] = sides.map(counted_items);
 
-    let in_both = |item: usize| ours[item].and(theirs[item]).and(consensus[item]).is_some();
-    let same_panel = std::ptr::eq(own, other);
-    let common = if same_panel { (0..ours.len()).filter(|&item| in_both(item)).count() } else { 0 };
-    let (paired_by, shared) = match (common, shared_clusters(first, second)) {
-        (0, 0) => (Pairing::Nothing, 0),
-        (0, contexts) => (Pairing::Contexts, contexts),
-        (items, _) => (Pairing::Items, items),
+    let common =
+        is_ours.iter().zip(&is_theirs).filter(|&(&ours, &theirs)| is_one_panel && ours && theirs).count();
+    let (paired_by, shared) = match common {
+        0 => match shared_clusters([(own, &is_ours), (other, &is_theirs)]) {
+            0 => (Pairing::Nothing, 0),
+            contexts => (Pairing::Contexts, contexts),
+        },
+        items => (Pairing::Items, items),
+    };
+    let layout = match paired_by {
+        Pairing::Items => Layout::SharedItems,
+        _ if is_one_panel => Layout::OwnItems,
+        _ => Layout::EndToEnd,
     };
 
-    if paired_by == Pairing::Items {
-        consensus = (0..ours.len()).map(|item| consensus[item].filter(|_| in_both(item))).collect();
-    } else if !same_panel {
-        // One list of both panels' items, so that drawing a context draws its items in each.
-        theirs.splice(0..0, vec![None; ours.len()]);
-        ours.resize(theirs.len(), None);
-        consensus.extend(&other.consensus);
-        clusters.extend(&other.panel.items.clusters);
+    let mut votes = own.panel.first_votes();
+    let mut consensus = Cow::from(&own.consensus);
+    let mut clusters = Cow::from(&own.panel.items.clusters);
+    if !is_one_panel {
+        votes = Cow::Owned(Ratings::joined(&[&votes, &other.panel.first_votes()]));
+        consensus.to_mut().extend(&other.consensus);
+        clusters.to_mut().extend(&other.panel.items.clusters);
+    }
+    let sampling = Sampling { clusters: &clusters, ..own.panel.sampling(&votes, settings) };
+
+    let models = sides.map(|(assessment, model)| &assessment.panel.items.models[model]);
+    let [ours, theirs] = layout.arrange(models.map(|model| model.labels.clone()));
+    let [ours, theirs] = [ours, theirs].map(|model| Pairs::new(scale.codes.len(), &model, &consensus));
+    let mut batch = BootstrapBatch::default();
+    if models.iter().all(|model| model.own_scores.is_none()) {
+        batch.add(Metric::MhaDifference, Difference(ours.agreement(), theirs.agreement()));
+        if !own.measure().is_review() {
+            batch.add(Metric::KappaDifference, Difference(CohenKappa(&ours), CohenKappa(&theirs)));
+        }
     }
 
-    let [ours, theirs] =
-        [ours, theirs].map(|model| Pairs::new(own.panel.ratings.labels(), &model, &consensus));
-    let mut batch = BootstrapBatch::default();
-    batch.add(Metric::MhaDifference, Difference(ours.agreement(), theirs.agreement()));
-    if !own.measure().is_review() {
-        batch.add(Metric::KappaDifference, Difference(CohenKappa(&ours), CohenKappa(&theirs)));
+    let mut compared = [ours.compared(), theirs.compared()];
+    let mut estimates = batch.estimate(sampling.bootstrap());
+    if scale.has_scores() {
+        let [ours, theirs] = layout.arrange(models.map(|model| model.scores(scale).into_owned()));
+        estimates = estimates.and(&scores::differences(&votes, [&ours, &theirs], &sampling));
+        if !scale.is_read_as(Reading::Labels) {
+            compared = [ours, theirs].map(|model| ScorePairs::new(&model, &votes).compared());
+        }
     }
 
     ModelDifference {
         measure: own.measure().name.clone(),
         title: own.measure().title.clone(),
-        first: own.models[first.1].model.clone(),
-        second: other.models[second.1].model.clone(),
+        first: models[0].name.clone(),
+        second: models[1].name.clone(),
         paired_by,
         shared,
-        compared: [ours.compared(), theirs.compared()],
-        estimates: batch.estimate(settings.bootstrap(&clusters)),
+        compared,
+        estimates,
     }
 }
 
-fn labels((assessment, model): AssessedModel<'_>) -> &[Option<Label>] {
-    &assessment.panel.items.models[model].labels
+/// How two models' answers are laid along one list of items.
+#[derive(Clone, Copy)]
+enum Layout {
+    /// Only where both answered.
+    SharedItems,
+    OwnItems,
+    /// One panel's items after the other's, so that drawing a context draws its items in each.
+    EndToEnd,
 }
 
-fn shared_clusters(first: AssessedModel, second: AssessedModel) -> usize {
-    let compared = |side: AssessedModel| {
-        side.0.panel.items.clusters_of(|item| labels(side)[item].and(side.0.consensus[item]).is_some())
-    };
-    let theirs = compared(second);
-    compared(first).iter().filter(|cluster| theirs.binary_search(cluster).is_ok()).count()
+impl Layout {
+    fn arrange<T: Copy>(self, [mut ours, mut theirs]: [Vec<Option<T>>; 2]) -> [Vec<Option<T>>; 2] {
+        match self {
+            Self::SharedItems => {
+                for (ours, theirs) in
+                    ours.iter_mut().zip(&mut theirs).filter(|(a, b)| a.is_none() || b.is_none())
+                {
+                    (*ours, *theirs) = (None, None);
+                }
+            }
+            Self::OwnItems => {}
+            Self::EndToEnd => {
+                theirs.splice(0..0, vec![None; ours.len()]);
+                ours.resize(theirs.len(), None);
+            }
+        }
+        [ours, theirs]
+    }
+}
+
+/// For each item, whether it is in the model's headline figure.
+fn counted_items((assessment, model): AssessedModel) -> Vec<bool> {
+    let Assessment { panel, consensus, .. } = assessment;
+    let model = &panel.items.models[model];
+    if panel.scale.is_read_as(Reading::Labels) {
+        return model
+            .labels
+            .iter()
+            .zip(consensus)
+            .map(|(label, consensus)| label.and(*consensus).is_some())
+            .collect();
+    }
+    model
+        .scores(&panel.scale)
+        .iter()
+        .enumerate()
+        .map(|(item, score)| score.is_some() && panel.is_rated(item))
+        .collect()
+}
+
+fn shared_clusters(sides: [(&Assessment, &[bool]); 2]) -> usize {
+    let [ours, theirs] =
+        sides.map(|(assessment, counts)| assessment.panel.items.clusters_of(|item| counts[item]));
+    ours.iter().filter(|cluster| theirs.binary_search(cluster).is_ok()).count()
 }

@@ -6,6 +6,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde::Serialize;
+use tacit_forms::plan::AnalysisPlan;
 use tacit_items::extraction::Context;
 use tacit_stats::{Bootstrap, Label, Ratings, stopping};
 
@@ -45,8 +46,19 @@ pub struct PanelItems {
 pub struct ModelLabels {
     pub name: String,
     pub labels: Vec<Option<Label>>,
+    /// In place of labels, if it gives numbers that are none of people's labels.
+    pub own_scores: Option<Vec<Option<f64>>>,
     /// The items for which it was asked, and gave no label.
     pub failed: Vec<usize>,
+}
+
+/// What an interval takes to be samples: the items' clusters, and the people if they are known.
+pub struct Sampling<'a> {
+    pub settings: AnalysisSettings,
+    pub clusters: &'a [u32],
+    pub people: Option<&'a Ratings>,
+    /// Each label's score, if the polarity rule gives the consensus.
+    pub polarity: Option<Vec<f64>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -87,6 +99,16 @@ impl Panel {
         Cow::Owned(stopping::first_votes(&self.ratings, |rater| self.adaptive[rater as usize]))
     }
 
+    /// `first_votes` are this panel's.
+    pub fn sampling<'a>(&'a self, first_votes: &'a Ratings, settings: AnalysisSettings) -> Sampling<'a> {
+        Sampling {
+            settings,
+            clusters: &self.items.clusters,
+            people: (!self.is_anonymous).then_some(first_votes),
+            polarity: self.scale.measure.is_review().then(|| self.scale.scores()),
+        }
+    }
+
     pub(crate) fn is_rated(&self, item: usize) -> bool {
         !self.ratings.votes(item).is_empty()
     }
@@ -121,6 +143,30 @@ impl PanelItems {
     }
 }
 
+impl ModelLabels {
+    /// Its label's code or its score; empty if it gave none.
+    pub fn answer(&self, scale: &Scale, item: usize) -> String {
+        match &self.own_scores {
+            Some(scores) => scores[item].map(|score| score.to_string()).unwrap_or_default(),
+            None => self.labels[item].map_or("", |label| scale.code(label)).to_owned(),
+        }
+    }
+
+    /// For each item, on a scale.
+    pub fn scores(&self, scale: &Scale) -> Cow<'_, [Option<f64>]> {
+        let of_label = |label: &Option<Label>| scale.values.get(usize::from((*label)?)).copied();
+        self.own_scores.as_deref().map_or_else(|| self.labels.iter().map(of_label).collect(), Cow::Borrowed)
+    }
+}
+
+impl Sampling<'_> {
+    pub fn bootstrap(&self) -> Bootstrap<'_> {
+        let bootstrap = self.settings.bootstrap(self.clusters);
+        let bootstrap = self.people.map_or(bootstrap, |people| bootstrap.with_people(people));
+        self.polarity.as_ref().map_or(bootstrap, |scores| bootstrap.with_polarity(scores))
+    }
+}
+
 impl ItemGroup {
     pub fn holds(&self, context: &Context) -> bool {
         context.tags.get(&self.by) == Some(&self.value)
@@ -134,6 +180,11 @@ impl fmt::Display for ItemGroup {
 }
 
 impl AnalysisSettings {
+    /// For a table, which has no plan.
+    pub const USUAL: Self =
+        Self { resamples: AnalysisPlan::DEFAULT_RESAMPLES, seed: 1, epsilon: AnalysisPlan::DEFAULT_EPSILON };
+
+    /// For a figure that no choice of people bears on.
     pub fn bootstrap(self, clusters: &[u32]) -> Bootstrap<'_> {
         Bootstrap::new(clusters, self.resamples, self.seed)
     }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use tacit_forms::observations::{Rater, Standing};
 use tacit_forms::plan::Consensus;
-use tacit_stats::{CohenKappa, Label, Pairs, Statistic, consensus};
+use tacit_stats::{CohenKappa, Label, Pairs, ScorePairs, Spearman, Statistic, consensus};
 
 use super::assessment::consensus_of;
 use super::comparison::set_strictness;
@@ -88,8 +88,14 @@ pub fn under_exclusion_rules(everyone: &Panel, raters: &[Rater], straight_liners
         let panel = everyone.only(|_, rater| kept[rater as usize]);
         let consensus = consensus_of(&panel, None);
         let raters = panel.raters();
-        variations
-            .extend(panel.items.models.iter().map(|model| vary(&panel, model, rule, raters, &consensus)));
+        for model in &panel.items.models {
+            let mut variation = vary(&panel, model, rule, raters, &consensus);
+            if panel.scale.has_scores() {
+                let pairs = ScorePairs::new(&model.scores(&panel.scale), &panel.first_votes());
+                variation.estimates.set(Metric::Spearman, Spearman::new(&pairs).estimate());
+            }
+            variations.push(variation);
+        }
     }
     variations
 }
@@ -97,7 +103,7 @@ pub fn under_exclusion_rules(everyone: &Panel, raters: &[Rater], straight_liners
 pub fn under_consensus_rules(assessment: &Assessment) -> Vec<Variation> {
     let panel = &assessment.panel;
     let mut variations = Vec::new();
-    for model in &panel.items.models {
+    for model in panel.items.models.iter().filter(|model| model.own_scores.is_none()) {
         for rule in Variant::CONSENSUS {
             let consensus = consensus_under(rule, assessment, &model.labels);
             variations

@@ -1,19 +1,19 @@
 //! The leaderboard of one measure, over the items of every source.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use serde::Serialize;
 use tacit_forms::model_cohort::{ModelCohort, OptionPosition};
 use tacit_forms::observations::Observations;
 use tacit_forms::plan::Consensus;
-use tacit_stats::{
-    Bootstrap, Difference, HeldOut, Label, Pairs, Ratings, Statistic, Undefined, consensus, share,
-};
+use tacit_stats::{Difference, HeldOut, ItemMean, Label, Pairs, Ratings, Undefined, consensus, mean, share};
 
 use super::statistics::{Ratio, SharedKappa, agreeing_pairs, share_of};
 use crate::analysis::agreement::differences::EVERY_PAIR_UP_TO;
-use crate::analysis::agreement::panel::AnalysisSettings;
-use crate::analysis::agreement::scale::Scale;
+use crate::analysis::agreement::panel::{AnalysisSettings, Sampling};
+use crate::analysis::agreement::scale::{Reading, Scale};
+use crate::analysis::agreement::{ranking, scores};
 use crate::analysis::estimates::BootstrapBatch;
 use crate::analysis::{Assessment, Estimates, Metric};
 
@@ -25,7 +25,10 @@ pub struct MeasureLeaderboard {
     pub consensus: Consensus,
     /// Whether every model is compared on the very same items.
     pub same_items: bool,
-    /// By falling MHA.
+    /// How the models are set beside people. The first ranks them.
+    #[serde(skip)]
+    pub readings: &'static [Reading],
+    /// By their falling headline figure.
     pub ranking: Vec<LeaderboardEntry>,
     pub differences: Vec<AgreementDifference>,
 }
@@ -39,6 +42,9 @@ pub struct LeaderboardEntry {
     pub unparseable: usize,
     /// The items that have a readable answer and a consensus.
     pub compared: usize,
+    /// On a scale, those that have a readable answer and people's scores.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scored: Option<usize>,
     pub compared_clusters: usize,
     #[serde(flatten)]
     pub estimates: Estimates,
@@ -67,7 +73,7 @@ struct HumanVotes<'a> {
 /// One model's side, by item.
 struct ModelVotes<'a> {
     cohort: &'a ModelCohort,
-    answers: Vec<Vec<Label>>,
+    answers: Arc<[Vec<Label>]>,
     places: Vec<Vec<OptionPosition>>,
     unparseable: usize,
 }
@@ -80,21 +86,26 @@ impl MeasureLeaderboard {
         settings: AnalysisSettings,
     ) -> Self {
         let humans = HumanVotes::new(observations, assessments);
-        let bootstrap = settings.bootstrap(&humans.clusters);
+        let sampling = Sampling {
+            settings,
+            clusters: &humans.clusters,
+            people: Some(&humans.first_votes),
+            polarity: None,
+        };
+        let readings = humans.scale.readings();
 
         let models = observations.model_cohorts.iter().map(|cohort| ModelVotes::new(cohort, &humans));
-        let mut ranked: Vec<(LeaderboardEntry, Vec<Option<f64>>)> = models
+        let mut ranked: Vec<(LeaderboardEntry, ModelVotes)> = models
             .filter(|model| model.asked() > 0)
-            .map(|model| (model.entry(&humans, bootstrap), model.scores(&humans)))
+            .map(|model| (model.entry(&humans, &sampling), model))
             .collect();
-        let mha = |entry: &LeaderboardEntry| entry.estimates.value(Metric::Mha).unwrap_or(-1.0);
-        ranked.sort_by(|a, b| mha(&b.0).total_cmp(&mha(&a.0)));
+        ranked.sort_by(|a, b| ranking::best_first(&a.0.estimates, &b.0.estimates, readings.iter().copied()));
 
         let firsts = if ranked.len() <= EVERY_PAIR_UP_TO { ranked.len() } else { 1 };
         let pairs =
             (0..firsts).flat_map(|first| (first + 1..ranked.len()).map(move |second| [first, second]));
         let differences: Vec<AgreementDifference> = pairs
-            .map(|pair| AgreementDifference::between(pair.map(|place| &ranked[place]), bootstrap))
+            .map(|pair| AgreementDifference::between(pair.map(|place| &ranked[place].1), &humans, &sampling))
             .collect();
 
         let measure = &humans.scale.measure;
@@ -102,25 +113,42 @@ impl MeasureLeaderboard {
             measure: measure.name.clone(),
             title: measure.title.clone(),
             consensus: if measure.is_review() { Consensus::Plurality } else { measure.consensus },
+            readings,
             same_items: differences
                 .iter()
-                .all(|difference| ranked.iter().all(|(it, _)| it.compared == difference.shared)),
+                .all(|difference| ranked.iter().all(|(it, _)| it.items(readings[0]) == difference.shared)),
             differences: differences.into_iter().filter(|difference| difference.shared > 0).collect(),
             ranking: ranked.into_iter().map(|(entry, _)| entry).collect(),
         }
     }
 }
 
+impl LeaderboardEntry {
+    /// Those behind the figures of one reading.
+    pub fn items(&self, reading: Reading) -> usize {
+        reading.either(self.compared, self.scored.unwrap_or(0))
+    }
+}
+
 impl AgreementDifference {
-    fn between([first, second]: [&(LeaderboardEntry, Vec<Option<f64>>); 2], bootstrap: Bootstrap) -> Self {
-        let gaps = first.1.iter().zip(&second.1).map(|(&ours, &theirs)| Some(ours? - theirs?));
+    fn between([first, second]: [&ModelVotes; 2], humans: &HumanVotes, sampling: &Sampling) -> Self {
+        let is_shared = |item: usize| !first.answers[item].is_empty() && !second.answers[item].is_empty();
         let mut batch = BootstrapBatch::default();
-        batch.add(Metric::MhaDifference, Ratio::mean(gaps.clone(), Undefined::NothingCompared));
+        batch.add(
+            Metric::MhaDifference,
+            Difference(first.matches(humans, is_shared), second.matches(humans, is_shared)),
+        );
+        let mut estimates = batch.estimate(sampling.bootstrap());
+
+        if humans.scale.has_scores() {
+            let [ours, theirs] = [first, second].map(|model| model.scores(humans.scale, is_shared));
+            estimates = estimates.and(&scores::differences(&humans.first_votes, [&ours, &theirs], sampling));
+        }
         Self {
-            first: first.0.cohort.clone(),
-            second: second.0.cohort.clone(),
-            shared: gaps.flatten().count(),
-            estimates: batch.estimate(bootstrap),
+            first: first.cohort.name.clone(),
+            second: second.cohort.name.clone(),
+            shared: (0..humans.clusters.len()).filter(|&item| is_shared(item) && humans.counts(item)).count(),
+            estimates,
         }
     }
 }
@@ -131,115 +159,131 @@ impl<'a> HumanVotes<'a> {
         let own = (0..).zip(&observations.items).filter(|(_, item)| item.measure == scale.measure.name);
         let indices: HashMap<&str, u32> = own.map(|(index, item)| (item.id.as_str(), index)).collect();
 
-        let mut positions = HashMap::new();
-        let mut votes = Vec::new();
-        let mut labels = Vec::new();
-        let mut clusters = Vec::new();
-        let mut first_votes = Vec::new();
-        for Assessment { panel, consensus, .. } in assessments {
-            let first = panel.first_votes();
-            for (item, id) in panel.items.ids.iter().enumerate() {
-                let position = clusters.len();
-                positions.extend(indices.get(id.as_str()).map(|&index| (index, position)));
-                votes.extend(panel.ratings.votes(item).iter().map(|&vote| (position as u32, vote)));
-                first_votes.extend(first.votes(item).iter().map(|&vote| (position as u32, vote)));
-                labels.push(consensus[item]);
-                clusters.push(panel.items.clusters[item]);
-            }
-        }
+        let ids = assessments.iter().flat_map(|assessment| &assessment.panel.items.ids);
+        let positions =
+            ids.enumerate().filter_map(|(position, id)| Some((*indices.get(id.as_str())?, position)));
+        let first_votes: Vec<_> =
+            assessments.iter().map(|assessment| assessment.panel.first_votes()).collect();
 
-        let ratings = Ratings::new(clusters.len(), scale.codes.len(), votes.iter().copied());
         // The polarity rule knows only the ends of a scale, and a model may answer anywhere on it.
-        let consensus = if scale.measure.is_review() { consensus::plurality(&ratings) } else { labels };
-        let first_votes = Ratings::new(clusters.len(), scale.codes.len(), first_votes.iter().copied());
-        Self { scale, positions, first_votes, consensus, clusters }
+        let consensus = |assessment: &Assessment| {
+            if scale.measure.is_review() {
+                consensus::plurality(&assessment.panel.ratings)
+            } else {
+                assessment.consensus.clone()
+            }
+        };
+        Self {
+            scale,
+            positions: positions.collect(),
+            first_votes: Ratings::joined(&Vec::from_iter(first_votes.iter().map(|votes| &**votes))),
+            consensus: assessments.iter().flat_map(consensus).collect(),
+            clusters: assessments
+                .iter()
+                .flat_map(|assessment| assessment.panel.items.clusters.clone())
+                .collect(),
+        }
+    }
+
+    /// Whether a model's answer to the item enters the figure that it is ranked by.
+    fn counts(&self, item: usize) -> bool {
+        self.scale.readings()[0]
+            .either(self.consensus[item].is_some(), !self.first_votes.votes(item).is_empty())
     }
 }
 
 impl<'a> ModelVotes<'a> {
     fn new(cohort: &'a ModelCohort, humans: &HumanVotes) -> Self {
         let items = humans.clusters.len();
-        let mut model = Self {
-            cohort,
-            answers: vec![Vec::new(); items],
-            places: vec![Vec::new(); items],
-            unparseable: 0,
-        };
-
+        let mut answers = vec![Vec::new(); items];
+        let mut places = vec![Vec::new(); items];
+        let mut unparseable = 0;
         for answer in &cohort.answers {
             let Some(&item) = humans.positions.get(&answer.item) else { continue };
-            model.answers[item].extend(answer.code.as_deref().and_then(|code| humans.scale.label(code)));
-            model.places[item].extend(answer.place);
-            model.unparseable += usize::from(answer.code.is_none());
+            answers[item].extend(answer.code.as_deref().and_then(|code| humans.scale.label(code)));
+            places[item].extend(answer.place);
+            unparseable += usize::from(answer.code.is_none());
         }
-        model
+        Self { cohort, answers: answers.into(), places, unparseable }
     }
 
     fn asked(&self) -> usize {
         self.answers.iter().map(Vec::len).sum::<usize>() + self.unparseable
     }
 
-    fn compared(&self, humans: &HumanVotes) -> Vec<Option<(&[Label], Label)>> {
-        let items = self.answers.iter().zip(&humans.consensus);
-        items.map(|(answers, &label)| Some((&answers[..], label.filter(|_| !answers.is_empty())?))).collect()
+    /// The mean, over the compared items that `counts` accepts, of the share of the answers that equal the consensus.
+    fn matches(&self, humans: &HumanVotes, counts: impl Fn(usize) -> bool) -> ItemMean {
+        let counts: Vec<bool> =
+            (0..self.answers.len()).map(|item| counts(item) && !self.answers[item].is_empty()).collect();
+        let share = |item: usize| {
+            Some(share_of(humans.consensus[item].filter(|_| counts[item])?, &self.answers[item]))
+        };
+        let matches = ItemMean::new((0..counts.len()).map(share).collect()).or(Undefined::NothingCompared);
+
+        let answers = Arc::clone(&self.answers);
+        matches.recounted(move |vote| {
+            counts[vote.item].then(|| vote.by_consensus(|it| share_of(it, &answers[vote.item])))
+        })
     }
 
-    /// For each item that is compared, the share of the answers that equal the consensus.
-    fn scores(&self, humans: &HumanVotes) -> Vec<Option<f64>> {
-        self.compared(humans)
-            .into_iter()
-            .map(|it| it.map(|(answers, label)| share_of(label, answers)))
-            .collect()
+    /// For each item that `counts` accepts, the mean of the answers' scores.
+    fn scores(&self, scale: &Scale, counts: impl Fn(usize) -> bool) -> Vec<Option<f64>> {
+        let score =
+            |item: usize| mean(self.answers[item].iter().map(|&label| scale.values[usize::from(label)])).ok();
+        (0..self.answers.len()).map(|item| score(item).filter(|_| counts(item))).collect()
     }
 
-    fn entry(&self, humans: &HumanVotes, bootstrap: Bootstrap) -> LeaderboardEntry {
-        let scores = self.scores(humans);
-        let clusters = humans.clusters.iter().zip(&scores).filter(|(_, score)| score.is_some());
+    fn entry(&self, humans: &HumanVotes, sampling: &Sampling) -> LeaderboardEntry {
+        let mut estimates = self.agreement(humans).estimate(sampling.bootstrap());
+        if humans.scale.has_scores() {
+            let scores = self.scores(humans.scale, |_| true);
+            estimates =
+                estimates.and(&scores::of_model(humans.scale, &humans.first_votes, &scores, sampling));
+        }
         // Apart, because how a model behaves is also seen in contexts that no person has answered.
-        let mut estimates =
-            self.agreement(humans).estimate(bootstrap).and(&self.behaviour().estimate(bootstrap));
+        estimates = estimates.and(&self.behaviour().estimate(sampling.settings.bootstrap(sampling.clusters)));
         estimates.set(Metric::UnparseableShare, share(self.unparseable, self.asked()));
+
+        let answered = || (0..self.answers.len()).filter(|&item| !self.answers[item].is_empty());
+        let clusters: BTreeSet<u32> =
+            answered().filter(|&item| humans.counts(item)).map(|it| humans.clusters[it]).collect();
+        let scored = answered().filter(|&item| !humans.first_votes.votes(item).is_empty()).count();
         LeaderboardEntry {
             cohort: self.cohort.name.clone(),
             model: self.cohort.model.clone(),
             asked: self.asked(),
             unparseable: self.unparseable,
-            compared: scores.iter().flatten().count(),
-            compared_clusters: clusters.map(|(cluster, _)| cluster).collect::<BTreeSet<_>>().len(),
+            compared: answered().filter(|&item| humans.consensus[item].is_some()).count(),
+            scored: humans.scale.has_scores().then_some(scored),
+            compared_clusters: clusters.len(),
             estimates,
         }
     }
 
-    fn agreement(&self, humans: &HumanVotes) -> BootstrapBatch<'_> {
+    fn agreement<'b>(&'b self, humans: &'b HumanVotes) -> BootstrapBatch<'b> {
         let labels = humans.first_votes.labels();
-        let mha = Ratio::mean(self.scores(humans).into_iter(), Undefined::NothingCompared);
+        let mha = self.matches(humans, |_| true);
         let any_answer: Vec<_> = self.answers.iter().map(|answers| answers.first().copied()).collect();
         let baseline = Pairs::new(labels, &any_answer, &humans.consensus).constant_baseline();
+
+        let answers = Arc::clone(&self.answers);
         let people = HeldOut::people(&humans.first_votes, |item| any_answer[item].is_some());
-        let model = self.held_out(&humans.first_votes);
+        let model = HeldOut::scoring(&humans.first_votes, move |item, _, others| {
+            (!answers[item].is_empty()).then(|| share_of(others, &answers[item]))
+        });
 
         let mut batch = BootstrapBatch::default();
         batch.add(Metric::Mha, mha.clone());
         batch.add(Metric::ConstantBaseline, baseline.clone());
         batch.add(Metric::MhaOverBaseline, Difference(mha, baseline));
-        batch.add(Metric::CohenKappa, SharedKappa { labels, items: self.compared(humans) });
+        batch.add(
+            Metric::CohenKappa,
+            SharedKappa { labels, answers: &self.answers, consensus: &humans.consensus },
+        );
         batch.add(Metric::HumanCeiling, people.clone());
         batch.add(Metric::ModelHeldOut, model.clone());
         batch.add(Metric::CeilingGap, Difference(model, people));
         batch
-    }
-
-    /// [`HeldOut::model`], averaged over each item's answers.
-    fn held_out(&self, ratings: &Ratings) -> Ratio {
-        let always = |label| HeldOut::model(ratings, &vec![Some(label as Label); ratings.items()]);
-        let by_label: Vec<HeldOut> = (0..ratings.labels()).map(always).collect();
-        let terms = self.answers.iter().enumerate().map(|(item, answers)| {
-            let mut sums = [0.0; 2];
-            let count = answers.len().max(1) as f64;
-            answers.iter().for_each(|&answer| by_label[usize::from(answer)].add(item, &mut sums));
-            (sums[0] / count, sums[1] / count)
-        });
-        Ratio::from_terms(terms, Undefined::NoOtherRaters)
     }
 
     fn behaviour(&self) -> BootstrapBatch<'static> {
@@ -249,7 +293,7 @@ impl<'a> ModelVotes<'a> {
         let is_silent = self.asked() == self.unparseable;
         let reason = |usual| if is_silent { Undefined::NoData } else { usual };
         let mut batch = BootstrapBatch::default();
-        batch.add(Metric::SelfConsistency, Ratio::mean(pairs, reason(Undefined::OneSample)));
+        batch.add(Metric::SelfConsistency, ItemMean::new(pairs.collect()).or(reason(Undefined::OneSample)));
         batch.add(Metric::OrderBias, Ratio::from_terms(firsts, reason(Undefined::NotShuffled)));
         batch
     }

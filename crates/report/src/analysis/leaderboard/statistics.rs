@@ -1,6 +1,6 @@
 //! Statistics of a model that may have answered an item several times.
 
-use tacit_stats::{Estimate, Label, Statistic, Undefined};
+use tacit_stats::{Estimate, Label, LeftOut, Statistic, Undefined};
 
 /// The sum of the items' parts over the sum of their wholes.
 #[derive(Clone)]
@@ -12,18 +12,14 @@ pub struct Ratio {
 /// Cohen's κ, with each item's weight of 1 shared equally among the model's answers to it.
 pub struct SharedKappa<'a> {
     pub labels: usize,
-    /// For each item that is compared, the model's answers and the consensus.
-    pub items: Vec<Option<(&'a [Label], Label)>>,
+    /// By item.
+    pub answers: &'a [Vec<Label>],
+    pub consensus: &'a [Option<Label>],
 }
 
 impl Ratio {
     pub fn from_terms(terms: impl Iterator<Item = (f64, f64)>, if_empty: Undefined) -> Self {
         Self { terms: terms.collect(), if_empty }
-    }
-
-    /// The mean over the items that have a value.
-    pub fn mean(values: impl Iterator<Item = Option<f64>>, if_empty: Undefined) -> Self {
-        Self::from_terms(values.map(|value| value.map_or((0.0, 0.0), |value| (value, 1.0))), if_empty)
     }
 }
 
@@ -46,9 +42,23 @@ impl Statistic for Ratio {
     }
 }
 
+impl SharedKappa<'_> {
+    fn add_weighted(&self, item: usize, (consensus, weight): (Label, f64), sums: &mut [f64]) {
+        let answers = &self.answers[item];
+        if answers.is_empty() {
+            return;
+        }
+        sums[0] += weight * share_of(consensus, answers);
+        for &answer in answers {
+            sums[1 + usize::from(answer)] += weight / answers.len() as f64;
+        }
+        sums[1 + self.labels + usize::from(consensus)] += weight;
+    }
+}
+
 impl Statistic for SharedKappa<'_> {
     fn items(&self) -> usize {
-        self.items.len()
+        self.answers.len()
     }
 
     /// The agreement, then the model's total and the consensus's for each label.
@@ -57,12 +67,17 @@ impl Statistic for SharedKappa<'_> {
     }
 
     fn add(&self, item: usize, sums: &mut [f64]) {
-        let Some((answers, consensus)) = self.items[item] else { return };
-        sums[0] += share_of(consensus, answers);
-        for &answer in answers {
-            sums[1 + usize::from(answer)] += 1.0 / answers.len() as f64;
-        }
-        sums[1 + self.labels + usize::from(consensus)] += 1.0;
+        self.consensus[item]
+            .into_iter()
+            .for_each(|consensus| self.add_weighted(item, (consensus, 1.0), sums));
+    }
+
+    fn bounds(&self) -> (f64, f64) {
+        (-1.0, 1.0)
+    }
+
+    fn add_without(&self, vote: &LeftOut, sums: &mut [f64]) {
+        vote.weighted_leaders().for_each(|leader| self.add_weighted(vote.item, leader, sums));
     }
 
     fn value(&self, sums: &[f64]) -> Estimate {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde::Serialize;
 use tacit_forms::observations::Observations;
-use tacit_stats::{ItemMean, mean};
+use tacit_stats::{ItemMean, Label, Tally, mean, share};
 
 use crate::analysis::agreement::panel::AnalysisSettings;
 use crate::analysis::estimates::BootstrapBatch;
@@ -21,6 +21,8 @@ pub struct PositionBias {
     #[serde(flatten)]
     pub estimates: Estimates,
 }
+
+const TOOK_NO_SIDE: Label = 4;
 
 impl PositionBias {
     pub(crate) const METHOD: &str = "Each pair of answers was shown in both orders, to different participants. Position bias \
@@ -54,27 +56,26 @@ impl PositionBias {
         let firsts: HashMap<_, _> = firsts.collect();
         let sides = Vec::from_iter(firsts.values().copied().collect::<BTreeSet<_>>());
 
-        let mut shares = Vec::new();
-        let mut votes = 0;
-        for (item, id) in panel.items.ids.iter().enumerate() {
-            let decisive = || panel.ratings.votes(item).iter().filter(|vote| sides.contains(&vote.label));
-            // Weighed by their votes, the orders would pass a better answer off as a better place.
-            let by_order = sides.iter().filter_map(|side| {
-                let own = decisive().filter(|vote| firsts.get(&(id.as_str(), vote.rater)) == Some(side));
-                mean(own.map(|vote| f64::from(vote.label == *side))).ok()
-            });
-            shares.push(mean(by_order).ok());
-            votes += decisive().count();
-        }
+        let &[first_side, second_side] = &sides[..] else { return None };
 
-        if sides.len() != 2 || votes == 0 {
+        // A vote's label becomes the order that it was given in, and whether it went to the answer shown first.
+        let recoded = panel.ratings.relabelled(usize::from(TOOK_NO_SIDE) + 1, |item, vote| {
+            let shown_first = firsts.get(&(panel.items.ids[item].as_str(), vote.rater));
+            match shown_first.filter(|_| [first_side, second_side].contains(&vote.label)) {
+                Some(&first) => 2 * Label::from(first == second_side) + Label::from(vote.label == first),
+                None => TOOK_NO_SIDE,
+            }
+        });
+        let shares: Vec<Option<f64>> = recoded.tallies().map(first_share).collect();
+        let items = shares.iter().flatten().count();
+        let votes = panel.ratings.all_votes().iter().filter(|vote| sides.contains(&vote.label)).count();
+        if votes == 0 {
             return None;
         }
 
-        let items = shares.iter().flatten().count();
         let mut batch = BootstrapBatch::default();
-        batch.add(Metric::FirstShare, ItemMean::new(shares));
-        let estimates = batch.estimate(settings.bootstrap(&panel.items.clusters));
+        batch.add(Metric::FirstShare, ItemMean::new(shares).recounted(|vote| first_share(vote.rest)));
+        let estimates = batch.estimate(panel.sampling(&recoded, settings).bootstrap());
         Some(Self { measure: measure.name.clone(), title: measure.title.clone(), votes, items, estimates })
     }
 
@@ -91,4 +92,13 @@ impl PositionBias {
             self.title
         ))
     }
+}
+
+/// Weighed by their votes, the two orders would pass a better answer off as a better place.
+fn first_share(recoded: Tally) -> Option<f64> {
+    let of_order = |order: Label| {
+        let (for_second, for_first) = (recoded.count(2 * order), recoded.count(2 * order + 1));
+        share(for_first as usize, (for_first + for_second) as usize)
+    };
+    mean([0, 1].into_iter().flat_map(of_order)).ok()
 }

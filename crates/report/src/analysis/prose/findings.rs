@@ -1,11 +1,16 @@
-//! The sentences that open a report. A claim is made only where an interval or a paired test backs it.
+//! What the data show, in full. A claim is made only where an interval or a paired test backs it.
+
+use std::cmp::Ordering::{Equal, Greater, Less};
 
 use tacit_base::text::words::{counted, grouped, listed};
 use tacit_forms::definition::CohortKind;
 
-use super::places;
+use super::{difference_of, on_measure, places, systems};
 use crate::analysis::people::opinions;
-use crate::analysis::{Assessment, Comparison, Estimates, Metric, NumberFormat, Pairing, Results};
+use crate::analysis::ranking::RankedModel;
+use crate::analysis::{
+    Assessment, Comparison, Estimates, Metric, NumberFormat, Pairing, Reading, Results, ranking,
+};
 
 /// With more models than this, only the highest and the lowest get a sentence.
 const MAX_DESCRIBED: usize = 3;
@@ -15,29 +20,18 @@ pub fn describe_findings(results: &Results) -> Vec<String> {
     findings.extend(super::versions::finding(results));
     findings.extend(results.study.iter().flat_map(|study| opinions::findings(&study.opinions)));
     findings.extend(results.study.iter().flat_map(|study| &study.rule_labels).flat_map(|it| it.findings()));
+    findings.extend(results.systems.first().into_iter().flat_map(|first| systems::findings(results, first)));
+
     // The plan's first measure that has answers is the headline.
     let Some(headline) = results.by_measure().find(|same| same.iter().any(|a| a.counts.ratings > 0)) else {
         return findings;
     };
-    let models = headline.iter().flat_map(|a| a.models.iter().map(move |model| (a, model)));
-    let (mut models, uncompared): (Vec<_>, Vec<_>) = models.partition(|(_, model)| model.compared > 0);
-    let mha = |model: &Comparison| model.estimates.value(Metric::Mha).unwrap_or(0.0);
-    models.sort_by(|a, b| mha(b.1).total_cmp(&mha(a.1)));
-
-    let leaders =
-        models.first().zip(models.get(1)).map(|(first, second)| [&*first.1.model, &*second.1.model]);
-    let strictness = strictness(&models);
-    if models.len() > MAX_DESCRIBED {
-        findings.push(format!("Of the {} models, the highest and the lowest scoring follow.", models.len()));
-        models.drain(1..models.len() - 1);
-    }
-    findings.extend(models.iter().filter_map(|&(assessment, model)| agreement(results, assessment, model)));
-    findings.extend(nothing_compared(results, &uncompared));
-    findings.extend(leaders.and_then(|leaders| difference(results, &headline[0], leaders)));
+    let readings = headline[0].panel.scale.readings();
+    findings.extend(readings.iter().flat_map(|&reading| models(results, headline, reading)));
     findings.extend(results.study.iter().flat_map(|study| &study.acceptance).map(|it| it.finding()));
-    findings.extend(strictness);
+    findings.extend(strictness(&ranking::by_reading(headline, Reading::Labels)));
     findings.extend(other_measures(results, &headline[0].measure().name));
-    findings.extend(people(results, headline));
+    findings.extend(readings.iter().filter_map(|&reading| people(results, headline, reading)));
     findings
         .extend(results.study.iter().flat_map(|study| &study.position_bias).filter_map(|it| it.finding()));
     findings.extend(results.study.as_ref().and_then(|study| study.leaderboard.finding()));
@@ -45,17 +39,47 @@ pub fn describe_findings(results: &Results) -> Vec<String> {
     findings
 }
 
-fn sample(results: &Results) -> String {
+fn models(results: &Results, headline: &[Assessment], reading: Reading) -> Vec<String> {
+    let (mut models, uncompared): (Vec<_>, Vec<_>) =
+        ranking::by_reading(headline, reading).into_iter().partition(|(_, model)| model.items(reading) > 0);
+    let leaders =
+        models.first().zip(models.get(1)).map(|(first, second)| [&*first.1.model, &*second.1.model]);
+
+    let mut findings = Vec::new();
+    if models.len() > MAX_DESCRIBED {
+        findings.push(format!("Of the {} models, the highest and the lowest scoring follow.", models.len()));
+        models.drain(1..models.len() - 1);
+    }
+    findings.extend(
+        models.iter().filter_map(|&(assessment, model)| agreement(results, assessment, model, reading)),
+    );
+    findings.extend(nothing_compared(results, &uncompared, reading));
+    findings.extend(leaders.and_then(|leaders| difference(results, &headline[0], reading, leaders)));
+    findings
+}
+
+pub fn sample(results: &Results) -> String {
+    let people =
+        |raters: Option<usize>| raters.map_or("Unnamed raters".to_owned(), |raters| counted(raters, "rater"));
     let Some(study) = &results.study else {
-        let described = results.assessments.iter().map(|Assessment { counts, .. }| {
-            let raters = counts.raters.map_or("Unnamed raters".to_owned(), |raters| counted(raters, "rater"));
-            format!(
-                "{raters} gave {} of {}.",
-                counted(counts.ratings, "rating"),
-                counted(counts.items, "item")
-            )
+        if let (Some(contests), [systems]) = (results.contests, &results.systems[..]) {
+            let (counts, compared) = (systems.counts, counted(systems.ranked.0.len(), "system"));
+            let over = if contests.has_clusters {
+                format!(", over {}", counted(counts.clusters, "question"))
+            } else {
+                String::new()
+            };
+            return format!(
+                "{} cast {} between {compared}{over}.",
+                people(counts.raters),
+                counted(counts.votes, "vote")
+            );
+        }
+        let described = results.assessments.first().map(|Assessment { counts, .. }| {
+            let (ratings, items) = (counted(counts.ratings, "rating"), counted(counts.items, "item"));
+            format!("{} gave {ratings} of {items}.", people(counts.raters))
         });
-        return described.collect();
+        return described.unwrap_or_default();
     };
 
     let participants = &study.participants;
@@ -75,31 +99,35 @@ fn sample(results: &Results) -> String {
     }
 }
 
-fn on_measure(results: &Results, assessment: &Assessment) -> String {
-    if results.study.is_some() { format!(" on “{}”", assessment.measure().title) } else { String::new() }
-}
-
-fn people(results: &Results, headline: &[Assessment]) -> Option<String> {
-    let defined = headline.iter().filter_map(|a| Some((a, a.people.value(Metric::Alpha)?)));
+pub fn people(results: &Results, headline: &[Assessment], reading: Reading) -> Option<String> {
+    let metric = headline[0].panel.scale.reliability(reading);
+    let defined = headline.iter().filter_map(|a| Some((a, a.people.value(metric)?)));
     let (lowest, alpha) = defined.clone().min_by(|a, b| a.1.total_cmp(&b.1))?;
     let highest = defined.clone().map(|(_, alpha)| alpha).fold(alpha, f64::max);
 
     let figure = match [alpha, highest].map(|alpha| NumberFormat::Decimal.show(alpha)) {
         [low, high] if low != high => format!("from {low} to {high}, depending on the source"),
         [both, _] if defined.count() > 1 => both,
-        _ => lowest.people.show(Metric::Alpha)?,
+        _ => lowest.people.show(metric)?,
     };
 
     // Krippendorff's own thresholds.
-    let reading = match alpha {
+    let verdict = match alpha {
         0.8.. => "By the usual standard, 0.80, one person's answer is reliable",
         0.667.. => "Between 0.67 and 0.80, one person's answer supports only tentative conclusions",
         _ => "Below 0.67 one person's answer is not reliable by itself, so the consensus needs many votes",
     };
-    Some(format!(
-        "Agreement among people{} (Krippendorff's α) is {figure}. {reading}.",
-        on_measure(results, lowest)
-    ))
+    let name = match metric {
+        Metric::OrdinalAlpha => "Krippendorff's ordinal α",
+        Metric::IntervalAlpha => "Krippendorff's interval α",
+        Metric::MasiAlpha => "Krippendorff's α with the MASI distance",
+        _ => "Krippendorff's α",
+    };
+    let condition = match lowest.panel.scale.kind {
+        Some(_) => "Agreement",
+        None => reading.either("If the labels are classes, agreement", "If they are scores, agreement"),
+    };
+    Some(format!("{condition} among people{} ({name}) is {figure}. {verdict}.", on_measure(results, lowest)))
 }
 
 fn gold(people: &Estimates) -> Option<String> {
@@ -110,24 +138,34 @@ fn gold(people: &Estimates) -> Option<String> {
     ))
 }
 
-/// Whether a difference is clearly above 0, clearly below, or neither; `None` without an interval.
-fn direction(estimates: &Estimates, metric: Metric) -> Option<std::cmp::Ordering> {
-    let interval = estimates.interval(metric)?;
-    Some((interval.low > 0.0).cmp(&(interval.high < 0.0)))
-}
-
-fn agreement(results: &Results, assessment: &Assessment, model: &Comparison) -> Option<String> {
-    use std::cmp::Ordering::{Equal, Greater, Less};
+fn agreement(
+    results: &Results,
+    assessment: &Assessment,
+    model: &Comparison,
+    reading: Reading,
+) -> Option<String> {
     let estimates = &model.estimates;
-    let items = counted(model.compared, "item");
-    let measure = on_measure(results, assessment);
-    let mha = estimates.show(Metric::Mha)?;
-    let mut text = format!("Over {items}{measure}, {} matches the consensus on {mha}.", model.model);
+    let opening =
+        format!("Over {}{}", counted(model.items(reading), "item"), on_measure(results, assessment));
+    let name = &model.model;
 
-    if !assessment.measure().is_review() {
+    let mut text = match (reading, estimates.get(reading.headline())?.value) {
+        (_, Err(reason)) => {
+            return Some(format!("{opening}, {name} has no {}: {reason}.", reading.headline().title()));
+        }
+        (Reading::Labels, _) => {
+            format!("{opening}, {name} matches the consensus on {}.", estimates.show(Metric::Mha)?)
+        }
+        (Reading::Scores, _) => format!(
+            "{opening}, the scores of {name} have a rank correlation with people's mean of {}.",
+            estimates.show(Metric::Spearman)?
+        ),
+    };
+
+    if reading == Reading::Labels && !assessment.measure().is_review() {
         let commonest = assessment.panel.scale.wording(model.confusion.commonest_consensus()?);
         let baseline = NumberFormat::Percent.show(estimates.value(Metric::ConstantBaseline)?);
-        text += &match direction(estimates, Metric::MhaOverBaseline) {
+        text += &match estimates.direction(Metric::MhaOverBaseline) {
             Some(Greater) => format!(" That beats always answering “{commonest}” ({baseline})."),
             Some(Less) => format!(" That is worse than always answering “{commonest}” ({baseline})."),
             Some(Equal) => {
@@ -136,49 +174,61 @@ fn agreement(results: &Results, assessment: &Assessment, model: &Comparison) -> 
             None => format!(" Always answering “{commonest}” would score {baseline}."),
         };
     }
+    if reading == Reading::Scores && !model.is_off_scale {
+        text += &format!(
+            " They are {} from it on average.",
+            NumberFormat::Decimal.show(estimates.value(Metric::Mae)?)
+        );
+    }
 
-    text += match direction(estimates, Metric::CeilingGap) {
-        Some(Greater) => " It agrees with people more often than they agree with each other.",
-        Some(Less) => " It agrees with people less often than they agree with each other.",
-        Some(Equal) => " Its gap to the human ceiling is within the uncertainty.",
-        None => "",
+    text += match (estimates.direction(reading.gap()), reading) {
+        (Some(Greater), Reading::Labels) => {
+            " It agrees with people more often than they agree with each other."
+        }
+        (Some(Less), Reading::Labels) => " It agrees with people less often than they agree with each other.",
+        (Some(Greater), Reading::Scores) => " It tracks people more closely than they track each other.",
+        (Some(Less), Reading::Scores) => " It tracks people less closely than they track each other.",
+        (Some(Equal), _) => " Its gap to the human ceiling is within the uncertainty.",
+        (None, _) => "",
     };
     Some(text)
 }
 
-fn nothing_compared(results: &Results, models: &[(&Assessment, &Comparison)]) -> Option<String> {
+fn nothing_compared(results: &Results, models: &[RankedModel], reading: Reading) -> Option<String> {
     let measure = on_measure(results, models.first()?.0);
     let names = listed(models.iter().map(|(_, model)| &model.model));
-    Some(format!("There is no MHA{measure} for {names}: no item has both the model's label and a consensus."))
+    let [figure, both] =
+        reading.either(["MHA", "label and a consensus"], ["correlation", "score and people's"]);
+    Some(format!("There is no {figure}{measure} for {names}: no item has both the model's {both}."))
 }
 
-fn difference(results: &Results, assessment: &Assessment, leaders: [&str; 2]) -> Option<String> {
-    let found = results.differences.iter().find(|d| {
-        d.measure == assessment.measure().name
-            && leaders.contains(&&*d.first)
-            && leaders.contains(&&*d.second)
-    })?;
-
-    let verdict = match direction(&found.estimates, Metric::MhaDifference)? {
-        std::cmp::Ordering::Equal => {
-            format!("The data do not tell {} and {} apart", found.first, found.second)
-        }
-        std::cmp::Ordering::Greater => format!("The data put {} ahead of {}", found.first, found.second),
-        std::cmp::Ordering::Less => format!("The data put {} behind {}", found.first, found.second),
+fn difference(
+    results: &Results,
+    assessment: &Assessment,
+    reading: Reading,
+    leaders: [&str; 2],
+) -> Option<String> {
+    let found = difference_of(results, assessment, leaders)?;
+    let verdict = match found.estimates.direction(reading.difference())? {
+        Equal => format!("The data do not tell {} and {} apart", found.first, found.second),
+        Greater => format!("The data put {} ahead of {}", found.first, found.second),
+        Less => format!("The data put {} behind {}", found.first, found.second),
     };
 
-    let points = found.estimates.show(Metric::MhaDifference)?;
-    let basis = match found.paired_by {
-        Pairing::Items => {
-            format!("on the {} with a consensus that both labelled", counted(found.shared, "item"))
-        }
-        Pairing::Contexts | Pairing::Nothing => "with each on its own items".to_owned(),
+    let size = found.estimates.show(reading.difference())?;
+    let shared = counted(found.shared, "item");
+    let basis = match (found.paired_by, assessment.panel.scale.readings()[0]) {
+        (Pairing::Items, first) if first != reading => "on the items that both scored".to_owned(),
+        (Pairing::Items, Reading::Labels) => format!("on the {shared} with a consensus that both labelled"),
+        (Pairing::Items, Reading::Scores) => format!("on the {shared} that both scored"),
+        (Pairing::Contexts | Pairing::Nothing, _) => "with each on its own items".to_owned(),
     };
-    Some(format!("{verdict}: {basis}, the difference in MHA, in percentage points, is {points}."))
+    let figure = reading.either("MHA, in percentage points,", "rank correlation");
+    Some(format!("{verdict}: {basis}, the difference in {figure} is {size}."))
 }
 
-fn strictness(models: &[(&Assessment, &Comparison)]) -> Option<String> {
-    let scale = &models.first()?.0.panel.scale;
+fn strictness(models: &[RankedModel]) -> Option<String> {
+    let scale = &models.iter().find(|(_, model)| model.compared > 0)?.0.panel.scale;
     let clear = models.iter().filter_map(|(_, Comparison { model, estimates, .. })| {
         estimates.value(Metric::McNemarP).filter(|&p| p < 0.05)?;
         let rate = |metric| estimates.value(metric).map(|rate| NumberFormat::Percent.show(rate));
@@ -204,8 +254,11 @@ fn strictness(models: &[(&Assessment, &Comparison)]) -> Option<String> {
 
 fn other_measures(results: &Results, headline: &str) -> Option<String> {
     let unproven = places(results, |assessment, model| {
-        let lead = direction(&model.estimates, Metric::MhaOverBaseline);
-        assessment.measure().name != headline && lead.is_some_and(std::cmp::Ordering::is_le)
+        let lead = model.estimates.direction(Metric::MhaOverBaseline);
+        let is_other = assessment.measure().name != headline;
+        is_other
+            && assessment.panel.scale.is_read_as(Reading::Labels)
+            && lead.is_some_and(std::cmp::Ordering::is_le)
     })?;
     Some(format!("Nothing shows a model beating a constant answer on {unproven}."))
 }

@@ -4,11 +4,14 @@ use tacit_base::digest;
 use tacit_base::text::words::{counted, grouped, listed};
 use tacit_forms::definition::{Provenance, SourceKind};
 use tacit_forms::plan::{Consensus, ExtraStatistic, Measure};
+use tacit_stats::MOST_RESAMPLED;
 
 use crate::analysis::{PositionBias, Results, StudyResults, probe};
 
 pub fn describe_methods(results: &Results) -> String {
-    let measures: Vec<&Measure> = results.by_measure().map(|same| same[0].measure()).collect();
+    let scales = || results.by_measure().map(|same| &*same[0].panel.scale);
+    let measures: Vec<&Measure> =
+        scales().filter(|scale| scale.has_labels()).map(|scale| &scale.measure).collect();
     let any = |test: &dyn Fn(&Measure) -> bool| measures.iter().any(|measure| test(measure));
     let has_models = results.comparisons().next().is_some();
 
@@ -27,7 +30,7 @@ pub fn describe_methods(results: &Results) -> String {
         }
     };
     say(
-        has_models,
+        has_models && !measures.is_empty(),
         "Model-human agreement (MHA) is the share of items on which the model's answer equals the consensus, and is \
          set beside the score of always giving the commonest consensus label and beside Cohen's κ.",
     );
@@ -37,8 +40,34 @@ pub fn describe_methods(results: &Results) -> String {
         "Agreement among people is given as majority agreement, Fleiss' κ, Krippendorff's α and Gwet's AC1.",
     );
     say(
-        any(&|m| m.ordered),
+        scales().any(|scale| scale.has_even_steps()),
         "Ordered scales also have ordinal α and, against a model, quadratic-weighted κ.",
+    );
+
+    let has_scores = scales().any(|scale| scale.has_scores());
+    say(
+        has_scores,
+        "On a scale an item's score is the mean of its ratings, and reliability is given as ordinal and interval α and as \
+         intraclass correlations (Shrout and Fleiss 1979).",
+    );
+    say(
+        has_scores && has_models,
+        "Models' scores were set against those means by Spearman's ρ, which ranks them, and by Pearson's r, Kendall's τ-b \
+         and mean errors. There the human ceiling is each person's ρ with the mean of the others, and the alternative \
+         annotator test goes by distance.",
+    );
+    say(
+        scales().any(|scale| scale.sets.is_some()),
+        "Sets of labels were compared whole, by α with the MASI distance (Passonneau 2006), and label by label.",
+    );
+    say(
+        results.systems.iter().any(|systems| !systems.is_pairwise && !systems.ranked.is_empty()),
+        "A system's score is the mean of its items' scores.",
+    );
+    say(
+        results.systems.iter().any(|systems| systems.is_pairwise),
+        "Systems were rated by the Bradley-Terry model, fitted by maximum likelihood with a tie as half a win, on a scale \
+         with a mean of 1000 where 400 points are odds of ten to one.",
     );
 
     say(
@@ -59,8 +88,7 @@ pub fn describe_methods(results: &Results) -> String {
         "Extracted, inferred and rejected relations were sampled evenly and shown alike, in shuffled order. The logic \
          was taken to help if people accepted its inferences, and did not accept its rejections, more often than not, by \
          both the interval and an exact two-sided sign test. Relations that only restate another, such as its inverse, \
-         were not counted as the logic's. Where resampling gave such a rate no interval, or one of no \
-         width, Wilson's is given.",
+         were not counted as the logic's. Where such a rate rests on one passage, its interval is Wilson's.",
     );
     say(
         results.study.as_ref().is_some_and(|study| !study.opinions.is_empty()),
@@ -85,16 +113,35 @@ pub fn describe_methods(results: &Results) -> String {
         say(true, &sentence);
     }
 
-    let resamples = grouped(settings.resamples);
-    let unit = results.unit();
-    say(
-        settings.resamples > 0 && !measures.is_empty(),
-        &format!("Intervals are 95% percentile bootstrap intervals from {resamples} resamples of {unit}s."),
-    );
+    say(settings.resamples > 0 && (results.has_ratings() || scales().next().is_some()), &intervals(results));
     let version = env!("CARGO_PKG_VERSION");
     let seed = settings.seed;
     say(true, &format!("The analysis was run with Tacit {version} and seed {seed}."));
     sentences.join(" ")
+}
+
+fn intervals(results: &Results) -> String {
+    let unit = results.unit();
+    let is_resampled = results.assessments.iter().any(|it| it.counts.clusters <= MOST_RESAMPLED);
+    let over_units = if is_resampled {
+        format!("from {} resamples of {unit}s", grouped(results.settings.resamples))
+    } else {
+        format!("from variances clustered by {unit}")
+    };
+    let of_systems = is_resampled && results.systems.iter().any(|systems| !systems.ranked.is_empty());
+    let of_systems = if of_systems {
+        format!(" (for systems, from variances clustered by {unit})")
+    } else {
+        String::new()
+    };
+    let over_people = if results.counts_people() {
+        ", widened for the sampling of people by a jackknife over raters"
+    } else {
+        ""
+    };
+    format!(
+        "Intervals are 95% intervals {over_units}{of_systems}{over_people}, with Student's quantiles; those of shares are Wilson's."
+    )
 }
 
 fn design(study: &StudyResults) -> Vec<String> {
@@ -166,7 +213,7 @@ fn consensus_rules(results: &Results, measures: &[&Measure]) -> Vec<String> {
     let stated = rules.into_iter().filter_map(|(rule, meaning)| {
         let titles =
             listed(measures.iter().filter(|m| m.consensus == rule).map(|m| format!("“{}”", m.title)));
-        let opening = if results.study.is_some() { format!("For {titles}, the") } else { "The".to_owned() };
+        let opening = if results.names_measures() { format!("For {titles}, the") } else { "The".to_owned() };
         (!titles.is_empty()).then(|| format!("{opening} consensus {meaning}."))
     });
     stated.collect()

@@ -44,7 +44,7 @@ pub fn methods(results: &Results) -> Vec<String> {
 
     if results.has_stopped_votes() {
         sentences.push(format!(
-            "Because stopping inflates agreement, reliability, majority agreement, mean shares of votes, the human \
+            "Because stopping inflates agreement, reliability, majority agreement, mean shares of votes, scores, the human \
              ceiling and the alternative annotator test use only each item's first four votes{}; the consensus uses all.",
             if results.study.is_some() { " from an adaptive cohort" } else { "" }
         ));

@@ -1,72 +1,197 @@
 //! Reasons not to take a figure at face value.
 
-use std::collections::BTreeSet;
-
-use tacit_base::text::words::{counted, grouped, listed};
+use tacit_base::text::words::{counted, first_few, grouped, listed};
 use tacit_forms::plan::MeasureKind;
+use tacit_stats::ENOUGH_CLUSTERS;
 
 use super::places;
 use crate::analysis::questions::MeasureSummary;
-use crate::analysis::{Assessment, Comparison, Metric, Results, StudyResults, Variant};
+use crate::analysis::{
+    Assessment, Comparison, Metric, Reading, Results, StudyResults, SystemStanding, Variant, ranking,
+};
 
-/// Below this many clusters a percentile bootstrap covers too little.
-const FEWEST_CLUSTERS: usize = 30;
+pub struct Warning {
+    pub text: String,
+    /// It could change the answer that the report opens with, and so stands beside it.
+    pub is_decisive: bool,
+}
+
 const FEWEST_VOTES: usize = 3;
+/// With fewer people, little is known of how people differ.
+const FEWEST_PEOPLE: usize = 5;
+/// Below this α, people's answers have next to nothing in common.
+const LEAST_ALPHA: f64 = 0.2;
+/// A model that fails on more of the rated items than one in this many is judged on a select part.
+const RARE_FAILURE: usize = 20;
 /// The usual rule for a chi-squared approximation.
 const FEWEST_EXPECTED: usize = 5;
 const FEWEST_DISAGREEMENTS: usize = 10;
 
-pub fn collect_warnings(results: &Results) -> Vec<String> {
-    let mut warnings: Vec<String> = super::versions::warning(results).into_iter().collect();
-    warnings.extend(few_clusters(results));
-    warnings.extend([few_votes(results), single_votes(results), many_ties(results)].into_iter().flatten());
-
-    let mut warn = |test: &dyn Fn(&Assessment, &Comparison) -> bool, before: &str, after: &str| {
-        warnings.extend(
-            places(results, |a, model| model.compared > 0 && test(a, model))
-                .map(|at| format!("{before} {at}{after}")),
-        );
+pub fn collect_warnings(results: &Results) -> Vec<Warning> {
+    let mut warnings: Vec<Warning> = Vec::new();
+    let mut warn = |is_decisive: bool, text: Option<String>| {
+        warnings.extend(text.map(|text| Warning { text, is_decisive }));
     };
-    warn(
-        &|_, model| model.estimates.value(Metric::MhaOverBaseline).is_some_and(|lead| lead < 0.0),
-        "Always giving the commonest label would score higher than the model for",
-        ".",
-    );
-    warn(
-        &|_, model| thin_chi_squared(model),
-        "A chi-squared test rests on too few items to trust its p-value for",
-        ".",
-    );
+    // The measures that the opening sentences speak of.
+    let leading = results.leading_measures();
+    let leading =
+        leading.iter().take(if results.has_groups() { leading.len() } else { 1 }).copied().flatten();
+    let leads = |test: &dyn Fn(&Assessment) -> bool| results.contests.is_none() && leading.clone().any(test);
 
-    warnings.extend(results.comparisons().filter(|(_, model)| model.failures > 0).map(|(_, model)| {
-        let name = &model.model;
-        let items = counted(model.failures, "rated item");
-        format!(
-            "{name} gave no usable label for {items}. Its figures rest on the others, which may be easier."
-        )
-    }));
-    warnings.extend(no_width(results));
+    warn(true, super::versions::warning(results));
+    warn(
+        leading.clone().any(|it| ranking::agreed(std::slice::from_ref(it)).is_none()),
+        unstated_scale(results),
+    );
+    warn(
+        leads(&has_few_clusters) || results.systems.iter().any(|it| is_few(it.counts.clusters)),
+        few_clusters(results),
+    );
+    warn(leads(&Assessment::has_single_votes), few_votes(results));
+    warn(false, single_votes(results));
+    warn(leads(&has_many_ties), many_ties(results));
+    warn(leads(&hardly_agree), no_agreement(results));
+    about_sampling(results, &mut warn);
+    about_systems(results, &mut warn);
+
+    let loses_to_baseline = |a: &Assessment, model: &Comparison| {
+        a.panel.scale.is_read_as(Reading::Labels)
+            && model.estimates.value(Metric::MhaOverBaseline).is_some_and(|lead| lead < 0.0)
+    };
+    let at = places(results, loses_to_baseline);
+    let best_loses =
+        |a: &Assessment| a.panel.scale.kind.is_some() && a.models.iter().all(|it| loses_to_baseline(a, it));
+    warn(
+        leads(&|a| !a.models.is_empty() && best_loses(a)),
+        at.map(|at| format!("Always giving the commonest label would score higher than the model for {at}.")),
+    );
+    let at = places(results, |a, model| a.panel.scale.is_read_as(Reading::Labels) && thin_chi_squared(model));
+    warn(
+        false,
+        at.map(|at| format!("A chi-squared test rests on too few items to trust its p-value for {at}.")),
+    );
+    let at = places(results, |_, model| model.is_off_scale);
+    warn(false, at.map(|at| format!(
+        "The scores of {at} seem to be on another scale than people's. Correlations hold all the same, but errors and \
+         the alternative annotator test do not."
+    )));
+
+    let failed = results.comparisons().filter(|(a, model)| a.panel.group.is_none() && model.failures > 0);
+    for (assessment, model) in failed {
+        let (name, items) = (&model.model, counted(model.failures, "rated item"));
+        warn(
+            model.failures * RARE_FAILURE > assessment.counts.items,
+            Some(format!(
+                "{name} gave no usable label for {items}. Its figures rest on the others, which may be easier."
+            )),
+        );
+    }
 
     for assessment in &results.assessments {
-        match &assessment.dawid_skene {
-            Some(Ok(fit)) if !fit.converged => {
-                warnings.push("Dawid-Skene reached its limit of rounds before it converged.".to_owned());
-            }
-            Some(Err(reason)) if assessment.counts.ratings > 0 => {
-                warnings.push(format!("Dawid-Skene was not fitted: {reason}."));
-            }
-            _ => {}
-        }
+        warn(
+            false,
+            match &assessment.dawid_skene {
+                Some(Ok(fit)) if !fit.converged => {
+                    Some("Dawid-Skene reached its limit of rounds before it converged.".to_owned())
+                }
+                Some(Err(reason)) if assessment.counts.ratings > 0 => {
+                    Some(format!("Dawid-Skene was not fitted: {reason}."))
+                }
+                _ => None,
+            },
+        );
     }
 
     if let Some(study) = &results.study {
-        warnings.extend(about_participants(study));
-        warnings.extend(about_questions(study, results.has_ratings()));
-        warnings.extend(study.leaderboard.warnings());
+        about_participants(study, &mut warn);
+        let others =
+            about_questions(study, results.has_ratings()).into_iter().chain(study.leaderboard.warnings());
+        others.for_each(|text| warn(false, Some(text)));
     }
 
-    warnings.dedup();
+    warnings.dedup_by(|a, b| a.text == b.text);
     warnings
+}
+
+fn unstated_scale(results: &Results) -> Option<String> {
+    let place = for_panels(results, |a| a.panel.scale.kind.is_none() && a.counts.ratings > 0)?;
+    let is_ranked = results.by_measure().all(|same| ranking::agreed(same).is_some());
+    let outcome =
+        if is_ranked { "" } else { " They put the models in different orders, so there is no ranking." };
+    let remedy = if results.study.is_some() {
+        "Set `scale` in the analysis plan."
+    } else {
+        "State the scale to settle it."
+    };
+    Some(format!(
+        "The labels{place} may be scores or the codes of classes, so both readings are given.{outcome} {remedy}"
+    ))
+}
+
+fn hardly_agree(assessment: &Assessment) -> bool {
+    let scale = &assessment.panel.scale;
+    let is_low =
+        |&reading| assessment.people.value(scale.reliability(reading)).is_some_and(|it| it < LEAST_ALPHA);
+    // Where one answer dominates, α is low though people agree.
+    let is_lopsided = assessment.people.value(Metric::GwetAc1).is_some_and(|it| it > 2.0 * LEAST_ALPHA);
+    scale.readings().iter().all(is_low) && !is_lopsided
+}
+
+fn no_agreement(results: &Results) -> Option<String> {
+    let place = for_panels(results, hardly_agree)?;
+    Some(format!(
+        "People hardly agree with each other{place} (α below {LEAST_ALPHA}), so there is little for a model to agree with."
+    ))
+}
+
+fn about_sampling(results: &Results, warn: &mut impl FnMut(bool, Option<String>)) {
+    if results.settings.resamples == 0 || !results.has_ratings() {
+        return;
+    }
+    let of_votes = results.systems.iter().filter_map(|systems| systems.counts.raters);
+    let people = results.assessments.iter().filter_map(|it| it.counts.raters).chain(of_votes).max();
+    match people {
+        None => warn(false, Some("The table does not say who gave which vote, so the intervals cannot allow for other people voting otherwise.".to_owned())),
+        Some(1) => warn(false, Some("There is one rater, so the intervals cannot allow for other people answering otherwise.".to_owned())),
+        Some(few @ ..FEWEST_PEOPLE) => warn(false, Some(format!(
+            "With {few} raters little is known of how people differ, so the intervals are rough and may be wide."
+        ))),
+        Some(_) => {}
+    }
+
+    if results.contests.is_some_and(|contests| !contests.has_clusters) {
+        warn(true, Some("No column names the question, so each vote is taken as independent. If several share a question, the intervals are too narrow.".to_owned()));
+    }
+}
+
+fn about_systems(results: &Results, warn: &mut impl FnMut(bool, Option<String>)) {
+    for systems in &results.systems {
+        let why = |(name, standing): &(String, SystemStanding)| {
+            Some(format!("{name} ({})", standing.estimates.get(systems.headline())?.value.err()?))
+        };
+        let unrated = first_few(systems.ranked.0.iter().filter_map(why));
+        warn(true, (!unrated.is_empty()).then(|| {
+            format!("These have a win rate but no rating, and their votes are left out of the others' ratings: {unrated}.")
+        }));
+    }
+}
+
+fn is_few(clusters: usize) -> bool {
+    (1..ENOUGH_CLUSTERS).contains(&clusters)
+}
+
+/// Of all its items, and of those that each model is compared on.
+fn cluster_counts(assessment: &Assessment) -> impl Iterator<Item = usize> {
+    assessment.models.iter().map(|model| model.compared_clusters).chain([assessment.counts.clusters])
+}
+
+fn has_few_clusters(assessment: &Assessment) -> bool {
+    cluster_counts(assessment).any(is_few)
+}
+
+fn has_many_ties(assessment: &Assessment) -> bool {
+    assessment.panel.scale.is_read_as(Reading::Labels)
+        && assessment.counts.ties * 10 > assessment.counts.items
 }
 
 fn breakdowns(results: &Results) -> &[Assessment] {
@@ -75,15 +200,13 @@ fn breakdowns(results: &Results) -> &[Assessment] {
 
 fn few_clusters(results: &Results) -> Option<String> {
     let fewest = |assessments: &[Assessment]| {
-        let compared = assessments.iter().flat_map(|a| &a.models).map(|model| model.compared_clusters);
-        let counts = assessments.iter().map(|assessment| assessment.counts.clusters).chain(compared);
-        counts.filter(|count| (1..FEWEST_CLUSTERS).contains(count)).min()
+        assessments.iter().flat_map(cluster_counts).filter(|&it| is_few(it)).min()
     };
 
     let boards = results.study.iter().flat_map(|study| &study.leaderboard.measures);
     let ranked = boards.flat_map(|board| &board.ranking).map(|entry| entry.compared_clusters);
-    let whole =
-        ranked.filter(|count| (1..FEWEST_CLUSTERS).contains(count)).chain(fewest(&results.assessments));
+    let of_systems = results.systems.iter().map(|systems| systems.counts.clusters);
+    let whole = ranked.chain(of_systems).filter(|&count| is_few(count)).chain(fewest(&results.assessments));
 
     let unit = results.unit();
     let basis = match (whole.min(), fewest(breakdowns(results))) {
@@ -94,24 +217,7 @@ fn few_clusters(results: &Results) -> Option<String> {
         (None, part) => format!("breakdowns rest on as few as {}", counted(part?, unit)),
     };
     Some(format!(
-        "Small sample: {basis}. Below {FEWEST_CLUSTERS} {unit}s, 95% intervals are too narrow, so treat close calls \
-         as open."
-    ))
-}
-
-fn no_width(results: &Results) -> Option<String> {
-    let is_flat =
-        |model: &Comparison| model.estimates.interval(Metric::Mha).is_some_and(|ends| ends.low == ends.high);
-    let parts = breakdowns(results).iter().filter(|part| part.models.iter().any(is_flat));
-    let divisions: BTreeSet<_> = parts.filter_map(|part| Some(&part.panel.group.as_ref()?.by)).collect();
-    let in_parts =
-        (!divisions.is_empty()).then(|| format!("in some rows of the breakdown by {}", listed(divisions)));
-    let in_whole = places(results, |_, model| is_flat(model)).map(|at| format!("for {at}"));
-    let at =
-        [in_whole, in_parts].into_iter().flatten().reduce(|whole, parts| format!("{whole}, and {parts}"))?;
-    Some(format!(
-        "Every resample gave the same MHA {at}. An interval of no width means that the sample shows no variation, \
-         not that the figure is certain."
+        "Small sample: {basis}. Below {ENOUGH_CLUSTERS} {unit}s, 95% intervals are rough, so treat close calls as open."
     ))
 }
 
@@ -127,7 +233,7 @@ fn for_panels(results: &Results, test: impl Fn(&Assessment) -> bool) -> Option<S
         }
     });
     let measures = Some(measures.collect::<Vec<_>>()).filter(|measures| !measures.is_empty())?;
-    Some(if results.study.is_some() { format!(" for {}", listed(measures)) } else { String::new() })
+    Some(if results.names_measures() { format!(" for {}", listed(measures)) } else { String::new() })
 }
 
 fn few_votes(results: &Results) -> Option<String> {
@@ -138,14 +244,14 @@ fn few_votes(results: &Results) -> Option<String> {
 }
 
 fn single_votes(results: &Results) -> Option<String> {
-    let place = for_panels(results, Assessment::has_single_votes)?;
+    let place = for_panels(results, |a| a.has_single_votes() && a.panel.scale.has_labels())?;
     Some(format!(
         "No item has a second vote{place}, so majority agreement is 100% by definition and shows nothing."
     ))
 }
 
 fn many_ties(results: &Results) -> Option<String> {
-    let place = for_panels(results, |a| a.counts.ties * 10 > a.counts.items)?;
+    let place = for_panels(results, has_many_ties)?;
     let pointer = if results.sensitivity.iter().any(|it| it.rule == Variant::TiesForModel) {
         " The report shows what other tie rules would give."
     } else {
@@ -165,27 +271,24 @@ fn thin_chi_squared(model: &Comparison) -> bool {
         || (given(Metric::StuartMaxwellP) && model.compared - agreed < FEWEST_DISAGREEMENTS)
 }
 
-fn about_participants(study: &StudyResults) -> Vec<String> {
+fn about_participants(study: &StudyResults, warn: &mut impl FnMut(bool, Option<String>)) {
     let participants = &study.participants;
     let failed = participants.total(|c| c.failed_checks);
     let included = participants.total(|c| c.included);
     let straight_liners = participants.total(|c| c.straight_liners);
 
-    let mut warnings = Vec::new();
     if failed * 4 > included {
-        let failed = counted(failed, "participant");
-        let kept = grouped(included);
-        warnings.push(format!(
-            "Attention checks excluded {failed} and kept {kept}. See whether one check is unfair."
-        ));
+        let (excluded, kept) = (counted(failed, "participant"), grouped(included));
+        let text =
+            format!("Attention checks excluded {excluded} and kept {kept}. See whether one check is unfair.");
+        warn(failed * 2 > included, Some(text));
     }
 
     if straight_liners > 0 {
         let who = counted(straight_liners, "included participant");
-        warnings
-            .push(format!("{who} gave one answer to every row. The report also gives results without them."));
+        let text = format!("{who} gave one answer to every row. The report also gives results without them.");
+        warn(straight_liners * 10 > included, Some(text));
     }
-    warnings
 }
 
 fn about_questions(study: &StudyResults, has_ratings: bool) -> Vec<String> {

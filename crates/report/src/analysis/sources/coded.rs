@@ -14,7 +14,7 @@ use tacit_forms::codes::{AddedGroup, CodeValue, CodingPassage, CodingTask, Cover
 use tacit_forms::observations::Observations;
 use tacit_forms::plan::AnalysisPlan;
 use tacit_items::extraction::{InferenceKind, Named};
-use tacit_stats::{ItemMean, Statistic, median};
+use tacit_stats::{ItemMean, SHARE, Statistic, median};
 
 use self::figures::{Additions, Comments, Hallucinations, SourceOverlap, TypeCounts, UndefinedReasons};
 pub use self::figures::{CodedPart, Share};
@@ -284,14 +284,13 @@ impl CodedPartInput<'_> {
         })
     }
 
-    /// Of things with their contexts. A mere lower bound gets no interval, nor does a share of all or none,
-    /// whose resamples cannot vary.
+    /// Of things with their contexts. A mere lower bound gets no interval.
     fn share(&self, things: impl Iterator<Item = (u32, bool)>, is_final: bool) -> Option<Share> {
         let (contexts, are): (Vec<u32>, Vec<bool>) = things.unzip();
         let count = are.iter().filter(|&&is| is).count();
-        let mean = ItemMean::new(are.iter().map(|&is| Some(f64::from(is))).collect());
-        let varies = is_final && 0 < count && count < are.len();
-        let interval = if varies { self.settings.bootstrap(&contexts).intervals(&[&mean])[0] } else { None };
+        let mean = ItemMean::new(are.iter().map(|&is| Some(f64::from(is))).collect()).within(SHARE);
+        let interval =
+            if is_final { self.settings.bootstrap(&contexts).intervals(&[&mean])[0] } else { None };
         Some(Share { count, share: mean.estimate().ok()?, lower_bound: !is_final, interval })
     }
 }

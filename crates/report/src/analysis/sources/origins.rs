@@ -6,13 +6,14 @@
 //! that only says another the other way round is no change of its own.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde::Serialize;
 use tacit_base::text::words::{counted, grouped, listed};
 use tacit_forms::observations::Observations;
 use tacit_forms::plan::ExtraStatistic;
 use tacit_items::graph::EdgeOrigin;
-use tacit_stats::{Interval, ItemMean, Strictness, Z_95};
+use tacit_stats::{Interval, ItemMean, Strictness, Tally};
 
 use crate::analysis::agreement::panel::AnalysisSettings;
 use crate::analysis::estimates::BootstrapBatch;
@@ -162,15 +163,23 @@ impl JudgedRelations<'_> {
         let accepted: Vec<_> =
             items.clone().map(|item| self.accepted[item].filter(|_| counts(item))).collect();
         let votes = panel.first_votes();
-        let in_favour = |item| 1.0 - panel.scale.strict().map_or(0.0, |it| votes.tally(item).share(it));
+        let sampling = panel.sampling(&votes, self.settings);
+        let strict = panel.scale.strict();
+        let counted: Arc<[bool]> = items.clone().map(counts).collect();
+        let in_favour = move |tally: Tally| 1.0 - strict.map_or(0.0, |strict| tally.share(strict));
+        let shares = items.clone().map(|item| counts(item).then(|| in_favour(votes.tally(item))));
 
         let mut batch = BootstrapBatch::default();
-        batch.add(Metric::Acceptance, rate_of(&accepted));
+        batch.add(
+            Metric::Acceptance,
+            self.rate_of(&accepted, counted.iter().map(|&it| it.then_some(true)).collect()),
+        );
         batch.add(
             Metric::AcceptanceShare,
-            ItemMean::new(items.clone().map(|item| counts(item).then(|| in_favour(item))).collect()),
+            ItemMean::new(shares.collect())
+                .recounted(move |vote| counted[vote.item].then(|| in_favour(vote.rest))),
         );
-        let mut estimates = batch.estimate(self.settings.bootstrap(&panel.items.clusters));
+        let mut estimates = batch.estimate(sampling.bootstrap());
         self.fall_back(&mut estimates, Metric::Acceptance, &accepted);
 
         OriginRate {
@@ -182,14 +191,24 @@ impl JudgedRelations<'_> {
         }
     }
 
-    /// Resampling says nothing of one passage, or of a rate of 0 or 1, and both are common here.
+    /// The share of `outcomes` that are true. `hoped` has, for each item that counts, whether accepting it makes it so.
+    fn rate_of(&self, outcomes: &[Option<bool>], hoped: Vec<Option<bool>>) -> ItemMean {
+        let strict = self.assessment.panel.scale.strict();
+        ItemMean::new(outcomes.iter().map(|outcome| outcome.map(f64::from)).collect()).recounted(
+            move |vote| {
+                let hoped = hoped[vote.item]?;
+                Some(vote.by_consensus(|label| f64::from((Some(label) != strict) == hoped)))
+            },
+        )
+    }
+
+    /// Resampling says nothing of one passage, which is common here.
     fn fall_back(&self, estimates: &mut Estimates, metric: Metric, outcomes: &[Option<bool>]) {
-        let is_unknown = estimates.interval(metric).is_none_or(|interval| interval.low == interval.high);
-        if is_unknown
+        if estimates.interval(metric).is_none()
             && self.settings.resamples > 0
             && let Some(rate) = estimates.value(metric)
         {
-            estimates.set_interval(metric, wilson(rate, outcomes.iter().flatten().count() as f64));
+            estimates.set_interval(metric, Interval::wilson(rate, outcomes.iter().flatten().count() as f64));
         }
     }
 
@@ -205,9 +224,14 @@ impl JudgedRelations<'_> {
         let left_out = wordings.iter().flatten().count() - changes;
         let upheld = sides.iter().flatten().filter(|&&upheld| upheld).count();
 
+        let panel = &self.assessment.panel;
+        let hoped = sides
+            .iter()
+            .zip(self.origins)
+            .map(|(side, &origin)| side.map(|_| origin == Some(EdgeOrigin::Inferred)));
         let mut batch = BootstrapBatch::default();
-        batch.add(Metric::Upheld, rate_of(&sides));
-        let mut estimates = batch.estimate(self.settings.bootstrap(&self.assessment.panel.items.clusters));
+        batch.add(Metric::Upheld, self.rate_of(&sides, hoped.collect()));
+        let mut estimates = batch.estimate(panel.sampling(&panel.first_votes(), self.settings).bootstrap());
         self.fall_back(&mut estimates, Metric::Upheld, &sides);
 
         // The graphs with and without the logic differ on just these items, so the test is McNemar's.
@@ -237,16 +261,4 @@ impl JudgedRelations<'_> {
         }
         sides
     }
-}
-
-/// Wilson's 95% interval for a rate among `count` independent items.
-fn wilson(rate: f64, count: f64) -> Interval {
-    let pull = Z_95 * Z_95 / count;
-    let reach = (pull * rate * (1.0 - rate) + pull * pull / 4.0).sqrt();
-    let end = |reach: f64| (rate + pull / 2.0 + reach) / (1.0 + pull);
-    Interval::new(end(-reach).clamp(0.0, rate), end(reach).clamp(rate, 1.0))
-}
-
-fn rate_of(outcomes: &[Option<bool>]) -> ItemMean {
-    ItemMean::new(outcomes.iter().map(|outcome| outcome.map(f64::from)).collect())
 }

@@ -83,6 +83,6 @@ fn correlations(Evaluation { systems, .. }: &Evaluation) -> ReportTable {
     let rows = systems.iter().flat_map(|system| system.genres.iter().map(move |genre| (system, genre)));
     by_system("small-world-correlations", "Rank correlation of strict F1 with the index", rows)
         .text("Genre", ColumnStyle::Name, |(_, row)| sentence_case(&row.genre))
-        .metrics(&[Metric::Spearman, Metric::SpearmanSimulated], |(_, row)| &row.small_world)
+        .metrics(&[Metric::SpearmanByFormula, Metric::SpearmanSimulated], |(_, row)| &row.small_world)
         .note("Over the documents that have both. With a handful of documents, even a large ρ may be chance.")
 }

@@ -130,12 +130,12 @@ fn chart(evaluation: &Evaluation) -> ReportBlock {
             },
             value: estimates.value(Metric::F1),
             interval: estimates.interval(Metric::F1),
-            reference: None,
+            ..IntervalPoint::default()
         }
     };
     let points =
         PARTS.into_iter().flat_map(|part| evaluation.systems.iter().map(move |system| point(part, system)));
-    let chart = Intervals { axis: "F1".to_owned(), percent: true, reference: "", points: points.collect() };
+    let chart = Intervals { axis: "F1".to_owned(), points: points.collect(), ..Intervals::default() };
     figure("f1", "F1 for characters, and for relations under each way of matching.", chart)
 }
 

@@ -2,9 +2,9 @@
 
 use tacit_base::text::words::{counted, sentence_case};
 
-use super::{AssessedComparison, ReportBlock, ReportSection, by_model, figure, n};
-use crate::analysis::{Metric, ModelDifference, Pairing, Results};
-use crate::plot::{IntervalPoint, Intervals, RowLabel};
+use super::{AssessedComparison, ReportBlock, ReportSection, by_model, figure, point, with_labels};
+use crate::analysis::{Metric, ModelDifference, Pairing, Reading, Results};
+use crate::plot::{AxisRange, IntervalPoint, Intervals};
 use crate::render::table::{ColumnStyle, ReportCell, ReportTable};
 
 pub const SECTION: ReportSection = ReportSection {
@@ -20,7 +20,7 @@ pub const SECTION: ReportSection = ReportSection {
 fn blocks(results: &Results) -> Vec<ReportBlock> {
     let unit = results.unit();
 
-    let table = by_model("agreement", "Model-human agreement", results.comparisons())
+    let table = by_model("agreement", "Model-human agreement", with_labels(results))
         .count("Items", |(_, model)| model.compared)
         .metrics(&[Metric::Mha], |(_, model)| &model.estimates)
         .metric(Metric::ConstantBaseline, baseline)
@@ -39,7 +39,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
             _ => ReportCell::Count(model.compared_clusters),
         });
 
-    let with_kappa = results.comparisons().filter(|(assessment, _)| !assessment.measure().is_review());
+    let with_kappa = with_labels(results).filter(|(assessment, _)| !assessment.measure().is_review());
     let kappas = by_model("kappa", "Cohen's κ in detail", with_kappa)
         .count("Items", |(_, model)| model.compared)
         .metrics(&[Metric::CohenKappa, Metric::KappaSe, Metric::WeightedKappa], |(_, model)| &model.estimates)
@@ -63,12 +63,17 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
         "Cohen's κ",
         "Agreement beyond chance with the human consensus",
     ));
-    blocks.extend([kappas.into(), differences(results).into()]);
+    blocks.extend([
+        kappas.into(),
+        differences(results, "differences", &[Metric::MhaDifference, Metric::KappaDifference]).into(),
+    ]);
     blocks
 }
 
 pub fn brief(results: &Results) -> ReportTable {
-    by_model("", "Models against people", results.comparisons())
+    let rows =
+        with_labels(results).filter(|(assessment, _)| assessment.panel.scale.is_read_as(Reading::Labels));
+    by_model("", "Models against people", rows)
         .count("Items", |(_, model)| model.compared)
         .metrics(&[Metric::Mha], |(_, model)| &model.estimates)
         .column("Baseline", ColumnStyle::Number, baseline)
@@ -78,7 +83,7 @@ pub fn brief(results: &Results) -> ReportTable {
 }
 
 /// The column is left out where no model failed.
-fn failures(results: &Results, count: usize) -> ReportCell {
+pub fn failures(results: &Results, count: usize) -> ReportCell {
     if results.comparisons().any(|(_, model)| model.failures > 0) {
         ReportCell::Count(count)
     } else {
@@ -103,43 +108,40 @@ fn baseline(row: &AssessedComparison) -> ReportCell {
 
 fn chart(results: &Results, metric: Metric, axis: &str, caption: &str) -> Option<ReportBlock> {
     let is_mha = metric == Metric::Mha;
-    let rows = results.comparisons().filter(|(assessment, _)| is_mha || !assessment.measure().is_review());
+    let rows = with_labels(results).filter(|(assessment, _)| is_mha || !assessment.measure().is_review());
     let points = rows.map(|(assessment, model)| IntervalPoint {
-        label: RowLabel {
-            group: assessment.measure().title.clone(),
-            name: model.model.clone(),
-            note: n(model.compared),
-        },
-        value: model.estimates.value(metric),
-        interval: model.estimates.interval(metric),
         reference: model
             .estimates
             .value(Metric::ConstantBaseline)
             .filter(|_| is_mha && !assessment.measure().is_review()),
+        ..point(&assessment.measure().title, &model.model, model.compared, &model.estimates, metric)
     });
 
     let chart = Intervals {
         axis: axis.to_owned(),
-        percent: is_mha,
+        range: if is_mha { AxisRange::Percent } else { AxisRange::Coefficient },
         reference: "Constant baseline",
         points: points.collect(),
+        ..Intervals::default()
     };
     let caption = format!("{caption}. n is the number of items compared.");
     chart.points.iter().any(|point| point.value.is_some()).then(|| figure(metric.key(), &caption, chart))
 }
 
-fn differences(results: &Results) -> ReportTable {
+/// Of the pairs of models that have the first of `metrics`.
+pub fn differences(results: &Results, name: &str, metrics: &[Metric]) -> ReportTable {
     let pairing = |difference: &&ModelDifference| match difference.paired_by {
         Pairing::Items => counted(difference.shared, "item"),
         Pairing::Contexts => counted(difference.shared, results.unit()),
         Pairing::Nothing => "nothing".to_owned(),
     };
-    ReportTable::builder("differences", "Differences between models", &results.differences)
+    let rows = results.differences.iter().filter(|difference| difference.estimates.get(metrics[0]).is_some());
+    ReportTable::builder(name, "Differences between models", rows)
         .text("Measure", ColumnStyle::Group, |difference| difference.title.clone())
         .text("First", ColumnStyle::Name, |difference| difference.first.clone())
         .text("Second", ColumnStyle::Name, |difference| difference.second.clone())
         .text("Paired on", ColumnStyle::Name, pairing)
-        .metrics(&[Metric::MhaDifference, Metric::KappaDifference], |difference| &difference.estimates)
+        .metrics(metrics, |difference| &difference.estimates)
         .note(
             "The first model minus the second. An interval that holds 0 does not tell them apart. Intervals are not \
              widened for the number of comparisons.",

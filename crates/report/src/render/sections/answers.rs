@@ -3,7 +3,7 @@
 use tacit_forms::plan::{ChartKind, ExtraStatistic};
 use tacit_stats::share;
 
-use super::{ReportBlock, ReportSection, about, by_model, figure, n};
+use super::{ReportBlock, ReportSection, about, by_model, figure, n, with_labels};
 use crate::analysis::{Assessment, Comparison, Metric, NumberFormat, Results};
 use crate::plot::{Bar, Bars, Matrices, Matrix, RowLabel};
 use crate::render::table::{ColumnStyle, ReportCell, ReportTable};
@@ -20,7 +20,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
     let mut blocks = Vec::new();
     for same in results.by_measure() {
         let measure = same[0].measure();
-        let fits = same[0].panel.scale.codes.len() <= Bars::MAX_SERIES;
+        let fits = (1..=Bars::MAX_SERIES).contains(&same[0].panel.scale.codes.len());
         if measure.figures.contains(&ChartKind::Confusion) && compared(same).next().is_some() {
             let drawn = fits && compared(same).count() <= Matrices::MOST;
             if drawn {
@@ -110,7 +110,7 @@ fn shares(same: &[Assessment]) -> ReportBlock {
             bars.push(Bar { label, counts });
         };
 
-        for model in &assessment.models {
+        for model in assessment.models.iter().filter(|model| !model.confusion.rows().is_empty()) {
             add(
                 if model.model == panel.source { "Model" } else { &model.model },
                 model.confusion.model_totals(),
@@ -132,7 +132,7 @@ fn shares(same: &[Assessment]) -> ReportBlock {
 fn marginals(results: &Results) -> ReportTable {
     use Metric::{Chi2, Chi2Df, Chi2P, StuartMaxwell, StuartMaxwellDf, StuartMaxwellP};
     let rows =
-        results.comparisons().filter(|(assessment, _)| assessment.measure().has(ExtraStatistic::Marginals));
+        with_labels(results).filter(|(assessment, _)| assessment.measure().has(ExtraStatistic::Marginals));
     by_model("distributions", "Does the model give each answer as often as the consensus?", rows)
         .count("Items", |(_, model)| model.compared)
         .metrics(&[StuartMaxwell, StuartMaxwellDf, StuartMaxwellP, Chi2, Chi2Df, Chi2P], |(_, model)| &model.estimates)
@@ -144,7 +144,7 @@ fn marginals(results: &Results) -> ReportTable {
 
 fn strictness(results: &Results) -> ReportTable {
     use Metric::{BinomialP, HumanStrictRate, McNemarP, ModelStrictRate};
-    let rows = results.comparisons().filter(|(assessment, _)| assessment.panel.scale.strict().is_some());
+    let rows = with_labels(results).filter(|(assessment, _)| assessment.panel.scale.strict().is_some());
     by_model("strictness", "Is the model stricter than people?", rows)
         .text("Strict answer", ColumnStyle::Name, |(a, _)| a.measure().strict_label.clone().unwrap_or_default())
         .count("Items", |(_, model)| model.compared)

@@ -78,7 +78,7 @@ fn tables<'a>(key: &str, parts: impl Iterator<Item = &'a Assessment>) -> [Report
     };
 
     let strict = [ModelStrictRate, HumanStrictRate, McNemarP, BinomialP, StuartMaxwellP, Chi2P];
-    let direct = [Mha, ConstantBaseline, CohenKappa, MajorityAgreement, Alpha];
+    let direct = [Spearman, Mha, ConstantBaseline, CohenKappa, MajorityAgreement, Alpha];
     let review = [Mha, PolarityShare, MajorityAgreement];
     let note = |is_review: bool| {
         single_votes_note(rows.iter().map(|row| row.0).filter(|part| part.measure().is_review() == is_review))

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tacit_stats::Label;
 
 use super::{ReportBlock, ReportSection, title_of};
-use crate::analysis::{Assessment, Results};
+use crate::analysis::{Assessment, Disagreement, NumberFormat, Results};
 use crate::render::table::{ColumnStyle, ReportCell, ReportTable};
 
 pub const SECTION: ReportSection = ReportSection {
@@ -22,20 +22,36 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
         measure.and_then(|measure| measure.labels.get(code)).unwrap_or(code).clone()
     };
 
-    let sharpest =
-        ReportTable::builder("disagreements", "The sharpest disagreements", &results.disagreements)
-            .text("Item", ColumnStyle::Prose, |row| {
-                if row.text.is_empty() { row.item.clone() } else { row.text.clone() }
-            })
-            .text("Context", ColumnStyle::Prose, |row| row.context.clone())
-            .text("Measure", ColumnStyle::Name, |row| title_of(results, &row.measure))
-            .text("Model", ColumnStyle::Name, |row| row.source.clone())
-            .text("Model says", ColumnStyle::Name, |row| wording(&row.measure, &row.model_answer))
-            .text("People say", ColumnStyle::Name, |row| wording(&row.measure, &row.consensus))
-            .count("Votes for model", |row| row.votes_for_model as usize)
-            .count("All votes", |row| row.votes as usize)
-            .first(10)
-            .note("");
+    // Those of a table's whole are among those of its groups.
+    let is_whole =
+        |measure: &String| results.has_groups() && *measure == results.assessments[0].measure().name;
+    let mut rows: Vec<&Disagreement> =
+        results.disagreements.iter().filter(|row| !is_whole(&row.measure)).collect();
+    if results.has_groups() {
+        rows.sort_by(|a, b| b.sharpness.total_cmp(&a.sharpness));
+    }
+    let is_by_votes = |row: &Disagreement| row.distance.is_none();
+    let decimal = |value: Option<f64>| ReportCell::optional(value, NumberFormat::Decimal);
+
+    let sharpest = ReportTable::builder("disagreements", "The sharpest disagreements", rows)
+        .text("Item", ColumnStyle::Prose, |row| {
+            if row.text.is_empty() { row.item.clone() } else { row.text.clone() }
+        })
+        .text("Context", ColumnStyle::Prose, |row| row.context.clone())
+        .text("Measure", ColumnStyle::Name, |row| title_of(results, &row.measure))
+        .text("Model", ColumnStyle::Name, |row| row.source.clone())
+        .text("Model says", ColumnStyle::Name, |row| wording(&row.measure, &row.model_answer))
+        .text("People say", ColumnStyle::Name, |row| {
+            if is_by_votes(row) { wording(&row.measure, &row.consensus) } else { String::new() }
+        })
+        .column("People's mean", ColumnStyle::Number, |row| decimal(row.people_mean))
+        .column("Distance", ColumnStyle::Number, |row| decimal(row.distance))
+        .column("Votes for model", ColumnStyle::Number, |row| {
+            ReportCell::count(is_by_votes(row).then_some(row.votes_for_model as usize))
+        })
+        .count("All votes", |row| row.votes as usize)
+        .first(10)
+        .note("");
 
     vec![sharpest.into(), every_item(results).into()]
 }
@@ -47,15 +63,17 @@ fn every_item(results: &Results) -> ReportTable {
     let tally = |&(assessment, item): &(&Assessment, usize)| {
         let counts = assessment.panel.ratings.tally(item).counts.iter();
         counts
+            .filter(|_| assessment.panel.scale.has_labels())
             .map(|&(label, count)| format!("{}: {count}", assessment.panel.scale.code(label)))
             .collect::<Vec<_>>()
             .join("; ")
     };
 
-    let rows = results.assessments.iter().flat_map(|a| (0..a.consensus.len()).map(move |item| (a, item)));
+    let parts = results.assessments.iter().skip(usize::from(results.has_groups()));
+    let rows = parts.flat_map(|a| (0..a.consensus.len()).map(move |item| (a, item)));
     let mut table = ReportTable::builder("items", "Every item", rows)
         .text("Measure", ColumnStyle::Name, |(a, _)| {
-            if results.study.is_some() { a.measure().name.clone() } else { String::new() }
+            if results.study.is_some() { a.measure().name.clone() } else { a.measure().title.clone() }
         })
         .text("Source", ColumnStyle::Name, |(a, _)| a.panel.source.clone())
         .text("Item", ColumnStyle::Name, |&(a, item)| a.panel.items.ids[item].clone())
@@ -63,7 +81,13 @@ fn every_item(results: &Results) -> ReportTable {
         .text("Context", ColumnStyle::Prose, |&(a, item)| a.panel.items.context(item).to_owned())
         .count("Votes", |&(a, item)| a.panel.ratings.votes(item).len())
         .text("Tally", ColumnStyle::Prose, tally)
-        .text("Consensus", ColumnStyle::Name, |&(a, item)| code(a, a.consensus[item]));
+        .text("Consensus", ColumnStyle::Name, |&(a, item)| code(a, a.consensus[item]))
+        .column("Mean", ColumnStyle::Number, |&(a, item)| {
+            ReportCell::optional(
+                a.panel.ratings.mean_score(item).filter(|_| a.panel.scale.has_scores()),
+                NumberFormat::Decimal,
+            )
+        });
 
     // A run's answers are those of the item's source, and share one column.
     let column = |a: &Assessment, model: &str| {
@@ -78,7 +102,10 @@ fn every_item(results: &Results) -> ReportTable {
     for name in &names {
         table = table.named(name, ColumnStyle::Name, |&(a, item)| {
             let model = a.panel.items.models.iter().find(|model| column(a, &model.name) == *name);
-            ReportCell::text(code(a, model.and_then(|model| model.labels[item])))
+            match model.and_then(|model| model.own_scores.as_ref()) {
+                Some(scores) => ReportCell::optional(scores[item], NumberFormat::Decimal),
+                None => ReportCell::text(code(a, model.and_then(|model| model.labels[item]))),
+            }
         });
     }
 

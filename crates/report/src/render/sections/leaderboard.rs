@@ -1,11 +1,11 @@
 //! The models that sat the study, ranked on each measure.
 
-use super::{ReportBlock, ReportSection, figure, n};
+use super::{ReportBlock, ReportSection, figure, point};
 use crate::analysis::leaderboard::{
     AgreementDifference, Leaderboard, LeaderboardEntry, LeaderboardModel, MeasureLeaderboard,
 };
-use crate::analysis::{Metric, Results};
-use crate::plot::{IntervalPoint, Intervals, RowLabel};
+use crate::analysis::{Metric, Reading, Results};
+use crate::plot::{IntervalPoint, Intervals};
 use crate::render::table::{ColumnStyle, ReportCell, ReportTable, TableBuilder};
 
 pub const SECTION: ReportSection = ReportSection {
@@ -23,20 +23,22 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
     let Some(study) = &results.study else { return Vec::new() };
     let leaderboard = &study.leaderboard;
     let agreement = ranking("leaderboard", "The leaderboard", leaderboard)
-        .count("Items", |(_, entry)| entry.compared)
-        .metrics(&[Metric::Mha], |(_, entry)| &entry.estimates)
+        .count("Items", |(board, entry)| entry.items(board.readings[0]))
+        .metrics(&[Metric::Spearman, Metric::Mae, Metric::Mha], |(_, entry)| &entry.estimates)
         .metric(Metric::ConstantBaseline, |(_, entry)| ReportCell::bare_metric(&entry.estimates, Metric::ConstantBaseline))
         .metrics(&[Metric::MhaOverBaseline, Metric::CohenKappa], |(_, entry)| &entry.estimates)
         .count("Contexts", |(_, entry)| entry.compared_clusters)
         .note(
             "The items of all sources are pooled. With several samples, an item counts by the share of them that \
              match. The baseline is taken on each model's own items. Where a decision is rated, the consensus \
-             here is the rating with most votes.",
+             here is the rating with most votes. On a scale, a model's score is the mean of its samples', and Spearman's ρ ranks it.",
         );
 
     let ceiling = ranking("leaderboard-ceiling", "Each model beside one participant", leaderboard)
-        .metrics(&[Metric::HumanCeiling, Metric::ModelHeldOut, Metric::CeilingGap], |(_, it)| &it.estimates)
-        .note("On the items that the model answered, each vote is held out in turn and scored against the rest.");
+        .metric(Metric::HumanCeiling, |row| by_reading(row, Reading::ceiling))
+        .metric(Metric::ModelHeldOut, |row| by_reading(row, Reading::held_out))
+        .keyed("Model minus people", Metric::CeilingGap.key(), ColumnStyle::Number, |row| by_reading(row, Reading::gap))
+        .note("On the items that the model answered, each vote is held out in turn and scored against the rest: by the share that match, or on a scale by Spearman's ρ.");
 
     let behaviour = ranking("leaderboard-behaviour", "How steadily each model answers", leaderboard)
         .count("Asked", |(_, entry)| entry.asked)
@@ -59,8 +61,8 @@ pub fn brief(leaderboard: &Leaderboard) -> [ReportTable; 2] {
     ];
 
     let table = ranking("", "Models as participants", leaderboard)
-        .count("Items", |(_, entry)| entry.compared)
-        .metrics(&[Metric::Mha], |(_, entry)| &entry.estimates);
+        .count("Items", |(board, entry)| entry.items(board.readings[0]))
+        .metrics(&[Metric::Spearman, Metric::Mha], |(_, entry)| &entry.estimates);
     let table = plain.iter().fold(table, |table, &(title, metric)| {
         table.column(title, ColumnStyle::Number, |(_, entry)| {
             ReportCell::bare_metric(&entry.estimates, metric)
@@ -76,6 +78,11 @@ pub fn brief(leaderboard: &Leaderboard) -> [ReportTable; 2] {
     [table.note(""), sittings.note("")]
 }
 
+/// The figure that `metric` picks for the reading that ranks the row's measure.
+fn by_reading((board, entry): &Ranked, metric: fn(Reading) -> Metric) -> ReportCell {
+    ReportCell::metric(&entry.estimates, metric(board.readings[0]))
+}
+
 fn rows(leaderboard: &Leaderboard) -> impl Iterator<Item = Ranked<'_>> {
     leaderboard.measures.iter().flat_map(|board| board.ranking.iter().map(move |entry| (board, entry)))
 }
@@ -88,16 +95,14 @@ fn ranking<'a>(name: &str, title: &str, leaderboard: &'a Leaderboard) -> TableBu
 
 fn chart(leaderboard: &Leaderboard) -> Option<ReportBlock> {
     let points = rows(leaderboard).map(|(board, entry)| IntervalPoint {
-        label: RowLabel { group: board.title.clone(), name: entry.cohort.clone(), note: n(entry.compared) },
-        value: entry.estimates.value(Metric::Mha),
-        interval: entry.estimates.interval(Metric::Mha),
         reference: entry.estimates.value(Metric::ConstantBaseline),
+        ..point(&board.title, &entry.cohort, entry.compared, &entry.estimates, Metric::Mha)
     });
     let chart = Intervals {
         axis: "Model-human agreement".to_owned(),
-        percent: true,
         reference: "Constant baseline",
         points: points.collect(),
+        ..Intervals::default()
     };
     let caption = "Models as participants: agreement with the consensus. n is the number of items compared.";
     chart.points.iter().any(|point| point.value.is_some()).then(|| figure("leaderboard-mha", caption, chart))
@@ -117,7 +122,7 @@ fn differences(leaderboard: &Leaderboard) -> ReportTable {
     .text("First", ColumnStyle::Name, |(_, difference)| difference.first.clone())
     .text("Second", ColumnStyle::Name, |(_, difference)| difference.second.clone())
     .count("Shared items", |(_, difference)| difference.shared)
-    .metrics(&[Metric::MhaDifference], |(_, difference)| &difference.estimates)
+    .metrics(&[Metric::SpearmanDifference, Metric::MhaDifference], |(_, difference)| &difference.estimates)
     .note(
         "The first minus the second, on the items that both answered. An interval that holds 0 does not tell \
              them apart. Intervals are not widened for the number of comparisons.",

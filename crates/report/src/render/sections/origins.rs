@@ -31,14 +31,10 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
         label: RowLabel { group: acceptance.source.clone(), name: origin(rate), note: n(rate.items) },
         value: rate.estimates.value(Metric::Acceptance),
         interval: rate.estimates.interval(Metric::Acceptance),
-        reference: None,
+        ..IntervalPoint::default()
     });
-    let chart = Intervals {
-        axis: "Accepted by people".into(),
-        percent: true,
-        reference: "",
-        points: points.collect(),
-    };
+    let chart =
+        Intervals { axis: "Accepted by people".into(), points: points.collect(), ..Intervals::default() };
     if chart.points.is_empty() {
         return Vec::new();
     }
@@ -74,7 +70,7 @@ pub fn table(results: &Results) -> ReportTable {
         .count("Ties", |(_, rate)| rate.ties)
         .note(
             "The first rate is a share of untied items. The second is each item's share of votes, averaged. Where \
-             resampling gives the first no interval, as with one passage or a rate of 0% or 100%, it has Wilson's, \
+             resampling gives the first no interval, as with one passage, it has Wilson's, \
              which takes relations to be independent.",
         )
 }

@@ -1,8 +1,11 @@
 //! Agreement among people.
 
 use super::{ReportBlock, ReportSection, by_source, first_votes_note, single_votes_note, title_of};
-use crate::analysis::Metric::{Alpha, FleissKappa, GwetAc1, MajorityAgreement, OrdinalAlpha};
-use crate::analysis::{Metric, NumberFormat, Results};
+use crate::analysis::Metric::{
+    Alpha, FleissKappa, GwetAc1, Icc1, Icc1k, Icc2, Icc2k, IntervalAlpha, MajorityAgreement, MasiAlpha,
+    OrdinalAlpha,
+};
+use crate::analysis::{Metric, NumberFormat, Reading, Results};
 use crate::render::table::{ColumnStyle, ReportCell, ReportTable};
 
 pub const SECTION: ReportSection = ReportSection {
@@ -15,23 +18,32 @@ pub const SECTION: ReportSection = ReportSection {
 
 fn blocks(results: &Results) -> Vec<ReportBlock> {
     use Metric::{GoldAccuracy, GoldCompared, MajorityChance, MajorityDf, MajorityP, MajorityT};
-    let majority = by_source("majority", "Majority agreement against chance", &results.assessments)
+    let with_labels = || results.assessments.iter().filter(|assessment| assessment.panel.scale.has_labels());
+    let majority = by_source("majority", "Majority agreement against chance", with_labels())
         .metrics(&[MajorityAgreement, MajorityChance, MajorityT, MajorityDf, MajorityP], |assessment| &assessment.people)
         .note(&format!(
             "Majority agreement is the top answer's share of an item's votes, averaged over items. Chance is what \
              uniformly random votes would give. The t-test is one-sided, and takes items to be independent.{} {}",
             first_votes_note(results),
-            single_votes_note(&results.assessments)
+            single_votes_note(with_labels())
         ));
 
     let reliability = by_source("reliability", "Reliability", &results.assessments)
         .count("People", |assessment| assessment.panel.first_votes().rater_totals().iter().filter(|&&votes| votes > 0).count())
         .count("Votes", |assessment| assessment.panel.first_votes().all_votes().len())
-        .metrics(&[FleissKappa, Alpha, OrdinalAlpha, GwetAc1], |assessment| &assessment.people)
+        .metrics(&[FleissKappa, Alpha, OrdinalAlpha, IntervalAlpha, MasiAlpha, GwetAc1], |assessment| &assessment.people)
         .note(&format!(
             "0 is chance and 1 is unanimity. Where one answer dominates, κ and α are low even if people agree; AC1 is not.{}",
             first_votes_note(results)
         ));
+
+    let scales = results.assessments.iter().filter(|assessment| assessment.panel.scale.has_scores());
+    let intraclass = by_source("intraclass", "Intraclass correlations", scales)
+        .metrics(&[Icc1, Icc1k, Icc2, Icc2k], |assessment| &assessment.people)
+        .note(
+            "Those ending in 1 are of one person's score, and those in k of an item's mean. ICC(2) allows for each \
+             person's leniency, and needs everyone to have rated everything.",
+        );
 
     let with_gold =
         results.assessments.iter().filter(|assessment| assessment.people.get(GoldAccuracy).is_some());
@@ -39,13 +51,17 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
         .metrics(&[GoldCompared, GoldAccuracy], |assessment| &assessment.people)
         .note("Tied items are left out.");
 
-    vec![reliability.into(), majority.into(), gold.into(), raters(results).into()]
+    vec![reliability.into(), intraclass.into(), majority.into(), gold.into(), raters(results).into()]
 }
 
 pub fn brief(results: &Results) -> ReportTable {
-    let metrics: &[Metric] = match results.study {
-        Some(_) => &[MajorityAgreement, Alpha],
-        None => &[MajorityAgreement, FleissKappa, Alpha, OrdinalAlpha, GwetAc1],
+    let is_read_as =
+        |reading| results.assessments.iter().any(|assessment| assessment.panel.scale.is_read_as(reading));
+    let metrics: &[Metric] = match (is_read_as(Reading::Labels), is_read_as(Reading::Scores)) {
+        (false, _) => &[OrdinalAlpha, IntervalAlpha, Icc1k],
+        (true, true) => &[MajorityAgreement, Alpha, OrdinalAlpha],
+        (true, false) if results.study.is_some() => &[MajorityAgreement, Alpha],
+        (true, false) => &[MajorityAgreement, FleissKappa, Alpha, OrdinalAlpha, MasiAlpha, GwetAc1],
     };
     let title = if results.has_stopped_votes() {
         "Agreement among people, on each item's first four adaptive votes"

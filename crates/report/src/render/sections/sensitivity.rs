@@ -2,7 +2,7 @@
 
 use super::{AssessedComparison, ReportBlock, ReportSection, by_model, title_of};
 use crate::analysis::{Metric, Results, Variant, Variation};
-use crate::render::table::{ColumnStyle, ReportCell, ReportTable};
+use crate::render::table::{ColumnStyle, ReportCell, ReportTable, TableBuilder};
 
 pub const SECTION: ReportSection = ReportSection {
     name: "sensitivity",
@@ -17,15 +17,18 @@ const STRICTNESS: [Metric; 4] =
 
 fn blocks(results: &Results) -> Vec<ReportBlock> {
     let exclusion =
-        mha_under(results, "exclusion-rules", "MHA under other exclusion rules", &Variant::EXCLUSION, "");
-    let note = "A tie goes to the model only if its answer is among those tied.";
-    let ties = mha_under(
+        |name, title, metric| Some(under(results, (name, title), metric, &Variant::EXCLUSION)?.note(""));
+    let on_scale =
+        exclusion("score-exclusion-rules", "Spearman's ρ under other exclusion rules", Metric::Spearman);
+    let exclusion = exclusion("exclusion-rules", "MHA under other exclusion rules", Metric::Mha);
+    let ties = under(
         results,
-        "tie-rules",
-        "MHA under other rules for ties and consensus",
+        ("tie-rules", "MHA under other rules for ties and consensus"),
+        Metric::Mha,
         &Variant::CONSENSUS,
-        note,
     );
+    let ties =
+        ties.map(|table| table.note("A tie goes to the model only if its answer is among those tied."));
 
     let all = ReportTable::builder("sensitivity", "Every figure under every rule", &results.sensitivity)
         .text("Measure", ColumnStyle::Name, |variation| title_of(results, &variation.measure))
@@ -33,10 +36,10 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
         .text("Rule", ColumnStyle::Name, |variation| variation.rule.title())
         .column("People", ColumnStyle::Number, |variation| ReportCell::count(variation.raters))
         .count("Items", |variation| variation.compared)
-        .metrics(&[Metric::Mha, Metric::CohenKappa], |variation| &variation.estimates)
+        .metrics(&[Metric::Mha, Metric::CohenKappa, Metric::Spearman], |variation| &variation.estimates)
         .metrics(&STRICTNESS, |variation| &variation.estimates);
 
-    let tables = [exclusion, ties, Some(straight_liners(results)), Some(all.first(0).note(""))];
+    let tables = [on_scale, exclusion, ties, Some(straight_liners(results)), Some(all.first(0).note(""))];
     tables.into_iter().flatten().map(ReportBlock::from).collect()
 }
 
@@ -50,29 +53,25 @@ fn variation<'a>(
     results.sensitivity.iter().find(is_it)
 }
 
-fn mha_under(
-    results: &Results,
-    name: &str,
-    title: &str,
+/// One figure of every model that has it, under each of `rules`.
+fn under<'a>(
+    results: &'a Results,
+    (name, title): (&str, &str),
+    metric: Metric,
     rules: &[Variant],
-    note: &str,
-) -> Option<ReportTable> {
-    if !results.sensitivity.iter().any(|variation| rules.contains(&variation.rule)) {
-        return None;
-    }
+) -> Option<TableBuilder<AssessedComparison<'a>>> {
+    results.sensitivity.iter().find(|variation| rules.contains(&variation.rule))?;
 
-    let reported = |(_, model): &AssessedComparison| ReportCell::bare_metric(&model.estimates, Metric::Mha);
-
-    let table =
-        by_model(name, title, results.comparisons()).column("As reported", ColumnStyle::Number, reported);
-    let table = rules.iter().fold(table, |table, &rule| {
+    let rows = results.comparisons().filter(|(_, model)| model.estimates.get(metric).is_some());
+    let reported = |(_, model): &AssessedComparison| ReportCell::bare_metric(&model.estimates, metric);
+    let table = by_model(name, title, rows).column("As reported", ColumnStyle::Number, reported);
+    Some(rules.iter().fold(table, |table, &rule| {
         let cell = |row: &AssessedComparison| {
             variation(results, row, rule)
-                .map_or(ReportCell::Empty, |v| ReportCell::metric(&v.estimates, Metric::Mha))
+                .map_or(ReportCell::Empty, |v| ReportCell::metric(&v.estimates, metric))
         };
         table.column(rule.title(), ColumnStyle::Number, cell)
-    });
-    Some(table.note(note))
+    }))
 }
 
 fn straight_liners(results: &Results) -> ReportTable {

@@ -3,7 +3,6 @@
 use std::fs::File;
 
 use actix_web::HttpResponse;
-use actix_web::http::header;
 use serde_json::json;
 use tacit_app::accounts::Role;
 use tacit_app::studies::fieldwork::{cohorts, dashboard};
@@ -11,12 +10,12 @@ use tacit_app::studies::results::export;
 use tacit_app::studies::results::export::ExportOptions;
 use tacit_app::studies::results::reporting::ReportRequest;
 use tacit_base::error::Result;
-use tacit_base::secret;
 use tacit_forms::definition::CohortKind;
 use tacit_report::render;
 
 use super::screening;
 use crate::console::form::FormState;
+use crate::console::report_page;
 use crate::console::request::StudyRequest;
 use crate::console::router::ConsoleRouter;
 use crate::downloads::{already_logged, download, zipped};
@@ -26,7 +25,7 @@ pub fn routes(table: &mut ConsoleRouter) {
     table
         .open_to(Role::Analyst)
         .get("/data", page)
-        .get("/data/report", report_page)
+        .get("/data/report", report)
         .get("/data/report.zip", report_files)
         .get("/data/export", export_answers)
         .get("/data/release", release)
@@ -64,24 +63,17 @@ async fn page(request: StudyRequest) -> Result<HttpResponse> {
         .await
 }
 
-async fn report_page(request: StudyRequest) -> Result<HttpResponse> {
+async fn report(request: StudyRequest) -> Result<HttpResponse> {
     let wanted = report_request(&request)?;
     let html =
         downloads::from_results(request.requester(), request.study(), wanted, |it| render::html(&it)).await?;
-    let links = json!({ "here": request.home(), "query": request.query()?.to_query() });
-    let way_back = request.server.templates.html("console/study/report_links.html", &links)?;
-
-    // The report is one file, with one style sheet inside it and no script.
-    let nonce = secret::token()?;
-    let html = html.replacen("<style>", &format!("<style nonce=\"{nonce}\">"), 1);
-    let policy = format!(
-        "default-src 'none'; style-src 'nonce-{nonce}'; img-src data:; base-uri 'none'; form-action 'none'; \
-         frame-ancestors 'none'"
-    );
-    Ok(HttpResponse::Ok()
-        .content_type("text/html; charset=utf-8")
-        .insert_header((header::CONTENT_SECURITY_POLICY, policy))
-        .body(html.replacen("<header>", &format!("<header>{way_back}"), 1)))
+    let back = ("Back to the study", format!("{}/data", request.home()));
+    report_page::respond(
+        &request,
+        &html,
+        back,
+        &format!("{}/data/report.zip{}", request.home(), request.query()?.to_query()),
+    )
 }
 
 async fn report_files(request: StudyRequest) -> Result<HttpResponse> {

@@ -97,6 +97,7 @@ fn usual_form() -> FormState {
         .with("items_per_context", assumed.items_per_context)
         .with("correlation", assumed.correlation)
         .with("accuracy", percent(assumed.accuracy))
+        .with("rater_spread", percent(assumed.rater_spread))
         .with("labels", assumed.labels)
         .with("disagreement", percent(assumed.disagreement))
 }
@@ -131,6 +132,7 @@ fn assumptions(form: &mut FormState) -> Assumptions {
         items_per_context: form.whole("items_per_context", 1..=Assumptions::MAX_ITEMS),
         correlation: number(form, "correlation"),
         accuracy: number(form, "accuracy") / 100.0,
+        rater_spread: number(form, "rater_spread") / 100.0,
         labels: form.whole("labels", 2..=Assumptions::MAX_LABELS),
         disagreement: number(form, "disagreement") / 100.0,
     }

@@ -11,7 +11,6 @@ use tacit_app::studies::tables;
 use tacit_app::studies::tables::{ColumnGuess, ColumnOverrides, TableTask};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
-use tacit_base::text::words::shortened;
 use tacit_files::tabular;
 use tacit_files::tabular::items::MAX_MEBIBYTES;
 use tacit_files::tabular::{Dialect, WithNotes};
@@ -24,12 +23,10 @@ use crate::console::form::FormState;
 use crate::console::remedies;
 use crate::console::request::{ConsoleRequest, StudyRequest};
 use crate::console::router::ConsoleRouter;
+use crate::console::table_reading::{dialect, first_rows, marks};
 use crate::console::upload::UploadedFile;
 use crate::offload;
 use crate::requester::Requester;
-
-const FIRST_ROWS: usize = 5;
-const SHOWN_CHARS: usize = 90;
 
 pub fn routes(table: &mut ConsoleRouter) {
     table
@@ -171,25 +168,6 @@ async fn receive(
     stored.await
 }
 
-pub fn dialect(form: &FormState) -> Dialect {
-    Dialect { no_header: form.is_ticked("no_header"), no_quotes: form.is_ticked("no_quotes") }
-}
-
-/// The cells that the user says mean no label.
-pub fn marks(form: &FormState) -> Vec<String> {
-    form.text("missing")
-        .split(',')
-        .map(str::trim)
-        .filter(|mark| !mark.is_empty())
-        .map(str::to_owned)
-        .collect()
-}
-
-/// The beginning of each cell in the first few of `rows`.
-pub fn first_rows<'a>(rows: impl Iterator<Item = impl Iterator<Item = &'a str>>) -> Vec<Vec<String>> {
-    rows.take(FIRST_ROWS).map(|cells| cells.map(|cell| shortened(cell, SHOWN_CHARS)).collect()).collect()
-}
-
 fn view(table: &ItemTable, choice: &TableChoice, notes: &[String]) -> Result<Value> {
     let columns = table
         .columns
@@ -231,7 +209,11 @@ fn fill(StoredTable { digest, table }: &StoredTable, task: TableTask, choice: &T
         .iter()
         .map(|name| ("tags", name))
         .chain(choice.models.iter().map(|name| ("models", name)));
-    let uses = lists.chain(about).map(|(key, name)| (key, name.as_str())).chain(choice.shown());
+    let uses = lists
+        .chain(about)
+        .map(|(key, name)| (key, name.as_str()))
+        .chain(choice.shown())
+        .chain(choice.systems());
     let uses = uses.filter_map(|(key, name)| Some((field(table.column(name).ok()?), key)));
     let id = table.id_columns(&choice.id).unwrap_or_default().into_iter().map(|at| (field(at), "id"));
     let form = form.with("labels", choice.labels.join("\n")).with("missing", choice.missing.join(", "));
@@ -268,6 +250,9 @@ fn read(form: &mut FormState, table: &ItemTable, task: Option<TableTask>) -> Res
         text: one("text"),
         a: one("a"),
         b: one("b"),
+        system: one("system"),
+        system_a: one("system_a"),
+        system_b: one("system_b"),
         cluster: one("cluster"),
         gold: one("gold"),
         models: Some(all("models")),

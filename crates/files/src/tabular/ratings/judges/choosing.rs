@@ -37,8 +37,12 @@ pub fn columns(matched: &MatchedRows, reader: &JudgeReader, kind: JudgeKind) -> 
     }
 
     let name = |at: usize| frame.columns[at].name.as_str();
+    let facts = options.facts().map(|name| frame.find(name?));
     let is_free = |&at: &usize| {
-        !matched.item.contains(&at) && !frame.columns[at].is_unnested && frame.columns[at].distinct() > 0
+        !matched.item.contains(&at)
+            && !facts.contains(&Some(at))
+            && !frame.columns[at].is_unnested
+            && frame.columns[at].distinct() > 0
     };
     let free: Vec<usize> = (0..frame.columns.len()).filter(is_free).collect();
     if let [only] = free[..] {

@@ -8,7 +8,8 @@ use crate::tabular::frame::{DataFrame, FrameColumn};
 use crate::tabular::ratings::columns::{ITEM, is_prose};
 use crate::tabular::ratings::ids::{RowIds, canonical, loose};
 use crate::tabular::ratings::long::tells_raters;
-use crate::tabular::ratings::{InputFile, ParsedRatings, RatingsLayout, RatingsOptions, sources};
+use crate::tabular::ratings::tools::RowFilter;
+use crate::tabular::ratings::{InputFile, ParsedRatings, RatingsLayout, RatingsOptions, sources, tools};
 use crate::tabular::{Dialect, Interner, Table};
 
 const MAX_COLUMNS: usize = 1000;
@@ -50,14 +51,26 @@ fn read(
     }
 
     notes.append(&mut read.notes);
-    let mut frame = read.value.swap_remove(0).1;
+    prepare(read.value.swap_remove(0).1, options)
+}
+
+/// Makes a model's table flat, and keeps the rows that count.
+pub fn prepare(mut frame: DataFrame, options: &RatingsOptions) -> Result<DataFrame> {
     frame.unnest(MAX_COLUMNS);
-    super::choose_rows(&mut frame, options)?;
+    if options.criteria.iter().any(|name| frame.find(name).is_some()) {
+        tools::stack_criteria(&mut frame, options)?;
+    }
+
+    // Of the conditions, those apply whose column it has.
+    let applies = |text: &&String| RowFilter::parse(text).is_ok_and(|it| frame.find(it.column).is_some());
+    let conditions: Vec<String> = options.conditions.iter().filter(applies).cloned().collect();
+    tools::choose_rows(&mut frame, &conditions)?;
     Ok(frame)
 }
 
+/// `file` is what the frame was read from, if that is still to hand.
 pub fn rows(
-    file: InputFile,
+    file: Option<InputFile>,
     mut frame: DataFrame,
     ratings: &ParsedRatings,
     options: &RatingsOptions,
@@ -66,7 +79,8 @@ pub fn rows(
     let is_data = |column: &FrameColumn| {
         ratings.labels.find(&column.name).is_some() || rated.find(&canonical(&column.name)).is_some()
     };
-    if frame.columns.iter().all(|column| ITEM.rank(&column.name).is_none())
+    if let Some(file) = file
+        && frame.columns.iter().all(|column| ITEM.rank(&column.name).is_none())
         && frame.columns.iter().take(2).all(is_data)
     {
         frame = read(file, Dialect { no_header: true, ..options.dialect }, options, &mut Vec::new())?;

@@ -7,7 +7,8 @@ use tacit_base::text::spelling::failures::{hints_at_failure, is_failure, is_mark
 use tacit_base::text::spelling::{key, verdicts};
 
 use super::people::coding;
-use super::{FEW_LABELS, LabelSet};
+use super::{FEW_LABELS, LabelSet, are_continuous, is_fine};
+use crate::tabular::ratings::RatingsOptions;
 
 const MOST_WORDS_IN_NEW_LABEL: usize = 3;
 /// `neg` may be `negative`, but `no` is not `not sure`.
@@ -31,10 +32,10 @@ pub enum ModelCell {
 }
 
 /// What each of a column's different `cells` is. People used the first `used` of `labels`.
-pub fn read(labels: &LabelSet, used: usize, cells: &[&str]) -> Vec<ModelCell> {
+pub fn read(labels: &LabelSet, used: usize, cells: &[&str], options: &RatingsOptions) -> Vec<ModelCell> {
     let keys: Vec<String> = labels.iter().take(used).map(key).collect();
     let known: HashSet<&str> = keys.iter().chain(&labels.kept).map(String::as_str).collect();
-    let scale: Option<Vec<f64>> = keys.iter().map(|key| spelling::value(key)).collect();
+    let scale: Option<Vec<f64>> = spelling::values(&keys).into_iter().collect();
     let find = |cell: &str| {
         let bare = cell.trim_matches(['(', ')', '<', '>', '!']);
         let among = |is_label: &dyn Fn(&str) -> bool| {
@@ -46,6 +47,11 @@ pub fn read(labels: &LabelSet, used: usize, cells: &[&str]) -> Vec<ModelCell> {
     };
     let plain: Vec<Option<String>> = cells.iter().map(|cell| labels.plain(cell)).collect();
     let texts: Vec<&str> = plain.iter().map(|cell| cell.as_deref().unwrap_or_default()).collect();
+    let may_be_scores = options.says_scores() || (scale.is_some() && options.scale.is_none());
+    if may_be_scores && let Some(scores) = continuous(&texts, &known, scale.as_deref()) {
+        return scores;
+    }
+
     let found: Vec<Option<String>> = texts.iter().map(|text| find(text)).collect();
     let unified = verdicts::unified(&texts, |index| found[index].is_none());
 
@@ -66,11 +72,37 @@ pub fn read(labels: &LabelSet, used: usize, cells: &[&str]) -> Vec<ModelCell> {
         (Some(key), Some(lowest)) => match spelling::value(&key).unwrap_or_default() {
             number if off.contains(&number) => ModelCell::Failure,
             number if number <= 0.0 && number < lowest && lowest >= 0.0 => ModelCell::Doubtful(key),
+            _ if options.says_scores() => ModelCell::Known(key),
             _ => ModelCell::New(key),
         },
         _ => foreign(text, &keys, lowest.is_some(), is_lower_case),
     };
     unified.into_iter().zip(found).map(classify).collect()
+}
+
+/// The cells as scores on a scale of the model's own, if they are too many or too fine for people's labels, or if
+/// people's are. `people` has their numbers.
+fn continuous(texts: &[&str], known: &HashSet<&str>, people: Option<&[f64]>) -> Option<Vec<ModelCell>> {
+    let keys: Vec<String> = texts.iter().map(|text| key(text)).collect();
+    let numbers = spelling::values(&keys);
+    let new: Vec<f64> =
+        keys.iter().zip(&numbers).filter_map(|(key, &it)| it.filter(|_| !known.contains(&**key))).collect();
+    let is_own_scale = new.len() > FEW_LABELS || new.iter().any(|&number| is_fine(number));
+    if !is_own_scale && !people.is_some_and(are_continuous) {
+        return None;
+    }
+
+    // A lone score below 0 among continuous ones is a score. A lone -1 is a failure.
+    let mut off = off_scale(&Vec::from_iter(numbers.iter().flatten().copied()));
+    off.retain(|number| number.fract() == 0.0);
+    let is_number = |key: &str| spelling::value(key).is_some();
+    let classify = |((text, key), number): ((&&str, String), Option<f64>)| match number {
+        Some(number) if off.contains(&number) => ModelCell::Failure,
+        Some(number) => ModelCell::Known(number.to_string()),
+        None if text.is_empty() || is_failure(&key) || is_mark(&key) => ModelCell::Failure,
+        None => verdicts::label_in(text, &is_number).map_or(ModelCell::Unreadable, ModelCell::Known),
+    };
+    Some(texts.iter().zip(keys).zip(numbers).map(classify).collect())
 }
 
 /// A cell in which none of people's labels was found. Those that were found may be `in_lower_case`.

@@ -17,6 +17,7 @@ use crate::tabular::ratings::ids::RowIds;
 /// Names of a column that tells apart the things that were rated under one id.
 const DIVISIONS: &str = "system systemid systemname model modelid modelname generator criterion aspect dimension \
     metric attribute measure question questionid";
+const SYSTEMS: &str = "system model generator";
 /// With fewer items, an even split may be chance.
 const FEWEST_SPLIT_ITEMS: usize = 5;
 
@@ -126,9 +127,13 @@ pub fn or_divided(ambiguity: Ambiguity, item: &[&str], column: &FrameColumn, row
     if is_prose(column) {
         return ambiguity;
     }
-    ambiguity.or(
+    let ambiguity = ambiguity.or(
         format!("only the rows with {} count", quoted(cell)),
         TableSetting::Where,
         [format!("{name}={cell}")],
-    )
+    );
+    if has_word(name, SYSTEMS) {
+        return ambiguity.or("it names the systems to rank", TableSetting::SystemColumn, [name]);
+    }
+    ambiguity.or("each of its values is to have results of its own", TableSetting::ByColumn, [name])
 }

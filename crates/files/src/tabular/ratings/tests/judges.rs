@@ -6,7 +6,7 @@ const WORDS: &str = "item,rater,label\n1,a,yes\n2,a,no\n3,a,no\n4,a,yes\n";
 const SCORES: &str = "item,rater,label\n1,a,1\n2,a,2\n3,a,3\n4,a,3\n";
 
 fn compare(people: &str, judge: &str, options: &RatingsOptions) -> Result<WithNotes<RatingsWithJudges>> {
-    let judges = [InputFile { name: "m.csv", bytes: judge.as_bytes() }];
+    let judges = [JudgeSource::File(InputFile { name: "m.csv", bytes: judge.as_bytes() })];
     read_compared(
         open_sources(&[InputFile { name: "r.csv", bytes: people.as_bytes() }], options)?,
         &judges[..usize::from(!judge.is_empty())],

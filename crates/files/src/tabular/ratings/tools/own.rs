@@ -65,7 +65,7 @@ pub fn keep_counted(
 
     for name in ["measure", "source"] {
         let column = &frame.columns[frame.require(name)?];
-        if column.distinct() > 1 {
+        if column.distinct() > 1 && options.by.as_deref() != Some(name) {
             let values = first_few(column.values().map(quoted));
             let ambiguity = frame.ambiguity(format!(
                 "this export has several of {name}, which a report keeps apart: {values}."

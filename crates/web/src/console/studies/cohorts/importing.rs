@@ -12,27 +12,22 @@ use tacit_app::studies::importing::ratings::{
 use tacit_base::digest;
 use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::error::{Error, ErrorKind, Message, Result};
-use tacit_base::text::words::{first_few, quoted};
 use tacit_files::tabular;
 use tacit_files::tabular::frame::DataFrame;
 use tacit_files::tabular::items::MAX_MEBIBYTES;
-use tacit_files::tabular::ratings::{ColumnRoles, RatingsLayout, RatingsOptions};
+use tacit_files::tabular::ratings::RatingsOptions;
 use tacit_files::tabular::{WithNotes, ratings};
 use tacit_store::Store;
 
 use crate::console::form::FormState;
-use crate::console::remedies::sentence;
 use crate::console::request::StudyRequest;
 use crate::console::router::ConsoleRouter;
-use crate::console::studies::tasks::{dialect, first_rows, marks};
+use crate::console::table_reading::{Choices, buttons, dialect, layouts, preview};
 use crate::console::upload::UploadedFile;
 
-const MAX_SHOWN_COLUMNS: usize = 60;
-/// How the name of a column's list begins.
-const USE: &str = "use-";
-
-/// What the user chose where the table had two readings.
-type ImportChoices = Vec<(String, TableSetting, Vec<String>)>;
+/// An import has one measure, and no model.
+const NOT_IMPORTED: [TableSetting; 4] =
+    [TableSetting::AgainstColumn, TableSetting::ByColumn, TableSetting::Criteria, TableSetting::SystemColumn];
 
 /// Where the ratings are to go.
 struct ImportTarget {
@@ -86,14 +81,9 @@ async fn upload(
 }
 
 async fn check(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    let mut said: ImportChoices = serde_json::from_str(form.text("said")).unwrap_or_default();
-    said.extend(serde_json::from_str(form.text("remedy")).ok());
-    if form.is_ticked("forget") {
-        said.clear();
-    }
-
+    let said = Choices::from_form(&form);
     let cohort = form.name("cohort", "cohort");
-    let options = options(&form, &said);
+    let options = said.options(&form);
     // Nothing is stored under a reading that its owner has not seen.
     let reading = digest::sha256_hex(&format!("{options:?}"));
     let confirmed = form.is_ticked("confirm") && form.text("previewed") == reading && form.is_valid();
@@ -120,8 +110,8 @@ async fn check(request: StudyRequest, mut form: FormState) -> Result<HttpRespons
     let mut view = json!({
         "preview": preview,
         "notes": notes.iter().map(|note| &note.text).collect::<Vec<_>>(),
-        "said": said.iter().map(reminder).collect::<Vec<_>>(),
-        "layouts": std::iter::once(["", "As it appears to be"]).chain(RatingsLayout::ALL.map(|it| [it.name(), it.meaning()])).collect::<Vec<_>>(),
+        "said": said.reminders(),
+        "layouts": layouts(),
         "doubt": null,
         "report": null,
     });
@@ -130,7 +120,9 @@ async fn check(request: StudyRequest, mut form: FormState) -> Result<HttpRespons
         Ok(report) => {
             view["report"] = json!({ "lines": [report.matching(), report.outcome()], "notes": report.notes, "adds": report.ratings.new > 0 })
         }
-        Err(error) if error.table_readings().next().is_some() => view["doubt"] = buttons(&error),
+        Err(error) if error.table_readings().next().is_some() => {
+            view["doubt"] = buttons(&error, &NOT_IMPORTED)
+        }
         Err(other) => drop(form.accept("", Err::<(), _>(other))?),
     }
     let form = form.with("said", json!(said)).with("previewed", reading);
@@ -154,7 +146,7 @@ async fn attempt(
     now: Timestamp,
 ) -> Result<ImportAttempt> {
     let frame = DataFrame::of_item_table(&upload.table);
-    let unread = preview(&frame, None);
+    let unread = preview(&frame, &[]);
     let WithNotes { value: ratings, notes } = match ratings::of_frame(frame, options) {
         Ok(read) => read,
         Err(error) => return Ok(ImportAttempt { preview: unread, notes: Vec::new(), outcome: Err(error) }),
@@ -165,49 +157,7 @@ async fn attempt(
     match importing::import_upload(store, actor, upload, &import_request, now).await {
         Err(gone) if gone.kind() == ErrorKind::NotFound => Err(gone),
         outcome => {
-            Ok(ImportAttempt { preview: preview(&ratings.frame, Some(&ratings.roles)), notes, outcome })
+            Ok(ImportAttempt { preview: preview(&ratings.frame, &ratings.reading.columns), notes, outcome })
         }
     }
-}
-
-fn reminder((case, setting, values): &(String, TableSetting, Vec<String>)) -> String {
-    match setting {
-        TableSetting::Layout | TableSetting::Overlap => sentence(&format!("{case}.")),
-        _ => sentence(&format!("{case} ({}).", first_few(values.iter().map(|value| quoted(value))))),
-    }
-}
-
-fn options(form: &FormState, said: &ImportChoices) -> RatingsOptions {
-    let mut options = RatingsOptions { dialect: dialect(form), ..RatingsOptions::default() };
-    for (_, setting, values) in said {
-        values.iter().for_each(|value| options.set(*setting, value));
-    }
-    for (column, role) in form.starting_with(USE) {
-        serde_json::from_value(role.into()).into_iter().for_each(|setting| options.set(setting, column));
-    }
-    options.layout = RatingsLayout::named(form.text("layout")).or(options.layout);
-    options.missing.extend(marks(form));
-    options
-}
-
-fn preview(frame: &DataFrame, roles: Option<&ColumnRoles>) -> Value {
-    let named = roles.map(ColumnRoles::named).unwrap_or_default();
-    let role = |at: usize| {
-        named.iter().find(|(_, columns)| columns.contains(&at)).map(|&(role, _)| role.trim_end_matches('s'))
-    };
-    let shown =
-        || frame.columns.iter().enumerate().filter(|(_, column)| !column.is_unnested).take(MAX_SHOWN_COLUMNS);
-    let columns = shown().map(|(at, column)| json!({ "name": column.name, "field": format!("{USE}{}", column.name), "role": role(at) }));
-    let rows = first_rows((0..frame.rows()).map(|row| shown().map(move |(_, column)| column.cell(row))));
-    json!({ "file": frame.file_name, "count": frame.rows(), "columns": columns.collect::<Vec<_>>(), "rows": rows })
-}
-
-fn buttons(error: &Error) -> Value {
-    // A dialect is chosen with the file, and no model is imported.
-    let remedies = error.table_readings().filter(|it| {
-        ![TableSetting::NoHeader, TableSetting::NoQuotes, TableSetting::AgainstColumn].contains(&it.setting)
-    });
-    let buttons = remedies.map(|it| json!({ "label": sentence(&it.case), "value": json!((&it.case, it.setting, &it.values)).to_string() }));
-    let needs_file = error.table_readings().any(|it| it.setting == TableSetting::NoHeader);
-    json!({ "problem": error.problem(), "buttons": buttons.collect::<Vec<_>>(), "needs_file": needs_file })
 }

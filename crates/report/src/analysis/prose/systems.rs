@@ -1,0 +1,108 @@
+//! What a report says of the systems, and of each judge's view of them.
+
+use std::cmp::Ordering;
+
+use tacit_base::text::words::{counted, listed};
+
+use crate::analysis::{JudgeOfSystems, Metric, NumberFormat, Results, Systems};
+
+pub fn findings(results: &Results, systems: &Systems) -> Vec<String> {
+    [leader(results, systems), last(systems), order(systems), bias(systems)].into_iter().flatten().collect()
+}
+
+/// The system that people put first, and whether that is clear.
+pub fn leader(results: &Results, systems: &Systems) -> Option<String> {
+    let metric = systems.headline();
+    let [(name, first), (runner_up, _), ..] = &systems.ranked.0[..] else { return None };
+    let on = if results.names_measures() { format!(" on “{}”", systems.title) } else { String::new() };
+    let opening = format!("Of {}, people put {name} first{on}", counted(systems.ranked.0.len(), "system"));
+
+    let Some(figure) = first.estimates.show(metric) else {
+        return Some(
+            "No system has a rating: none both won and lost against systems that did too.".to_owned(),
+        );
+    };
+    let what = if systems.is_pairwise { "rating" } else { "mean score" };
+    let lead =
+        systems.differences.first().and_then(|difference| difference.estimates.direction(systems.lead()));
+    let verdict = match lead {
+        Some(Ordering::Greater) => format!(", clearly ahead of {runner_up}"),
+        Some(_) => format!(", though the data do not tell it from {runner_up}"),
+        None => String::new(),
+    };
+    let is_partial = systems.ranked.0.iter().any(|(_, standing)| standing.rank.is_none());
+    let opening = if is_partial {
+        format!("Of the systems that can be rated, people put {name} first{on}")
+    } else {
+        opening
+    };
+    Some(format!("{opening}, with a {what} of {figure}{verdict}."))
+}
+
+pub fn last(systems: &Systems) -> Option<String> {
+    let ranked: Vec<_> = systems.ranked.0.iter().filter(|(_, standing)| standing.rank.is_some()).collect();
+    let [(first, best), .., (name, last)] = &ranked[..] else { return None };
+    let figure = systems.headline().format().show(last.estimates.value(systems.headline())?);
+
+    let wins = best.estimates.value(Metric::WinRate).zip(last.estimates.value(Metric::WinRate));
+    Some(match wins.map(|wins| <[f64; 2]>::from(wins).map(|rate| NumberFormat::Percent.show(rate))) {
+        Some([most, least]) => {
+            format!(
+                "Last is {name}, at {figure}: with a tie as half a win, it wins {least} of its votes, and {first} {most}."
+            )
+        }
+        None => format!("Last is {name}, at {figure}."),
+    })
+}
+
+/// Whether the judges put the systems in people's order.
+pub fn order(systems: &Systems) -> Option<String> {
+    let tau = |judge: &JudgeOfSystems| judge.estimates.value(Metric::SystemKendall);
+    let judged = || systems.judges.iter().rev().filter_map(|judge| Some((judge, tau(judge)?)));
+    let (best, highest) = judged().max_by(|a, b| a.1.total_cmp(&b.1))?;
+
+    let figure = best.estimates.show(Metric::SystemKendall)?;
+    let opening = match judged().count() {
+        1 => best.model.clone(),
+        count => format!("Of {}, {}", counted(count, "judge"), best.model),
+    };
+    Some(match judged().count() {
+        _ if highest > 1.0 - 1e-9 => format!("{opening} puts the systems in the same order as people."),
+        1 => format!(
+            "Between the order that {opening} gives the systems and people's, Kendall's τ is {figure}."
+        ),
+        _ => format!("{opening} comes nearest to people's order of the systems: Kendall's τ is {figure}."),
+    })
+}
+
+/// The leanings that judges clearly have beyond people's, or that none shows.
+pub fn bias(systems: &Systems) -> Option<String> {
+    let leanings = [
+        (Metric::FirstBias, ["the answer shown first", "the answer shown second"]),
+        (Metric::LongerBias, ["the longer answer", "the shorter answer"]),
+        (Metric::LengthBias, ["longer texts", "shorter texts"]),
+    ];
+
+    let mut measured = Vec::new();
+    let mut clear = Vec::new();
+    for (metric, [more, less]) in leanings {
+        let directions =
+            || systems.judges.iter().filter_map(|it| Some((&it.model, it.estimates.direction(metric)?)));
+        measured.extend(directions().next().map(|_| more));
+        for (direction, favoured) in [(Ordering::Greater, more), (Ordering::Less, less)] {
+            let names: Vec<&String> =
+                directions().filter(|&(_, own)| own == direction).map(|(name, _)| name).collect();
+            let verb = if names.len() == 1 { "favours" } else { "favour" };
+            clear.extend((!names.is_empty()).then(|| format!("{} {verb} {favoured}", listed(names))));
+        }
+    }
+
+    match (&measured[..], &clear[..]) {
+        ([], _) => None,
+        (_, []) => Some(format!(
+            "The data do not show that a judge favours {} more than people do.",
+            measured.join(" or ")
+        )),
+        _ => Some(format!("More than people do, {}.", clear.join("; "))),
+    }
+}
