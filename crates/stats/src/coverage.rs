@@ -6,6 +6,8 @@ use crate::*;
 
 const CONTEXTS: usize = 30;
 const ITEMS_PER_CONTEXT: usize = 4;
+/// Those that are scored. Each context has half of them.
+const SYSTEMS: usize = 8;
 const ITEMS: usize = CONTEXTS * ITEMS_PER_CONTEXT;
 
 /// Who rates what.
@@ -17,8 +19,13 @@ enum Design {
     Pool(usize, usize),
 }
 
-const DESIGNS: [Design; 5] =
-    [Design::Panels(1, 3), Design::Panels(1, 9), Design::Panels(6, 5), Design::Pool(20, 3), Design::Pool(6, 1)];
+const DESIGNS: [Design; 5] = [
+    Design::Panels(1, 3),
+    Design::Panels(1, 9),
+    Design::Panels(6, 5),
+    Design::Pool(20, 3),
+    Design::Pool(6, 1),
+];
 
 /// Each figure's name, value and interval.
 type Figures = Vec<(&'static str, Estimate, Option<Interval>)>;
@@ -35,7 +42,9 @@ impl Study<'_> {
     /// For each item, its context and its raters.
     fn deal(&mut self) -> (Vec<u32>, Vec<Vec<u32>>) {
         let raters = |item: usize| match self.design {
-            Design::Panels(panels, size) => Vec::from_iter((0..size).map(|seat| item * panels / ITEMS * size + seat)),
+            Design::Panels(panels, size) => {
+                Vec::from_iter((0..size).map(|seat| item * panels / ITEMS * size + seat))
+            }
             Design::Pool(people, each) => self.random.sample((0..people).collect(), each),
         };
         let raters = (0..ITEMS).map(raters).map(|own| own.into_iter().map(|rater| rater as u32).collect());
@@ -47,10 +56,20 @@ impl Study<'_> {
         (0..30).map(|_| self.spread * self.random.normal()).collect()
     }
 
-    fn measure(&self, clusters: &[u32], ratings: &Ratings, named: &[(&'static str, &dyn Statistic)]) -> Figures {
+    fn measure(
+        &self,
+        clusters: &[u32],
+        ratings: &Ratings,
+        named: &[(&'static str, &dyn Statistic)],
+    ) -> Figures {
         let statistics: Vec<&dyn Statistic> = named.iter().map(|&(_, statistic)| statistic).collect();
-        let intervals = Bootstrap::new(clusters, self.resamples, 1).with_people(ratings).intervals(&statistics);
-        named.iter().zip(intervals).map(|((name, statistic), interval)| (*name, statistic.estimate(), interval)).collect()
+        let intervals =
+            Bootstrap::new(clusters, self.resamples, 1).with_people(ratings).intervals(&statistics);
+        named
+            .iter()
+            .zip(intervals)
+            .map(|((name, statistic), interval)| (*name, statistic.estimate(), interval))
+            .collect()
     }
 
     /// Three labels. Contexts differ in how hard they are, and people in skill and in their liking for one label.
@@ -77,7 +96,8 @@ impl Study<'_> {
         }
 
         let ratings = Ratings::new(ITEMS, 3, votes.into_iter());
-        let [first, second] = models.each_ref().map(|model| Pairs::new(3, model, &consensus::plurality(&ratings)));
+        let [first, second] =
+            models.each_ref().map(|model| Pairs::new(3, model, &consensus::plurality(&ratings)));
         let ceiling = HeldOut::people(&ratings, |_| true);
         let named: [(_, &dyn Statistic); _] = [
             ("MHA", &first.agreement()),
@@ -95,20 +115,24 @@ impl Study<'_> {
         let (clusters, raters) = self.deal();
         let [leniencies, cares, tastes] = [self.traits(), self.traits(), self.traits()];
         let levels: Vec<f64> = (0..CONTEXTS).map(|_| 0.5 * self.random.normal()).collect();
-        let systems: Vec<_> = (0..ITEMS).map(|item| Some((item % ITEMS_PER_CONTEXT) as u32)).collect();
+        let systems: Vec<_> = (0..ITEMS).map(|item| Some((item % SYSTEMS) as u32)).collect();
 
         let mut votes = Vec::new();
         let mut models = [Vec::new(), Vec::new()];
         for (item, raters) in raters.iter().enumerate() {
-            let system = (item % ITEMS_PER_CONTEXT) as f64;
-            let quality = levels[item / ITEMS_PER_CONTEXT] + 0.3 * system + 0.7 * self.random.normal();
+            let system = (item % SYSTEMS) as f64;
+            let quality = levels[item / ITEMS_PER_CONTEXT] + 0.15 * system + 0.7 * self.random.normal();
             let style = self.random.normal();
-            let mut step = |score: f64, noise: f64| (1.5 + score + noise * self.random.normal()).round().clamp(0.0, 4.0);
+            let mut step =
+                |score: f64, noise: f64| (1.5 + score + noise * self.random.normal()).round().clamp(0.0, 4.0);
             models[0].push(Some(step(quality + 0.5 * style, 0.6)));
             models[1].push(Some(step(quality - 0.3, 1.0)));
             for &rater in raters {
                 let own = rater as usize;
-                let score = step(quality + 0.4 * leniencies[own] + 0.25 * tastes[own] * style, 0.7 * (0.3 * cares[own]).exp());
+                let score = step(
+                    quality + 0.4 * leniencies[own] + 0.25 * tastes[own] * style,
+                    0.7 * (0.3 * cares[own]).exp(),
+                );
                 votes.push((item as u32, Vote { rater, label: score as Label }));
             }
         }
@@ -128,9 +152,20 @@ impl Study<'_> {
         ];
         let mut figures = self.measure(&clusters, &ratings, &named);
 
-        let means = Standings::mean_scores(SystemVotes::new(&ratings, 4).with_clusters(&clusters).with_people(), &systems);
+        let votes = SystemVotes::new(&ratings, SYSTEMS).with_clusters(&clusters).with_people();
+        let means = Standings::mean_scores(votes, &systems);
         let (lead, interval) = means.difference(3, 0);
-        figures.extend([("a system's mean", means.value(0), means.interval(0)), ("a system's lead", lead, interval)]);
+        figures.extend([
+            ("a system's mean", means.value(0), means.interval(0)),
+            ("a system's lead", lead, interval),
+        ]);
+
+        let scores = models[0].iter().zip(0..).map(|(score, item)| (item, 0, score.unwrap()));
+        let by_model = Ratings::from_scores(ITEMS, scores);
+        let by_model =
+            Standings::mean_scores(SystemVotes::new(&by_model, SYSTEMS).with_clusters(&clusters), &systems);
+        let (tau, interval) = means.order_agreement(&by_model, self.resamples, 1).kendall;
+        figures.push(("Kendall over systems", tau, interval));
         figures
     }
 
@@ -138,7 +173,8 @@ impl Study<'_> {
     fn contests(&mut self) -> Figures {
         let (clusters, raters) = self.deal();
         let likings = [(); 4].map(|()| self.traits());
-        let forms: Vec<[f64; 4]> = (0..CONTEXTS).map(|_| [(); 4].map(|()| 0.5 * self.random.normal())).collect();
+        let forms: Vec<[f64; 4]> =
+            (0..CONTEXTS).map(|_| [(); 4].map(|()| 0.5 * self.random.normal())).collect();
 
         let mut votes = Vec::new();
         let mut pairs = Vec::new();
@@ -148,7 +184,9 @@ impl Study<'_> {
             pairs.push(Some([first as u32, second as u32]));
             for &rater in raters {
                 let form = forms[item / ITEMS_PER_CONTEXT];
-                let strength = |system: usize| 0.25 * system as f64 + form[system] + 0.4 * likings[system][rater as usize];
+                let strength = |system: usize| {
+                    0.25 * system as f64 + form[system] + 0.4 * likings[system][rater as usize]
+                };
                 let lead = strength(first) - strength(second) + self.random.normal();
                 votes.push((item as u32, rater, if lead.abs() < 0.3 { 0.5 } else { f64::from(lead > 0.0) }));
             }
@@ -156,7 +194,10 @@ impl Study<'_> {
 
         let ratings = Ratings::from_scores(ITEMS, votes.into_iter());
         let votes = SystemVotes::new(&ratings, 4).with_clusters(&clusters).with_people();
-        let named = [("win rate", Standings::win_rates(votes, &pairs)), ("rating", Standings::bradley_terry(votes, &pairs))];
+        let named = [
+            ("win rate", Standings::win_rates(votes, &pairs)),
+            ("rating", Standings::bradley_terry(votes, &pairs)),
+        ];
         named.map(|(name, standings)| (name, standings.value(3), standings.interval(3))).into()
     }
 
@@ -182,7 +223,8 @@ fn coverage(design: Design, spread: f64, studies: usize, resamples: usize) -> Ve
 fn intervals_hold_the_truth_whether_or_not_people_differ() {
     for spread in [0.0, 1.0] {
         for (figure, covered) in coverage(Design::Panels(6, 5), spread, 250, 112) {
-            assert!((0.9..0.997).contains(&covered), "{figure} covers {covered} at a spread of {spread}");
+            assert!(covered >= 0.9, "{figure} covers {covered} at a spread of {spread}");
+            assert!(covered < 0.997, "{figure} covers {covered} at a spread of {spread}");
         }
     }
 }

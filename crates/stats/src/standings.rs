@@ -12,7 +12,8 @@ use self::covariance::{Covariance, Residual};
 use self::matrix::Matrix;
 use crate::statistic::{COEFFICIENT, SHARE, UNBOUNDED, ratio};
 use crate::{
-    Estimate, Interval, Kendall, Pearson, Ratings, ScorePairs, Spearman, Statistic, Undefined, extremes, quantile,
+    Estimate, Interval, Kendall, Pearson, Ratings, ScorePairs, Spearman, Statistic, Undefined, extremes,
+    quantile,
 };
 
 /// The votes that systems are measured by, and how they were sampled.
@@ -112,7 +113,9 @@ impl Standings {
     pub fn win_rates(votes: SystemVotes, pairs: &[Option<[u32; 2]>]) -> Self {
         let votes = votes.including(pairs.iter().flatten().flatten());
         let mut totals = vec![(0.0, 0.0); votes.systems];
-        for ([first, second], count, wins) in (0..votes.ratings.items()).filter_map(|item| votes.contest(pairs, item)) {
+        for ([first, second], count, wins) in
+            (0..votes.ratings.items()).filter_map(|item| votes.contest(pairs, item))
+        {
             for (system, wins) in [(first, wins), (second, count - wins)] {
                 totals[system].0 += wins;
                 totals[system].1 += count;
@@ -138,7 +141,9 @@ impl Standings {
 
         let votes = votes.including(pairs.iter().flatten().flatten());
         let mut wins = Matrix::zeros(votes.systems);
-        for ([first, second], count, won) in (0..votes.ratings.items()).filter_map(|item| votes.contest(pairs, item)) {
+        for ([first, second], count, won) in
+            (0..votes.ratings.items()).filter_map(|item| votes.contest(pairs, item))
+        {
             wins[first][second] += won;
             wins[second][first] += count - won;
         }
@@ -152,7 +157,8 @@ impl Standings {
                 Residual { system: second, value: count * chance - won, slope: -count },
             ])
         });
-        let count = |system: usize| (0..votes.systems).map(|other| wins[system][other] + wins[other][system]).sum();
+        let count =
+            |system: usize| (0..votes.systems).map(|other| wins[system][other] + wins[other][system]).sum();
         Self {
             values: fit.strengths.iter().map(|&strength| Ok(1000.0 + POINTS * strength?)).collect(),
             counts: (0..votes.systems).map(count).map(|count: f64| count.round() as usize).collect(),
@@ -168,10 +174,14 @@ impl Standings {
         bounds: (f64, f64),
         residuals: impl Fn(usize, &[f64]) -> Option<[Residual; N]>,
     ) -> Self {
-        let values: Vec<Estimate> = totals.iter().map(|&(sum, count)| ratio(sum, count, Undefined::NoData)).collect();
+        let values: Vec<Estimate> =
+            totals.iter().map(|&(sum, count)| ratio(sum, count, Undefined::NoData)).collect();
         let means: Vec<f64> = values.iter().map(|value| value.unwrap_or(0.0)).collect();
         let mut slopes = Matrix::zeros(totals.len());
-        totals.iter().enumerate().for_each(|(system, &(_, count))| slopes[system][system] = 1.0 / count.max(1.0));
+        totals
+            .iter()
+            .enumerate()
+            .for_each(|(system, &(_, count))| slopes[system][system] = 1.0 / count.max(1.0));
 
         let covariance = Covariance::new(votes, &slopes, |item| residuals(item, &means));
         Self { values, counts: totals.iter().map(|&(_, count)| count as usize).collect(), bounds, covariance }
@@ -217,7 +227,7 @@ impl Standings {
         (difference, interval)
     }
 
-    /// Correlations over the systems that have a figure on both sides. Each interval holds the middle 95% of `draws`
+    /// Correlations over the systems that have a figure on both sides. Each interval is as wide as the middle 95% of `draws`
     /// in which every figure is drawn afresh from its own uncertainty.
     pub fn order_agreement(&self, other: &Self, draws: usize, seed: u64) -> OrderAgreement {
         let has_both = |&system: &usize| self.value(system).is_ok() && other.value(system).is_ok();
@@ -234,8 +244,12 @@ impl Standings {
             let mut own: Vec<f64> = drawn.iter().filter_map(|all| all[kind].ok()).collect();
             own.sort_by(f64::total_cmp);
             let interval = || {
-                let ends = Interval::new(quantile(&own, 0.025).ok()?, quantile(&own, 0.975).ok()?);
-                Some(ends.holding(values[kind].ok()?, COEFFICIENT)).filter(|ends| ends.low < ends.high)
+                // Noise on top of noise lowers every draw, so only their spread is kept.
+                let value = values[kind].ok()?;
+                let [low, middle, high] =
+                    [0.025, 0.5, 0.975].map(|probability| quantile(&own, probability).ok());
+                let ends = Interval::new(value + low? - middle?, value + high? - middle?);
+                Some(ends.holding(value, COEFFICIENT)).filter(|ends| ends.low < ends.high)
             };
             (values[kind], interval())
         });

@@ -6,7 +6,7 @@ use tacit_test_support::property_config;
 use super::*;
 
 #[track_caller]
-fn close(estimate: Estimate, expected: f64, tolerance: f64) {
+pub fn close(estimate: Estimate, expected: f64, tolerance: f64) {
     assert!((estimate.unwrap() - expected).abs() <= tolerance, "{estimate:?} should be {expected}");
 }
 
@@ -91,6 +91,31 @@ fn near_misses_on_an_ordered_scale_cost_less() {
     close(NominalAlpha(&ratings).estimate(), 1.0 / 3.0, 1e-12);
     close(OrdinalAlpha(&ratings).estimate(), 17.0 / 24.0, 1e-12);
     close(WeightedKappa(&pairs([[1, 0, 0], [1, 0, 0], [0, 1, 1]])).estimate(), 9.0 / 13.0, 1e-12);
+}
+
+#[test]
+fn sets_that_overlap_cost_less_as_in_nltk() {
+    let ratings = Ratings::from_rows(4, &[[0, 0, 1], [1, 1, 2], [3, 3, 2], [0, 2, 3], [1, 1, 1]]);
+    close(
+        MasiAlpha::new(&ratings, &[vec![0], vec![0, 1], vec![1, 2], vec![2]]).estimate(),
+        0.288_888_888,
+        1e-8,
+    );
+
+    let apart = MasiAlpha::new(&ratings, &[vec![0], vec![1], vec![2], vec![]]);
+    close(apart.estimate(), NominalAlpha(&ratings).estimate().unwrap(), 1e-12);
+}
+
+#[test]
+fn a_class_that_the_model_never_gives_has_no_precision_and_an_f1_of_zero() {
+    let pairs = pairs([[6, 2, 1, 0], [1, 3, 1, 0], [0, 0, 0, 0], [0, 0, 0, 0]]);
+    let of = |measure, label| ClassScore::new(&pairs, measure, label).estimate();
+    close(of(ClassMeasure::Precision, 0), 6.0 / 9.0, 1e-12);
+    close(of(ClassMeasure::Recall, 0), 6.0 / 7.0, 1e-12);
+    assert_eq!(of(ClassMeasure::Precision, 2), Err(Undefined::NeverTheModelsLabel));
+    close(of(ClassMeasure::F1, 2), 0.0, 0.0);
+    // The last label is nobody's, and is left out.
+    close(ClassScore::macro_f1(&pairs).estimate(), (0.75 + 0.6 + 0.0) / 3.0, 1e-12);
 }
 
 #[test]

@@ -32,7 +32,23 @@ impl Prose {
 }
 
 fn on_measure(results: &Results, assessment: &Assessment) -> String {
-    if results.names_measures() { format!(" on “{}”", assessment.measure().title) } else { String::new() }
+    on_named(results, &assessment.measure().name)
+}
+
+/// " on “Timing”", or nothing where there is only one measure.
+fn on_named(results: &Results, measure: &str) -> String {
+    let found = results
+        .assessments
+        .iter()
+        .find(|it| it.measure().name == measure)
+        .filter(|_| results.names_measures());
+    match found {
+        None => String::new(),
+        Some(whole) if results.has_groups() && whole.panel.group.is_none() => {
+            " in all groups together".to_owned()
+        }
+        Some(assessment) => format!(" on “{}”", assessment.measure().title),
+    }
 }
 
 /// Whether the first of two models is clearly ahead of the second, behind it, or neither.

@@ -9,11 +9,14 @@ const LINE_WIDTH: usize = 100;
 pub fn summary(results: &Results) -> String {
     let mut parts = vec![results.title.clone()];
     parts.extend(results.stamp().map(|stamp| format!("{stamp}.")));
-    // The findings are of the whole, so what opens a report of groups is said as well.
-    let of_groups = results.prose.summary.iter().filter(|_| results.has_groups());
-    parts.push(
-        results.prose.findings.iter().chain(of_groups).map(|finding| wrapped(finding, "", "")).collect(),
-    );
+    // The findings are of a table's whole, which says less than its groups do.
+    let prose = &results.prose;
+    let sentences = if results.has_groups() {
+        [&prose.findings[..1], &prose.summary].concat()
+    } else {
+        prose.findings.clone()
+    };
+    parts.push(sentences.iter().map(|sentence| wrapped(sentence, "", "")).collect());
     if results.has_answers() {
         parts.extend(sections::headline_tables(results).iter().filter(|table| table.rows() > 0).map(aligned));
     }

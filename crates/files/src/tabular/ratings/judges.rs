@@ -248,6 +248,9 @@ impl JudgeReader<'_> {
             .into_iter()
             .filter(|(_, it)| !it.is_empty());
         let mut reading = TableInterpretation { missing: failures, ..votes::reading(frame, roles.collect()) };
+        reading
+            .ignored
+            .retain(|name| self.options.against.iter().all(|own| frame.find(own) != frame.position(name)));
         labels.describe(given.iter().flatten().copied(), &mut reading);
         let new_labels = labels.iter().skip(known_before).filter(|_| reading.scores.is_none());
 

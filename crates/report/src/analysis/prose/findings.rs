@@ -20,7 +20,11 @@ pub fn describe_findings(results: &Results) -> Vec<String> {
     findings.extend(super::versions::finding(results));
     findings.extend(results.study.iter().flat_map(|study| opinions::findings(&study.opinions)));
     findings.extend(results.study.iter().flat_map(|study| &study.rule_labels).flat_map(|it| it.findings()));
-    findings.extend(results.systems.first().into_iter().flat_map(|first| systems::findings(results, first)));
+    let of_systems =
+        results.systems.first().map(|first| systems::findings(results, first)).unwrap_or_default();
+    let (before, after) =
+        if results.contests.is_some() { (of_systems, Vec::new()) } else { (Vec::new(), of_systems) };
+    findings.extend(before);
 
     // The plan's first measure that has answers is the headline.
     let Some(headline) = results.by_measure().find(|same| same.iter().any(|a| a.counts.ratings > 0)) else {
@@ -28,6 +32,7 @@ pub fn describe_findings(results: &Results) -> Vec<String> {
     };
     let readings = headline[0].panel.scale.readings();
     findings.extend(readings.iter().flat_map(|&reading| models(results, headline, reading)));
+    findings.extend(after);
     findings.extend(results.study.iter().flat_map(|study| &study.acceptance).map(|it| it.finding()));
     findings.extend(strictness(&ranking::by_reading(headline, Reading::Labels)));
     findings.extend(other_measures(results, &headline[0].measure().name));

@@ -1,8 +1,10 @@
 //! What opens a report: its title, and the answer in at most three sentences.
 
+mod groups;
+
 use std::cmp::Ordering::{Equal, Greater, Less};
 
-use tacit_base::text::words::{counted, listed};
+use tacit_base::text::words::counted;
 use tacit_stats::extremes;
 
 use super::{findings, on_measure, order_of, systems};
@@ -44,7 +46,7 @@ pub fn sentences(results: &Results, findings: &[String]) -> Vec<String> {
     let mut sentences = match measures[..] {
         _ if results.contests.is_some() => of_systems(results),
         [_, ..] if is_of_rules => Vec::new(),
-        [_, _, ..] if results.has_groups() => of_groups(results, &measures),
+        [_, _, ..] if results.has_groups() => groups::sentences(results, &measures),
         [first, ref others @ ..] => of_measure(results, first, others),
         [] => Vec::new(),
     };
@@ -186,95 +188,6 @@ fn other_measures(others: &[&[Assessment]]) -> Option<String> {
     Some(format!("On {measures}, {name} is {}.", range(figures.concat(), reading.headline())?))
 }
 
-fn of_groups(results: &Results, groups: &[&[Assessment]]) -> Vec<String> {
-    let reading = groups[0][0].panel.scale.readings()[0];
-    let leaders: Vec<RankedModel> = groups
-        .iter()
-        .filter_map(|same| with_figures(same, same[0].panel.scale.readings()[0]).first().copied())
-        .collect();
-    if leaders.is_empty() {
-        let alphas =
-            groups.iter().filter_map(|same| same[0].people.value(same[0].panel.scale.reliability(reading)));
-        let of =
-            format!("Over {}, agreement among people (Krippendorff's α) is", counted(groups.len(), "group"));
-        return span(alphas, Metric::Alpha)
-            .map(|alphas| format!("{of} {alphas}."))
-            .into_iter()
-            .chain(of_systems(results))
-            .collect();
-    }
-    if groups.iter().any(|same| ranking::agreed(same).is_none()) {
-        return of_measure(results, &results.assessments[..1], &[]);
-    }
-
-    let alike =
-        leaders.iter().copied().filter(|(assessment, _)| assessment.panel.scale.readings()[0] == reading);
-    let figures = range(alike.collect(), reading.headline()).unwrap_or_default();
-    let figure = reading.either("model-human agreement (MHA)", "rank correlation with people's mean score");
-    let first = match (groups[0][0].models.len(), &by_key(&leaders, |(_, model)| model.model.clone())[..]) {
-        (1, [(name, _)]) => {
-            format!("Over {}, {name} has a {figure} {}", counted(groups.len(), "group"), of(&figures))
-        }
-        (count, [(name, _)]) => format!(
-            "Of {}, {name} is nearest to people in every group, with a {figure} {}",
-            counted(count, "model"),
-            of(&figures)
-        ),
-        (count, bests) => {
-            let bests = bests.iter().map(|(name, titles)| format!("{name} on {titles}"));
-            format!(
-                "Of {}, nearest to people are {}, with a {figure} {}",
-                counted(count, "model"),
-                Vec::from_iter(bests).join("; "),
-                of(&figures)
-            )
-        }
-    };
-
-    let gap = |(assessment, model): &RankedModel| {
-        model.estimates.direction(assessment.panel.scale.readings()[0].gap())
-    };
-    let gaps = by_key(&leaders, gap).into_iter().filter_map(|(gap, titles)| {
-        Some(format!(
-            "{} the human ceiling on {titles}",
-            match gap? {
-                Less => "is clearly below",
-                Equal => "cannot be told from",
-                Greater => "is clearly above",
-            }
-        ))
-    });
-    let who = if groups[0][0].models.len() == 1 { "It" } else { "The best model" };
-    let gaps = Some(Vec::from_iter(gaps).join(", and ")).filter(|gaps| !gaps.is_empty());
-
-    let orders = leaders.iter().filter_map(|(assessment, model)| {
-        results
-            .systems_of(&assessment.measure().name)?
-            .judge(&model.model)?
-            .estimates
-            .value(Metric::SystemKendall)
-    });
-    let orders = span(orders, Metric::SystemKendall)
-        .map(|taus| format!("Between its order of the systems and people's, Kendall's τ is {taus}."));
-    [Some(format!("{first}.")), gaps.map(|gaps| format!("{who} {gaps}.")), orders]
-        .into_iter()
-        .flatten()
-        .collect()
-}
-
-/// Each different key, with the titles of the groups whose leader has it.
-fn by_key<K: PartialEq>(leaders: &[RankedModel], key: impl Fn(&RankedModel) -> K) -> Vec<(K, String)> {
-    let mut found: Vec<(K, Vec<&String>)> = Vec::new();
-    for leader in leaders {
-        let (key, title) = (key(leader), &leader.0.measure().title);
-        match found.iter_mut().find(|(known, _)| *known == key) {
-            Some((_, titles)) => titles.push(title),
-            None => found.push((key, vec![title])),
-        }
-    }
-    found.into_iter().map(|(key, titles)| (key, listed(titles))).collect()
-}
-
 fn range(models: Vec<RankedModel>, metric: Metric) -> Option<String> {
     span(models.iter().filter_map(|(_, model)| model.estimates.value(metric)), metric)
 }
@@ -283,8 +196,4 @@ fn range(models: Vec<RankedModel>, metric: Metric) -> Option<String> {
 fn span(values: impl Iterator<Item = f64>, metric: Metric) -> Option<String> {
     let [low, high] = <[f64; 2]>::from(extremes(values)?).map(|value| metric.format().show(value));
     Some(if low == high { low } else { format!("from {low} to {high}") })
-}
-
-fn of(span: &str) -> String {
-    if span.starts_with("from") { span.to_owned() } else { format!("of {span}") }
 }

@@ -14,7 +14,7 @@ pub fn findings(results: &Results, systems: &Systems) -> Vec<String> {
 pub fn leader(results: &Results, systems: &Systems) -> Option<String> {
     let metric = systems.headline();
     let [(name, first), (runner_up, _), ..] = &systems.ranked.0[..] else { return None };
-    let on = if results.names_measures() { format!(" on “{}”", systems.title) } else { String::new() };
+    let on = super::on_named(results, &systems.measure);
     let opening = format!("Of {}, people put {name} first{on}", counted(systems.ranked.0.len(), "system"));
 
     let Some(figure) = first.estimates.show(metric) else {
