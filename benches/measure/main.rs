@@ -6,6 +6,7 @@ mod adaptive;
 mod agree;
 mod concurrency;
 mod large_study;
+mod rank;
 mod reasoner;
 mod serving;
 mod whole_process;
@@ -17,6 +18,7 @@ fn main() {
         ("agree", agree::run),
         ("concurrency", concurrency::run),
         ("large-study", large_study::run),
+        ("rank", rank::run),
         ("reasoner", reasoner::run),
         ("serving", serving::run),
         ("workbench", workbench::run),

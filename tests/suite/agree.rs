@@ -1,4 +1,7 @@
-//! `tacit agree`.
+//! `tacit agree` and `tacit rank`.
+
+mod ranking;
+mod scores;
 
 use serde_json::{Value, json};
 use tacit_harness::tacit::Tacit;
@@ -73,14 +76,14 @@ async fn ordered_labels_follow_the_levels_and_unused_levels_count() {
     let kappa = |levels| tacit.json(&agree(&["--levels", levels]))["models"]["model"].clone();
     assert_has(&kappa("poor,fair,good"), json!({"weighted_kappa": 0}));
     assert_has(&kappa("Poor, Fair,decent,good"), json!({"weighted_kappa": 1.0 - 40.0 / 50.0}));
-    assert!(tacit.fails(&agree(&["--levels", "poor,good"])).contains("--levels lacks \"fair\""));
+    assert!(tacit.fails(&agree(&["--levels", "poor,good"])).contains("the levels lack \"fair\""));
     assert!(tacit.fails(&agree(&["--levels", "poor,fair,good,POOR"])).contains("twice"));
 }
 
 #[tokio::test]
 async fn a_mistaken_option_is_refused_with_its_remedy() {
     let tacit = with_files(&["x y"], "x").await;
-    assert!(tacit.fails(&agree(&["--strict-label", "z"])).contains("They have \"x\" and \"y\""));
+    assert!(tacit.fails(&agree(&["--strict-label", "z"])).contains("They have \"x\", \"y\""));
     tacit.write("other/model.tsv", labels("y"));
     assert!(tacit.fails(&agree(&["--against", "other/model.tsv"])).contains("rename one"));
     for option in [["--resamples", "3"], ["--epsilon", "7"], ["--consensus", "mean"]] {
@@ -121,7 +124,8 @@ async fn intervals_follow_the_seed_and_widen_when_items_are_clustered() {
     assert_eq!(intervals(&["--resamples", "100"]), before);
     let difference = &tacit.json(&agree(&["--against", "twin.csv"]))["differences"][0];
     assert_has(difference, json!({"paired_by": "items", "shared": 80}));
-    assert_eq!(difference["intervals"]["mha_difference"], json!([0.0, 0.0]));
+    // Models that agree on 80 items may still differ on as many as Wilson's interval of 0 in 80 allows.
+    assert!((difference["intervals"]["mha_difference"][1].as_f64().unwrap() - 0.0458).abs() < 1e-4);
 }
 
 #[tokio::test]

@@ -18,13 +18,25 @@ fn plan(tacit: &Tacit, options: &str) -> Value {
 async fn with_faultless_raters_the_sizes_are_the_textbook_ones() {
     let tacit = Tacit::new().await;
     let contexts = |options: &str| {
-        plan(&tacit, &format!("--mha 0.5 --accuracy 1 {options}"))["chosen"]["contexts"].take()
+        plan(&tacit, &format!("--mha 0.5 --accuracy 1 --rater-spread 0 {options}"))["chosen"]["contexts"]
+            .take()
     };
-    assert_eq!(contexts("--items-per-context 1"), 385);
-    // Kish's design effect: 384.15 x (1 + 9 x 0.2) / 10.
-    assert_eq!(contexts("--items-per-context 10 --correlation 0.2"), 108);
-    // A paired difference: (1.96 + 0.8416)^2 x (0.2 - 0.1^2) / 0.1^2.
-    assert_eq!(contexts("--items-per-context 1 --difference 0.1"), 150);
+    // With Student's quantile, which is 1.966 here: 1.966^2 x 0.25 / 0.05^2.
+    assert_eq!(contexts("--items-per-context 1"), 387);
+    // Kish's design effect: 1.982^2 x 100 x (1 + 9 x 0.2) / 10.
+    assert_eq!(contexts("--items-per-context 10 --correlation 0.2"), 110);
+    // A paired difference: (1.976 + 0.8416)^2 x (0.2 - 0.1^2) / 0.1^2.
+    assert_eq!(contexts("--items-per-context 1 --difference 0.1"), 151);
+}
+
+#[tokio::test]
+async fn people_who_differ_more_or_each_judge_more_make_a_study_larger() {
+    let tacit = Tacit::new().await;
+    let contexts =
+        |options: &str| plan(&tacit, &format!("--raters 3 {options}"))["chosen"]["contexts"].as_u64();
+    assert!(contexts("--rater-spread 0") < contexts(""));
+    assert!(contexts("") < contexts("--rater-spread 20%"));
+    assert!(contexts("") < contexts("--per-participant 300"));
 }
 
 #[tokio::test]
@@ -51,11 +63,12 @@ async fn what_cannot_be_planned_is_refused_with_the_reason() {
         tacit.write("pilot.csv", format!("item,rater,label\n{}", votes.collect::<String>()));
         let labels = (0..items).map(|item| format!("i{item},yes\n"));
         tacit.write("model.csv", format!("item,label\n{}", labels.collect::<String>()));
+        tacit.write("twin.csv", tacit.read("model.csv"));
         tacit.fails(&[&["plan", "pilot.csv", "--against", "model.csv"][..], more].concat())
     };
     assert!(fault(20, 3, &[]).contains("no variation"));
     assert!(
-        fault(20, 3, &["--against", "model.csv", "--difference", "5%"]).contains("0.0% of the pilot's items")
+        fault(20, 3, &["--against", "twin.csv", "--difference", "5%"]).contains("0.0% of the pilot's items")
     );
     assert!(fault(4, 3, &[]).contains("has 4 contexts"));
     assert!(fault(9, 1, &[]).contains("two people's"));
@@ -84,7 +97,7 @@ async fn assumptions_need_no_database_and_give_figures_in_three_formats() {
     let wide = tacit.json(&["plan", "--width", "10%", "--raters", "5", "--out", "out"]);
     let narrow = tacit.json(&["plan", "--width", "0.05", "--raters", "5"]);
     let ratio = narrow["chosen"]["contexts"].as_f64().unwrap() / wide["chosen"]["contexts"].as_f64().unwrap();
-    assert!((3.9..=4.0).contains(&ratio), "{ratio}");
+    assert!((3.8..=4.0).contains(&ratio), "{ratio}");
     for file in [
         "report.html",
         "tables/designs.csv",
@@ -99,9 +112,10 @@ async fn assumptions_need_no_database_and_give_figures_in_three_formats() {
 }
 
 #[tokio::test]
-async fn planning_a_table_for_its_own_width_and_raters_gives_back_its_own_size() {
+async fn planning_a_table_for_its_own_contexts_and_people_gives_back_its_own_width() {
     let tacit = Tacit::new().await;
-    let plan = tacit.json(&["plan", RATINGS, "--against", JUDGE, "--raters", "4"]);
+    let as_it_was = ["--raters", "4", "--per-participant", "90", "--width", "50%"];
+    let plan = tacit.json(&[&["plan", RATINGS, "--against", JUDGE][..], &as_it_was].concat());
     let agreement = tacit.json(&["agree", RATINGS, "--against", JUDGE]);
     let model = &agreement["models"]["judge"];
     assert!(
@@ -109,9 +123,9 @@ async fn planning_a_table_for_its_own_width_and_raters_gives_back_its_own_size()
         "{model}"
     );
     let [low, high] = [0, 1].map(|end| model["intervals"]["mha"][end].as_f64().unwrap());
-    // The table has 30 contexts, and a width goes with the root of their number.
-    let expected = 30.0 * ((high - low) / 0.1).powi(2);
-    assert!((plan["chosen"]["contexts"].as_f64().unwrap() / expected - 1.0).abs() < 0.2, "{expected} {plan}");
+    assert_eq!([&plan["chosen"]["contexts"], &plan["chosen"]["included"]], [30, 4]);
+    let width = high - low;
+    assert!((plan["chosen"]["expected"].as_f64().unwrap() / width - 1.0).abs() < 0.15, "{width} {plan}");
     assert!(tacit.fails(&["plan", RATINGS]).contains("--against"));
 }
 

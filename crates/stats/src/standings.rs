@@ -10,10 +10,10 @@ use tacit_base::seeded::Seeded;
 
 use self::covariance::{Covariance, Residual};
 use self::matrix::Matrix;
+use crate::descriptive::ROUNDING;
 use crate::statistic::{COEFFICIENT, SHARE, UNBOUNDED, ratio};
 use crate::{
     Estimate, Interval, Kendall, Pearson, Ratings, ScorePairs, Spearman, Statistic, Undefined, extremes,
-    quantile,
 };
 
 /// The votes that systems are measured by, and how they were sampled.
@@ -246,10 +246,11 @@ impl Standings {
             let interval = || {
                 // Noise on top of noise lowers every draw, so only their spread is kept.
                 let value = values[kind].ok()?;
-                let [low, middle, high] =
-                    [0.025, 0.5, 0.975].map(|probability| quantile(&own, probability).ok());
+                // A rank correlation moves in steps, so each end is a value that was drawn.
+                let at = |share: f64| own.get((share * own.len() as f64) as usize).copied();
+                let [low, middle, high] = [0.025, 0.5, 0.975].map(at);
                 let ends = Interval::new(value + low? - middle?, value + high? - middle?);
-                Some(ends.holding(value, COEFFICIENT)).filter(|ends| ends.low < ends.high)
+                Some(ends.holding(value, COEFFICIENT)).filter(|ends| ends.high - ends.low > ROUNDING)
             };
             (values[kind], interval())
         });

@@ -1,4 +1,4 @@
-//! The live dashboard, and a form that outlasts its sign-in.
+//! The live dashboard, a form that outlasts its sign-in, and a report on an uploaded file.
 
 use tacit_harness::console_client::{ADMINISTRATOR, ConsoleClient, PASSWORD};
 
@@ -51,4 +51,27 @@ async fn a_form_is_saved_after_signing_in_again_and_a_reload() {
     browser.follow("main form .button").await;
     browser.until_it_says("The wording is saved.").await;
     browser.until("document.getElementById('consent').value.endsWith('\\n\\nAsk Zoë <first>.')").await;
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn an_uploaded_files_report_fits_a_phone_and_a_desktop() {
+    const ONE_DRAWING: &str =
+        "[...document.querySelectorAll('#overview svg')].filter(it => it.checkVisibility()).length === 1";
+    for width in [PHONE, DESKTOP] {
+        let (pilot, browser) = signed_in_at("/ratings", width).await;
+        browser.assert_accessible().await;
+        pilot.tacit.write("votes.csv", include_str!("../../../examples/votes.csv"));
+        browser.type_into("#file", pilot.tacit.folder().join("votes.csv").to_str().unwrap()).await;
+        browser.follow("main form .button").await;
+        browser.until_it_says("320 votes").await;
+        browser.assert_accessible().await;
+
+        browser.follow("[formaction]").await;
+        browser.page.refresh().await.unwrap();
+        browser.until_it_says("put made-up-a first").await;
+        browser.until(ONE_DRAWING).await;
+        browser.eval("document.querySelectorAll('details').forEach(it => it.open = true)").await;
+        browser.assert_accessible().await;
+    }
 }

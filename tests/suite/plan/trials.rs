@@ -3,7 +3,7 @@
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use serde_json::Value;
-use tacit::stats::{Bootstrap, Difference, Label, Pairs, Ratings, Statistic, consensus};
+use tacit::stats::{Bootstrap, Difference, Label, Pairs, Ratings, Statistic, Vote, consensus};
 use tacit_harness::tacit::Tacit;
 
 use super::plan;
@@ -22,10 +22,14 @@ enum Scenario {
 
 #[derive(Default)]
 struct SimulatedStudy {
-    votes: Vec<Vec<Label>>,
+    votes: Vec<Vec<Vote>>,
     models: [Vec<Option<Label>>; 2],
     clusters: Vec<u32>,
 }
+
+/// As `tacit plan` assumes: the items that one person judges, and the standard deviation of people's accuracy.
+const ITEMS_PER_FORM: usize = 50;
+const RATER_SPREAD: f64 = 0.1;
 
 impl TrialRng {
     fn unit(&mut self) -> f64 {
@@ -71,12 +75,23 @@ impl Scenario {
     fn study(self, contexts: u64, raters: u64, seed: u64) -> SimulatedStudy {
         let (mut study, labels, luck) =
             (SimulatedStudy::default(), self.labels(), &mut TrialRng(ChaCha8Rng::seed_from_u64(seed)));
+        let mut skills = Vec::new();
         for context in 0..contexts {
             for (wrong, accuracy) in self.context(luck) {
+                if study.votes.len() % ITEMS_PER_FORM == 0 {
+                    skills.extend((0..raters).map(|_| RATER_SPREAD * 12f64.sqrt() * (luck.unit() - 0.5)));
+                }
+
                 let truth = luck.below(labels);
                 let label = |offset: usize| ((truth + offset) % labels) as Label;
-                let vote = |_| label(if luck.unit() < accuracy { 0 } else { 1 + luck.below(labels - 1) });
-                study.votes.push((0..raters).map(vote).collect());
+                let vote = |rater: usize| {
+                    let is_right = luck.unit() < accuracy + skills[rater];
+                    Vote {
+                        rater: rater as u32,
+                        label: label(if is_right { 0 } else { 1 + luck.below(labels - 1) }),
+                    }
+                };
+                study.votes.push((skills.len() - raters as usize..skills.len()).map(vote).collect());
                 for (model, wrong) in study.models.iter_mut().zip(wrong) {
                     model.push(Some(label(usize::from(wrong))));
                 }
@@ -104,10 +119,13 @@ impl Scenario {
         let mut means = [0.0; 2];
         for seed in (0..studies).map(|study| study + 10_000 * contexts) {
             let study = self.study(contexts, raters, seed);
-            let consensus = consensus::plurality(&Ratings::from_rows(self.labels(), &study.votes));
+            let votes =
+                (0..).zip(&study.votes).flat_map(|(item, own)| own.iter().map(move |&vote| (item, vote)));
+            let ratings = Ratings::new(study.votes.len(), self.labels(), votes);
+            let consensus = consensus::plurality(&ratings);
             let [first, second] =
-                [0, 1].map(|model| Pairs::new(0, &study.models[model], &consensus).agreement());
-            let bootstrap = Bootstrap::new(&study.clusters, resamples, seed);
+                [0, 1].map(|model| Pairs::new(self.labels(), &study.models[model], &consensus).agreement());
+            let bootstrap = Bootstrap::new(&study.clusters, resamples, seed).with_people(&ratings);
             means[0] += first.estimate().unwrap();
             means[1] += if sizing["goal"]["kind"] == "width" {
                 bootstrap.intervals(&[&first])[0].map(|it| it.high - it.low).unwrap()
@@ -124,7 +142,7 @@ impl SimulatedStudy {
         let mut ratings = "item,rater,label,cluster\n".to_owned();
         for (item, (votes, cluster)) in self.votes.iter().zip(&self.clusters).enumerate() {
             ratings.extend(
-                votes.iter().enumerate().map(|(rater, vote)| format!("i{item},r{rater},{vote},{cluster}\n")),
+                votes.iter().map(|Vote { rater, label }| format!("i{item},r{rater},{label},{cluster}\n")),
             );
         }
         tacit.write("pilot.csv", ratings);
@@ -147,7 +165,7 @@ async fn studies_of_the_planned_size_have_the_width_and_the_power() {
     {
         // The bounds are about three standard errors of the trial and the pilot.
         for (goal, target, studies, bound) in
-            [("--width 15%", 0.15, 40, 0.018), ("--difference 10%", 0.8, 150, 0.12)]
+            [("--width 15%", 0.15, 40, 0.025), ("--difference 10%", 0.8, 150, 0.12)]
         {
             let sizing = plan(&tacit, &format!("--raters {raters} {}", world.options(&tacit, goal, 500)));
             let [mha, outcome] = world.tried(&sizing, studies, 160);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use tacit_reasoner::{Rules, TooLarge};
-use tacit_stats::{Bootstrap, Difference, Estimate, Interval, ItemMean, Statistic};
+use tacit_stats::{Bootstrap, Difference, Estimate, Interval, ItemMean, SHARE, Statistic};
 
 use super::agreement::{Alpha, AnnotatorOverlap, Coincidences, F1};
 use super::{AnnotatorGraph, Pool, Ruling, Stance, pseudonym};
@@ -231,13 +231,14 @@ impl ConditionRow {
         }
 
         // A document's tasks are averaged first, so that an uneven split cannot pass for an effect.
-        let figure = |value: fn(&TaskRow) -> Option<f64>| {
+        let figure = |value: fn(&TaskRow) -> Option<f64>, bounds: (f64, f64)| {
             let mean = |document: &DocumentMeasures, mode| {
                 let tasks = document.tasks.iter().filter(|task| task.condition == mode);
                 ItemMean::new(tasks.map(value).collect()).estimate().ok()
             };
             let usable = documents.iter().filter(|it| modes.iter().all(|&mode| mean(it, mode).is_some()));
-            let means = |mode| ItemMean::new(usable.clone().map(|it| mean(it, mode)).collect());
+            let means =
+                |mode| ItemMean::new(usable.clone().map(|it| mean(it, mode)).collect()).within(bounds);
             match *modes {
                 [first, second] => {
                     FigureWithInterval::from_statistic(&Difference(means(first), means(second)), seed)
@@ -254,10 +255,10 @@ impl ConditionRow {
             documents: documents.len(),
             tasks: documents.iter().map(tasks).sum(),
             scored: documents.iter().filter(|it| it.summary.open == 0).map(tasks).sum(),
-            recall: figure(|task| task.recall),
-            precision: figure(|task| task.precision),
-            character_recall: figure(|task| task.character_recall),
-            minutes: figure(|task| Some(task.minutes)),
+            recall: figure(|task| task.recall, SHARE),
+            precision: figure(|task| task.precision, SHARE),
+            character_recall: figure(|task| task.character_recall, SHARE),
+            minutes: figure(|task| Some(task.minutes), (0.0, f64::INFINITY)),
         })
     }
 }

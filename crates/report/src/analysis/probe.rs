@@ -10,7 +10,7 @@ use tacit_base::text::words::listed;
 use tacit_forms::observations::Observations;
 use tacit_forms::plan::ExtraStatistic;
 use tacit_items::entailment::{Pair, Score};
-use tacit_stats::{ItemMean, Label};
+use tacit_stats::{ItemMean, Label, SHARE};
 
 use super::agreement::panel::{AnalysisSettings, ItemGroup};
 use super::estimates::BootstrapBatch;
@@ -217,8 +217,9 @@ fn classes(assessment: &Assessment) -> Vec<ProbeClass> {
 }
 
 fn means(scores: &[Score], contexts: &[u32], settings: AnalysisSettings) -> Estimates {
-    let mean =
-        |value: fn(&Score) -> f64| ItemMean::new(scores.iter().map(|score| Some(value(score))).collect());
+    let mean = |value: fn(&Score) -> f64| {
+        ItemMean::new(scores.iter().map(|score| Some(value(score))).collect()).within(SHARE)
+    };
     let mut batch = BootstrapBatch::default();
     batch.add(Metric::Entailment, mean(|score| score.entailment));
     batch.add(Metric::Neutral, mean(|score| score.neutral));

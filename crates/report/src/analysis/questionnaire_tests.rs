@@ -19,11 +19,12 @@ fn with_scales(raters: usize, measures: &[&str], codes: &[&str]) -> Fixture {
     fixture
 }
 
-/// Each group is an origin, how many relations have it, and everyone's answers to each.
+/// Each group is an origin, how many relations have it, and the answers to each, which people give in turn.
 fn judged(groups: &[(&str, usize, [&str; 3])]) -> Results {
     let mut fixture = with_scales(3, &["relation"], &["right", "wrong"]);
-    for &(origin, count, answers) in groups {
+    for &(origin, count, mut answers) in groups {
         for _ in 0..count {
+            answers.rotate_left(1);
             let context = fixture.0.items.len() % 40;
             fixture.item(
                 "relation",

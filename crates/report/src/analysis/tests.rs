@@ -246,9 +246,7 @@ fn the_warnings_cover_breakdowns_that_are_thinner_than_the_whole() {
     }
     let report = json(&fixture);
     let warnings = report["warnings"].to_string();
-    for words in
-        ["breakdowns rest on as few as 3 contexts", "same MHA in some rows of the breakdown by dataset"]
-    {
+    for words in ["breakdowns rest on as few as 3 contexts", "There is one rater"] {
         assert!(warnings.contains(words), "{warnings}");
     }
     assert_eq!(report["findings"][0], "The results rest on the answers of 1 participant.");

@@ -37,10 +37,12 @@ fn the_page_has_every_section_and_needs_nothing_else() {
     for section in
         ["agreement", "answers", "review", "people", "ceiling", "clusters", "sensitivity", "methods"]
     {
-        assert_eq!(count(&page, &format!("section#{section}, nav a[href='#{section}']")), 2, "{section}");
+        assert_eq!(count(&page, &format!("section#{section} > details:not([open])")), 1, "{section}");
     }
+    assert_eq!(count(&page, "#overview table"), 1);
+    assert_eq!(count(&page, "#overview .wide-plot"), 1);
     assert_eq!(count(&page, "script, img, iframe, [src], link:not([href^='data:'])"), 0);
-    assert_eq!(count(&page, "svg"), 5);
+    assert_eq!(count(&page, ".wide-plot svg"), 6);
     assert!(page.split("<svg").skip(1).all(|figure| figure.split("</svg>").next().unwrap().contains("n = ")));
     assert!(page.contains("&lt;script&gt;"));
     assert!(page.contains("Zoë 猫 🙂"));
@@ -58,7 +60,10 @@ fn every_file_of_a_simulated_study_says_so_and_typed_text_stays_text() {
         .unwrap()
         .into_iter()
         .partition(|(name, _)| name.ends_with(".png") || name.ends_with(".pdf"));
-    assert_eq!(images.keys().collect::<Vec<_>>(), ["figures/mha.pdf", "figures/mha.png"]);
+    assert_eq!(
+        images.keys().collect::<Vec<_>>(),
+        ["figures/mha.pdf", "figures/mha.png", "figures/overview.pdf", "figures/overview.png"]
+    );
     let text = |name: &str| String::from_utf8(texts[name].clone()).unwrap();
     for name in texts.keys() {
         assert!(text(name).contains("Simulated participants"), "{name}");
@@ -73,7 +78,7 @@ fn every_file_of_a_simulated_study_says_so_and_typed_text_stays_text() {
 fn a_plan_chooses_and_orders_the_sections() {
     let fixture = Fixture::classified(3, 0, [0.8, 0.5]);
     let page = html(&fixture.results_under("sections = ['people', 'agreement']")).unwrap();
-    assert_eq!((count(&page, "section"), count(&page, "#people + #agreement")), (4, 1));
+    assert_eq!((count(&page, "section"), count(&page, "#people + #agreement")), (5, 1));
     let error = html(&fixture.results_under("\nsections = ['peple']")).unwrap_err().to_string();
     assert!(error.starts_with("iie.toml, line 2: there is no section \"peple\""), "{error}");
     assert!(error.contains("people"), "{error}");

@@ -119,7 +119,8 @@ fn documents_are_pooled_and_a_missing_one_counts_against_its_system() {
     let json = evaluated(&gold, &[partial, gold.clone()]).unwrap();
     let [partial, whole] = [0, 1].map(|index| &json["systems"][index]);
     assert_eq!((&partial["strict"]["precision"], &partial["strict"]["recall"]), (&1.0.into(), &0.5.into()));
-    assert_eq!(partial["strict"]["intervals"]["recall"], serde_json::json!([0.0, 2.0 / 3.0]));
+    let ends = [0, 1].map(|end| partial["strict"]["intervals"]["recall"][end].as_f64().unwrap());
+    assert!(ends[1] - ends[0] > 0.9, "two documents tell next to nothing: {ends:?}");
     assert_eq!(partial["genres"][1]["strict"]["undefined"]["precision"], "nothing was predicted");
     assert!((whole["against_first"]["strict"]["f1_difference"].as_f64().unwrap() - 1.0 / 3.0).abs() < 1e-12);
     assert_eq!(json["warnings"][0], "partial lacks \"b1\", where everything counts as missed.");

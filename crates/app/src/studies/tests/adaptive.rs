@@ -181,7 +181,8 @@ async fn the_dashboard_and_the_report_agree_and_reliability_is_from_the_first_vo
     let estimates = &assessment.models[0].estimates;
     assert_eq!(estimates.value(Metric::Mha), Some(headline.mha));
     let interval = estimates.interval(Metric::Mha).unwrap();
-    assert!((headline.interval_width.unwrap() / (interval.high - interval.low) - 1.0).abs() < 0.15);
+    let share_of_width = headline.interval_width.unwrap() / (interval.high - interval.low);
+    assert!((0.6..1.05).contains(&share_of_width), "{share_of_width}");
 
     let mut votes: HashMap<usize, usize> = HashMap::new();
     assessment.panel.first_votes().tallies().for_each(|it| *votes.entry(it.total as usize).or_default() += 1);

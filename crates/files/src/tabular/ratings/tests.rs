@@ -172,7 +172,7 @@ fn each_item_has_its_cluster() {
 
 #[test]
 fn contradictions_name_their_lines() {
-    let many: String = (0..=1000).map(|number| format!("{number},ana,{number}\n")).collect();
+    let many: String = (0..=1000).map(|number| format!("{number},ana,class {number}\n")).collect();
     let faults = [
         (&*format!("{LONG}\n1,bo,no\n1,ana,no\n"), "line 6: rater \"bo\" already rated item \"1\" on line 3"),
         (

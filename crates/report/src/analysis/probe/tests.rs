@@ -71,10 +71,10 @@ fn the_three_checks_average_the_scores_under_each_label() {
 #[test]
 fn intervals_resample_contexts_and_not_items() {
     let rows = &probe(&fixture())["checks"];
-    // One context has the mean 0.8 and the other 0.2. Resampling items would reach 0.9.
-    let bounds = [0, 1].map(|end| rows[0]["intervals"]["mean_entailment"][end].as_f64().unwrap());
-    assert!((bounds[0] - 0.2).abs() < 1e-12, "{bounds:?}");
-    assert!((bounds[1] - 0.8).abs() < 1e-12, "{bounds:?}");
+    // One context has the mean 0.8 and the other 0.2. Two so far apart tell next to nothing, whatever their items.
+    let [low, high] = [0, 1].map(|end| rows[0]["intervals"]["mean_entailment"][end].as_f64().unwrap());
+    assert!((0.0..0.05).contains(&low), "{low}");
+    assert!((0.95..=1.0).contains(&high), "{high}");
     assert_eq!(json!([rows[3]["items"], rows[3]["contexts"], rows[3]["intervals"]]), json!([2, 1, {}]));
 }
 

@@ -84,7 +84,7 @@ pub fn bias(systems: &Systems) -> Option<String> {
     ];
 
     let mut measured = Vec::new();
-    let mut clear = Vec::new();
+    let mut clear: Vec<(Vec<&String>, Vec<&str>)> = Vec::new();
     for (metric, [more, less]) in leanings {
         let directions =
             || systems.judges.iter().filter_map(|it| Some((&it.model, it.estimates.direction(metric)?)));
@@ -92,11 +92,18 @@ pub fn bias(systems: &Systems) -> Option<String> {
         for (direction, favoured) in [(Ordering::Greater, more), (Ordering::Less, less)] {
             let names: Vec<&String> =
                 directions().filter(|&(_, own)| own == direction).map(|(name, _)| name).collect();
-            let verb = if names.len() == 1 { "favours" } else { "favour" };
-            clear.extend((!names.is_empty()).then(|| format!("{} {verb} {favoured}", listed(names))));
+            match clear.iter_mut().find(|(same, _)| *same == names) {
+                Some((_, all)) => all.push(favoured),
+                None => clear.extend((!names.is_empty()).then(|| (names, vec![favoured]))),
+            }
         }
     }
 
+    let clause = |(names, favoured): (Vec<&String>, Vec<&str>)| {
+        let verb = if names.len() == 1 { "favours" } else { "favour" };
+        format!("{} {verb} {}", listed(names), listed(favoured))
+    };
+    let clear: Vec<String> = clear.into_iter().map(clause).collect();
     match (&measured[..], &clear[..]) {
         ([], _) => None,
         (_, []) => Some(format!(

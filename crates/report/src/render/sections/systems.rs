@@ -31,8 +31,8 @@ const STANDINGS: [Metric; 3] = [Metric::MeanScore, Metric::Rating, Metric::WinRa
 type Standing<'a> = (&'a Systems, &'a (String, SystemStanding));
 
 fn blocks(results: &Results) -> Vec<ReportBlock> {
-    let table =
-        standings("systems", "The systems", results.systems.iter()).first(MOST_SHOWN).note(&note(results));
+    let table = with_counts(standings("systems", "The systems", results.systems.iter()));
+    let table = table.first(MOST_SHOWN).note(&note(results));
 
     let rows =
         results.systems.iter().flat_map(|systems| systems.differences.iter().map(move |it| (systems, it)));
@@ -56,7 +56,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
 
 /// Of the whole, where a table has groups.
 pub fn brief(results: &Results) -> ReportTable {
-    standings("", "Systems", results.systems.iter().take(1)).first(MOST_IN_BRIEF).note("")
+    with_counts(standings("", "Systems", results.systems.iter().take(1))).first(MOST_IN_BRIEF).note("")
 }
 
 pub fn standings<'a>(
@@ -65,18 +65,20 @@ pub fn standings<'a>(
     all: impl Iterator<Item = &'a Systems>,
 ) -> TableBuilder<Standing<'a>> {
     let rows = all.flat_map(|systems| systems.ranked.0.iter().map(move |standing| (systems, standing)));
-    let count = |is_pairwise: bool| {
-        move |(systems, (_, it)): &Standing| {
-            ReportCell::count((systems.is_pairwise == is_pairwise).then_some(it.count))
-        }
-    };
     ReportTable::builder(name, title, rows)
         .text("Measure", ColumnStyle::Group, |(systems, _)| systems.title.clone())
         .column("Rank", ColumnStyle::Number, |(_, (_, standing))| ReportCell::count(standing.rank))
         .text("System", ColumnStyle::Name, |(_, (name, _))| name.clone())
         .metrics(&STANDINGS, |(_, (_, standing))| &standing.estimates)
-        .column("Items", ColumnStyle::Number, count(false))
-        .column("Votes", ColumnStyle::Number, count(true))
+}
+
+fn with_counts(table: TableBuilder<Standing<'_>>) -> TableBuilder<Standing<'_>> {
+    let count = |is_pairwise: bool| {
+        move |(systems, (_, it)): &Standing| {
+            ReportCell::count((systems.is_pairwise == is_pairwise).then_some(it.count))
+        }
+    };
+    table.column("Items", ColumnStyle::Number, count(false)).column("Votes", ColumnStyle::Number, count(true))
 }
 
 pub fn note(results: &Results) -> String {

@@ -35,7 +35,7 @@ pub struct AdaptiveProgress {
 pub struct HeadlineAgreement {
     pub source: String,
     pub mha: f64,
-    /// Of its 95% interval. `None` with a single context, or while all contexts agree alike.
+    /// Of its 95% interval, from the contexts alone. `None` with a single context, or while all contexts agree alike.
     pub interval_width: Option<f64>,
 }
 
@@ -51,10 +51,9 @@ impl AdaptiveProgress {
         for HeadlineAgreement { source, mha, interval_width } in &self.headline {
             let of = if self.headline.len() > 1 { format!(", {source}") } else { String::new() };
             figures.push((format!("Agreement so far{of}"), format!("{:.0}%", 100.0 * mha)));
-            figures.extend(
-                interval_width
-                    .map(|width| (format!("Interval width{of}"), format!("{:.1} points", 100.0 * width))),
-            );
+            figures.extend(interval_width.map(|width| {
+                (format!("Interval width{of}"), format!("at least {:.1} points", 100.0 * width))
+            }));
         }
         figures
     }
@@ -96,7 +95,7 @@ pub(super) async fn add(
     Ok(())
 }
 
-/// The width is from the standard error of a ratio over clusters, which the report's bootstrap comes close to.
+/// The width is from the standard error of a ratio over clusters. The tally knows no raters, whom the report adds.
 fn headline(alike: &[ContextGroup]) -> HeadlineAgreement {
     let sum = |value: &dyn Fn(f64, f64) -> f64| -> f64 {
         alike.iter().map(|it| f64::from(it.contexts) * value(it.compared.into(), it.agreed.into())).sum()

@@ -7,7 +7,7 @@ use tacit_base::text::spelling::failures::{hints_at_failure, is_failure, is_mark
 use tacit_base::text::spelling::{key, verdicts};
 
 use super::people::coding;
-use super::{FEW_LABELS, LabelSet, are_continuous, is_fine};
+use super::{FEW_LABELS, LabelSet, SET_JOINT, are_continuous, is_fine};
 use crate::tabular::ratings::RatingsOptions;
 
 const MOST_WORDS_IN_NEW_LABEL: usize = 3;
@@ -62,10 +62,16 @@ pub fn read(labels: &LabelSet, used: usize, cells: &[&str], options: &RatingsOpt
     let off = off_scale(&numbers);
     let lowest = scale.as_ref().map(|scale| scale.iter().copied().fold(f64::INFINITY, f64::min));
 
+    // People need not have given the very set, if they gave each of its members.
+    let members: HashSet<String> =
+        labels.sets().into_iter().flatten().take(used).flatten().map(key).collect();
+    let has_known_members = |text: &str| text.split(SET_JOINT).all(|member| members.contains(&key(member)));
+
     let is_lower_case =
         texts.iter().zip(&found).any(|(text, found)| found.is_some() && text.contains(char::is_lowercase));
     let classify = |(text, found): (&str, Option<String>)| match (found, lowest) {
         _ if text.is_empty() => ModelCell::Failure,
+        _ if has_known_members(text) => ModelCell::Known(text.to_owned()),
         (Some(key), _) if known.contains(key.as_str()) => {
             ModelCell::Known(if spelling::key(text) == key { text.to_owned() } else { key })
         }

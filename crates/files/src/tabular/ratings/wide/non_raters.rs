@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use tacit_base::error::Result;
 use tacit_base::error::ambiguity::TableSetting;
-use tacit_base::text::spelling::value;
+use tacit_base::text::spelling::values;
 
 use super::grid::SampleGrid;
 use super::names::{all_are, is_numbered, misnamed, refuse_criteria};
@@ -74,6 +74,10 @@ fn strangers(columns: &RatingColumns, raters: &[usize]) -> Vec<usize> {
     let labels: Vec<HashSet<String>> = raters.iter().map(|&at| columns.keys(at)).collect();
     let mut users = HashMap::new();
     labels.iter().flatten().for_each(|label| *users.entry(label).or_insert(0) += 1);
+
+    let all: Vec<&str> = users.keys().map(|label| label.as_str()).collect();
+    let numbers: HashMap<&str, Option<f64>> = all.iter().copied().zip(values(&all)).collect();
+    let value = |label: &str| numbers[label];
 
     // Scores from 0 to 100 seldom meet, so among those it is enough to lie in another such column's range.
     let range = |used: &HashSet<String>| {
