@@ -10,6 +10,8 @@ pub const FORMAT: u32 = 1;
 /// How the names of a row's tags begin: a model's label for it, and a value to break results down by.
 pub const LABEL_TAG: &str = "label_";
 pub const GROUP_TAG: &str = "tag_";
+/// In place of its label, for a model that has a scale of its own.
+pub const SCORE_TAG: &str = "score_";
 /// The tag that says which of two answers a form shows first.
 pub const SHOWN_FIRST: &str = "shown_first";
 /// The tags that name the system behind a row's text, or those behind its two answers.

@@ -8,7 +8,7 @@ use tacit_base::seeded::Seeded;
 use crate::clusters::{ClusterSums, Clusters, LANES};
 use crate::interval::Variance;
 use crate::people::{Linearised, People};
-use crate::statistic::SHARE;
+use crate::statistic::{COEFFICIENT, SHARE};
 use crate::{Interval, Ratings, Statistic, Z_95, quantile};
 
 /// 95% intervals from resampling whole clusters, such as the items of one text. [`Self::with_people`] makes them
@@ -93,13 +93,17 @@ impl<'a> Bootstrap<'a> {
         };
 
         let people = self.people.map(People::new);
-        let parts = people.as_ref().map(|people| (people.variances(&clusters, &figures, self.polarity), people.freedom));
+        let parts = people
+            .as_ref()
+            .map(|people| (people.variances(&clusters, &figures, self.polarity), people.freedom));
         let interval = |index: usize| {
             let count = Some(sums.counts[index] as f64).filter(|&count| count >= 2.0)?;
             let spread = spreads[index]?;
             let variance = Variance {
                 contexts: (spread.variance * count / (count - 1.0), count - 1.0),
-                people: parts.as_ref().map_or((0.0, 0.0), |(variances, freedom)| (variances[index], *freedom)),
+                people: parts
+                    .as_ref()
+                    .map_or((0.0, 0.0), |(variances, freedom)| (variances[index], *freedom)),
             };
             Some(self.widened(statistics[index], values[index]?, spread, variance))
         };
@@ -137,12 +141,24 @@ impl<'a> Bootstrap<'a> {
         }
 
         // Each side keeps the reach that resampling gave it, and gains the rest of the variance.
-        let [low, middle, high] = spread.percentiles;
-        let reach = |end: f64| {
-            let own = variance.contexts.0 - spread.variance + ((end - middle) / Z_95).powi(2);
-            Variance { contexts: (own, variance.contexts.1), ..variance }.margin()
+        let ends = |[low, middle, high]: [f64; 3], slope: f64| {
+            let reach = |end: f64| {
+                let own =
+                    (variance.contexts.0 - spread.variance) * slope.powi(2) + ((end - middle) / Z_95).powi(2);
+                let people = (variance.people.0 * slope.powi(2), variance.people.1);
+                Variance { contexts: (own, variance.contexts.1), people }.margin()
+            };
+            [middle - reach(low), middle + reach(high)]
         };
-        Interval::new(middle - reach(low), middle + reach(high)).holding(value, bounds)
+
+        // On Fisher's scale, a high correlation has more room below it than above.
+        let stretched = spread.percentiles.map(f64::atanh);
+        let [low, high] = if bounds == COEFFICIENT && stretched.iter().all(|end| end.is_finite()) {
+            ends(stretched, 1.0 / (1.0 - spread.percentiles[1].powi(2))).map(f64::tanh)
+        } else {
+            ends(spread.percentiles, 1.0)
+        };
+        Interval::new(low, high).holding(value, bounds)
     }
 
     fn counted_items(&self, statistic: &dyn Statistic) -> usize {

@@ -40,6 +40,9 @@ pub enum Undefined {
     /// No item has both of the scores that are compared.
     #[error("no item has both a model's score and people's")]
     NothingScored,
+    /// A distance between scores on different scales says nothing.
+    #[error("the model's scores are on another scale than people's")]
+    AnotherScale,
     /// A two-way intraclass correlation needs a full table.
     #[error("not everyone rated every item")]
     NotFullyCrossed,
@@ -47,10 +50,10 @@ pub enum Undefined {
     #[error("no person rated five items on which the other people's scores vary")]
     TooFewItemsEach,
     /// The system's rating would be infinite.
-    #[error("it never lost to a rated system")]
+    #[error("it never lost to a system that has a rating")]
     NeverLost,
     /// The system's rating would be minus infinity.
-    #[error("it never beat a rated system")]
+    #[error("it never beat a system that has a rating")]
     NeverWon,
     /// The votes do not put the system on one scale with the rest.
     #[error("no chain of wins and losses links it with a rated system")]

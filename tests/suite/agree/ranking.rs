@@ -79,3 +79,34 @@ async fn a_comparison_study_ranks_its_systems_as_rank_does_on_its_answers() {
     }
     assert!(study["results"][0]["system_kendall"].is_number());
 }
+
+#[tokio::test]
+async fn a_judges_order_passes_over_no_system_in_silence() {
+    let tacit = Tacit::new().await;
+    tacit.write("votes.csv", VOTES);
+    let report = |judged: &dyn Fn(&[&str]) -> String| {
+        let rows = VOTES.lines().skip(1).map(|row| judged(&Vec::from_iter(row.split(','))) + "\n");
+        tacit.write("judge.csv", format!("question_id,model_a,model_b,winner\n{}", rows.collect::<String>()));
+        tacit.json(&["rank", "votes.csv", "--against", "judge.csv"])
+    };
+
+    // People's last always wins, and so has no rating.
+    let smitten = report(&|row| {
+        let side = row[1..3].iter().position(|&system| system == "made-up-d");
+        format!("{},{}", row[..3].join(","), side.map_or(row[6], |side| ["a", "b"][side]))
+    });
+    assert!(smitten["models"]["judge"]["system_kendall"].as_f64().unwrap() < 0.5);
+
+    let renamed = report(&|row| format!("{},{}", row[..3].join(","), row[6]).replace("made-up-a", "other"));
+    assert!(renamed["summary"].to_string().contains("3 of the 4 systems"));
+    assert!(renamed["caveats"].to_string().contains("judged nothing by made-up-a"));
+}
+
+#[tokio::test]
+async fn systems_that_are_level_share_their_place() {
+    let tacit = Tacit::new().await;
+    tacit.write("votes.csv", "model_a,model_b,winner\nx,y,tie\ny,z,tie\n");
+    let findings = tacit.json(&["rank", "votes.csv"])["findings"].to_string();
+    assert!(findings.contains("share first place"), "{findings}");
+    assert!(!findings.contains("Last is"), "{findings}");
+}

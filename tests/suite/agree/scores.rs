@@ -54,6 +54,7 @@ async fn continuous_scores_with_decimal_commas_give_the_same_figures() {
     let tacit = Tacit::new().await;
     let row = |item: usize| format!("i{item};{}.25;{}.5;{}.125\n", item, item * 7 % 40, item * 11 % 37 + 1);
     let table = format!("item;ana;bo;chen\n{}", (0..40).map(row).collect::<String>());
+    let table = format!("{table}j;0.25;-0.25;0.125\n");
     let alpha = |table: &str| {
         tacit.write("ratings.csv", table);
         tacit.json(&["agree", "ratings.csv"])["krippendorff_alpha_interval"].as_f64().unwrap()
@@ -131,4 +132,60 @@ async fn criteria_in_columns_are_read_as_criteria_in_rows() {
     for criterion in ["tone", "clarity"] {
         assert_has(&by_columns[criterion], json!({"icc1": by_rows[criterion]["icc1"].as_f64().unwrap()}));
     }
+}
+
+#[tokio::test]
+async fn criteria_are_not_pooled_to_rank_the_judges() {
+    let tacit = Tacit::new().await;
+    // `blind` knows only that tone gets the higher scores. `close` follows each criterion, on one level for both.
+    let mut table = "item,criterion,rater,label,blind,close\n".to_owned();
+    for (item, (criterion, level)) in
+        (0..12).flat_map(|item| [("sense", 1), ("tone", 5)].map(|it| (item, it)))
+    {
+        let [score, blind, close] = [level + item % 3, level + item / 3 % 2, 3 + item % 3];
+        table.extend((0..2).map(|rater| format!("i{item},{criterion},r{rater},{score},{blind},{close}\n")));
+    }
+    tacit.write("ratings.csv", table);
+    let options =
+        "agree ratings.csv --by criterion --scale interval --against-column blind --against-column close";
+    let report = tacit.json(&Vec::from_iter(options.split(' ')));
+    assert!(report["models"]["blind"]["spearman"].as_f64() > report["models"]["close"]["spearman"].as_f64());
+    assert_eq!(report["ranking"], json!(["close", "blind"]));
+    assert!(!report["findings"].to_string().contains("blind ahead"));
+}
+
+#[tokio::test]
+async fn a_stray_number_stops_and_a_longer_scale_is_only_correlated() {
+    let rows = ["1 1", "2 2", "3 3", "4 4", "5 5"].repeat(3);
+    let tacit = with_files(&rows, "1 2 3 4 5 1 2 3 4 5 1 2 3 4 45").await;
+    assert!(tacit.fails(&agree(&["--scale", "ordinal"])).contains("--missing 45"));
+
+    tacit.write("model.csv", labels(["6 7 8 9 10"; 3].join(" ").as_str()));
+    assert!(tacit.fails(&AGREE).contains("--scale ordinal"));
+    let report = tacit.json(&agree(&["--scale", "ordinal"]));
+    assert_has(&report["models"]["model"], json!({"spearman": 1, "mha": null}));
+    assert!(report["caveats"].to_string().contains("another scale"));
+}
+
+#[tokio::test]
+async fn a_study_of_a_scale_ranks_its_systems_and_correlates_a_metric() {
+    let tacit = Tacit::new().await;
+    let row = |row: usize| {
+        format!("t{row},Text {row},{},{},0.{}{row:02}\n", ["x", "y", "z"][row % 3], 1 + row % 5, row % 5)
+    };
+    tacit
+        .write("texts.csv", format!("id,text,system,judge,metric\n{}", (0..30).map(row).collect::<String>()));
+    let create =
+        ["study", "create", "scale", "--table", "texts.csv", "--model", "judge", "--model", "metric"];
+    assert!(tacit.fails(&create).contains("continuous"));
+    tacit.ok(&[&create[..], &["--labels", "1,2,3,4,5", "--system", "system"]].concat());
+    tacit.ok(&["study", "publish", "scale.toml", "--yes"]);
+    tacit.ok(&["simulate", "scale", "--participants", "20"]);
+
+    let report = tacit.json(&["report", "scale", "--cohort", "open-rehearsal", "--out", "report"]);
+    let [judge, metric] = [0, 1].map(|model| &report["results"][model]);
+    assert_has(metric, json!({"source": "metric", "mha": null, "scored": judge["scored"]}));
+    assert!((metric["spearman"].as_f64().unwrap() - judge["spearman"].as_f64().unwrap()).abs() < 0.15);
+    assert_eq!(report["systems"].as_object().unwrap().len(), 3);
+    assert!(tacit.ok(&["export", "scale", "--cohort", "open-rehearsal"]).contains("score_metric"));
 }

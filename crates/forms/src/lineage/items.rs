@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tacit_base::id::FormId;
 use tacit_items::extraction::Context;
-use tacit_items::item_table::{LABEL_TAG, SHOWN_FIRST};
+use tacit_items::item_table::{LABEL_TAG, SCORE_TAG, SHOWN_FIRST};
 
 use super::change::{ChangeCollector, ChangeKind};
 use super::labels::Recoding;
@@ -175,7 +175,7 @@ impl Occurrence<'_> {
     /// The expected answer, and each model's label under its tag.
     fn model_answers(&self, recodings: &Recodings) -> (Option<String>, BTreeMap<String, String>) {
         let QuestionSubject { expected, mut tags, .. } = self.recoded_subject(recodings);
-        tags.retain(|tag, _| tag.starts_with(LABEL_TAG));
+        tags.retain(|tag, _| tag.starts_with(LABEL_TAG) || tag.starts_with(SCORE_TAG));
         (expected, tags)
     }
 

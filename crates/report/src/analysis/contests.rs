@@ -40,16 +40,24 @@ pub fn analyse(mut contests: Contests, request: TableRequest) -> Results {
     let systems =
         Systems { measure: MEASURE.to_owned(), ..Systems::compute(&outputs, &votes, &judges, &sampling) };
 
+    let repeats = people.map_or(0, repeats);
     let panel = (!judges.is_empty()).then(|| panel(&contests, votes, clusters, &judges));
     let assessments = panel.into_iter().map(|panel| Assessment::compute(panel, settings)).collect();
 
     let mut results = Results::new(&request.subject, settings, assessments, &[]);
     results.disagreements = disagreements::sharpest(&results.assessments);
     results.systems = vec![systems];
-    results.contests = Some(ContestFacts { has_clusters: contests.items.has_clusters });
+    results.contests = Some(ContestFacts { has_clusters: contests.items.has_clusters, repeats });
     results.reading = Some(std::mem::take(&mut contests.reading));
     results.prose = Prose { notes: request.notes, ..Prose::from_results(&results, request.title) };
     results
+}
+
+fn repeats(votes: &Ratings) -> usize {
+    let mut latest = vec![usize::MAX; votes.raters()];
+    let all =
+        (0..votes.items()).flat_map(|item| votes.votes(item).iter().map(move |vote| (item, vote.rater)));
+    all.filter(|&(item, rater)| std::mem::replace(&mut latest[rater as usize], item) == item).count()
 }
 
 /// The votes as labels, so that each judge is set against people's consensus on single pairs too.

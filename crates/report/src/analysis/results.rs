@@ -55,6 +55,8 @@ pub struct Results {
 pub struct ContestFacts {
     /// Whether a column told which votes share a question.
     pub has_clusters: bool,
+    /// The votes of a person on a pair that they had voted on before.
+    pub repeats: usize,
 }
 
 #[derive(Clone, Debug, Serialize)]

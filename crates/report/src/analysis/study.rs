@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tacit_forms::definition::CohortKind;
 use tacit_forms::observations::{Item, Observations};
 use tacit_forms::plan::{AnalysisPlan, MeasureKind};
-use tacit_items::item_table::{GROUP_TAG, LABEL_TAG};
+use tacit_items::item_table::{GROUP_TAG, LABEL_TAG, SCORE_TAG};
 use tacit_stats::{Ratings, Vote};
 
 use super::agreement::panel::{AnalysisSettings, ItemGroup, ModelLabels, Panel, PanelItems};
@@ -132,10 +132,21 @@ fn panel(
         let failed = (0..labels.len()).filter(|&item| labels[item].is_none() && observations.is_of_table());
         ModelLabels { name: name.to_owned(), failed: failed.collect(), own_scores: None, labels }
     };
+    let with_own_scores = |tag: &String| {
+        let name = tag.strip_prefix(SCORE_TAG).filter(|_| measure_data.scale.has_scores())?;
+        let scores: Vec<Option<f64>> = items().map(|item| item.tags.get(tag)?.parse().ok()).collect();
+        let failed = (0..scores.len()).filter(|&item| scores[item].is_none()).collect();
+        Some(ModelLabels {
+            name: name.to_owned(),
+            failed,
+            labels: vec![None; scores.len()],
+            own_scores: Some(scores),
+        })
+    };
     let models = if observations.is_of_table() {
         let tags: BTreeSet<&String> = items().flat_map(|item| item.tags.keys()).collect();
         let of_tag = |tag: &String| Some(model(tag.strip_prefix(LABEL_TAG)?, &|item| item.tags.get(tag)));
-        tags.into_iter().filter_map(of_tag).collect()
+        tags.into_iter().filter_map(|tag| of_tag(tag).or_else(|| with_own_scores(tag))).collect()
     } else {
         vec![model(source, &|item| item.model_answer.as_ref())]
     };

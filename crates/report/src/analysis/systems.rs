@@ -6,7 +6,7 @@ mod tests;
 
 use serde::Serialize;
 use tacit_files::tabular::ratings::contests::Winner;
-use tacit_stats::{Label, Ratings, Standings, SystemVotes, Vote};
+use tacit_stats::{Label, Ratings, Standings, SystemVotes, Vote, mean};
 
 use super::agreement::differences::EVERY_PAIR_UP_TO;
 use super::agreement::panel::{AnalysisSettings, Panel, Sampling};
@@ -61,6 +61,10 @@ pub struct SystemDifference {
 pub struct JudgeOfSystems {
     pub model: String,
     pub ranked: OrderedMap<String, SystemStanding>,
+    /// The systems that people rank and it does not.
+    pub unranked: Vec<String>,
+    /// The share of its items that no person judged.
+    pub unshared: f64,
     pub estimates: Estimates,
 }
 
@@ -124,7 +128,7 @@ impl Systems {
             ranked,
             differences,
             people: leanings::of_people(outputs, votes, sampling),
-            judges: in_parallel(judges, |judge| outputs.judge(judge, votes, &standings[0].1, sampling)),
+            judges: in_parallel(judges, |judge| outputs.judge(judge, votes, &standings, sampling)),
         }
     }
 
@@ -212,7 +216,7 @@ impl Outputs {
         &self,
         judge: &JudgeVotes,
         people: &Ratings,
-        theirs: &Standings,
+        theirs: &[(Metric, Standings)],
         sampling: &Sampling,
     ) -> JudgeOfSystems {
         let measured = self.measure(&judge.votes, &Sampling { people: None, polarity: None, ..*sampling });
@@ -222,20 +226,35 @@ impl Outputs {
         let lacks_some = (0..people.items()).any(|item| !is_scored(item) && !people.votes(item).is_empty());
         let on_same_items = (lacks_some && matches!(self.makers, Makers::One(_)))
             .then(|| self.measure(&people.only(|item, _| is_scored(item)), sampling));
-        let theirs = on_same_items.as_ref().map_or(theirs, |measured| &measured[0].1);
+        let unranked =
+            (0..self.systems.len()).filter(|&it| theirs[0].1.count(it) > 0 && measured[0].1.count(it) == 0);
+        let unranked = unranked.map(|system| self.systems[system].clone()).collect();
+        let theirs = on_same_items.as_deref().unwrap_or(theirs);
+
+        // A system that never lost has no rating, and the order must not pass over it. Then win rates give the order.
+        let sides = |figure: usize| [&theirs[figure].1, &measured[figure].1];
+        let is_unrated = |system: usize| {
+            sides(0).iter().all(|side| side.count(system) > 0)
+                && sides(0).iter().any(|side| side.value(system).is_err())
+        };
+        let [theirs, own] =
+            sides(if (0..self.systems.len()).any(is_unrated) { measured.len() - 1 } else { 0 });
 
         let mut estimates = Estimates::default();
         if !self.systems.is_empty() {
             let AnalysisSettings { resamples, seed, .. } = sampling.settings;
-            let order = theirs.order_agreement(&measured[0].1, resamples.min(MOST_DRAWS), seed);
+            let order = theirs.order_agreement(own, resamples.min(MOST_DRAWS), seed);
             estimates.set_with(Metric::SystemPearson, order.pearson);
             estimates.set_with(Metric::SystemSpearman, order.spearman);
             estimates.set_with(Metric::SystemKendall, order.kendall);
         }
 
+        let scored = (0..people.items()).filter(|&item| is_scored(item));
         JudgeOfSystems {
             model: judge.name.clone(),
             ranked: self.listed(&measured, &best_first(&measured[0].1)),
+            unranked,
+            unshared: mean(scored.map(|item| f64::from(people.votes(item).is_empty()))).unwrap_or(0.0),
             estimates: estimates.and(&leanings::of_judge(self, &judge.votes, people, sampling)),
         }
     }

@@ -87,7 +87,8 @@ impl<'a> ItemMoments<'a> {
             let votes = votes as f64;
             let (mean, squares) = self.items[vote.item];
             let deviation = self.deviation(vote.item, vote.position);
-            let rest = (mean - deviation / (votes - 1.0), squares - deviation.powi(2) * votes / (votes - 1.0));
+            let rest =
+                (mean - deviation / (votes - 1.0), squares - deviation.powi(2) * votes / (votes - 1.0));
             add_moments(votes, votes - 1.0, rest, sums);
         }
     }
@@ -100,14 +101,22 @@ fn add_moments(votes: f64, seen: f64, (mean, squares): (f64, f64), sums: &mut [f
     }
     let variance = squares / (seen - 1.0);
     let squared_mean = mean * mean + variance * (1.0 / votes - 1.0 / seen);
-    let terms: [f64; MOMENTS] =
-        [1.0, votes, votes * votes, votes * mean, votes * squared_mean, (votes - 1.0) * variance, votes * variance];
+    let terms: [f64; MOMENTS] = [
+        1.0,
+        votes,
+        votes * votes,
+        votes * mean,
+        votes * squared_mean,
+        (votes - 1.0) * variance,
+        votes * variance,
+    ];
     sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
 }
 
 impl Anova {
     fn from_sums(sums: &[f64]) -> Result<Self, Undefined> {
-        let [items, votes, squared_votes, total, squares, within, variances] = std::array::from_fn(|at| sums[at]);
+        let [items, votes, squared_votes, total, squares, within, variances] =
+            std::array::from_fn(|at| sums[at]);
         if items == 0.0 {
             return Err(Undefined::NoItemRatedTwice);
         }
@@ -165,7 +174,8 @@ impl<'a> Icc<'a> {
     /// With unequal numbers of votes, the one-way forms use the usual adjusted mean number.
     pub fn new(ratings: &'a Ratings, form: IccForm) -> Self {
         let raters = ratings.rater_totals().iter().filter(|&&votes| votes > 0).count();
-        let is_fully_crossed = (0..ratings.items()).all(|item| [0, raters].contains(&ratings.votes(item).len()));
+        let is_fully_crossed =
+            (0..ratings.items()).all(|item| [0, raters].contains(&ratings.votes(item).len()));
         Self { moments: ItemMoments::new(Cow::Borrowed(ratings)), form, is_fully_crossed }
     }
 
@@ -224,7 +234,10 @@ impl Statistic for Icc<'_> {
     }
 
     fn bounds(&self) -> (f64, f64) {
-        COEFFICIENT
+        match self.form {
+            IccForm::OneWay | IccForm::TwoWay => COEFFICIENT,
+            IccForm::OneWayMean | IccForm::TwoWayMean => (f64::NEG_INFINITY, 1.0),
+        }
     }
 
     /// The raters' leniencies stay as they are: what a rater adds to them shows in the item's variance.

@@ -273,6 +273,12 @@ impl ColumnGuesser<'_> {
                 "labels",
                 &format!("people need from 2 to {MAX_LABELS} labels to choose from, and it gives {found}."),
             );
+        } else if labels::are_continuous(&codes) {
+            choice.labels.clear();
+            self.note_ambiguity(
+                "labels",
+                "a model's scores are continuous, and people need a few steps to choose from.",
+            );
         } else if let Some(label) = labels::doubtful(&codes) {
             self.note_ambiguity(
                 "labels",

@@ -148,6 +148,12 @@ pub fn are_in_order(labels: &[String]) -> bool {
     ranks(labels).is_some_and(|ranks| ranks.is_sorted_by(|a, b| a < b) || ranks.is_sorted_by(|a, b| a > b))
 }
 
+/// Whether they can only be measurements. Whole numbers may be the codes of classes, however many.
+pub fn are_continuous(labels: &[String]) -> bool {
+    let numbers = labels.iter().map(|label| number(label)).collect::<Option<Vec<f64>>>();
+    numbers.is_some_and(|numbers| tacit_files::tabular::ratings::are_continuous(&numbers))
+}
+
 /// A label such as `refused`, which may be a judge's failure, among others that would do without it.
 pub fn doubtful(labels: &[String]) -> Option<&String> {
     let is_fault = |label: &&String| may_be_failure(&spelling::key(label));

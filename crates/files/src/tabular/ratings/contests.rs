@@ -134,8 +134,16 @@ impl JudgeReader<'_> {
         let columns = ContestColumns::of_judge(&frame, people, theirs, self.options)?;
         let rows = items.add_rows(&frame, &columns)?;
         if columns.question.is_empty() {
-            let note = "no column names the question in both files, so its verdicts are not set against single votes.";
-            self.notes.push(format!("{}: {note}", frame.file_name).into());
+            let cause = match &theirs.question[..] {
+                [] => "no column of people's votes names the question".to_owned(),
+                needed => format!(
+                    "it needs {} to name a question as people's votes do",
+                    people.names(needed.to_vec())
+                ),
+            };
+            let note =
+                format!("{}: {cause}, so its verdicts are not set against single votes.", frame.file_name);
+            self.notes.push(note.into());
         }
 
         for &at in &columns.judges {
@@ -165,8 +173,28 @@ impl JudgeReader<'_> {
         }
 
         let own: Vec<usize> = (0..rows.len()).filter(|&row| is_own(row)).collect();
-        let winners = winners::of_judge(frame, columns, self.options, &own)?;
-        let rows: Vec<_> = own.iter().map(|&row| rows[row]).collect();
+        let mut winners = winners::of_judge(frame, columns, self.options, &own)?;
+        let mut rows: Vec<_> = own.iter().map(|&row| rows[row]).collect();
+
+        let turned =
+            |rows: &PlacedRows| Vec::from_iter(rows.iter().map(|row| row.map(|(item, swap)| (item, !swap))));
+        let opposite =
+            |winners: Vec<Option<Winner>>| winners.into_iter().map(|winner| winner.map(Winner::opposite));
+        match columns::second_game(frame) {
+            Some(second) if columns.winner == [second] => {
+                (rows, winners) = (turned(&rows), opposite(winners).collect());
+            }
+            Some(second) if self.options.against.is_empty() => {
+                winners.extend(opposite(winners::of_judge(
+                    frame,
+                    &columns.with_winner(second),
+                    self.options,
+                    &own,
+                )?));
+                rows.extend(turned(&rows));
+            }
+            _ => {}
+        }
         let failed = rows.iter().zip(&winners).filter(|(_, winner)| winner.is_none());
 
         let reading = described(frame, columns.named(), &winners);

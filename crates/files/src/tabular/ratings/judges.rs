@@ -13,7 +13,7 @@ use tacit_items::item_table::ItemTable;
 use tacit_items::table_interpretation::TableInterpretation;
 
 use self::choosing::JudgeKind;
-pub use self::facts::{ItemColumn, ItemFacts, lengths};
+pub use self::facts::{ItemColumn, ItemFacts, lengths, text_lengths};
 use self::matching::MatchedRows;
 use super::labels::models;
 use super::labels::models::ModelCell;
@@ -217,7 +217,7 @@ impl JudgeReader<'_> {
             matched.row_of_item.iter().flatten().map(|&row| (row, &model_cells[column.codes()[row] as usize]))
         };
         let people: Vec<&str> = self.ratings.labels.iter().take(self.used_by_raters).collect();
-        unknown_labels::refuse(frame, at, &people, rated())?;
+        unknown_labels::refuse(frame, at, &people, rated(), self.options)?;
 
         let known_before = self.ratings.labels.len();
         let labels = &mut self.ratings.labels;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use tacit_base::error::Result;
 use tacit_base::text::words::{sentence_case, shortened};
-use tacit_items::item_table::{LABEL_TAG, SHOWN_FIRST};
+use tacit_items::item_table::{LABEL_TAG, SCORE_TAG, SHOWN_FIRST};
 
 use super::AssignedRow;
 use super::columns::ItemColumns;
@@ -186,6 +186,8 @@ impl RowQuestions<'_> {
                 tags.extend(
                     labels.iter().map(|&(model, code)| (format!("{LABEL_TAG}{model}"), code.to_owned())),
                 );
+                let scores = row.scores.get(measure).into_iter().flatten();
+                tags.extend(scores.map(|(model, score)| (format!("{SCORE_TAG}{model}"), score.to_string())));
                 (measure.to_owned(), row.id.clone(), self.first_model_answer(measure, labels))
             }
         };

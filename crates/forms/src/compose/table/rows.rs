@@ -11,10 +11,13 @@ use tacit_items::item_table;
 use tacit_items::item_table::{ID_JOINT, TableRow};
 
 use super::columns::{ItemColumns, JudgedColumns};
+use crate::form::Choice;
 use crate::form::template::role;
 
 const MAX_ID_CHARS: usize = 200;
 const MAX_TAG_VALUES: usize = 1000;
+/// Fewer numbers make no scale.
+const FEWEST_STEPS: usize = 3;
 
 pub(super) struct ItemRow<'a> {
     pub id: String,
@@ -26,6 +29,8 @@ pub(super) struct ItemRow<'a> {
     pub tags: BTreeMap<String, String>,
     /// By measure, each model's name and code.
     pub labels: BTreeMap<&'a str, Vec<(&'a str, &'a str)>>,
+    /// By measure, the name and the score of each model that has a scale of its own.
+    pub scores: BTreeMap<&'a str, Vec<(&'a str, f64)>>,
     /// By measure.
     pub gold: BTreeMap<&'a str, &'a str>,
 }
@@ -65,6 +70,7 @@ pub(super) fn read<'a>(columns: &'a ItemColumns<'a>, warnings: &mut Vec<String>)
             is_blank: is_blank(columns, row),
             tags: tags.map(|(tag, column)| (tag.clone(), row.cells[*column].clone())).collect(),
             labels: BTreeMap::new(),
+            scores: BTreeMap::new(),
             gold: BTreeMap::new(),
         });
     }
@@ -79,7 +85,21 @@ pub(super) fn read<'a>(columns: &'a ItemColumns<'a>, warnings: &mut Vec<String>)
     for judged in &columns.judged {
         add_gold(columns, judged, &mut rows)?;
         for (model, column) in &judged.models {
-            warnings.extend(add_labels(columns, judged, (model, *column), &mut rows)?);
+            let Some(scores) = own_scores(columns, judged, *column) else {
+                warnings.extend(add_labels(columns, judged, (model, *column), &mut rows)?);
+                continue;
+            };
+            for (row, score) in rows.iter_mut().zip(scores) {
+                row.scores
+                    .entry(judged.measure)
+                    .or_default()
+                    .extend(score.map(|score| (model.as_str(), score)));
+            }
+            let name = &table.columns[*column];
+            warnings.push(format!(
+                "{}: `{name}` has scores on a scale of its own, so it is only correlated.",
+                table.file
+            ));
         }
     }
     Ok(rows)
@@ -152,6 +172,32 @@ fn add_gold<'a>(columns: &ItemColumns, judged: &JudgedColumns<'a>, rows: &mut [I
         }
     }
     Ok(())
+}
+
+/// For each row, if the options are numbers and the column has many others, as a metric does.
+fn own_scores(columns: &ItemColumns, judged: &JudgedColumns, column: usize) -> Option<Vec<Option<f64>>> {
+    let is_number = |option: &Choice| spelling::value(&option.code).is_some();
+    if judged.options.len() < FEWEST_STEPS || !judged.options.iter().all(is_number) {
+        return None;
+    }
+
+    let cells = Vec::from_iter(
+        columns.table.cells(column).map(|it| if columns.choice.is_missing(it) { "" } else { it }),
+    );
+    let mut scores = spelling::values(&Vec::from_iter(cells.iter().map(|cell| spelling::key(cell))));
+    let mut different = Vec::from_iter(scores.iter().flatten().copied());
+    different.sort_by(f64::total_cmp);
+    different.dedup();
+    let mut failures = failures::off_scale(&different);
+    failures.retain(|number| number.fract() == 0.0);
+    scores.iter_mut().for_each(|score| _ = score.take_if(|score| failures.contains(score)));
+
+    // One number that is no option may be a step that the labels lack, or a count from 0.
+    let others =
+        cells.iter().zip(&scores).filter(|(cell, score)| score.is_some() && judged.code(cell).is_none());
+    let others = Vec::from_iter(others.map(|(cell, _)| cell));
+    let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
+    (BTreeSet::from_iter(&others).len() >= FEWEST_STEPS && others.len() * 5 > filled).then_some(scores)
 }
 
 /// A judge now and then fails or rambles, which gets a warning. A column that often rambles is a mistake.

@@ -71,9 +71,11 @@ impl Comparison {
             if scale.is_read_as(Reading::Labels) { pairs.as_slice()[item].is_some() } else { is_scored(item) }
         };
 
+        let is_off_scale = scores.as_ref().is_some_and(|scores| scores::is_on_another_scale(votes, scores));
         let alt_test = |reading: &Reading| {
             let test = match (reading, &scores) {
                 _ if panel.is_anonymous => Err(Undefined::NoRaters),
+                (Reading::Scores, _) if is_off_scale => Err(Undefined::AnotherScale),
                 (Reading::Scores, Some(scores)) => {
                     AltTest::by_distance(votes, scores, sampling.settings.epsilon)
                 }
@@ -96,7 +98,7 @@ impl Comparison {
             classes: OrderedMap(Vec::new()),
             alt_test: alt_tests.next(),
             alt_test_by_distance: alt_tests.next(),
-            is_off_scale: scores.as_ref().is_some_and(|scores| scores::is_on_another_scale(votes, scores)),
+            is_off_scale,
         };
 
         if model.own_scores.is_none() {

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use tacit_stats::mean;
+
 use super::scale::Reading;
 use crate::analysis::{Assessment, Comparison, Estimates};
 
@@ -24,6 +26,25 @@ pub fn agreed(same_measure: &[Assessment]) -> Option<Vec<&str>> {
     let mut orders = same_measure[0].panel.scale.readings().iter().map(names);
     let first = orders.next()?;
     orders.all(|other| other == first).then_some(first)
+}
+
+/// The same for the groups of a table, by each model's mean figure over them. Pooling their items would reward a
+/// model for knowing which criterion gets the higher scores.
+pub fn over_groups(groups: &[Assessment]) -> Option<Vec<&str>> {
+    let names = |reading: Reading| {
+        let figure = |model: usize| {
+            let reading_of = |group: &Assessment| match group.panel.scale.readings() {
+                &[only] => only,
+                _ => reading,
+            };
+            let figures = groups.iter().map(|it| it.models[model].estimates.value(reading_of(it).headline()));
+            mean(figures.map(|figure| figure.unwrap_or(0.0))).unwrap_or(0.0)
+        };
+        let mut order = Vec::from_iter(0..groups[0].models.len());
+        order.sort_by(|&a, &b| figure(b).total_cmp(&figure(a)));
+        Vec::from_iter(order.into_iter().map(|model| &*groups[0].models[model].model))
+    };
+    Some(names(Reading::Scores)).filter(|as_scores| *as_scores == names(Reading::Labels))
 }
 
 pub fn best_first(

@@ -81,6 +81,7 @@ pub fn is_on_another_scale(ratings: &Ratings, model: &[Option<f64>]) -> bool {
     };
     let slack = (high - low) / 10.0;
     let outside = given().filter(|score| !(low - slack..=high + slack).contains(score)).count();
-    let is_unit = own_low < own_high && own_high <= 1.0 && high > 2.0;
-    outside * 4 > given().count() || is_unit
+    let is_shorter = (own_high <= 1.0 && high > 2.0) || (own_high <= 10.0 && high > 30.0);
+    let is_shifted = low < 0.0 && own_low >= 1.0 && own_high > high;
+    outside * 4 > given().count() || (own_low < own_high && (is_shorter || is_shifted))
 }

@@ -14,6 +14,7 @@ use crate::analysis::{
 
 /// With more models than this, only the highest and the lowest get a sentence.
 const MAX_DESCRIBED: usize = 3;
+const MAX_GROUPS_DESCRIBED: usize = 8;
 
 pub fn describe_findings(results: &Results) -> Vec<String> {
     let mut findings = vec![sample(results)];
@@ -30,13 +31,18 @@ pub fn describe_findings(results: &Results) -> Vec<String> {
     let Some(headline) = results.by_measure().find(|same| same.iter().any(|a| a.counts.ratings > 0)) else {
         return findings;
     };
-    let readings = headline[0].panel.scale.readings();
-    findings.extend(readings.iter().flat_map(|&reading| models(results, headline, reading)));
+    // A table with groups is described group by group, since pooling them flatters agreement.
+    let described = if results.has_groups() { results.leading_measures() } else { vec![headline] };
+    let by_reading = || {
+        let described = described.iter().take(MAX_GROUPS_DESCRIBED);
+        described.flat_map(|&same| same[0].panel.scale.readings().iter().map(move |&reading| (same, reading)))
+    };
+    findings.extend(by_reading().flat_map(|(same, reading)| models(results, same, reading)));
     findings.extend(after);
     findings.extend(results.study.iter().flat_map(|study| &study.acceptance).map(|it| it.finding()));
     findings.extend(strictness(&ranking::by_reading(headline, Reading::Labels)));
     findings.extend(other_measures(results, &headline[0].measure().name));
-    findings.extend(readings.iter().filter_map(|&reading| people(results, headline, reading)));
+    findings.extend(by_reading().filter_map(|(same, reading)| people(results, same, reading)));
     findings
         .extend(results.study.iter().flat_map(|study| &study.position_bias).filter_map(|it| it.finding()));
     findings.extend(results.study.as_ref().and_then(|study| study.leaderboard.finding()));
@@ -53,7 +59,9 @@ fn models(results: &Results, headline: &[Assessment], reading: Reading) -> Vec<S
     let mut findings = Vec::new();
     if models.len() > MAX_DESCRIBED {
         findings.push(format!("Of the {} models, the highest and the lowest scoring follow.", models.len()));
-        models.drain(1..models.len() - 1);
+        let lowest =
+            models.iter().rposition(|(_, model)| model.estimates.value(reading.headline()).is_some());
+        models = vec![models[0], models[lowest.unwrap_or(0).max(1)]];
     }
     findings.extend(
         models.iter().filter_map(|&(assessment, model)| agreement(results, assessment, model, reading)),
@@ -120,6 +128,7 @@ pub fn people(results: &Results, headline: &[Assessment], reading: Reading) -> O
     let verdict = match alpha {
         0.8.. => "By the usual standard, 0.80, one person's answer is reliable",
         0.667.. => "Between 0.67 and 0.80, one person's answer supports only tentative conclusions",
+        ..0.05 => "That is no more agreement than chance would give",
         _ => "Below 0.67 one person's answer is not reliable by itself, so the consensus needs many votes",
     };
     let name = match metric {
@@ -181,7 +190,7 @@ fn agreement(
     }
     if reading == Reading::Scores && !model.is_off_scale {
         text += &format!(
-            " They are {} from it on average.",
+            " Its mean absolute error is {}.",
             NumberFormat::Decimal.show(estimates.value(Metric::Mae)?)
         );
     }

@@ -126,7 +126,7 @@ fn leading_model(results: &Results, ranked: &[RankedModel], reading: Reading) ->
     let runner_up = ranked.get(1).and_then(|(_, second)| {
         Some(match order_of(results, assessment, reading, [name, &second.model])? {
             Greater => format!(", clearly ahead of {}", second.model),
-            Equal => format!(", though the data do not tell it from {}", second.model),
+            Equal => format!(", though not clearly ahead of {}", second.model),
             Less => format!(", though it is behind {} on the items that both answered", second.model),
         })
     });
@@ -168,7 +168,7 @@ fn ceiling((_, model): RankedModel, reading: Reading) -> Option<String> {
     let verdict = match model.estimates.direction(reading.gap()) {
         Some(Less) => "That is below the human ceiling",
         Some(Greater) => "That is above the human ceiling",
-        Some(Equal) => "The data do not tell it from the human ceiling",
+        Some(Equal) => "That is not clearly above or below the human ceiling",
         None => "For comparison",
     };
     let (people, own) = (people?, own?);

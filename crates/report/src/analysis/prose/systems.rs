@@ -1,8 +1,8 @@
 //! What a report says of the systems, and of each judge's view of them.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 
-use tacit_base::text::words::{counted, listed};
+use tacit_base::text::words::{counted, first_few, listed};
 
 use crate::analysis::{JudgeOfSystems, Metric, NumberFormat, Results, Systems};
 
@@ -23,11 +23,19 @@ pub fn leader(results: &Results, systems: &Systems) -> Option<String> {
         );
     };
     let what = if systems.is_pairwise { "rating" } else { "mean score" };
+    let level = || {
+        systems.ranked.0.iter().filter(|(_, standing)| standing.rank == Some(1)).map(|(name, _)| name.clone())
+    };
+    if level().count() > 1 {
+        let figure = metric.format().show(first.estimates.value(metric)?);
+        return Some(format!("{} share first place{on}, with a {what} of {figure}.", first_few(level())));
+    }
+
     let lead =
         systems.differences.first().and_then(|difference| difference.estimates.direction(systems.lead()));
     let verdict = match lead {
         Some(Ordering::Greater) => format!(", clearly ahead of {runner_up}"),
-        Some(_) => format!(", though the data do not tell it from {runner_up}"),
+        Some(_) => format!(", though not clearly ahead of {runner_up}"),
         None => String::new(),
     };
     let is_partial = systems.ranked.0.iter().any(|(_, standing)| standing.rank.is_none());
@@ -42,6 +50,7 @@ pub fn leader(results: &Results, systems: &Systems) -> Option<String> {
 pub fn last(systems: &Systems) -> Option<String> {
     let ranked: Vec<_> = systems.ranked.0.iter().filter(|(_, standing)| standing.rank.is_some()).collect();
     let [(first, best), .., (name, last)] = &ranked[..] else { return None };
+    last.rank.filter(|&rank| rank == ranked.len())?;
     let figure = systems.headline().format().show(last.estimates.value(systems.headline())?);
 
     let wins = best.estimates.value(Metric::WinRate).zip(last.estimates.value(Metric::WinRate));
@@ -58,20 +67,31 @@ pub fn last(systems: &Systems) -> Option<String> {
 /// Whether the judges put the systems in people's order.
 pub fn order(systems: &Systems) -> Option<String> {
     let tau = |judge: &JudgeOfSystems| judge.estimates.value(Metric::SystemKendall);
-    let judged = || systems.judges.iter().rev().filter_map(|judge| Some((judge, tau(judge)?)));
-    let (best, highest) = judged().max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let judged: Vec<_> = systems.judges.iter().filter_map(|judge| Some((judge, tau(judge)?))).collect();
+    // A judge that skipped systems had fewer to get wrong.
+    let merit =
+        |(judge, tau): &(&JudgeOfSystems, f64)| (Reverse(judge.unranked.len()), (tau * 1e9).round() as i64);
+    let highest = judged.iter().map(merit).max()?;
+    let best: Vec<_> = judged.iter().filter(|judge| merit(judge) == highest).collect();
 
-    let figure = best.estimates.show(Metric::SystemKendall)?;
-    let opening = match judged().count() {
-        1 => best.model.clone(),
-        count => format!("Of {}, {}", counted(count, "judge"), best.model),
+    let (first, tau) = best[0];
+    let all = systems.ranked.0.len();
+    let which = match first.unranked.len() {
+        0 => "the systems".to_owned(),
+        missing => format!("{} of the {all} systems", all - missing),
     };
-    Some(match judged().count() {
-        _ if highest > 1.0 - 1e-9 => format!("{opening} puts the systems in the same order as people."),
-        1 => format!(
-            "Between the order that {opening} gives the systems and people's, Kendall's τ is {figure}."
-        ),
-        _ => format!("{opening} comes nearest to people's order of the systems: Kendall's τ is {figure}."),
+    let names = listed(best.iter().map(|(judge, _)| &judge.model));
+    let opening =
+        if judged.len() > 1 { format!("Of {}, {names}", counted(judged.len(), "judge")) } else { names };
+
+    let (ending, figure) = match best.len() {
+        1 => ("s", first.estimates.show(Metric::SystemKendall)?),
+        _ => ("", NumberFormat::Decimal.show(*tau)),
+    };
+    Some(match judged.len() {
+        _ if *tau > 1.0 - 1e-9 => format!("{opening} put{ending} {which} in the same order as people."),
+        1 => format!("Between the order that {opening} gives {which} and people's, Kendall's τ is {figure}."),
+        _ => format!("{opening} come{ending} nearest to people's order of {which}: Kendall's τ is {figure}."),
     })
 }
 

@@ -1,14 +1,14 @@
 //! Reasons not to take a figure at face value.
 
-use tacit_base::text::words::{counted, first_few, grouped, listed};
+mod of_systems;
+
+use tacit_base::text::words::{counted, grouped, listed};
 use tacit_forms::plan::MeasureKind;
 use tacit_stats::ENOUGH_CLUSTERS;
 
 use super::places;
 use crate::analysis::questions::MeasureSummary;
-use crate::analysis::{
-    Assessment, Comparison, Metric, Reading, Results, StudyResults, SystemStanding, Variant, ranking,
-};
+use crate::analysis::{Assessment, Comparison, Metric, Reading, Results, StudyResults, Variant, ranking};
 
 pub struct Warning {
     pub text: String,
@@ -52,7 +52,10 @@ pub fn collect_warnings(results: &Results) -> Vec<Warning> {
     warn(leads(&has_many_ties), many_ties(results));
     warn(leads(&hardly_agree), no_agreement(results));
     about_sampling(results, &mut warn);
-    about_systems(results, &mut warn);
+    of_systems::collect(results, &mut warn);
+    let pooled = "Figures for all groups together also reward knowing which group gets the higher scores, so quote each \
+                  group's own.";
+    warn(false, results.has_groups().then(|| pooled.to_owned()));
 
     let loses_to_baseline = |a: &Assessment, model: &Comparison| {
         a.panel.scale.is_read_as(Reading::Labels)
@@ -71,9 +74,9 @@ pub fn collect_warnings(results: &Results) -> Vec<Warning> {
         at.map(|at| format!("A chi-squared test rests on too few items to trust its p-value for {at}.")),
     );
     let at = places(results, |_, model| model.is_off_scale);
-    warn(false, at.map(|at| format!(
-        "The scores of {at} seem to be on another scale than people's. Correlations hold all the same, but errors and \
-         the alternative annotator test do not."
+    warn(true, at.map(|at| format!(
+        "The scores of {at} seem to be on another scale than people's. Correlations hold all the same, but the errors \
+         mean nothing."
     )));
 
     let failed = results.comparisons().filter(|(a, model)| a.panel.group.is_none() && model.failures > 0);
@@ -161,18 +164,6 @@ fn about_sampling(results: &Results, warn: &mut impl FnMut(bool, Option<String>)
 
     if results.contests.is_some_and(|contests| !contests.has_clusters) {
         warn(true, Some("No column names the question, so each vote is taken as independent. If several share a question, the intervals are too narrow.".to_owned()));
-    }
-}
-
-fn about_systems(results: &Results, warn: &mut impl FnMut(bool, Option<String>)) {
-    for systems in &results.systems {
-        let why = |(name, standing): &(String, SystemStanding)| {
-            Some(format!("{name} ({})", standing.estimates.get(systems.headline())?.value.err()?))
-        };
-        let unrated = first_few(systems.ranked.0.iter().filter_map(why));
-        warn(true, (!unrated.is_empty()).then(|| {
-            format!("These have a win rate but no rating, and their votes are left out of the others' ratings: {unrated}.")
-        }));
     }
 }
 

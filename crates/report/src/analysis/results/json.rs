@@ -197,7 +197,10 @@ impl Results {
             votes: assessment.into(),
             people: systems
                 .map_or(assessment.people.clone(), |systems| assessment.people.and(&systems.people)),
-            ranking: ranking::agreed(std::slice::from_ref(assessment)),
+            ranking: match assessment.panel.group {
+                None if self.has_groups() => ranking::over_groups(&self.assessments[1..]),
+                _ => ranking::agreed(std::slice::from_ref(assessment)),
+            },
             models: OrderedMap(models.collect()),
             systems: systems.filter(|systems| !systems.ranked.is_empty()).map(Into::into),
             lists: self.lists(|measure| measure == name),

@@ -104,8 +104,8 @@ impl Orders {
     /// `people` is their share for the pair's first side. Over both orders that makes no difference.
     fn beyond(&self, people: Option<f64>) -> Option<f64> {
         let expected = match self.wins_when_first {
-            [Some(_), Some(_)] => 0.5,
-            [Some(_), None] => people?,
+            _ if self.is_consistent.is_some() => 0.5,
+            [Some(_), _] => people?,
             [None, _] => 1.0 - people?,
         };
         Some(self.first_share()? - expected)

@@ -14,6 +14,9 @@ use tacit_stats::Label;
 
 use crate::analysis::agreement::scale::{LabelSets, Scale};
 
+/// A model whose scores run this far past people's has a longer scale, as 1 to 10 is beside 1 to 5.
+const EXTRA_STEPS: f64 = 4.0;
+
 /// The different labels that each side gave, as indices into the table's.
 pub struct UsedLabels {
     pub by_people: Vec<u32>,
@@ -34,11 +37,9 @@ pub struct TableScale {
 
 /// Makes labels of the levels that nobody used.
 pub fn add_levels(labels: &mut LabelSet, levels: &[String]) -> Result<()> {
-    let example = Remedy::FollowExample { setting: TableSetting::Levels, example: "low,mid,high".to_owned() };
     if levels.len() == 1 || levels.len() > MAX_LEVELS || levels.iter().any(|level| level.trim().is_empty()) {
-        return Err(
-            Error::invalid(format!("the levels must be 2 to {MAX_LEVELS} labels.")).with_remedy(example)
-        );
+        return Err(Error::invalid(format!("the levels must be 2 to {MAX_LEVELS} labels."))
+            .with_remedy(levels_example()));
     }
 
     let mut order = Vec::new();
@@ -84,7 +85,9 @@ impl TableScale {
                 let are_many = new.len() > FEW_LABELS
                     && (steps.len() <= FEW_LABELS
                         || steps.len() + new.len() > MAX_LEVELS && options.says_scores());
-                are_many || new.iter().any(|&it| is_fine(it) || !levels.is_empty())
+                let highest = peoples.iter().flatten().copied().fold(f64::MIN, f64::max);
+                let is_longer = options.says_scores() && new.iter().any(|&it| it >= highest + EXTRA_STEPS);
+                are_many || is_longer || new.iter().any(|&it| is_fine(it) || !levels.is_empty())
             };
             let is_scale = may_be_scores && (peoples.is_some() || !levels.is_empty());
             is_continuous || (is_scale && values(own).is_some() && new.is_some_and(is_apart))
@@ -175,20 +178,18 @@ pub fn not_scores(codes: &[String]) -> Error {
     } else {
         first_few(words.iter().map(|it| quoted(it)))
     };
-    let ambiguity =
-        Ambiguity::new(format!("scores are needed, and the labels' order is not known from {shown}."));
+    let problem = format!("scores are needed, and the labels' order is not known from {shown}.");
     if words.len() * 2 < codes.len() {
-        return ambiguity
+        return Ambiguity::new(problem)
             .or("they mean no rating", TableSetting::Missing, words.into_iter().take(FEW_LABELS))
             .into();
     }
-    ambiguity
-        .or(
-            "this is their order, from lowest to highest",
-            TableSetting::Levels,
-            codes.iter().take(MAX_LEVELS),
-        )
-        .into()
+    Error::invalid(format!("{problem} Give the steps of the scale, from the lowest."))
+        .with_remedy(levels_example())
+}
+
+fn levels_example() -> Remedy {
+    Remedy::FollowExample { setting: TableSetting::Levels, example: "low,mid,high".to_owned() }
 }
 
 /// Members are in alphabetical order.

@@ -35,7 +35,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
         results,
         &[Metric::Mae, Metric::Rmse, Metric::MeanError],
     )
-    .note("In steps of the scale. The mean error is above 0 for a model that scores higher than people.");
+    .note("In the units of people's scores. The mean error is above 0 for a model that scores higher than people.");
     let differences = [Metric::SpearmanDifference, Metric::PearsonDifference, Metric::MaeDifference];
 
     let tables = [correlations, errors, agreement::differences(results, "score-differences", &differences)];

@@ -1,5 +1,7 @@
 //! How people rank the systems that made the items, and what each judge makes of them.
 
+use tacit_stats::Undefined;
+
 use super::{ReportBlock, ReportSection, figure, first_votes_note, point};
 use crate::analysis::{Estimates, JudgeOfSystems, Metric, Results, SystemStanding, Systems};
 use crate::plot::{AxisRange, IntervalPoint, Intervals, RowLabel};
@@ -143,7 +145,9 @@ fn judges_blocks(results: &Results) -> Vec<ReportBlock> {
 }
 
 pub fn orders(results: &Results) -> ReportTable {
-    let is_defined = |estimates: &Estimates| estimates.value(Metric::SystemKendall).is_some();
+    let is_defined = |estimates: &Estimates| {
+        estimates.get(Metric::SystemKendall).is_some_and(|it| it.value != Err(Undefined::TooFewSystems))
+    };
     by_judge("system-orders", "Each judge's figures for the systems against people's", results, is_defined)
         .metrics(&[Metric::SystemKendall, Metric::SystemSpearman, Metric::SystemPearson], |row| row.2)
         .note("Correlations over the systems. Kendall's τ is 1 if the orders are the same, and falls with each pair that is swapped.")

@@ -24,7 +24,7 @@ const SIDES: [RoleNames; 2] = [
     ),
 ];
 const WINNER: RoleNames = names(
-    &["winner", "preference", "preferred", "choice", "verdict", "outcome"],
+    &["winner", "preference", "preferred", "choice", "verdict", "outcome", "g1 winner"],
     &["label", "vote", "result"],
 );
 /// A column of 0s and 1s for each outcome, in place of the winner's.
@@ -37,6 +37,8 @@ const QUESTION: RoleNames = names(
     &["cluster", "question id", "prompt id", "cluster id", "context id", "doc id", "document id"],
     &["question", "prompt", "instruction", "context", "item", "item id"],
 );
+/// MT-Bench's judges play a second game, in which they read the answers the other way round.
+const SECOND_GAME: RoleNames = names(&["g2 winner"], &[]);
 const TURN: RoleNames = names(&["turn"], &[]);
 /// The answers, or their lengths.
 const LENGTHS: [RoleNames; 2] = [
@@ -61,6 +63,8 @@ pub struct ContestColumns {
     /// In a judges' file, the one that names each row's judge.
     pub rater: Option<usize>,
     pub lengths: Option<[usize; 2]>,
+    /// Whether those hold the answers themselves, which may be numbers too.
+    pub has_texts: bool,
     /// Those that the user said hold a judge's verdicts.
     pub judges: Vec<usize>,
 }
@@ -88,8 +92,8 @@ impl ContestColumns {
             finder.optional(&options.cluster, QUESTION, "names the question", TableSetting::ClusterColumn)?;
         columns.question = options.item.iter().map(|name| frame.require(name)).collect::<Result<_>>()?;
         if columns.question.is_empty() && columns.cluster.is_some() {
-            columns.question =
-                columns.cluster.into_iter().chain(finder.best(TURN).first().copied()).collect();
+            let turn = finder.best(TURN).into_iter().find(|&at| frame.columns[at].distinct() > 1);
+            columns.question = columns.cluster.into_iter().chain(turn).collect();
         }
         Ok(columns)
     }
@@ -126,6 +130,11 @@ impl ContestColumns {
         ];
         roles.into_iter().filter(|(_, columns)| !columns.is_empty()).collect()
     }
+}
+
+/// The column of a judge's verdicts on the answers in the other order.
+pub fn second_game(frame: &DataFrame) -> Option<usize> {
+    SECOND_GAME.best(frame).first().copied()
 }
 
 pub fn no_rater(frame: &DataFrame, columns: &ContestColumns, row: usize) -> Error {
@@ -173,14 +182,18 @@ impl<'a> Finder<'a> {
             _ => vec![self.required(&options.label, WINNER, "says who won", TableSetting::WinnerColumn)?],
         };
 
-        let [first, second] = LENGTHS.map(|role| self.best(role).first().copied());
+        // A conversation is measured whole, though its messages have columns too.
+        let [first, second] = LENGTHS.map(|role| {
+            self.free.iter().filter_map(|&at| Some((role.rank(&self.frame.columns[at].name)?, at))).min()
+        });
         Ok(ContestColumns {
             sides,
             winner,
             question: Vec::new(),
             cluster: None,
             rater: self.optional(&options.rater, RATER, "names the rater", TableSetting::RaterColumn)?,
-            lengths: first.zip(second).map(Into::into),
+            lengths: first.zip(second).map(|(first, second)| [first.1, second.1]),
+            has_texts: first.is_some_and(|(rank, _)| rank >= 2),
             judges: self.judges.clone(),
         })
     }

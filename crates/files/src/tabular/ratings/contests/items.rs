@@ -10,7 +10,7 @@ use super::{ContestJudge, ContestVote};
 use crate::tabular::Interner;
 use crate::tabular::frame::{DataFrame, FrameColumn};
 use crate::tabular::ratings::ids::{canonical, loose};
-use crate::tabular::ratings::judges::lengths;
+use crate::tabular::ratings::judges::{lengths, text_lengths};
 
 pub const MAX_SYSTEMS: usize = 1000;
 
@@ -143,7 +143,8 @@ impl ContestItems {
         }
         let Some(sides) = columns.lengths else { return };
 
-        let sides = sides.map(|at| (frame.columns[at].codes(), lengths(&frame.columns[at])));
+        let measure = if columns.has_texts { text_lengths } else { lengths };
+        let sides = sides.map(|at| (frame.columns[at].codes(), measure(&frame.columns[at])));
         for (row, (item, is_swapped)) in
             rows.iter().enumerate().filter_map(|(row, &placed)| Some((row, placed?)))
         {

@@ -44,6 +44,8 @@ fn the_usual_ways_to_say_who_won_are_read_alike() {
         "Model A;Model B;Winner\nbig;small;A\nsmall;big;b\nSmall;BIG;tie (bothbad)\nmid;small;B\n",
         "model_a,model_b,winner\nbig,small,big\nsmall,big,big\nsmall,big,tie\nmid,small,small\n",
         "system_1,system_2,preference\nbig,small,1\nsmall,big,2\nsmall,big,1.5\nmid,small,2\n",
+        "generator_1,generator_2,preference\nbig,small,1.17\nsmall,big,1.93\nsmall,big,1.5\nmid,small,1.51\n",
+        "model_a,model_b,winner\nbig,small,Clear. [[A]]\nsmall,big,Hm. [[B]]\nsmall,big,Both do. Verdict: [[C]]\nmid,small,b\n",
         "model_a,model_b,winner_model_a,winner_model_b,winner_tie\nbig,small,1,0,0\nsmall,big,0,1,0\n\
          small,big,0,0,1\nmid,small,0,1,0\n",
         "Our votes\n\nmodel_a,model_b,winner\nbig,small,a\nbig,big,a\nsmall,big,b\nsmall,big,tie\nbig,mid,NA\nmid,small,b\n",
@@ -95,6 +97,26 @@ fn a_judges_rows_meet_peoples_in_either_order_and_a_failure_is_no_verdict() {
 fn a_judges_usual_word_that_is_no_verdict_stops() {
     let judge = "question_id,model_a,model_b,winner\n1,big,small,former\n2,big,small,former\n3,mid,small,a\n";
     assert!(refusal(VOTES, Some(judge)).to_string().contains("\"former\" does not say"));
+}
+
+#[test]
+fn a_second_game_is_the_same_judge_reading_the_other_answer_first() {
+    let judge = "question_id,model_1,model_2,g1_winner,g2_winner\n1,big,small,model_1,model_2\n";
+    let contests = attempt(VOTES, Some(judge), &RatingsOptions::default()).unwrap();
+    let verdicts = &contests.judges[0].verdicts;
+    assert_eq!(winners(&contests, verdicts), ["big", "small"]);
+    assert_eq!([0, 1].map(|game| verdicts[game].is_swapped), [false, true]);
+}
+
+#[test]
+fn lengths_survive_a_bad_cell_and_answers_that_are_numbers_are_texts() {
+    let gaps = |columns: &str| {
+        let table =
+            format!("model_a,model_b,winner,{columns}\nx,y,a,\"1,204\",200\nx,y,b,9,10\nx,y,a,error,5\n");
+        plain(&table).items.length_gaps
+    };
+    assert_eq!(gaps("length_a,length_b"), [Some(1004.0), Some(-1.0), None]);
+    assert_eq!(gaps("answer_a,answer_b"), [Some(2.0), Some(-1.0), Some(4.0)]);
 }
 
 proptest! {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::spelling::failures::is_failure;
-use tacit_base::text::spelling::{is_missing, key, verdicts};
+use tacit_base::text::spelling::{is_missing, key, value, verdicts};
 use tacit_base::text::words::quoted;
 use tacit_items::item_table::{TIE, verdict};
 
@@ -56,6 +56,11 @@ impl Winner {
             Self::Second => Self::First,
             Self::Tie => Self::Tie,
         }
+    }
+
+    /// AlpacaEval's preference runs from 1, for the first answer, to 2.
+    fn nearer_to(preference: f64) -> Self {
+        if preference < 1.5 { Self::First } else { Self::Second }
     }
 
     fn written_as(cell: &str) -> Option<Self> {
@@ -126,14 +131,20 @@ fn read(frame: &DataFrame, columns: &ContestColumns, options: &RatingsOptions) -
     let keys = column.by_code(key);
     // Beside a 0, a 1 may be the second answer.
     let has_zero = keys.iter().any(|key| key == "0" && said.get(key) != Some(&Reading::Missing));
+    let is_graded = |key: &String| value(key).is_none_or(|number| (1.0..=2.0).contains(&number));
+    let has_grades = keys.iter().all(is_graded);
     let by_code = column.by_code(|cell| match said.get(&key(cell)) {
         Some(&said) => said,
         None if is_missing(cell, false) => Reading::Missing,
         None if has_zero && key(cell) == "1" => Reading::Unknown,
         None => {
-            let explained =
-                || verdicts::label_in(cell, &|key| verdict(key).is_some()).filter(|_| cell.contains(' '));
+            let graded = || value(&key(cell)).filter(|_| has_grades).map(Winner::nearer_to);
+            let explained = || {
+                let reply = cell.replace("[[C]]", "[[tie]]");
+                verdicts::label_in(&reply, &|key| verdict(key).is_some()).filter(|_| cell.contains(' '))
+            };
             Winner::written_as(cell)
+                .or_else(graded)
                 .or_else(|| Winner::written_as(&explained()?))
                 .map_or(Reading::Unknown, Reading::Is)
         }

@@ -72,12 +72,26 @@ impl ItemColumn {
     }
 }
 
-/// By code, a column's numbers if it has nothing else, and otherwise its cells' numbers of characters.
+/// By code, a column's numbers if it mostly has those, and otherwise its texts' lengths.
 pub fn lengths(column: &FrameColumn) -> Vec<Option<f64>> {
-    let is_missing = |cell: &str| spelling::is_missing(cell, false);
-    let number = |cell: &str| spelling::value(&spelling::key(cell));
-    if column.values().all(|cell| is_missing(cell) || number(cell).is_some()) {
-        return column.by_code(number);
-    }
-    column.by_code(|cell| (!is_missing(cell)).then(|| cell.chars().count() as f64))
+    // No length has three decimals, so a comma there marks thousands.
+    let is_grouped = |cell: &str| cell.split(',').skip(1).all(|digits| digits.len() == 3);
+    let number = |cell: &str| {
+        spelling::value(&spelling::key(&if is_grouped(cell) {
+            cell.replace(',', "")
+        } else {
+            cell.to_owned()
+        }))
+    };
+    let numbers = column.by_code(|cell| number(cell).filter(|&length| length >= 0.0));
+
+    let count = column.codes().iter().filter(|&&code| numbers[code as usize].is_some()).count();
+    let texts = text_lengths(column);
+    let filled = column.codes().iter().filter(|&&code| texts[code as usize].is_some()).count();
+    if count * 2 > filled { numbers } else { texts }
+}
+
+/// By code, a cell's number of characters.
+pub fn text_lengths(column: &FrameColumn) -> Vec<Option<f64>> {
+    column.by_code(|cell| (!spelling::is_missing(cell, false)).then(|| cell.chars().count() as f64))
 }

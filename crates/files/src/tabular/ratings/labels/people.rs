@@ -95,7 +95,8 @@ fn refuse_sets(frame: &DataFrame, found: &[(String, &DistinctCell)]) -> Result<(
             .filter(|(_, used)| used.cell.contains(separator) && lists::members(used.cell).is_none())
         {
             let parts: BTreeSet<String> = used.cell.split(separator).map(key).collect();
-            if parts.contains("") {
+            // -0,5 is a number, and no twin of 0,5.
+            if parts.contains("") || used.cell.starts_with(['-', '−']) {
                 continue;
             }
             let (other, other_cell) = *seen.entry(parts).or_insert((label, used.cell));

@@ -4,7 +4,7 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 
 use tacit_base::text::words::{counted, listed};
 
-use super::{of_measure, of_systems, range, span, with_figures};
+use super::{of_systems, range, span, with_figures};
 use crate::analysis::prose::order_of;
 use crate::analysis::ranking::RankedModel;
 use crate::analysis::{Assessment, Metric, Reading, Results, ranking};
@@ -18,15 +18,23 @@ struct Leader<'a> {
 }
 
 pub fn sentences(results: &Results, groups: &[&[Assessment]]) -> Vec<String> {
-    let leaders: Vec<Leader> = groups.iter().filter_map(|same| Leader::of(results, same)).collect();
+    let leaders_as =
+        |reading| Vec::from_iter(groups.iter().filter_map(|same| Leader::of(results, same, reading)));
+    let leaders = leaders_as(Reading::Scores);
     if leaders.is_empty() {
         return among_people(groups).into_iter().chain(of_systems(results)).collect();
     }
-    if groups.iter().any(|same| ranking::agreed(same).is_none()) {
-        return of_measure(results, &results.assessments[..1], &[]);
-    }
 
     let models = groups[0][0].models.len();
+    if groups.iter().any(|same| ranking::agreed(same).is_none()) {
+        let supposing = |(reading, condition)| {
+            let sentence = best(&leaders_as(reading), models)?;
+            Some(format!("If {condition}, then {}{}", sentence[..1].to_lowercase(), &sentence[1..]))
+        };
+        let readings = [(Reading::Scores, "the labels are scores"), (Reading::Labels, "they are classes")];
+        return readings.into_iter().filter_map(supposing).collect();
+    }
+
     let subject = if models == 1 { "It" } else { "The best model" };
     [best(&leaders, models), ceilings(&leaders, subject), orders(results, &leaders)]
         .into_iter()
@@ -35,8 +43,10 @@ pub fn sentences(results: &Results, groups: &[&[Assessment]]) -> Vec<String> {
 }
 
 impl<'a> Leader<'a> {
-    fn of(results: &Results, same: &'a [Assessment]) -> Option<Self> {
-        let reading = *same[0].panel.scale.readings().last()?;
+    /// By the `wanted` reading, if the group has it.
+    fn of(results: &Results, same: &'a [Assessment], wanted: Reading) -> Option<Self> {
+        let scale = &same[0].panel.scale;
+        let reading = if scale.is_read_as(wanted) { wanted } else { scale.readings()[0] };
         let ranked = with_figures(same, reading);
         let model = *ranked.first()?;
         let lead = ranked
@@ -59,7 +69,7 @@ fn among_people(groups: &[&[Assessment]]) -> Option<String> {
 }
 
 fn best(leaders: &[Leader], models: usize) -> Option<String> {
-    let reading = leaders[0].reading;
+    let reading = leaders.first()?.reading;
     let alike = leaders.iter().filter(|leader| leader.reading == reading).map(|leader| leader.model);
     let figures = range(alike.collect(), reading.headline())?;
     let figure = reading.either("model-human agreement (MHA)", "rank correlation with people's mean score");
