@@ -163,6 +163,22 @@ async fn without_labels_people_are_reported_alone_until_a_model_sits_the_form() 
 }
 
 #[tokio::test]
+async fn on_a_scale_the_leaderboard_has_a_models_distance_from_peoples_mean() {
+    let models = sitter().await;
+    let tacit = models.tacit(0).await;
+    tacit.write("t.csv", "text\nWorth 1\nWorth 2\nWorth 3\n");
+    tacit.ok(&["study", "create", "worth", "--table", "t.csv", "--labels", "1,2,3"]);
+    let (_server, link) = opened(&tacit, "worth");
+    take_part(&link, "", |text, _| text.chars().filter(char::is_ascii_digit).collect()).await;
+    tacit.ok(&["sit", "worth", "--model", "openai:first"]);
+
+    let report = tacit.json(&["report", "worth"]);
+    let entry = &report["leaderboard"]["measures"][0]["ranking"][0];
+    assert_eq!([&entry["mae"], &entry["mean_error"]], [1.0, -1.0]);
+    assert!(entry["undefined"]["spearman"].is_string(), "it always answers 1: {entry}");
+}
+
+#[tokio::test]
 async fn a_form_written_in_toml_alone_has_its_measures_follow_ups_and_free_text_reported() {
     let tacit = with_examples().await;
     let lines: Vec<&str> = ANSWERS.lines().collect();

@@ -1,7 +1,5 @@
 //! People's votes, grouped by item.
 
-use crate::ItemMean;
-
 /// A label's position on its scale.
 pub type Label = u16;
 
@@ -251,26 +249,6 @@ impl Ratings {
             totals[vote.rater as usize] += 1;
         }
         totals
-    }
-
-    /// The mean of `value` over the items that have a vote.
-    pub fn mean_over_items(&self, value: impl Fn(Tally) -> f64) -> ItemMean {
-        let of_tally = |tally: Tally| (tally.total > 0).then(|| value(tally));
-
-        // `value` cannot be kept, so what it gives without each label's vote is worked out now.
-        let mut rest = Vec::new();
-        let mut without = Vec::with_capacity(self.counts.len());
-        for tally in self.tallies() {
-            for &(label, _) in tally.counts {
-                without.push((label, of_tally(tally.without(label, &mut rest))));
-            }
-        }
-
-        let starts = self.count_starts.clone();
-        ItemMean::new(self.tallies().map(of_tally).collect()).recounted(move |vote| {
-            let own = &without[starts[vote.item]..starts[vote.item + 1]];
-            own.iter().find(|&&(label, _)| label == vote.label)?.1
-        })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Estimate, Label, Tally, Undefined};
+use crate::{Estimate, Label, Ratings, Tally, Undefined};
 
 /// A figure computed from a few running sums, to which each item adds independently.
 pub trait Statistic {
@@ -128,6 +128,29 @@ impl ItemMean {
 impl fmt::Debug for ItemMean {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.debug_struct("ItemMean").field("values", &self.values).finish_non_exhaustive()
+    }
+}
+
+impl Ratings {
+    /// The mean of `value` over the items that have a vote.
+    pub fn mean_over_items(&self, value: impl Fn(Tally) -> f64) -> ItemMean {
+        let of_tally = |tally: Tally| (tally.total > 0).then(|| value(tally));
+
+        // `value` cannot be kept, so what it gives without each label's vote is worked out now.
+        let mut rest = Vec::new();
+        let mut without = Vec::new();
+        let mut starts = vec![0];
+        for tally in self.tallies() {
+            for &(label, _) in tally.counts {
+                without.push((label, of_tally(tally.without(label, &mut rest))));
+            }
+            starts.push(without.len());
+        }
+
+        ItemMean::new(self.tallies().map(of_tally).collect()).recounted(move |vote| {
+            let own = &without[starts[vote.item]..starts[vote.item + 1]];
+            own.iter().find(|&&(label, _)| label == vote.label)?.1
+        })
     }
 }
 

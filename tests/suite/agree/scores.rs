@@ -54,7 +54,7 @@ async fn continuous_scores_with_decimal_commas_give_the_same_figures() {
     let tacit = Tacit::new().await;
     let row = |item: usize| format!("i{item};{}.25;{}.5;{}.125\n", item, item * 7 % 40, item * 11 % 37 + 1);
     let table = format!("item;ana;bo;chen\n{}", (0..40).map(row).collect::<String>());
-    let table = format!("{table}j;0.25;-0.25;0.125\n");
+    let table = format!("{table}i40;0.25;-0.25;0.125\n");
     let alpha = |table: &str| {
         tacit.write("ratings.csv", table);
         tacit.json(&["agree", "ratings.csv"])["krippendorff_alpha_interval"].as_f64().unwrap()

@@ -111,8 +111,11 @@ fn among_people(
     sampling: &Sampling,
 ) -> Estimates {
     let scale = &*panel.scale;
-    let on_scale =
-        scale.has_scores().then(|| scores::among_people(panel, ratings, sampling)).unwrap_or_default();
+    let on_scale = if scale.has_scores() {
+        scores::among_people(panel, ratings, sampling)
+    } else {
+        Estimates::default()
+    };
     if !scale.has_labels() {
         return on_scale;
     }

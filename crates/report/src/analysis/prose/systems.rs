@@ -2,7 +2,7 @@
 
 use std::cmp::{Ordering, Reverse};
 
-use tacit_base::text::words::{counted, first_few, listed};
+use tacit_base::text::words::{counted, listed};
 
 use crate::analysis::{JudgeOfSystems, Metric, NumberFormat, Results, Systems};
 
@@ -23,12 +23,11 @@ pub fn leader(results: &Results, systems: &Systems) -> Option<String> {
         );
     };
     let what = if systems.is_pairwise { "rating" } else { "mean score" };
-    let level = || {
-        systems.ranked.0.iter().filter(|(_, standing)| standing.rank == Some(1)).map(|(name, _)| name.clone())
-    };
+    let level =
+        || systems.ranked.0.iter().filter(|(_, standing)| standing.rank == Some(1)).map(|(name, _)| name);
     if level().count() > 1 {
         let figure = metric.format().show(first.estimates.value(metric)?);
-        return Some(format!("{} share first place{on}, with a {what} of {figure}.", first_few(level())));
+        return Some(format!("{} share first place{on}, with a {what} of {figure}.", listed(level())));
     }
 
     let lead =

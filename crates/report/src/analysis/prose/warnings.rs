@@ -137,7 +137,7 @@ fn hardly_agree(assessment: &Assessment) -> bool {
         |&reading| assessment.people.value(scale.reliability(reading)).is_some_and(|it| it < LEAST_ALPHA);
     // Where one answer dominates, α is low though people agree.
     let is_lopsided = assessment.people.value(Metric::GwetAc1).is_some_and(|it| it > 2.0 * LEAST_ALPHA);
-    scale.readings().iter().all(is_low) && !is_lopsided
+    scale.readings().iter().all(is_low) && !(is_lopsided && scale.is_read_as(Reading::Labels))
 }
 
 fn no_agreement(results: &Results) -> Option<String> {
@@ -214,7 +214,7 @@ fn few_clusters(results: &Results) -> Option<String> {
 
 /// The panels that pass `test`, as " for Timing (a and b)". A table of ratings has one, which needs no name.
 fn for_panels(results: &Results, test: impl Fn(&Assessment) -> bool) -> Option<String> {
-    let measures = results.by_measure().filter_map(|same| {
+    let measures = results.by_measure().skip(usize::from(results.has_groups())).filter_map(|same| {
         let sources: Vec<_> = same.iter().filter(|a| test(a)).map(|a| &a.panel.source).collect();
         let title = &same[0].measure().title;
         match sources.len() {

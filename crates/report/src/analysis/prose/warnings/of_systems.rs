@@ -1,6 +1,6 @@
 //! Reasons to doubt a ranking of systems, or a judge's.
 
-use tacit_base::text::words::{counted, first_few};
+use tacit_base::text::words::{counted, first_few, listed};
 
 use crate::analysis::{JudgeOfSystems, Metric, NumberFormat, Results, SystemStanding, Systems};
 
@@ -39,9 +39,9 @@ fn unrated(systems: &Systems) -> Option<String> {
 }
 
 fn unranked(judge: &JudgeOfSystems) -> Option<String> {
-    let names = Some(first_few(judge.unranked.clone())).filter(|names| !names.is_empty())?;
+    let names = Some(listed(&judge.unranked)).filter(|names| !names.is_empty())?;
     Some(format!(
-        "{} judged nothing by {names}, so its order leaves them out. Check that both sides name the systems alike.",
+        "{} judged nothing by {names}, so its order is of the others only. Check that both sides name the systems alike.",
         judge.model
     ))
 }
