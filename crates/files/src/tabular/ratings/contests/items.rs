@@ -74,36 +74,46 @@ impl ContestItems {
         let sides = [self.number_systems(frame, first)?, self.number_systems(frame, second)?];
         let questions = ids(frame, &columns.question, self.is_shared.then_some(&mut self.questions));
         let clusters = ids(frame, columns.cluster.as_slice(), self.is_shared.then_some(&mut self.clusters));
-        // Where every row has a question of its own, there is nothing to look up.
-        let may_repeat =
-            self.is_shared || columns.question.iter().all(|&at| frame.columns[at].distinct() < frame.rows());
-        if may_repeat && !columns.question.is_empty() {
-            self.by_key.reserve(frame.rows());
-        }
 
-        let mut rows = Vec::with_capacity(frame.rows());
-        for row in 0..frame.rows() {
-            let systems = sides.each_ref().map(|side| side[row]);
-            if systems[0] == systems[1] {
-                rows.push(None);
-                continue;
-            }
+        // Items are numbered question by question, so that the analysis reads each question's from one place in memory.
+        let contest = |row: usize| Contest {
+            systems: sides.each_ref().map(|side| side[row]),
+            cluster: clusters.get(row).copied().flatten().unwrap_or(UNNAMED_CLUSTERS),
+            question: questions.get(row).copied().flatten(),
+        };
+        let mut by_question: Vec<(Contest, u32)> = (0..frame.rows()).map(contest).zip(0..).collect();
+        drop((sides, questions, clusters));
+        by_question.sort_unstable_by_key(|(contest, row)| {
+            u64::from(contest.question.unwrap_or(0)) << 32 | u64::from(*row)
+        });
 
-            let next = self.contests.len() as u32;
-            let question = questions.get(row).copied().flatten();
-            let key = question
-                .filter(|_| may_repeat)
-                .map(|it| (it, [systems[0].min(systems[1]), systems[0].max(systems[1])]));
-            let item = key.map_or(next, |key| *self.by_key.entry(key).or_insert(next));
-            if item == next {
-                let cluster = clusters.get(row).copied().flatten().unwrap_or(UNNAMED_CLUSTERS + item);
-                self.contests.push(Contest { systems, cluster, question });
+        let mut rows = vec![None; frame.rows()];
+        for same_question in by_question.chunk_by(|a, b| a.0.question == b.0.question) {
+            for &(contest, row) in same_question.iter().filter(|(it, _)| it.systems[0] != it.systems[1]) {
+                rows[row as usize] = Some(self.place(contest));
             }
-            rows.push(Some((item, item != next && self.contests[item as usize].systems != systems)));
+            if !self.is_shared {
+                // Clearing takes as long as the map is large, so one huge question must not leave it so.
+                self.by_key.clear();
+                self.by_key.shrink_to(MAX_SYSTEMS);
+            }
         }
 
         self.add_lengths(frame, columns, &rows);
         Ok(rows)
+    }
+
+    /// The contest's item, which is added if it is new, and whether that has the systems the other way round.
+    fn place(&mut self, mut contest: Contest) -> (u32, bool) {
+        let next = self.contests.len() as u32;
+        let [first, second] = contest.systems;
+        let key = contest.question.map(|question| (question, [first.min(second), first.max(second)]));
+        let item = key.map_or(next, |key| *self.by_key.entry(key).or_insert(next));
+        if item == next {
+            contest.cluster += if contest.cluster == UNNAMED_CLUSTERS { item } else { 0 };
+            self.contests.push(contest);
+        }
+        (item, self.contests[item as usize].systems != contest.systems)
     }
 
     /// For each row, the system that this column names.
