@@ -23,7 +23,9 @@ impl HeldOut {
     /// Scores the held-out vote itself, on the items that `counts` accepts.
     pub fn people(ratings: &Ratings, counts: impl Fn(usize) -> bool) -> Self {
         let counts: Vec<bool> = (0..ratings.items()).map(counts).collect();
-        Self::scoring(ratings, move |item, held_out, others| counts[item].then_some(f64::from(held_out == others)))
+        Self::scoring(ratings, move |item, held_out, others| {
+            counts[item].then_some(f64::from(held_out == others))
+        })
     }
 
     /// Scores the model's label in place of the held-out vote, against the very same consensuses.

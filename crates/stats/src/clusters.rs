@@ -60,7 +60,10 @@ impl ClusterSums {
         for members in clusters.iter() {
             for ((statistic, columns), count) in statistics.iter().zip(&columns).zip(&mut counts) {
                 let own = &mut sums[columns.clone()];
-                members.iter().filter(|&&item| item < statistic.items()).for_each(|&item| statistic.add(item, own));
+                members
+                    .iter()
+                    .filter(|&&item| item < statistic.items())
+                    .for_each(|&item| statistic.add(item, own));
 
                 let before = cells.len();
                 let used = (columns.start as u32..).zip(own).filter(|(_, sum)| **sum != 0.0);
@@ -94,19 +97,24 @@ impl ClusterSums {
     /// For each statistic, the variance that resampling tends to as clusters are added: that of the sum of their
     /// influences, given its figure's `slopes`.
     pub fn linear_variances(&self, slopes: &[&[f64]]) -> Vec<f64> {
-        let owners = slopes.iter().enumerate().flat_map(|(owner, own)| own.iter().map(move |&slope| (owner, slope)));
+        let owners =
+            slopes.iter().enumerate().flat_map(|(owner, own)| own.iter().map(move |&slope| (owner, slope)));
         let owners: Vec<(usize, f64)> = owners.collect();
 
         let mut moments = vec![(0.0, 0.0); slopes.len()];
         for row in self.rows() {
             for cells in row.chunk_by(|a, b| owners[a.0 as usize].0 == owners[b.0 as usize].0) {
-                let influence: f64 = cells.iter().map(|&(column, value)| owners[column as usize].1 * value).sum();
+                let influence: f64 =
+                    cells.iter().map(|&(column, value)| owners[column as usize].1 * value).sum();
                 let (total, squares) = &mut moments[owners[cells[0].0 as usize].0];
                 *total += influence;
                 *squares += influence * influence;
             }
         }
-        moments.into_iter().map(|(total, squares)| (squares - total * total / self.clusters() as f64).max(0.0)).collect()
+        moments
+            .into_iter()
+            .map(|(total, squares)| (squares - total * total / self.clusters() as f64).max(0.0))
+            .collect()
     }
 
     /// Statistics share many of their sums, such as the number of items. Equal hashes find those.

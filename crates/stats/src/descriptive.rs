@@ -20,7 +20,10 @@ pub(crate) fn centre_and_spread(values: impl Iterator<Item = f64> + Clone) -> (f
 /// The least and the greatest of `values`.
 #[doc(hidden)]
 pub fn extremes(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)> {
-    values.into_iter().map(|value| (value, value)).reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
+    values
+        .into_iter()
+        .map(|value| (value, value))
+        .reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
 }
 
 /// The arithmetic mean.

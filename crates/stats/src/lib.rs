@@ -59,20 +59,11 @@ mod undefined;
 
 pub use alpha::{MasiAlpha, NominalAlpha, OrdinalAlpha};
 pub use alt_test::AltTest;
+pub use bootstrap::Bootstrap;
 #[doc(hidden)]
 pub use bootstrap::{ENOUGH_CLUSTERS, MOST_RESAMPLED};
-pub use bootstrap::Bootstrap;
-pub use classes::{ClassMeasure, ClassScore};
-pub use interval::Interval;
-#[doc(hidden)]
-pub use interval::Variance;
-#[doc(hidden)]
-pub use people::variance_of_one_person;
-pub use scores::{HeldOutScores, Icc, IccForm, IntervalAlpha, Kendall, MeanError, Pearson, ScorePairs, Spearman};
-pub use standings::{OrderAgreement, Standings, SystemVotes};
-#[doc(hidden)]
-pub use statistic::SHARE;
 pub use ceiling::HeldOut;
+pub use classes::{ClassMeasure, ClassScore};
 pub use cohen::{CohenKappa, WeightedKappa};
 #[doc(hidden)]
 pub use cohen::{kappa_band, kappa_standard_error};
@@ -80,6 +71,9 @@ pub use dawid_skene::DawidSkene;
 #[doc(hidden)]
 pub use descriptive::{Z_95, extremes, mean, median, quantile, share};
 pub use fleiss::{FleissKappa, GwetAc1};
+pub use interval::Interval;
+#[doc(hidden)]
+pub use interval::Variance;
 #[doc(hidden)]
 pub use k_means::Clustering;
 #[doc(hidden)]
@@ -88,8 +82,16 @@ pub use majority::AgainstChance;
 pub use marginals::{ChiSquared, goodness_of_fit, stuart_maxwell};
 pub use pairs::{Confusion, Pairs};
 #[doc(hidden)]
+pub use people::variance_of_one_person;
+#[doc(hidden)]
 pub use principal::{Plane, Standardiser};
 pub use ratings::{Label, Ratings, Tally, Vote};
+pub use scores::{
+    HeldOutScores, Icc, IccForm, IntervalAlpha, Kendall, MeanError, Pearson, ScorePairs, Spearman,
+};
+pub use standings::{OrderAgreement, Standings, SystemVotes};
+#[doc(hidden)]
+pub use statistic::SHARE;
 pub use statistic::{Difference, ItemMean, LeftOut, Statistic};
 #[doc(hidden)]
 pub use strictness::Strictness;

@@ -40,7 +40,9 @@ impl Pairs {
 
     /// The model's label and each consensus that the item has without `vote`, with the weight of that pair.
     pub(super) fn without(&self, vote: &LeftOut) -> impl Iterator<Item = (Label, Label, f64)> {
-        let pairs = vote.weighted_leaders().filter_map(|(human, weight)| Some((self.model[vote.item]?, human, weight)));
+        let pairs = vote
+            .weighted_leaders()
+            .filter_map(|(human, weight)| Some((self.model[vote.item]?, human, weight)));
         pairs.filter(|&(model, human, _)| usize::from(model.max(human)) < self.labels)
     }
 

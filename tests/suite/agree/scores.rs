@@ -189,3 +189,14 @@ async fn a_study_of_a_scale_ranks_its_systems_and_correlates_a_metric() {
     assert_eq!(report["systems"].as_object().unwrap().len(), 3);
     assert!(tacit.ok(&["export", "scale", "--cohort", "open-rehearsal"]).contains("score_metric"));
 }
+
+#[tokio::test]
+async fn a_criterion_is_one_however_it_is_spelled() {
+    let tacit = Tacit::new().await;
+    let rows = "1,tone,a,2\n1,Tone.,b,2\n1,sense,a,1\n1,sense,b,3\n2,tone,a,3\n2,tone,b,3\n2,sense,a,1\n2,sense,b,1\n";
+    tacit.write("ratings.csv", format!("item,criterion,rater,label\n{rows}"));
+    tacit.write("model.csv", "item,criterion,label\n1,TONE,2\n1,SENSE,1\n2,TONE,3\n2,SENSE,1\n");
+    let tone = &tacit.json(&agree(&["--by", "criterion"]))["groups"]["tone"];
+    assert_has(tone, json!({"items": 2, "ratings": 4}));
+    assert_has(&tone["models"]["model"], json!({"compared": 2, "mha": 1}));
+}

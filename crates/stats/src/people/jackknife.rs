@@ -67,7 +67,12 @@ struct Jackknife<'a> {
 
 impl People<'_> {
     /// For each figure. `polarity` has each label's score, if that rule gives the consensus.
-    pub fn variances(&self, clusters: &Clusters, figures: &[Linearised], polarity: Option<&[f64]>) -> Vec<f64> {
+    pub fn variances(
+        &self,
+        clusters: &Clusters,
+        figures: &[Linearised],
+        polarity: Option<&[f64]>,
+    ) -> Vec<f64> {
         let count = figures.len();
         let mut variances = vec![0.0; count];
         if self.freedom == 0.0 || count == 0 {
@@ -83,7 +88,9 @@ impl People<'_> {
                 jackknife.leave_out_each(item);
                 for (vote, &row) in self.ratings.votes(item).iter().zip(&jackknife.row_of_vote) {
                     let own = &mut in_cluster[vote.rater as usize * count..][..count];
-                    own.iter_mut().zip(&jackknife.shifts[row * count..]).for_each(|(sum, shift)| *sum += shift);
+                    own.iter_mut()
+                        .zip(&jackknife.shifts[row * count..])
+                        .for_each(|(sum, shift)| *sum += shift);
                     raters.push(vote.rater as usize);
                 }
             }
@@ -156,10 +163,13 @@ impl<'a> Jackknife<'a> {
         let twin = twin.filter(|_| !ratings.is_continuous());
         for (index, figure) in self.figures.iter().enumerate() {
             let shift = match twin {
-                Some(row) if !figure.statistic.tells_raters_apart() => self.shifts[row * self.figures.len() + index],
+                Some(row) if !figure.statistic.tells_raters_apart() => {
+                    self.shifts[row * self.figures.len() + index]
+                }
                 _ if rest.total == 0 || item >= figure.statistic.items() => 0.0,
                 _ => {
-                    let influence = figure.influence(&mut self.zeros, |sums| figure.statistic.add_without(&vote, sums));
+                    let influence =
+                        figure.influence(&mut self.zeros, |sums| figure.statistic.add_without(&vote, sums));
                     self.survives[index] |= influence.is_some();
                     influence.unwrap_or(0.0)
                 }

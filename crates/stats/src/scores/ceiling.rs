@@ -57,7 +57,8 @@ impl<'a> HeldOutScores<'a> {
             let total: f64 = ratings.scores(item).sum();
             let others = (ratings.votes(item).len() - 1) as f64;
             for (vote, own) in (ratings.first_vote(item)..).zip(ratings.scores(item)) {
-                let point = answer(item, own).map(|answer| Point { vote, answer, others: (total - own) / others });
+                let point =
+                    answer(item, own).map(|answer| Point { vote, answer, others: (total - own) / others });
                 by_rater[ratings.all_votes()[vote].rater as usize].extend(point);
             }
         }
@@ -71,7 +72,9 @@ impl<'a> HeldOutScores<'a> {
         let mut without = Vec::with_capacity(parts.len());
         for item in 0..ratings.items() {
             let own = &parts[ratings.first_vote(item)..ratings.first_vote(item + 1)];
-            whole.push(own.iter().flatten().fold([0.0; 2], |[sum, count], part| [sum + part.value, count + 1.0]));
+            whole.push(
+                own.iter().flatten().fold([0.0; 2], |[sum, count], part| [sum + part.value, count + 1.0]),
+            );
             without.extend(without_each(own, ratings.scores(item)));
         }
         Self { ratings, whole: whole.into(), without: without.into() }
@@ -143,7 +146,8 @@ impl Statistic for HeldOutScores<'_> {
     }
 
     fn add_without(&self, vote: &LeftOut, sums: &mut [f64]) {
-        let Some([value, count]) = self.without.get(self.ratings.first_vote(vote.item) + vote.position) else {
+        let Some([value, count]) = self.without.get(self.ratings.first_vote(vote.item) + vote.position)
+        else {
             return;
         };
         sums[0] += value;

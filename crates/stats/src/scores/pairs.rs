@@ -40,13 +40,17 @@ const NO_VARIANCE: f64 = 1e-12;
 impl ScorePairs {
     /// No item is left out as a tie.
     pub fn new(model: &[Option<f64>], ratings: &Ratings) -> Self {
-        let pairs = model.iter().zip(0..ratings.items()).map(|(score, item)| score.zip(ratings.mean_score(item)));
+        let pairs =
+            model.iter().zip(0..ratings.items()).map(|(score, item)| score.zip(ratings.mean_score(item)));
         Self { pairs: pairs.collect(), is_of_votes: true }
     }
 
     /// Any two lists of numbers, neither of which rests on people's votes.
     pub fn between(first: &[Option<f64>], second: &[Option<f64>]) -> Self {
-        Self { pairs: first.iter().zip(second).map(|(first, &second)| first.zip(second)).collect(), is_of_votes: false }
+        Self {
+            pairs: first.iter().zip(second).map(|(first, &second)| first.zip(second)).collect(),
+            is_of_votes: false,
+        }
     }
 
     /// The number of items that have both scores.
@@ -165,7 +169,9 @@ impl Statistic for MeanError<'_> {
 
     /// No error is larger than the span of the scores.
     fn bounds(&self) -> (f64, f64) {
-        let Some((low, high)) = extremes(self.pairs.points().flat_map(<[f64; 2]>::from)) else { return UNBOUNDED };
+        let Some((low, high)) = extremes(self.pairs.points().flat_map(<[f64; 2]>::from)) else {
+            return UNBOUNDED;
+        };
         (if self.kind == ErrorKind::Signed { low - high } else { 0.0 }, high - low)
     }
 

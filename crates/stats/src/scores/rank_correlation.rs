@@ -151,7 +151,8 @@ fn tau_b(first: &Ranks, second: &Ranks) -> (f64, Vec<f64>) {
     for direction in [1.0, -1.0] {
         let mut passed = LevelCounts::new(second.levels());
         for tied in order.chunk_by(|&a, &b| first.level_of[a] == first.level_of[b]) {
-            tied.iter().for_each(|&point| concordance[point] += direction * passed.balance(second.level_of[point]));
+            tied.iter()
+                .for_each(|&point| concordance[point] += direction * passed.balance(second.level_of[point]));
             tied.iter().for_each(|&point| passed.add(second.level_of[point]));
         }
         order.reverse();

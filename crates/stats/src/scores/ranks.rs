@@ -42,7 +42,8 @@ impl Ranks {
         let largest = sorted.iter().fold(0.0, |largest: f64, (value, _)| largest.max(value.abs()));
 
         let level_of = vec![0; sorted.len()];
-        let mut ranks = Self { levels: Vec::new(), below: Vec::new(), level_of, noise: 4.0 * f64::EPSILON * largest };
+        let mut ranks =
+            Self { levels: Vec::new(), below: Vec::new(), level_of, noise: 4.0 * f64::EPSILON * largest };
         for (place, &(value, index)) in sorted.iter().enumerate() {
             if ranks.levels.last().is_none_or(|&level| ranks.is_below(level, value)) {
                 ranks.levels.push(value);
@@ -125,7 +126,8 @@ impl RankSide {
             1 => return Err(Undefined::NoVariation),
             _ => {}
         }
-        let squares = (0..ranks.levels()).map(|level| ranks.size(level) as f64 * ranks.centred(level).powi(2));
+        let squares =
+            (0..ranks.levels()).map(|level| ranks.size(level) as f64 * ranks.centred(level).powi(2));
         let spread = (squares.sum::<f64>() / ranks.level_of.len() as f64).sqrt();
         Ok(Self { ranks, spread, above: Vec::new() })
     }
@@ -139,7 +141,8 @@ impl RankSide {
         let count = self.ranks.level_of.len() as f64;
         let mut above = vec![0.0; self.ranks.levels() + 1];
         for (point, &level) in self.ranks.level_of.iter().enumerate() {
-            above[level] += (other.standardised(point) - rho * self.standardised(point)) / (self.spread * count);
+            above[level] +=
+                (other.standardised(point) - rho * self.standardised(point)) / (self.spread * count);
         }
         for level in (0..self.ranks.levels()).rev() {
             above[level] += above[level + 1];

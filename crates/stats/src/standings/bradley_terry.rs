@@ -47,7 +47,10 @@ pub fn fit(wins: &Matrix) -> Fit {
     };
     for (row, &system) in rated.iter().enumerate() {
         fit.strengths[system] = Ok(strengths[row]);
-        rated.iter().zip(&inverse[row]).for_each(|(&other, &cell)| fit.inverse_information[system][other] = cell);
+        rated
+            .iter()
+            .zip(&inverse[row])
+            .for_each(|(&other, &cell)| fit.inverse_information[system][other] = cell);
     }
     fit
 }
@@ -68,8 +71,10 @@ fn beats_by_chain(wins: &Matrix) -> Vec<Vec<bool>> {
 /// The most systems that all beat each other by some chain. Of equal groups, the one with most votes.
 fn largest_group(wins: &Matrix, beats: &[Vec<bool>]) -> Vec<usize> {
     let won: Vec<f64> = (0..wins.size).map(|system| wins[system].iter().sum()).collect();
-    let group = |own: usize| Vec::from_iter((0..wins.size).filter(|&other| beats[own][other] && beats[other][own]));
-    let size = |group: &Vec<usize>| (group.len(), group.iter().map(|&system| won[system]).sum::<f64>() as u64);
+    let group =
+        |own: usize| Vec::from_iter((0..wins.size).filter(|&other| beats[own][other] && beats[other][own]));
+    let size =
+        |group: &Vec<usize>| (group.len(), group.iter().map(|&system| won[system]).sum::<f64>() as u64);
     (0..wins.size).rev().map(group).max_by_key(size).unwrap_or_default()
 }
 

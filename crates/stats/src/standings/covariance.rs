@@ -40,7 +40,8 @@ impl Covariance {
     ) -> Option<Self> {
         let of_item = votes.clusters?;
         let by_cluster = Clusters::new(&of_item[..of_item.len().min(votes.ratings.items())]);
-        let people = votes.counts_people.then(|| People::new(votes.ratings)).filter(|people| people.freedom > 0.0);
+        let people =
+            votes.counts_people.then(|| People::new(votes.ratings)).filter(|people| people.freedom > 0.0);
 
         let mut contexts = Matrix::zeros(votes.systems);
         let mut clusters = vec![0; votes.systems];
@@ -68,7 +69,8 @@ impl Covariance {
     /// Of a weighted sum of some systems' figures.
     pub fn of_sum(&self, weights: &[(usize, f64)]) -> Option<Variance> {
         let form = |matrix: &Matrix| {
-            let with = |&(one, own): &(usize, f64)| weights.iter().map(move |&(other, its)| (one, other, own * its));
+            let with =
+                |&(one, own): &(usize, f64)| weights.iter().map(move |&(other, its)| (one, other, own * its));
             weights.iter().flat_map(with).map(|(one, other, weight)| weight * matrix[one][other]).sum()
         };
         let clusters = weights.iter().map(|&(system, _)| self.clusters[system]).min()?;
@@ -79,12 +81,15 @@ impl Covariance {
     /// quantile gives Student's margin.
     pub fn errors_about_mean(&self, systems: &[usize]) -> Vec<Option<f64>> {
         let [contexts, people] = [&self.contexts, &self.people].map(|matrix| {
-            let mean = |term: &dyn Fn(usize) -> f64| systems.iter().map(|&it| term(it)).sum::<f64>() / systems.len() as f64;
+            let mean = |term: &dyn Fn(usize) -> f64| {
+                systems.iter().map(|&it| term(it)).sum::<f64>() / systems.len() as f64
+            };
             let with_mean = |own: usize| mean(&|other| matrix[own][other]);
             let of_mean = mean(&with_mean);
             Vec::from_iter(systems.iter().map(|&own| matrix[own][own] - 2.0 * with_mean(own) + of_mean))
         });
-        let error = |place: usize| self.variance(self.clusters[systems[place]], contexts[place], people[place]);
+        let error =
+            |place: usize| self.variance(self.clusters[systems[place]], contexts[place], people[place]);
         (0..systems.len()).map(|place| Some(error(place)?.margin() / Z_95)).collect()
     }
 
@@ -138,7 +143,9 @@ impl<'a, const N: usize> ShiftsByRater<'a, N> {
         let weights = self.people.iter().flat_map(|people| &people.weights);
         for (shifts, &weight) in self.shifts.iter().zip(weights) {
             for same_cluster in shifts.chunk_by(|a, b| a.cluster == b.cluster) {
-                for (&system, value) in same_cluster.iter().flat_map(|shift| shift.systems.iter().zip(shift.values)) {
+                for (&system, value) in
+                    same_cluster.iter().flat_map(|shift| shift.systems.iter().zip(shift.values))
+                {
                     overall.add(system as usize, value);
                     in_cluster.add(system as usize, value);
                 }

@@ -3,6 +3,8 @@
 mod label_studio;
 pub mod own;
 
+use std::collections::HashMap;
+
 use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::error::{Message, Result};
 use tacit_base::text::spelling::key;
@@ -60,6 +62,7 @@ pub fn prepare(
     }
     choose_rows(&mut frame, &options.conditions)?;
     mechanical_turk(&mut frame, options, notes)?;
+    respell_groups(&mut frame, None, options);
     Ok(PreparedFrame { frame, is_own_export: false })
 }
 
@@ -72,6 +75,23 @@ pub fn stack_criteria(frame: &mut DataFrame, options: &RatingsOptions) -> Result
     let columns = options.criteria.iter().map(|name| frame.require(name)).collect::<Result<Vec<_>>>()?;
     *frame = frame.melted(&columns, heading, STACKED)?;
     Ok(true)
+}
+
+/// Spells each group in one way, which is that of `people` if they have it. A group may be part of an item's name,
+/// where case matters.
+pub fn respell_groups(frame: &mut DataFrame, people: Option<&DataFrame>, options: &RatingsOptions) {
+    let [Some(heading), ..] = options.facts() else { return };
+    let Some(at) = frame.find(heading) else { return };
+    let column = &frame.columns[at];
+
+    let theirs = people.and_then(|people| Some(people.columns[people.find(heading)?].values()));
+    let mut spellings = HashMap::new();
+    for name in theirs.into_iter().flatten().chain(column.values()) {
+        spellings.entry(key(name)).or_insert(name);
+    }
+    let usual = column.by_code(|name| spellings.get(&key(name)).copied().unwrap_or_default());
+    frame.columns[at] =
+        FrameColumn::from_cells(&column.name, column.codes().iter().map(|&code| usual[code as usize]));
 }
 
 pub struct RowFilter<'a> {

@@ -86,6 +86,7 @@ pub fn rows(
         frame = read(file, Dialect { no_header: true, ..options.dialect }, options, &mut Vec::new())?;
     }
 
+    tools::respell_groups(&mut frame, Some(&ratings.frame), options);
     let item = item_columns(&frame, ratings, &rated)?;
     let ids = RowIds::from_columns(&frame, &item);
     let item_of_id: Vec<Option<u32>> = ids.names.iter().map(|id| rated.find(id)).collect();
