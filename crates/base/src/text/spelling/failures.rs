@@ -92,7 +92,8 @@ pub fn is_mark(key: &str) -> bool {
 pub fn off_scale(numbers: &[f64]) -> Vec<f64> {
     let is_code = |number: &f64| CODES.contains(&number.abs());
     let negatives = numbers.iter().filter(|&number| *number < 0.0 && !is_code(number)).count();
-    let is_suspect = |number: &f64| is_code(number) || (*number < 0.0 && negatives == 1);
+    let is_suspect =
+        |number: &f64| is_code(number) || (*number < 0.0 && negatives == 1 && number.fract() == 0.0);
     let (suspects, scale): (Vec<f64>, Vec<f64>) = numbers.iter().partition(|number| is_suspect(number));
     if scale.len() < 2 {
         return Vec::new();
@@ -145,6 +146,7 @@ mod tests {
         assert_eq!(off_scale(&[1., 2., 3., -99., 9.]), [-99., 9.]);
         assert_eq!(off_scale(&[0., 1., 2., -1.]), [-1.]);
         assert_eq!(off_scale(&[1., 5., -1.]), [-1.]);
+        assert!(off_scale(&[0.4, 1.2, -0.25]).is_empty());
         let scales: [&[f64]; 6] =
             [&[-1., 0., 1.], &[-1., 1.], &[-2., -1., 0., 1.], &[0., 40., 99.], &[1., 7., 9.], &[1., 2., 10.]];
         for scale in scales {

@@ -188,8 +188,7 @@ fn own_scores(columns: &ItemColumns, judged: &JudgedColumns, column: usize) -> O
     let mut different = Vec::from_iter(scores.iter().flatten().copied());
     different.sort_by(f64::total_cmp);
     different.dedup();
-    let mut failures = failures::off_scale(&different);
-    failures.retain(|number| number.fract() == 0.0);
+    let failures = failures::off_scale(&different);
     scores.iter_mut().for_each(|score| _ = score.take_if(|score| failures.contains(score)));
 
     // One number that is no option may be a step that the labels lack, or a count from 0.

@@ -98,9 +98,7 @@ fn continuous(texts: &[&str], known: &HashSet<&str>, people: Option<&[f64]>) -> 
         return None;
     }
 
-    // A lone score below 0 among continuous ones is a score. A lone -1 is a failure.
-    let mut off = off_scale(&Vec::from_iter(numbers.iter().flatten().copied()));
-    off.retain(|number| number.fract() == 0.0);
+    let off = off_scale(&Vec::from_iter(numbers.iter().flatten().copied()));
     let is_number = |key: &str| spelling::value(key).is_some();
     let classify = |((text, key), number): ((&&str, String), Option<f64>)| match number {
         Some(number) if off.contains(&number) => ModelCell::Failure,

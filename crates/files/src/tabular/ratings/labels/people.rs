@@ -88,6 +88,19 @@ fn kind_of_lists(cells: &[DistinctCell]) -> Lists {
 
 /// Two cells with the same parts are one set or two rankings.
 fn refuse_sets(frame: &DataFrame, found: &[(String, &DistinctCell)]) -> Result<()> {
+    // Numbers with decimal commas have such twins too. No set is written as 5,5 or -0,5 or 3,05.
+    let is_no_set = |cell: &str| {
+        let parts = cell.split_once(',');
+        parts.is_some_and(|(units, rest)| {
+            units == rest || units.starts_with('-') || (rest.starts_with('0') && rest != "0")
+        })
+    };
+    let are_numbers =
+        || spelling::values(&Vec::from_iter(found.iter().map(|(key, _)| key))).iter().all(Option::is_some);
+    if found.iter().any(|(_, used)| is_no_set(used.cell)) && are_numbers() {
+        return Ok(());
+    }
+
     for separator in SEPARATORS {
         let mut seen: HashMap<BTreeSet<String>, (&str, &str)> = HashMap::new();
         for (label, used) in found
@@ -95,8 +108,7 @@ fn refuse_sets(frame: &DataFrame, found: &[(String, &DistinctCell)]) -> Result<(
             .filter(|(_, used)| used.cell.contains(separator) && lists::members(used.cell).is_none())
         {
             let parts: BTreeSet<String> = used.cell.split(separator).map(key).collect();
-            // -0,5 is a number, and no twin of 0,5.
-            if parts.contains("") || used.cell.starts_with(['-', '−']) {
+            if parts.contains("") {
                 continue;
             }
             let (other, other_cell) = *seen.entry(parts).or_insert((label, used.cell));
