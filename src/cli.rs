@@ -287,6 +287,11 @@ impl GlobalArgs {
         Ok(upgraded(Store::open_existing(&self.location()).await?).await)
     }
 
+    /// For what needs no database, but can learn from one.
+    async fn store_if_any(&self) -> Option<Store> {
+        Store::open_existing(&self.location()).await.ok()
+    }
+
     fn refuse_moved(&self) -> Result<()> {
         match self.location() {
             DatabaseLocation::Folder(folder) => tacit_app::server::backup::refuse_if_moved(&folder),

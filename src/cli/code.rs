@@ -17,7 +17,7 @@ use tacit_base::text::words::counted;
 use tacit_files::tabular::write::TableFormat;
 use tacit_forms::codes::{CodeQuestion, Coverage};
 use tacit_items::extraction::Named;
-use tacit_llm::ModelSpec;
+use tacit_llm::{EXAMPLE_MODEL, ModelSpec};
 use tacit_store::Store;
 
 use super::model_args::{LimitArgs, this_terminal};
@@ -59,7 +59,7 @@ pub enum CodeCommand {
         file: PathBuf,
     },
     /// Have a model suggest the missing codes. Run it again to carry on
-    #[command(after_help = "Example:\n  tacit code first suggest --model openai:gpt-4o-mini")]
+    #[command(after_help = format!("Example:\n  tacit code first suggest --model {EXAMPLE_MODEL}"))]
     Suggest {
         /// PROVIDER:NAME, or local. It is sent what participants typed
         #[arg(long)]
@@ -164,7 +164,7 @@ impl CodingSession<'_> {
             config = limits.resumed(config, &earlier.status.policy);
         }
         let estimate = suggesting::estimate(material, prompts)?;
-        if !limits.print_estimate(estimate, &config, global)? {
+        if !limits.print_estimate(estimate.for_model(Some(store), &config).await?, &config, global)? {
             return Ok(());
         }
 

@@ -43,8 +43,9 @@ pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     let study = match arguments.model {
         None => demo::of_examples(&store, Timestamp::now()).await?,
         Some(model) => {
-            arguments.execution.model_config(&model, global)?.check()?;
-            let run = demo::create_run(&store, model).await?;
+            let model = arguments.execution.model_config(&model, global)?;
+            model.check()?;
+            let run = demo::create_run(&store, &model).await?;
             may_add(&demo::name_for_run(&store, &run.name).await?).await?;
             arguments.execution.complete_quietly(&store, &run, global).await?;
             demo::of_run(&store, &run.name, Timestamp::now()).await?

@@ -8,8 +8,9 @@ use tacit_base::disk::in_file;
 use tacit_base::error::Result;
 use tacit_base::seeded::Seeded;
 use tacit_files::tabular;
-use tacit_llm::ModelSpec;
+use tacit_llm::{EXAMPLE_MODEL, ModelSpec};
 
+use super::model_args::model_help;
 use super::run::ExecutionArgs;
 use super::{GlobalArgs, output};
 
@@ -17,13 +18,12 @@ use super::{GlobalArgs, output};
 ///
 /// The run is stored as it goes. If it is interrupted, the same command continues it.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  tacit iie sentences.txt --model openai:gpt-4o-mini --estimate\n  \
-    tacit iie sentences.txt --model openai:gpt-4o-mini --concurrency 32 --max-calls 5000")]
+#[command(after_help = format!("Examples:\n  tacit iie sentences.txt --model {EXAMPLE_MODEL} --estimate\n  \
+    tacit iie sentences.txt --model {EXAMPLE_MODEL} --concurrency 32 --max-calls 5000"))]
 pub struct Arguments {
     /// Plain text with one context a line, or a CSV, xlsx or JSON Lines table
     file: PathBuf,
-    /// PROVIDER:NAME, such as openai:gpt-4o-mini or ollama:llama3.2, or local; see `tacit models`
-    #[arg(long, default_value = "local", value_name = "M")]
+    #[arg(long, default_value = "local", value_name = "M", help = model_help())]
     model: ModelSpec,
     /// The column of texts [default: context, premise, sentence or text]
     #[arg(long, value_name = "C")]
@@ -58,6 +58,8 @@ pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     }
     let prompts = pipelines::iie_prompts(prompts.as_deref())?;
     let stem = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let plan = RunPlan { name: name.map_or(RunName::After(stem), RunName::Chosen), model, prompts, contexts };
+    let name = name.map_or(RunName::After(stem), RunName::Chosen);
+    let sampling = execution.model_config(&model, global)?.sampling;
+    let plan = RunPlan { name, model, sampling, prompts, contexts };
     execution.start(plan, PipelineTask::Iie, global).await
 }

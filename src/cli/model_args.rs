@@ -3,14 +3,18 @@
 use clap::builder::RangedU64ValueParser;
 use jiff::Timestamp;
 use tacit_app::jobs::{Foreground, JobOptions, JobPolicy};
-use tacit_app::model_calls::{CachePolicy, CallPolicy, UsageEstimate};
-use tacit_base::error::Result;
+use tacit_app::model_calls::{CachePolicy, CallPolicy, EstimateView};
+use tacit_base::error::{Error, Result};
 use tacit_base::process::shutdown::ShutdownSignal;
-use tacit_llm::{Budget, CONTEXT_TOKENS, MAX_CONCURRENCY, ModelConfig, ModelSpec, Prices, RateLimits};
+use tacit_llm::{
+    Budget, CONTEXT_TOKENS, EXAMPLE_MODEL, MAX_CONCURRENCY, ModelConfig, ModelSpec, Prices, REPLY_TOKENS,
+    RateLimits, ReasoningEffort, Sampling,
+};
 
 use super::{GlobalArgs, output};
 
 const HEADING: &str = "Limits and cost";
+const REPLIES: &str = "The model's replies";
 
 /// How fast a model may be asked, and how much. Every command that asks one has these.
 #[derive(clap::Args)]
@@ -42,6 +46,22 @@ pub struct LimitArgs {
     /// Only say how many calls and tokens it would take, and at what cost
     #[arg(long, help_heading = HEADING)]
     estimate: bool,
+    #[command(flatten)]
+    replies: ReplyArgs,
+}
+
+/// What a model's replies are to be like.
+#[derive(clap::Args)]
+pub struct ReplyArgs {
+    /// For every request, from 0 to 2 [default: 0; 0.7 for further samples and after an unreadable reply]
+    #[arg(long, value_name = "T", help_heading = REPLIES, value_parser = temperature, allow_negative_numbers = true)]
+    temperature: Option<f64>,
+    /// How hard it thinks: none, minimal, low, medium, high, xhigh or max [default: the model's own]
+    #[arg(long, value_name = "E", help_heading = REPLIES)]
+    reasoning_effort: Option<ReasoningEffort>,
+    /// The most tokens in one reply, thinking included [default: raised as the model needs, up to 64000]
+    #[arg(long, value_name = "N", help_heading = REPLIES, value_parser = between(*REPLY_TOKENS.start(), *REPLY_TOKENS.end()))]
+    reply_tokens: Option<usize>,
 }
 
 /// For work whose replies are cached.
@@ -57,22 +77,50 @@ pub struct ModelCallArgs {
     fresh: bool,
 }
 
+impl ReplyArgs {
+    /// `model` as the configuration describes it, but for what is given here.
+    pub fn applied_to(&self, model: ModelConfig) -> ModelConfig {
+        model.replying(self.sampling(), self.reply_tokens())
+    }
+
+    fn sampling(&self) -> Sampling {
+        Sampling { temperature: self.temperature, reasoning_effort: self.reasoning_effort }
+    }
+
+    fn reply_tokens(&self) -> Option<u32> {
+        self.reply_tokens.map(|tokens| tokens as u32)
+    }
+}
+
 impl LimitArgs {
     /// `model` as the configuration describes it, but for what is given here. It may yet lack its key.
     pub fn model_config(&self, model: &ModelSpec, global: &GlobalArgs) -> Result<ModelConfig> {
         let Self { concurrency, requests_per_minute, tokens_per_minute, .. } = *self;
         let limits = RateLimits { concurrency, requests_per_minute, tokens_per_minute };
-        Ok(global.config()?.resolve(model)?.with(limits, None, self.prices()))
+        Ok(self.replies.applied_to(global.config()?.resolve(model)?).with(limits, None, self.prices()))
     }
 
     pub fn job_options(&self) -> JobOptions {
-        let policy = JobPolicy { budget: self.budget(), prices: self.prices(), ..JobPolicy::default() };
+        let reply_tokens = self.replies.reply_tokens();
+        let policy =
+            JobPolicy { budget: self.budget(), prices: self.prices(), reply_tokens, ..JobPolicy::default() };
         JobOptions { policy, ..JobOptions::default() }
     }
 
     /// At the prices given now, or else those that its job was given before.
     pub fn resumed(&self, model: ModelConfig, earlier: &JobPolicy) -> ModelConfig {
         model.with(RateLimits::default(), None, self.prices().or(earlier.prices))
+    }
+
+    /// Refuses to go on with other settings than those that work `began` with.
+    pub fn check_sampling(&self, began: Sampling) -> Result<()> {
+        if self.replies.sampling().or(began) == began {
+            return Ok(());
+        }
+        Err(Error::invalid(
+            "this work began with another temperature or reasoning effort, and keeps it. Leave out --temperature \
+             and --reasoning-effort, or start anew with them.",
+        ))
     }
 
     pub fn only_estimates(&self) -> bool {
@@ -88,15 +136,14 @@ impl LimitArgs {
     /// Prints the estimate, and says whether to go on with the work.
     pub fn print_estimate(
         &self,
-        estimate: UsageEstimate,
+        forecast: EstimateView,
         model: &ModelConfig,
         global: &GlobalArgs,
     ) -> Result<bool> {
-        let forecast = estimate.at(model.prices);
         if self.estimate {
             return global.print(&forecast, || forecast.to_string()).map(|()| false);
         }
-        if estimate.calls > 0 {
+        if forecast.calls > 0 {
             self.check(model)?;
             output::note(&forecast.to_string());
         }
@@ -139,6 +186,15 @@ pub fn this_terminal() -> Result<Foreground> {
         )
     };
     Ok(Foreground { stop: Some(ShutdownSignal::on_signal()?), on_wait: Some(on_wait) })
+}
+
+/// The help of `--model`.
+pub fn model_help() -> String {
+    format!("PROVIDER:NAME, such as {EXAMPLE_MODEL}, or local; see `tacit models`")
+}
+
+fn temperature(text: &str) -> Result<f64, &'static str> {
+    Sampling::check_temperature(text.trim().parse().unwrap_or(f64::NAN))
 }
 
 fn between(least: usize, most: usize) -> RangedU64ValueParser<usize> {

@@ -8,14 +8,17 @@ use tacit_app::model_calls::{TestCall, cache};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, grouped};
 use tacit_llm::config::Config;
-use tacit_llm::{ModelConfig, ModelSpec, Prices, Provider, ProviderKind, RateLimits};
+use tacit_llm::{
+    EXAMPLE_MODEL, ModelConfig, ModelSpec, Prices, Provider, ProviderKind, RateLimits, Sampling,
+};
 
+use super::model_args::ReplyArgs;
 use super::{GlobalArgs, output, remedies};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// List the providers and models, and check that one answers
-    #[command(after_help = "Examples:\n  tacit models\n  tacit models check openai:gpt-4o-mini")]
+    #[command(after_help = format!("Examples:\n  tacit models\n  tacit models check {EXAMPLE_MODEL}"))]
     Models {
         #[command(subcommand)]
         action: Option<ModelsCommand>,
@@ -28,7 +31,7 @@ pub enum ModelsCommand {
     #[command(after_help = "Example:\n  tacit models list --config lab.toml")]
     List,
     /// Make one small call to each model, and explain any failure
-    #[command(after_help = "Example:\n  tacit models check openai:gpt-4o-mini ollama:llama3.2")]
+    #[command(after_help = format!("Example:\n  tacit models check {EXAMPLE_MODEL} local"))]
     Check {
         /// PROVIDER:NAME, or local [default: those in tacit.toml, but for the embedded one]
         #[arg(value_name = "MODEL")]
@@ -36,12 +39,14 @@ pub enum ModelsCommand {
         /// The same, written as other commands take it
         #[arg(long, value_name = "M")]
         model: Vec<ModelSpec>,
+        #[command(flatten)]
+        replies: ReplyArgs,
     },
     /// Count the cached replies of each model
     #[command(after_help = "Example:\n  tacit models cache")]
     Cache,
     /// Remove a model's replies from the cache. Runs keep their own
-    #[command(after_help = "Example:\n  tacit models forget openai:gpt-4o-mini")]
+    #[command(after_help = format!("Example:\n  tacit models forget {EXAMPLE_MODEL}"))]
     Forget {
         /// PROVIDER:NAME, or local
         model: ModelSpec,
@@ -63,6 +68,9 @@ struct ListedModel<'a> {
     model: String,
     label: &'a str,
     context_tokens: usize,
+    reply_tokens: Option<u32>,
+    #[serde(flatten)]
+    sampling: Sampling,
     #[serde(flatten)]
     limits: RateLimits,
     prices: Option<Prices>,
@@ -80,8 +88,8 @@ struct ModelCheck {
 pub async fn run(Command::Models { action }: Command, global: &GlobalArgs) -> Result<()> {
     match action.unwrap_or(ModelsCommand::List) {
         ModelsCommand::List => list(&global.config()?, global),
-        ModelsCommand::Check { models, model } => {
-            check(&global.config()?, &[models, model].concat(), global).await
+        ModelsCommand::Check { models, model, replies } => {
+            check(&global.config()?, &[models, model].concat(), &replies, global).await
         }
         ModelsCommand::Cache => {
             let counts = cache::counts(&global.existing_store().await?).await?;
@@ -117,20 +125,21 @@ fn list(config: &Config, global: &GlobalArgs) -> Result<()> {
             true => "No models are listed in tacit.toml, so the console offers none.\n".to_owned(),
             false => output::table(&header, models.iter().map(ListedModel::row)),
         };
-        format!("{providers}\n{models}\nCommands take any model as PROVIDER:NAME. Try one: tacit models check openai:gpt-4o-mini")
+        format!("{providers}\n{models}\nCommands take any model as PROVIDER:NAME. Try one: tacit models check {EXAMPLE_MODEL}")
     })
 }
 
-async fn check(config: &Config, named: &[ModelSpec], global: &GlobalArgs) -> Result<()> {
+async fn check(config: &Config, named: &[ModelSpec], replies: &ReplyArgs, global: &GlobalArgs) -> Result<()> {
     let wanted: Vec<ModelConfig> = match named {
         [] => config.models.iter().filter(|listed| !listed.is_embedded()).cloned().collect(),
         named => named.iter().map(|model| config.resolve(model)).collect::<Result<_>>()?,
     };
     if wanted.is_empty() {
-        return Err(Error::invalid("name a model, as in `tacit models check openai:gpt-4o-mini`."));
+        return Err(Error::invalid(format!("name a model, as in `tacit models check {EXAMPLE_MODEL}`.")));
     }
 
-    let checked = futures_util::future::join_all(wanted.iter().map(ModelCheck::run)).await;
+    let checks = wanted.into_iter().map(|model| ModelCheck::run(replies.applied_to(model)));
+    let checked = futures_util::future::join_all(checks).await;
     global
         .print(&checked, || checked.iter().filter_map(ModelCheck::success).collect::<Vec<_>>().join("\n"))?;
     let failures: Vec<String> =
@@ -168,6 +177,8 @@ impl<'a> ListedModel<'a> {
             model: listed.model.to_string(),
             label: &listed.label,
             context_tokens: listed.context_tokens,
+            reply_tokens: listed.reply_tokens,
+            sampling: listed.sampling,
             limits: listed.limiter().limits(),
             prices: listed.prices,
             problem: listed.check().err().map(|error| remedies::worded(&error.message())),
@@ -189,18 +200,22 @@ impl<'a> ListedModel<'a> {
 }
 
 impl ModelCheck {
-    async fn run(listed: &ModelConfig) -> Self {
-        let trial = model_calls::make_test_call(listed).await;
+    async fn run(listed: ModelConfig) -> Self {
+        let trial = model_calls::make_test_call(&listed).await;
         let problem = trial.as_ref().err().map(|error| remedies::worded(&error.message()));
         Self { model: listed.model.to_string(), trial: trial.ok(), problem }
     }
 
     fn success(&self) -> Option<String> {
-        let TestCall { seconds, served_by, usage, dropped } = self.trial.as_ref()?;
+        let TestCall { seconds, served_by, usage, thinking_tokens, dropped } = self.trial.as_ref()?;
         let name = served_by.as_ref().map(|name| format!(" as {name:.80}")).unwrap_or_default();
+        let thinking = match *thinking_tokens as usize {
+            0 => String::new(),
+            tokens => format!(" It thought for about {} of those.", grouped(tokens)),
+        };
         let dropped: String =
-            dropped.iter().map(|name| format!(" It refuses {name}, which is left out.")).collect();
-        Some(format!("{} answered{name} in {seconds:.1} s, with {usage}.{dropped}", self.model))
+            dropped.iter().map(|name| format!(" It refuses {name}, so Tacit does without.")).collect();
+        Some(format!("{} answered{name} in {seconds:.1} s, with {usage}.{thinking}{dropped}", self.model))
     }
 }
 

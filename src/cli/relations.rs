@@ -14,9 +14,10 @@ use tacit_files::tabular::WithNotes;
 use tacit_files::{graph_file, tabular};
 use tacit_items::extraction::Context;
 use tacit_items::graph::{Character, Method};
-use tacit_llm::ModelSpec;
+use tacit_llm::{EXAMPLE_MODEL, ModelSpec};
 use tacit_reasoner::Rules;
 
+use super::model_args::model_help;
 use super::run::ExecutionArgs;
 use super::{GlobalArgs, output};
 
@@ -29,15 +30,14 @@ pub enum Command {
 ///
 /// The run is stored as it goes. If it is interrupted, the same command continues it.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  tacit relations story.txt --out story.svg\n  \
-    tacit relations novel.txt --model openai:gpt-4o-mini --estimate\n  \
-    tacit relations corpus.csv --model openai:gpt-4o-mini --method direct --out direct.json")]
+#[command(after_help = format!("Examples:\n  tacit relations story.txt --out story.svg\n  \
+    tacit relations novel.txt --model {EXAMPLE_MODEL} --estimate\n  \
+    tacit relations corpus.csv --model {EXAMPLE_MODEL} --method direct --out direct.json"))]
 pub struct Arguments {
-    /// Plain text, which is one document, or a CSV, xlsx or JSON Lines table of id, text and genre
+    /// Plain text, which is one document, or a CSV, xlsx or JSON Lines table of id, text, title, narrator and genre
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// PROVIDER:NAME, such as openai:gpt-4o-mini or ollama:llama3.2, or local; see `tacit models`
-    #[arg(long, default_value = "local", value_name = "M")]
+    #[arg(long, default_value = "local", value_name = "M", help = model_help())]
     model: ModelSpec,
     /// Voting, rules and questions about conflicts; or one of three baselines
     #[arg(long, default_value = "symbolic", ignore_case = true, value_parser = methods())]
@@ -73,6 +73,9 @@ pub struct Arguments {
     /// The genre of the documents that have none
     #[arg(long, value_name = "G")]
     genre: Option<String>,
+    /// Who "I" or "you" is, in the documents that name no narrator
+    #[arg(long, value_name = "NAME")]
+    narrator: Option<String>,
     /// The run's name [default: from the file and the model]
     #[arg(long)]
     name: Option<String>,
@@ -93,6 +96,7 @@ pub async fn run(Command::Relations(arguments): Command, global: &GlobalArgs) ->
         documents.append(&mut read_noting(file, read)?);
     }
     relations::give_genre(&mut documents, arguments.genre.as_deref());
+    relations::give_narrator(&mut documents, arguments.narrator.as_deref());
 
     let choices = RelationsOptions {
         method,
@@ -113,12 +117,14 @@ pub async fn run(Command::Relations(arguments): Command, global: &GlobalArgs) ->
             .try_for_each(|it| it.check())?;
     }
 
-    let task = PipelineTask::relations(choices, &arguments.execution.model_config(&model, global)?)?;
+    let config = arguments.execution.model_config(&model, global)?;
+    let task = PipelineTask::relations(choices, &config)?;
     let stem = arguments.files[0].file_stem().unwrap_or_default().to_string_lossy();
     let name = arguments.name.map_or_else(|| relations::named_after(&stem, method), RunName::Chosen);
     let plan = RunPlan {
         name,
         model,
+        sampling: config.sampling,
         prompts: relations::prompts(arguments.prompts.as_deref())?,
         contexts: documents,
     };

@@ -8,24 +8,28 @@ use tacit_app::studies::model_sittings;
 use tacit_app::studies::model_sittings::{EnrolmentPlan, MAX_SAMPLES, ModelCohortStatus, SittingsOverview};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, grouped};
-use tacit_llm::{ModelConfig, ModelSpec, Prices};
+use tacit_llm::{EXAMPLE_MODEL, ModelConfig, ModelSpec, Prices};
 use tacit_store::Store;
 
 use super::model_args::{ModelCallArgs, this_terminal};
 use super::run::readable_calls;
 use super::{GlobalArgs, output, progress, remedies};
 
-const EXAMPLES: &str = "Examples:
-  tacit sit pilot --model openai:gpt-4o-mini --samples 3 --shuffle
+fn examples() -> String {
+    format!(
+        "Examples:
+  tacit sit pilot --model {EXAMPLE_MODEL} --samples 3 --shuffle
   tacit sit pilot --model local --form example-a-1
-  tacit sit pilot list";
+  tacit sit pilot list"
+    )
+}
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Have a model fill in a study's forms, for the report's leaderboard
     ///
     /// Each page is stored as it is answered. If it is interrupted, the same command continues it.
-    #[command(after_help = EXAMPLES, subcommand_negates_reqs = true)]
+    #[command(after_help = examples(), subcommand_negates_reqs = true)]
     Sit {
         /// The study's name
         study: String,
@@ -66,8 +70,8 @@ pub enum SitCommand {
     /// List the models that sat the study, and its forms (the default)
     #[command(after_help = "Example:\n  tacit sit first list")]
     List,
-    /// Continue a model's unfinished sittings
-    #[command(after_help = "Example:\n  tacit sit first resume gpt-4o-mini")]
+    /// Continue a model's unfinished sittings, or ask again what it answered unreadably
+    #[command(after_help = "Example:\n  tacit sit first resume my-model")]
     Resume {
         /// The model's name on the leaderboard
         name: String,
@@ -75,19 +79,19 @@ pub enum SitCommand {
         calling: ModelCallArgs,
     },
     /// Print what a model was asked, and its raw replies; --json adds the instructions
-    #[command(after_help = "Example:\n  tacit sit first calls gpt-4o-mini")]
+    #[command(after_help = "Example:\n  tacit sit first calls my-model")]
     Calls {
         /// The model's name on the leaderboard
         name: String,
     },
     /// Stop a model that a server or another terminal has at work. It can be resumed
-    #[command(after_help = "Example:\n  tacit sit first stop gpt-4o-mini")]
+    #[command(after_help = "Example:\n  tacit sit first stop my-model")]
     Stop {
         /// The model's name on the leaderboard
         name: String,
     },
     /// Delete a model's sittings, which takes it off the leaderboard
-    #[command(after_help = "Example:\n  tacit sit first delete gpt-4o-mini")]
+    #[command(after_help = "Example:\n  tacit sit first delete my-model")]
     Delete {
         /// The model's name on the leaderboard
         name: String,
@@ -106,7 +110,11 @@ pub async fn run(Command::Sit { study, start, action }: Command, global: &Global
         (None, Some(SitCommand::Resume { name, calling })) => {
             let model = cohort_model(store, study, &name, &calling, global).await?;
             let estimate = model_sittings::estimate_rest(store, study, &name).await?;
-            if !calling.limits.print_estimate(estimate, &model, global)? {
+            if !calling.limits.print_estimate(
+                estimate.for_model(Some(store), &model).await?,
+                &model,
+                global,
+            )? {
                 return Ok(());
             }
             complete(store, study, &name, &model, &calling, global).await
@@ -132,14 +140,15 @@ impl SitStartArgs {
     async fn run(self, store: &Store, study: &str, model: ModelSpec, global: &GlobalArgs) -> Result<()> {
         let Self { samples, shuffle, forms, name, prompts, calling, .. } = self;
         let prompts = model_sittings::prompts(prompts.as_deref())?;
-        let plan = EnrolmentPlan { name, model, prompts, shuffle, samples, forms };
+        let sampling = calling.model_config(&model, global)?.sampling;
+        let plan = EnrolmentPlan { name, model, sampling, prompts, shuffle, samples, forms };
 
         let (estimate, existing) = model_sittings::estimate(store, study, &plan).await?;
         let model = match &existing {
             Some(name) => cohort_model(store, study, name, &calling, global).await?,
             None => calling.model_config(&plan.model, global)?,
         };
-        if !calling.limits.print_estimate(estimate, &model, global)? {
+        if !calling.limits.print_estimate(estimate.for_model(Some(store), &model).await?, &model, global)? {
             return Ok(());
         }
 
@@ -160,7 +169,10 @@ async fn cohort_model(
     global: &GlobalArgs,
 ) -> Result<ModelConfig> {
     let status = ModelCohortStatus::load(store, study, name).await?;
-    Ok(calling.limits.resumed(calling.model_config(&status.model.parse()?, global)?, &status.job.policy))
+    calling.limits.check_sampling(status.sampling)?;
+    let mut model = calling.model_config(&status.model.parse()?, global)?;
+    model.sampling = status.sampling;
+    Ok(calling.limits.resumed(model, &status.job.policy))
 }
 
 async fn complete(
@@ -175,7 +187,12 @@ async fn complete(
     let before = status().await?;
     output::note(&format!("`{name}` is {}: {}.", before.model, done(&before)));
     if before.finished == before.sittings {
-        output::note("Nothing is left to ask. With a new --name and --fresh, the model is asked again.");
+        output::note(&match before.unparseable {
+            0 => {
+                "Nothing is left to ask. With a new --name and --fresh, the model is asked again.".to_owned()
+            }
+            count => format!("Asking again for {}.", counted(count, "unreadable answer")),
+        });
     }
 
     let look = async || {
@@ -214,7 +231,7 @@ async fn complete(
     if after.unparseable > 0 {
         output::note(&format!(
             "It gave no readable answer to {}, and nothing was assumed. `tacit sit {study} calls {name}` shows its \
-             replies.",
+             replies, and `tacit sit {study} resume {name}` asks again.",
             counted(after.unparseable, "question")
         ));
     }

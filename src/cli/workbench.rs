@@ -17,6 +17,7 @@ use tacit_base::error::{Error, Result};
 use tacit_files::graph_file::GraphFormat;
 use tacit_items::curation::RelationScope;
 use tacit_items::graph::Claim;
+use tacit_llm::EXAMPLE_MODEL;
 use tacit_store::Store;
 use tacit_store::workbench::Workbench;
 
@@ -52,11 +53,11 @@ pub enum WorkbenchCommand {
     #[command(flatten)]
     Edit(editing::EditCommand),
     /// Have a model suggest relations, keeping every decision
-    #[command(after_help = "Example:\n  tacit workbench read demo --model openai:gpt-4o-mini")]
+    #[command(after_help = format!("Example:\n  tacit workbench read demo --model {EXAMPLE_MODEL}"))]
     Read(asking::ReadArgs),
     /// Ask a model about the conflict that a relation is part of; nothing is changed
     #[command(
-        after_help = "Example:\n  tacit workbench ask demo \"Captain Harrow\" father Ada --model openai:gpt-4o-mini"
+        after_help = format!("Example:\n  tacit workbench ask demo \"Captain Harrow\" father Ada --model {EXAMPLE_MODEL}")
     )]
     Ask(asking::AskArgs),
     /// List every edit, the oldest first

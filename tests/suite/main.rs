@@ -34,4 +34,5 @@ mod simulate;
 mod sit;
 mod study;
 mod tasks;
+mod thinking;
 mod workbench;

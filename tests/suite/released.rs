@@ -12,6 +12,7 @@ use tacit_harness::visitor::HttpClient;
 use crate::participant::{answers, rows};
 
 const ARCHIVE: &[u8] = include_bytes!("../released/e6b1482.zip");
+const UNRULY_RECORDINGS: &[u8] = include_bytes!("../released/e6b1482-recordings.zip");
 /// Prose, what follows from the time of day, what rests on resampling, and `logic`, which the release counted
 /// wrongly. Only these keys' presence is promised.
 const FREE: [&str; 7] = ["findings", "warnings", "methods", "undefined", "intervals", "holds_place", "logic"];
@@ -150,6 +151,19 @@ async fn its_recording_and_its_run_file_give_the_same_run() {
         let was = &promised(&tacit, "values")["run export mocked"];
         assert_holds(&tacit.json(&["run", "export", "mocked"])["contexts"], &was["contexts"], "contexts");
     }
+}
+
+/// A replay is refused unless it arrives at the very results that were recorded.
+#[tokio::test]
+async fn its_recordings_of_a_chatty_model_that_was_cut_off_still_replay() {
+    let tacit = Tacit::new().await;
+    let mut archive = zip::ZipArchive::new(std::io::Cursor::new(UNRULY_RECORDINGS)).unwrap();
+    for name in ["iie.recording.json", "relations.recording.json"] {
+        tacit.write(name, std::io::read_to_string(archive.by_name(name).unwrap()).unwrap());
+        tacit.ok(&["run", "replay", name]);
+    }
+    let run = tacit.json(&["run", "export", "iie"]);
+    assert_eq!(run["contexts"][0]["triplets"][0]["time_reference"], "(she lets go of it)");
 }
 
 #[tokio::test]

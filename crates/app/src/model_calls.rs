@@ -10,6 +10,7 @@ pub mod embedding;
 mod estimate;
 mod meter;
 mod reading;
+mod reply_room;
 #[cfg(test)]
 mod tests;
 mod trial;
@@ -18,16 +19,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use dispatcher::Dispatcher;
-pub use estimate::{EstimateView, UsageEstimate};
+pub use estimate::{EstimateView, UsageEstimate, thinking_allowance};
 use futures_util::stream::FuturesUnordered;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 pub(crate) use meter::BudgetMeter;
-pub use reading::{ReplyParseResult, UnreadableReply, ask_until_readable, unreadable};
-use tacit_base::digest;
+pub use reading::{ReplyParseResult, UnreadableReply, unreadable};
 use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_base::text::words::one_line;
-use tacit_llm::{Budget, CallTally, ChatReply, ChatRequest, Exchange, Message, ModelConfig};
+use tacit_llm::{Budget, CallTally, ChatRequest, Exchange, Message, ModelConfig};
 use tacit_store::Store;
 use tacit_store::database::write_queue::WriteQueue;
 pub use trial::{TestCall, make_test_call};
@@ -42,8 +42,8 @@ pub struct Caller(ReplySource);
 #[derive(Clone)]
 enum ReplySource {
     Model(Arc<Dispatcher>),
-    /// By the digest of the request.
-    Recording(Arc<HashMap<String, ChatReply>>),
+    /// By the digest of the question.
+    Recording(Arc<HashMap<String, Exchange>>),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -68,13 +68,15 @@ pub struct ModelQuery {
     pub messages: Vec<Message>,
     /// A Lark grammar of the expected reply, for models that can be held to one.
     pub grammar: String,
-    /// The first is asked at temperature 0, and each other is a draw of its own.
+    /// The first asks for the model's likeliest reply, and each other is a draw of its own.
     pub sample: u32,
 }
 
 pub struct QueryAnswer<T> {
     pub reading: ReplyParseResult<T>,
-    /// One for each attempt.
+    /// One for each attempt, before the model's own settings were applied.
+    pub requests: Vec<ChatRequest>,
+    /// The same as they were sent, with their replies.
     pub exchanges: Vec<Exchange>,
 }
 
@@ -128,8 +130,7 @@ impl Caller {
 
     /// Needs no model, key or database, and halts at the first request that `exchanges` lack.
     pub fn replaying(exchanges: impl IntoIterator<Item = Exchange>) -> Self {
-        let keyed = |Exchange { request, reply }| Some((fingerprint("", &request).ok()?, reply));
-        Self(ReplySource::Recording(Arc::new(exchanges.into_iter().filter_map(keyed).collect())))
+        Self(ReplySource::Recording(Arc::new(by_question(exchanges))))
     }
 
     /// Asks until `read` accepts a reply, or the attempts run out.
@@ -138,15 +139,30 @@ impl Caller {
         query: ModelQuery,
         read: impl Fn(&str) -> ReplyParseResult<T>,
     ) -> Result<QueryAnswer<T>, StopReason> {
-        ask_until_readable(query, |request| self.reply(request), read).await
+        self.ask_through(query, |request| self.reply(request), read).await
     }
 
-    /// One request, for those who keep a recording of their own between it and [`ask_until_readable`].
-    pub async fn reply(&self, request: ChatRequest) -> Result<ChatReply, StopReason> {
+    /// As [`Self::ask`], for those who keep a record of their own between it and [`Self::reply`].
+    pub async fn ask_through<T, F: Future<Output = Result<Exchange, StopReason>>>(
+        &self,
+        query: ModelQuery,
+        reply: impl Fn(ChatRequest) -> F,
+        read: impl Fn(&str) -> ReplyParseResult<T>,
+    ) -> Result<QueryAnswer<T>, StopReason> {
+        let answer = reading::ask_until_readable(query, reply, read).await?;
+        // One bad moment must not answer this question for ever.
+        if let (Err(_), ReplySource::Model(dispatcher)) = (&answer.reading, &self.0) {
+            dispatcher.forget(answer.requests.clone()).await?;
+        }
+        Ok(answer)
+    }
+
+    /// One request.
+    pub async fn reply(&self, request: ChatRequest) -> Result<Exchange, StopReason> {
         match &self.0 {
             ReplySource::Model(dispatcher) => dispatcher.reply(request).await,
             ReplySource::Recording(replies) => {
-                replies.get(&fingerprint("", &request)?).cloned().ok_or_else(|| {
+                replies.get(&request.question_digest()).cloned().ok_or_else(|| {
                     let question = request.messages.last().map_or("", |message| &message.content);
                     let question = one_line(question);
                     StopReason::Run(Error::invalid(format!(
@@ -241,9 +257,9 @@ impl Caller {
     }
 }
 
-/// Tells apart all requests, and the same request under different names.
-pub fn fingerprint(name: &str, request: &ChatRequest) -> Result<String> {
-    Ok(digest::sha256_hex(&serde_json::to_string(&(name, request)).map_err(Error::internal)?))
+/// A record in which a request finds its reply, whatever limit and temperature it was once sent with.
+pub fn by_question(exchanges: impl IntoIterator<Item = Exchange>) -> HashMap<String, Exchange> {
+    exchanges.into_iter().map(|exchange| (exchange.request.question_digest(), exchange)).collect()
 }
 
 impl From<Error> for StopReason {

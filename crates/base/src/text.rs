@@ -7,6 +7,7 @@ pub mod line_changes;
 pub mod names;
 pub mod same_name;
 pub mod spelling;
+pub mod thinking;
 pub mod toml_file;
 pub mod words;
 pub mod xml;

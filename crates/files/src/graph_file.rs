@@ -15,6 +15,7 @@ use std::sync::Arc;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::encoding;
 use tacit_items::graph::{EdgeOrigin, Graph, GraphDecisions};
+use tacit_items::model_use::ModelUse;
 
 pub use self::facts::{FactRow, for_each_fact};
 pub use self::json::write as to_json;
@@ -47,6 +48,7 @@ pub const EXAMPLE: &str = "An example, written to show Tacit: no model's run mad
 pub struct Graphs {
     pub graphs: Vec<Graph>,
     pub model: Option<String>,
+    pub model_use: ModelUse,
     pub method: Option<String>,
     pub example: bool,
     /// For each graph of a JSON file. Empty for the other formats.

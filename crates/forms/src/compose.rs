@@ -9,6 +9,7 @@ mod iie;
 pub mod relations;
 mod review;
 mod rules;
+mod shares;
 mod source;
 mod table;
 #[cfg(test)]
@@ -89,6 +90,9 @@ struct SourceItem {
 /// `sources` are those that the definition names. The same input always gives the same forms.
 pub fn compose(definition: &Definition, template: &Template, sources: &[ItemSource]) -> Result<Composition> {
     check_names(definition, template)?;
+    if sources.iter().any(|source| !matches!(source.content, SourceContent::Iie(_))) {
+        iie::refuse_own_settings(definition)?;
+    }
     let presentation = presentation(definition, template, sources);
     if let [source @ ItemSource { content: SourceContent::Table(rows), .. }] = sources {
         return table::compose(definition, template, (source, rows), &presentation);
@@ -104,8 +108,11 @@ pub fn compose(definition: &Definition, template: &Template, sources: &[ItemSour
         for material in materials.iter().filter(|material| checks::are_asked_of(template, material)) {
             composition.checks.extend(checks::review(definition, source, material)?);
         }
-        for (number, share) in (1..).zip(shares(definition, source, &materials)?) {
-            let (form, key) = builder::build(definition, template, presentation.clone(), source, share)?;
+        let build = |share: &[ContextMaterial]| {
+            builder::build(definition, template, presentation.clone(), source, share)
+        };
+        let forms = shares::forms(definition, source, materials, &build, &mut composition.warnings)?;
+        for (number, (form, key)) in (1..).zip(forms) {
             let name = Some(source.name()).filter(|name| !name.is_empty()).unwrap_or("form");
             composition.forms.push(ComposedForm { name: format!("{name}-{number}"), form, key });
         }
@@ -172,7 +179,7 @@ fn materials(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<ContextMaterial>> {
     match &source.content {
-        SourceContent::Iie(extractions) => iie::materials(definition, source.name(), extractions),
+        SourceContent::Iie(extractions) => iie::materials(definition, &source.provenance, extractions),
         SourceContent::Relations(graphs, rules) => {
             Ok(relations::materials(definition, source.name(), (graphs, rules), warnings))
         }
@@ -204,31 +211,6 @@ fn is_asked(definition: &Definition, material: &ContextMaterial, warnings: &mut 
         None => return true,
     }
     false
-}
-
-/// The contexts of each of a source's forms.
-fn shares<'m>(
-    definition: &Definition,
-    source: &ItemSource,
-    materials: &'m [ContextMaterial],
-) -> Result<Vec<&'m [ContextMaterial]>> {
-    match (&source.content, materials) {
-        (SourceContent::None, _) => Ok(vec![&[]]),
-        (_, []) => Err(Error::invalid(format!(
-            "`{}` has no context to ask about. Put some back, or choose another source.",
-            source.name()
-        ))),
-        _ => Ok(even_shares(materials, definition.contexts_per_form).collect()),
-    }
-}
-
-/// As few shares of at most `limit` as will do, differing in size by at most one: 11 by 5 is 4, 4 and 3.
-fn even_shares<T>(mut rest: &[T], limit: usize) -> impl Iterator<Item = &[T]> {
-    (1..=rest.len().div_ceil(limit)).rev().map(move |shares_left| {
-        let share;
-        (share, rest) = rest.split_at(rest.len().div_ceil(shares_left));
-        share
-    })
 }
 
 fn presentation(definition: &Definition, template: &Template, sources: &[ItemSource]) -> FormPresentation {

@@ -28,6 +28,8 @@ pub const MAX_TITLE_CHARS: usize = 200;
 pub const MAX_PROSE_CHARS: usize = 50_000;
 pub const MAX_CONTEXTS_PER_FORM: usize = 50;
 pub const MAX_ROWS: usize = 50;
+pub const MAX_MINUTES_PER_FORM: usize = 240;
+pub const MAX_EVENT_PAIRS: usize = 50;
 const MAX_COHORTS: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,6 +54,18 @@ pub struct Definition {
     pub analysis: String,
     #[serde(default = "default_contexts_per_form")]
     pub contexts_per_form: usize,
+    /// A form gets fewer contexts where they would take longer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub minutes_per_form: Option<usize>,
+    /// The most pairs of events of one context that are asked about, in place of the template's number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub event_pairs: Option<usize>,
+    /// The grid of events and states also holds the discarded triplets and the checks.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub full_event_grid: bool,
+    /// The attention checks are those that the pipeline's model made up.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub model_checks: bool,
     /// The most rows in a grid, for a source that has more than can be asked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rows: Option<usize>,
@@ -187,7 +201,18 @@ impl Definition {
         self.rules.iter().try_for_each(RuleChoice::find_fault).map_err(fault_in("rules"))?;
         distinct("run", self.runs.iter()).map_err(fault_in("runs"))?;
 
-        self.rows.map_or(Ok(()), |rows| counts_up_to("rows", rows, MAX_ROWS))?;
+        if self.table.is_some() && self.minutes_per_form.is_some() {
+            let problem =
+                "a table's forms are sized by `contexts_per_form` alone. Remove `minutes_per_form`.";
+            return Err(Error::invalid(problem).in_field("minutes_per_form"));
+        }
+        for (key, count, most) in [
+            ("rows", self.rows, MAX_ROWS),
+            ("minutes_per_form", self.minutes_per_form, MAX_MINUTES_PER_FORM),
+            ("event_pairs", self.event_pairs, MAX_EVENT_PAIRS),
+        ] {
+            count.map_or(Ok(()), |count| counts_up_to(key, count, most))?;
+        }
         counts_up_to("contexts_per_form", self.contexts_per_form, MAX_CONTEXTS_PER_FORM)
     }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
+use tacit_items::model_use::{ModelUse, Sampling};
 
 use crate::form::Sheet;
 
@@ -12,7 +13,7 @@ use crate::form::Sheet;
 pub const FORMAT: u32 = 1;
 
 /// All that decides what a model is asked. Other forms and more samples can be added to a cohort; this cannot change.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SittingRecipe {
     pub format: u32,
     /// As `PROVIDER:NAME`.
@@ -21,6 +22,8 @@ pub struct SittingRecipe {
     pub shuffle: Option<u64>,
     /// The text of each prompt file, by step.
     pub prompts: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Sampling::is_default")]
+    pub sampling: Sampling,
 }
 
 /// What a model has made of one form so far.
@@ -30,6 +33,11 @@ pub struct ModelSheet {
     /// The codes of each question's options as they were shown, if they were shuffled.
     pub orders: BTreeMap<String, Vec<String>>,
     pub effort: ReplyUsage,
+    #[serde(default)]
+    pub model_use: ModelUse,
+    /// Whether it replaces a sheet with unreadable answers, which were asked for again.
+    #[serde(default)]
+    pub is_retaken: bool,
 }
 
 /// The replies behind some answers, whether they were new or came from the cache.
@@ -53,6 +61,11 @@ pub struct ModelCohort {
     pub sittings: usize,
     pub unfinished: usize,
     pub effort: ReplyUsage,
+    #[serde(default)]
+    pub model_use: ModelUse,
+    /// The sittings whose unreadable answers were asked for again.
+    #[serde(default)]
+    pub retaken: usize,
     /// At the prices that the user gave, if any.
     pub cost: Option<f64>,
     /// To closed questions. An item that is on several forms has each sample's first answer only.

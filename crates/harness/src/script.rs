@@ -26,10 +26,14 @@ pub fn completion(text: &str) -> ResponseTemplate {
 }
 
 pub fn scripted(body: &Value) -> ResponseTemplate {
+    completion(scripted_text(body).unwrap_or("The mock knows no such prompt."))
+}
+
+pub fn scripted_text(body: &Value) -> Option<&'static str> {
     let messages = body["messages"].as_array().unwrap();
     let holds = |message: &Value, words| message["content"].as_str().unwrap().contains(words);
     let line = SCRIPT
         .iter()
         .find(|(step, cue, _)| holds(&messages[0], *step) && holds(messages.last().unwrap(), *cue));
-    completion(line.map_or("The mock knows no such prompt.", |(_, _, reply)| reply))
+    line.map(|(_, _, reply)| *reply)
 }

@@ -11,6 +11,7 @@ pub use check::{check_contexts, check_label};
 pub use names::Named;
 use serde::{Deserialize, Serialize};
 
+use crate::model_use::ModelUse;
 use crate::triplet::Triplet;
 
 /// The version of the run file's format that this release writes.
@@ -25,6 +26,9 @@ pub struct Run {
     pub name: String,
     /// The model, as `PROVIDER:NAME`, or whatever an imported file says made it.
     pub model: String,
+    /// How it was really asked, if that is known.
+    #[serde(default, skip_serializing_if = "ModelUse::is_empty")]
+    pub model_use: ModelUse,
     /// Written to show the product, not produced by any model's run. Labelled so wherever it appears.
     #[serde(default)]
     pub example: bool,
@@ -43,6 +47,15 @@ pub struct Context {
     /// What reports may group by, such as `dataset`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub tags: BTreeMap<String, String>,
+}
+
+impl Context {
+    /// The tag that says whom a document calls "I" or "you".
+    pub const NARRATOR: &str = "narrator";
+
+    pub fn tag(&self, name: &str) -> Option<&str> {
+        self.tags.get(name).map(String::as_str)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,29 +4,34 @@ mod anthropic;
 mod embeddings;
 mod ollama;
 mod openai;
+mod refusals;
 mod response;
 mod secrets;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use refusals::{Parameter, Refusals, RejectedParameters};
+use reqwest::Client;
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
-use reqwest::{Client, RequestBuilder};
-use response::ErrorResponse;
+use response::{ErrorResponse, NoReply};
 use secrets::Secrets;
 use serde_json::Value;
 use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::text::json_text;
 use tacit_base::text::words::grouped;
 
+use crate::http::{cause, client_for};
 use crate::provider::{Endpoint, ProviderKind};
 use crate::{ChatReply, ChatRequest, Model, ModelError, TransientError};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+const SHORTEST_TIMEOUT: Duration = Duration::from_secs(300);
+/// A slow model's pace, by which a higher token limit gets a longer timeout.
+const TOKENS_PER_SECOND: u32 = 30;
 const MAX_BODY_BYTES: usize = 8 << 20;
 const MAX_BODY_VALUES: usize = 1_000_000;
 
@@ -36,29 +41,30 @@ pub struct HostedModel {
     dialect: Box<dyn ChatDialect>,
     secrets: Secrets,
     model: String,
-    /// Parameters that this server has refused.
-    refused: Mutex<RejectedParameters>,
+    refusals: Mutex<Refusals>,
 }
 
-type RejectedParameters = BTreeSet<&'static str>;
+/// For a server that is told with each request how much memory to set aside.
+#[derive(Clone, Copy, Default)]
+pub struct ContextSize {
+    pub tokens: usize,
+    /// Whether a token limit that does not fit in it adds to it.
+    pub may_grow: bool,
+}
 
 /// One way of writing a chat as JSON.
 trait ChatDialect: Send + Sync {
     /// Without the parameters that were `refused`.
     fn body(&self, model: &str, request: &ChatRequest, refused: &RejectedParameters) -> Value;
 
-    /// The top-level parameters that a request can do without.
-    fn optional(&self) -> &'static [&'static str];
-
     /// `None` if `body` is not a reply.
     fn reply(&self, body: &Value) -> Option<ChatReply>;
 }
 
 impl HostedModel {
-    pub(super) fn new(endpoint: Endpoint, model: &str, context_tokens: usize) -> Result<Self> {
-        let mut client = Client::builder()
+    pub(super) fn new(endpoint: Endpoint, model: &str, context: ContextSize) -> Result<Self> {
+        let mut client = client_for(endpoint.url.as_str())
             .default_headers(headers(&endpoint)?)
-            .timeout(endpoint.timeout)
             .connect_timeout(CONNECT_TIMEOUT)
             // A redirect could take the key elsewhere.
             .redirect(reqwest::redirect::Policy::none());
@@ -72,14 +78,17 @@ impl HostedModel {
 
         let dialect: Box<dyn ChatDialect> = match endpoint.kind {
             ProviderKind::Anthropic => Box::new(anthropic::Messages),
-            ProviderKind::Ollama => Box::new(ollama::Chat { context_tokens }),
+            ProviderKind::Ollama => Box::new(ollama::Chat { context }),
             _ => Box::new(openai::Completions::at(&endpoint)),
         };
         let secrets = Secrets::new(&endpoint, client.post(endpoint.url.clone()).build().ok().as_ref());
-        Ok(Self { client, endpoint, dialect, secrets, model: model.to_owned(), refused: Mutex::default() })
+        Ok(Self { client, endpoint, dialect, secrets, model: model.to_owned(), refusals: Mutex::default() })
     }
 
-    async fn send(&self, post: RequestBuilder) -> Result<ChatReply, ModelError> {
+    async fn send(&self, body: &Value, max_tokens: u32) -> Result<ChatReply, NoReply> {
+        let usual = SHORTEST_TIMEOUT.max(Duration::from_secs((max_tokens / TOKENS_PER_SECOND).into()));
+        let post = self.client.post(self.endpoint.url.clone()).json(body);
+        let post = post.timeout(self.endpoint.timeout.unwrap_or(usual));
         let mut response = post.send().await.map_err(|error| self.network_fault(error))?;
         let mut bytes = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(|error| self.network_fault(error))? {
@@ -87,13 +96,17 @@ impl HostedModel {
             if bytes.len() > MAX_BODY_BYTES {
                 let server = self.endpoint.origin();
                 let most = MAX_BODY_BYTES >> 20;
-                return Err(ModelError::Failed(format!("{server} sent more than {most} MB in one reply.")));
+                return Err(
+                    ModelError::Failed(format!("{server} sent more than {most} MB in one reply.")).into()
+                );
             }
         }
         if json_text::holds_more_than(MAX_BODY_VALUES, &bytes) {
             let server = self.endpoint.origin();
             let most = grouped(MAX_BODY_VALUES);
-            return Err(ModelError::Failed(format!("{server} sent more than {most} values in one reply.")));
+            return Err(
+                ModelError::Failed(format!("{server} sent more than {most} values in one reply.")).into()
+            );
         }
 
         let status = response.status().as_u16();
@@ -101,24 +114,14 @@ impl HostedModel {
         let is_reply = status == 200 && self.dialect.reply(&body).is_some();
         self.secrets.remove_from(&mut body, is_reply);
         match self.dialect.reply(&body).filter(|_| is_reply) {
-            Some(reply) => Ok(reply),
+            Some(reply) => Ok(reply.with_reasoning_apart()),
             None => ErrorResponse { endpoint: &self.endpoint, status, headers: response.headers(), body }
                 .explain(),
         }
     }
 
-    /// The parameter of `body` that `complaint` names. Unless this prompt alone is why, no later request has it.
-    fn give_up_parameter(&self, body: &Value, complaint: &str) -> Option<&'static str> {
-        let mut optional = self.dialect.optional().iter().copied();
-        let name = optional.find(|&name| body.get(name).is_some() && complaint.contains(name))?;
-        if !complaint.ends_with(response::NO_ROOM) && self.refused().insert(name) {
-            tracing::warn!("{} refuses the parameter {name}, so it is left out", self.model);
-        }
-        Some(name)
-    }
-
-    fn refused(&self) -> MutexGuard<'_, RejectedParameters> {
-        self.refused.lock().unwrap_or_else(PoisonError::into_inner)
+    fn refusals(&self) -> MutexGuard<'_, Refusals> {
+        self.refusals.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn network_fault(&self, error: reqwest::Error) -> ModelError {
@@ -139,21 +142,21 @@ impl HostedModel {
 #[async_trait]
 impl Model for HostedModel {
     async fn reply(&self, request: &ChatRequest) -> Result<ChatReply, ModelError> {
-        let mut refused = self.refused().clone();
         loop {
-            let body = self.dialect.body(&self.model, request, &refused);
-            match self.send(self.client.post(self.endpoint.url.clone()).json(&body)).await {
-                Ok(reply) => {
-                    return Ok(ChatReply {
-                        dropped: refused.into_iter().map(str::to_owned).collect(),
-                        ..reply
-                    });
-                }
-                Err(ModelError::Failed(complaint)) => {
-                    let name = self.give_up_parameter(&body, &complaint);
-                    refused.insert(name.ok_or(ModelError::Failed(complaint))?);
-                }
-                Err(error) => return Err(error),
+            let tried = self.refusals().applied_to(request);
+            let body = self.dialect.body(&self.model, &tried.request, &tried.refused);
+            let (complaint, error) = match self.send(&body, tried.request.max_tokens).await {
+                Ok(reply) => return Ok(ChatReply { dropped: tried.names_of_refused(), ..reply }),
+                Err(NoReply::Fault(error)) => return Err(error),
+                Err(NoReply::Rejected { complaint, error }) => (complaint, error),
+            };
+
+            let is_sent = |parameter: Parameter| {
+                let without = tried.refused.iter().copied().chain([parameter]).collect();
+                self.dialect.body(&self.model, &tried.request, &without) != body
+            };
+            if !self.refusals().learn(&self.model, &tried.request, &complaint, is_sent) {
+                return complaint.as_reply().ok_or(error);
             }
         }
     }
@@ -186,11 +189,4 @@ fn headers(endpoint: &Endpoint) -> Result<HeaderMap> {
 /// A text that is there and not empty.
 fn text(value: &Value) -> Option<String> {
     value.as_str().filter(|text| !text.is_empty()).map(str::to_owned)
-}
-
-/// The innermost cause says most, and holds no address.
-pub(super) fn cause(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-    causes.last().map(ToString::to_string).unwrap_or_default()
 }

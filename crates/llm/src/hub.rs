@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 use reqwest::header::{ETAG, RANGE};
-use reqwest::{Client, Response, StatusCode};
+use reqwest::{Response, StatusCode};
 use tacit_base::digest;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, ErrorKind, Result};
 use tokio::io::AsyncWriteExt;
 
-use crate::hosted::cause;
-use crate::provider::variable;
+use crate::http::{cause, client_for};
+use crate::provider::{Environment, variable};
+use crate::weights::{INDEX, WEIGHTS, shard_names};
 
 /// One model on the hub.
 pub struct Repository {
@@ -28,11 +29,25 @@ pub struct Lock {
 
 /// Where downloaded and converted models are kept.
 pub(crate) fn cache_folder() -> Result<PathBuf> {
-    let home = variable("HF_HOME").map(PathBuf::from).or_else(|| {
+    let folder = home(&variable).map(|home| home.join("tacit"));
+    folder.ok_or_else(|| Error::invalid("set HF_HOME to a folder for models."))
+}
+
+fn home(variable: Environment) -> Option<PathBuf> {
+    variable("HF_HOME").map(PathBuf::from).or_else(|| {
         let cache = variable("XDG_CACHE_HOME").map(PathBuf::from);
         Some(cache.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("huggingface"))
-    });
-    home.map(|home| home.join("tacit")).ok_or_else(|| Error::invalid("set HF_HOME to a folder for models."))
+    })
+}
+
+/// From the environment, or else from where `hf auth login` writes it.
+fn token(variable: Environment) -> Option<String> {
+    variable("HF_TOKEN").or_else(|| {
+        let path =
+            variable("HF_TOKEN_PATH").map(PathBuf::from).or_else(|| Some(home(variable)?.join("token")));
+        let written = std::fs::read_to_string(path?).ok()?;
+        written.split_whitespace().next().map(str::to_owned)
+    })
 }
 
 /// Creates `folder`, and waits until no other process is filling it.
@@ -61,13 +76,32 @@ impl Repository {
         Some(Self {
             name: name.to_owned(),
             endpoint: variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned()),
-            token: variable("HF_TOKEN"),
+            token: token(&variable),
             folder: cache.join(format!("{owner}--{model}")),
         })
     }
 
     pub fn folder(&self) -> &Path {
         &self.folder
+    }
+
+    /// The paths of its weights: one file, or else the shards.
+    pub async fn fetch_weights(&self, lock: &Lock) -> Result<Vec<PathBuf>> {
+        let mut index = self.folder.join(INDEX);
+        if !index.exists() {
+            index = match self.fetch(WEIGHTS, lock).await {
+                Err(absent) if absent.kind() == ErrorKind::NotFound => {
+                    self.fetch(INDEX, lock).await.map_err(|_| absent)?
+                }
+                whole => return Ok(vec![whole?]),
+            };
+        }
+
+        let mut shards = Vec::new();
+        for name in shard_names(&index)? {
+            shards.push(self.fetch(&name, lock).await?);
+        }
+        Ok(shards)
     }
 
     /// The path of `file`, which is downloaded unless it is there. A broken download continues.
@@ -92,25 +126,33 @@ impl Repository {
     }
 
     async fn get(&self, file: &str, start: u64) -> Result<Response> {
-        let patience = Duration::from_secs(120);
-        let client = Client::builder().connect_timeout(patience).read_timeout(patience).build();
+        let mut response = self.send(file, start, self.token.as_deref()).await?;
+        // A token that has expired must not close a public model.
+        if response.status() == StatusCode::UNAUTHORIZED && self.token.is_some() {
+            response = self.send(file, start, None).await?;
+        }
+        match response.status().as_u16() {
+            401 | 403 | 404 => Err(Error::not_found(format!(
+                "there is no folder {0}, and the hub gives no {file} for {0}. Check the name; \
+                 a private or gated model needs HF_TOKEN, or `hf auth login`.",
+                self.name
+            ))),
+            _ => response.error_for_status().map_err(|error| self.broken(error)),
+        }
+    }
+
+    async fn send(&self, file: &str, start: u64, token: Option<&str>) -> Result<Response> {
         let url = format!("{}/{}/resolve/main/{file}", self.endpoint.trim_end_matches('/'), self.name);
+        let patience = Duration::from_secs(120);
+        let client = client_for(&url).connect_timeout(patience).read_timeout(patience).build();
         let mut request = client.map_err(|error| self.broken(error))?.get(url);
-        if let Some(token) = &self.token {
+        if let Some(token) = token {
             request = request.bearer_auth(token);
         }
         if start > 0 {
             request = request.header(RANGE, format!("bytes={start}-"));
         }
-        let response = request.send().await.map_err(|error| self.broken(error))?;
-        match response.status().as_u16() {
-            401 | 403 | 404 => Err(Error::invalid(format!(
-                "there is no folder {0}, and the hub gives no {file} for {0}. Check the name; \
-                 a private or gated model needs HF_TOKEN.",
-                self.name
-            ))),
-            _ => response.error_for_status().map_err(|error| self.broken(error)),
-        }
+        request.send().await.map_err(|error| self.broken(error))
     }
 
     async fn save(&self, mut response: Response, path: &Path, start: u64, bar: ProgressBar) -> Result<()> {
@@ -173,5 +215,47 @@ mod tests {
         }
         assert!(repository.fetch("other", &lock).await.unwrap_err().to_string().contains("Check the name"));
         assert!(Repository::named("../m", cache.path()).is_none());
+    }
+
+    #[tokio::test]
+    async fn shards_are_fetched_where_there_is_no_single_file_even_if_the_token_has_expired() {
+        let (server, cache) = (MockServer::start().await, tempfile::tempdir().unwrap());
+        Mock::given(header("authorization", "Bearer old"))
+            .respond_with(ResponseTemplate::new(401))
+            .mount(&server)
+            .await;
+        let index = r#"{"weight_map": {"a": "1.safetensors", "b": "2.safetensors"}}"#;
+        for (file, body) in [(INDEX, index), ("1.safetensors", "one"), ("2.safetensors", "two")] {
+            let found = ResponseTemplate::new(200).set_body_string(body);
+            Mock::given(path(format!("/o/m/resolve/main/{file}")))
+                .respond_with(found)
+                .expect(1)
+                .mount(&server)
+                .await;
+        }
+        let named = Repository::named("o/m", cache.path()).unwrap();
+        let repository = Repository { endpoint: server.uri(), token: Some("old".into()), ..named };
+        let lock = lock(repository.folder()).await.unwrap();
+
+        for _ in 0..2 {
+            let shards = repository.fetch_weights(&lock).await.unwrap();
+            let read: Vec<String> =
+                shards.iter().map(|shard| std::fs::read_to_string(shard).unwrap()).collect();
+            assert_eq!(read, ["one", "two"]);
+        }
+    }
+
+    #[test]
+    fn the_token_is_the_environments_or_else_the_one_that_logging_in_wrote() {
+        let home = tempfile::tempdir().unwrap();
+        let at = |file: &str| home.path().join(file).display().to_string();
+        std::fs::write(at("token"), "usual\n").unwrap();
+        std::fs::write(at("other"), "moved").unwrap();
+        let with = |set: &str, value: String| {
+            token(&|name| if name == "HF_HOME" { Some(at("")) } else { (name == set).then(|| value.clone()) })
+        };
+        assert_eq!(with("", String::new()).unwrap(), "usual");
+        assert_eq!(with("HF_TOKEN_PATH", at("other")).unwrap(), "moved");
+        assert_eq!(with("HF_TOKEN", "given".into()).unwrap(), "given");
     }
 }

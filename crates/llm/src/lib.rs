@@ -2,6 +2,7 @@
 
 pub mod config;
 mod hosted;
+pub mod http;
 #[cfg(feature = "embedded")]
 pub mod hub;
 mod limiter;
@@ -12,8 +13,11 @@ pub mod nli;
 mod provider;
 mod spec;
 mod tally;
+mod thinking;
 pub mod vectors;
+mod weights;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -21,12 +25,17 @@ pub use limiter::{Limiter, MAX_CONCURRENCY, RateLimits};
 pub use model_config::{CONTEXT_TOKENS, ModelConfig};
 pub use provider::{Provider, ProviderKind};
 use serde::{Deserialize, Serialize};
-pub use spec::ModelSpec;
+pub use spec::{EXAMPLE_MODEL, ModelSpec};
 use tacit_base::error::Error;
+use tacit_base::text::words::{one_line, shortened};
+pub use tacit_items::model_use::{ModelUse, ReasoningEffort, Sampling};
 pub use tally::{Budget, CallTally, Prices};
+pub use thinking::{PLAIN_REPLY_TOKENS, REPLY_TOKENS, ReplyLimits, ThinkingAllowance, ThinkingRecord};
 
 /// What a chat template adds around each message.
 const TOKENS_PER_MESSAGE: u64 = 4;
+/// Of a server's name for its model, which reports repeat.
+const MAX_NAME_CHARS: usize = 120;
 
 /// Whether this build can run a model in its own process.
 pub const HAS_EMBEDDED_MODELS: bool = cfg!(feature = "embedded");
@@ -69,8 +78,11 @@ pub struct ChatRequest {
     pub messages: Vec<Message>,
     /// A Lark grammar of the expected reply, for models that can be held to one.
     pub grammar: String,
+    /// For the reply, with any thinking.
     pub max_tokens: u32,
     pub temperature: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reasoning_effort: Option<ReasoningEffort>,
     /// Tells apart the draws of one question, which are otherwise the same request.
     pub sample: u32,
     /// How many unreadable replies came before.
@@ -93,10 +105,10 @@ pub enum MessageRole {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ChatReply {
-    /// As it came, with any `<think>` block.
+    /// With any `<think>` block.
     pub text: String,
     pub finish: FinishReason,
-    /// Reasoning that came apart from the text.
+    /// Reasoning that came apart from the text, or between other marks.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reasoning: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -145,7 +157,61 @@ impl ChatRequest {
     pub fn from_texts(texts: impl IntoIterator<Item = String>) -> Self {
         let messages =
             texts.into_iter().map(|content| Message { role: MessageRole::User, content }).collect();
-        Self { messages, grammar: String::new(), max_tokens: 0, temperature: 0.0, sample: 0, attempt: 0 }
+        Self { max_tokens: 0, ..Self::new(messages, String::new()) }
+    }
+
+    /// The first try at a question, for the model's likeliest reply.
+    pub fn new(messages: Vec<Message>, grammar: String) -> Self {
+        Self {
+            messages,
+            grammar,
+            max_tokens: PLAIN_REPLY_TOKENS,
+            temperature: 0.0,
+            reasoning_effort: None,
+            sample: 0,
+            attempt: 0,
+        }
+    }
+
+    /// Whether it asks for words, and not for vectors.
+    pub fn is_chat(&self) -> bool {
+        self.max_tokens > 0
+    }
+
+    /// The same for all requests that put one question, whatever their settings. Records are searched by it.
+    pub fn question_digest(&self) -> String {
+        let question = serde_json::json!([self.messages, self.sample, self.attempt]);
+        tacit_base::digest::sha256_hex(&question.to_string())
+    }
+
+    /// With whatever the user has set.
+    pub fn sampled(self, sampling: Sampling) -> Self {
+        let temperature = sampling.temperature.unwrap_or(self.temperature);
+        Self { temperature, reasoning_effort: sampling.reasoning_effort, ..self }
+    }
+}
+
+impl Exchange {
+    /// Nothing, for vectors and for a prompt that the model never read.
+    pub fn model_use(&self) -> ModelUse {
+        let Self { request, reply } = self;
+        if !request.is_chat() || reply.finish == FinishReason::TooLong {
+            return ModelUse::default();
+        }
+        let is_taken = |parameter: &str| reply.dropped.iter().all(|name| name != parameter);
+        let mut temperatures = BTreeMap::new();
+        if is_taken("temperature") {
+            temperatures.insert(request.temperature.to_string(), 1);
+        }
+        let tidied =
+            |name: &String| shortened(&one_line(&name.replace(char::is_control, " ")), MAX_NAME_CHARS);
+        let served_by = reply.served_by.iter().map(tidied);
+        ModelUse {
+            served_by: served_by.filter(|name| !name.is_empty()).collect(),
+            temperatures,
+            reasoning_effort: request.reasoning_effort.filter(|_| is_taken("reasoning_effort")),
+            refused: reply.dropped.iter().cloned().collect(),
+        }
     }
 }
 
@@ -175,23 +241,35 @@ impl std::iter::Sum for Usage {
 impl ChatReply {
     /// As the server counted it, or else an estimate.
     pub fn usage_for(&self, request: &ChatRequest) -> Usage {
-        self.usage.unwrap_or_else(|| match self.finish {
-            FinishReason::TooLong => Usage::default(),
-            // Vectors are not written as tokens.
-            _ if request.max_tokens == 0 => {
-                Usage { prompt_tokens: estimate_prompt_tokens(&request.messages), completion_tokens: 0 }
+        if let Some(usage) = self.usage {
+            return usage;
+        }
+        let completion_tokens = match self.finish {
+            FinishReason::TooLong => return Usage::default(),
+            FinishReason::Cut => request.max_tokens.into(),
+            _ if request.is_chat() => {
+                estimate_tokens(&self.text) + self.reasoning.as_deref().map_or(0, estimate_tokens)
             }
-            _ => Usage {
-                prompt_tokens: estimate_prompt_tokens(&request.messages),
-                completion_tokens: estimate_tokens(&self.text)
-                    + self.reasoning.as_deref().map_or(0, estimate_tokens),
-            },
-        })
+            // Vectors are not written as tokens.
+            _ => 0,
+        };
+        Usage { prompt_tokens: estimate_prompt_tokens(&request.messages), completion_tokens }
     }
 
-    /// The text without the model's thinking.
+    /// The text without any `<think>` block.
     pub fn answer(&self) -> &str {
-        tacit_base::text::words::after_thinking(&self.text).split("<think>").next().unwrap_or_default().trim()
+        let after_thinking = self.text.rsplit("</think>").next().unwrap_or_default();
+        after_thinking.split("<think>").next().unwrap_or_default().trim()
+    }
+
+    /// Moves reasoning that is marked in any other way out of the text.
+    fn with_reasoning_apart(self) -> Self {
+        let (leaked, answer) = tacit_base::text::thinking::split(&self.text);
+        if answer == self.answer() {
+            return self;
+        }
+        let reasoning = self.reasoning.unwrap_or_default() + &leaked;
+        Self { text: answer.to_owned(), reasoning: Some(reasoning), ..self }
     }
 }
 

@@ -18,11 +18,9 @@ use tacit_base::error::{Error, Result};
 use vocabulary::TokenVocabulary;
 
 use crate::hub::Repository;
-use crate::{ChatReply, ChatRequest, Model, ModelError, hub};
+use crate::weights::{CONFIG, TOKENIZER};
+use crate::{ChatReply, ChatRequest, Model, ModelError, hub, weights};
 
-const CONFIG: &str = "config.json";
-const TOKENIZER: &str = "tokenizer.json";
-const WEIGHTS: &str = "model.safetensors";
 /// The number changes whenever [`quantise`] would write something else.
 const QUANTISED: &str = "quantised-1.gguf";
 
@@ -57,14 +55,14 @@ impl LocalModel {
 
         let quantised = cache.join(QUANTISED);
         if !quantised.exists() {
-            let weights = source.file(WEIGHTS, &lock).await?;
-            let target = quantised.clone();
+            let downloads = source.weights(&lock).await?;
+            let (weights, target) = (downloads.clone(), quantised.clone());
             eprintln!("Compressing {name} into {}, once. This takes a minute or two.", cache.display());
             off_thread(move |stop| quantise::convert(shape, &weights, &target, stop))
                 .await
                 .map_err(unusable)?;
             if let WeightsSource::Hub(_) = source {
-                std::fs::remove_file(cache.join(WEIGHTS)).map_err(Error::at(&cache))?;
+                downloads.iter().try_for_each(std::fs::remove_file).map_err(Error::at(&cache))?;
             }
         }
 
@@ -80,13 +78,13 @@ impl LocalModel {
 impl Model for LocalModel {
     async fn reply(&self, request: &ChatRequest) -> Result<ChatReply, ModelError> {
         let engine = Arc::clone(&self.0);
+        let dropped = request.reasoning_effort.iter().map(|_| "reasoning_effort".to_owned()).collect();
         let request = request.clone();
         let work = move |stop: &CancelOnDrop| {
             engine.lock().unwrap_or_else(PoisonError::into_inner).reply(&request, stop)
         };
-        off_thread(work)
-            .await
-            .map_err(|error| ModelError::Failed(format!("the embedded model failed: {error}.")))
+        let failed = |error| ModelError::Failed(format!("the embedded model failed: {error}."));
+        Ok(ChatReply { dropped, ..off_thread(work).await.map_err(failed)? })
     }
 }
 
@@ -100,12 +98,7 @@ impl WeightsSource {
                 ))
             });
         }
-        match [CONFIG, TOKENIZER, WEIGHTS].into_iter().find(|file| !folder.join(file).is_file()) {
-            Some(file) => Err(Error::invalid(format!(
-                "{name} has no {file}. A model's folder holds {CONFIG}, {TOKENIZER} and {WEIGHTS}."
-            ))),
-            None => Ok(Self::Folder(folder.to_owned())),
-        }
+        weights::in_folder(folder).map(|_| Self::Folder(folder.to_owned()))
     }
 
     /// The user's folder is never written to, and new weights in it get a new cache.
@@ -113,12 +106,22 @@ impl WeightsSource {
         match self {
             Self::Hub(repository) => Ok(repository.folder().to_owned()),
             Self::Folder(folder) => {
-                let weights = folder.join(WEIGHTS).canonicalize().map_err(Error::at(folder))?;
-                let file = weights.metadata().map_err(Error::at(&weights))?;
-                let identity =
-                    digest::sha256_hex(&format!("{weights:?} {} {:?}", file.len(), file.modified().ok()));
+                let mut files = String::new();
+                for path in weights::in_folder(folder)? {
+                    let path = path.canonicalize().map_err(Error::at(folder))?;
+                    let file = path.metadata().map_err(Error::at(&path))?;
+                    files += &format!("{path:?} {} {:?}", file.len(), file.modified().ok());
+                }
+                let identity = digest::sha256_hex(&files);
                 Ok(hub::cache_folder()?.join(format!("folder-{identity:.16}")))
             }
+        }
+    }
+
+    async fn weights(&self, lock: &hub::Lock) -> Result<Vec<PathBuf>> {
+        match self {
+            Self::Hub(repository) => repository.fetch_weights(lock).await,
+            Self::Folder(folder) => weights::in_folder(folder),
         }
     }
 

@@ -6,9 +6,9 @@ use std::sync::{Arc, Weak};
 use tacit_base::error::{Error, Result};
 use tokio::sync::Mutex;
 
-use crate::hosted::HostedModel;
+use crate::hosted::{ContextSize, HostedModel};
 use crate::provider::{Provider, ProviderKind};
-use crate::{Limiter, Model, ModelSpec, Prices, RateLimits, provider};
+use crate::{Limiter, Model, ModelSpec, Prices, RateLimits, Sampling, provider};
 
 /// The context sizes that a user may give.
 pub const CONTEXT_TOKENS: RangeInclusive<usize> = 1024..=100_000_000;
@@ -18,6 +18,7 @@ const MODEST_CONTEXT_TOKENS: usize = 8192;
 /// By the start of a model's name, the first match counting. Each is the least that its family takes.
 const KNOWN_CONTEXT_TOKENS: &[(&[&str], usize)] = &[
     (&["gpt-4.1", "gemini-1.5", "gemini-2", "gemini-3"], 1_000_000),
+    (&["gpt-6"], 900_000),
     (&["claude-", "o3", "o4"], 200_000),
     (&["gpt-5", "gpt-4o", "gpt-4-turbo", "o1"], 128_000),
     (&["mistral-large-latest", "mistral-medium-latest", "ministral-", "open-mistral-nemo"], 128_000),
@@ -32,6 +33,11 @@ pub struct ModelConfig {
     pub model: ModelSpec,
     /// How many tokens a prompt and its reply may have together.
     pub context_tokens: usize,
+    /// Whether the user gave `context_tokens`. If not, Ollama is asked for more when thinking needs it.
+    is_context_given: bool,
+    /// The token limit of every reply, if the user gave one.
+    pub reply_tokens: Option<u32>,
+    pub sampling: Sampling,
     pub prices: Option<Prices>,
     /// `None` for the embedded model.
     provider: Option<Provider>,
@@ -65,8 +71,18 @@ impl ModelConfig {
         if let Some(tokens) = context_tokens {
             let most = if self.is_embedded() { EMBEDDED_CONTEXT_TOKENS } else { tokens };
             (self.context_tokens, self.connected) = (tokens.min(most), Arc::default());
+            self.is_context_given = true;
         }
         Self { prices: prices.or(self.prices), ..self }
+    }
+
+    /// Likewise, for what its replies are to be like.
+    pub fn replying(self, sampling: Sampling, reply_tokens: Option<u32>) -> Self {
+        Self {
+            sampling: sampling.or(self.sampling),
+            reply_tokens: reply_tokens.or(self.reply_tokens),
+            ..self
+        }
     }
 
     /// The embedding model of this name.
@@ -81,6 +97,10 @@ impl ModelConfig {
 
     pub fn is_embedded(&self) -> bool {
         self.provider.is_none()
+    }
+
+    pub(crate) fn provider_kind(&self) -> Option<ProviderKind> {
+        self.provider.as_ref().map(|provider| provider.kind)
     }
 
     /// Whether the first use of this embedded model will take minutes.
@@ -123,7 +143,7 @@ impl ModelConfig {
             Some(provider) => Arc::new(HostedModel::new(
                 provider.endpoint(name, &provider::variable)?,
                 name,
-                self.context_tokens,
+                ContextSize { tokens: self.context_tokens, may_grow: !self.is_context_given },
             )?),
             None => embedded::load(name, self.embeds).await?,
         };
@@ -142,6 +162,9 @@ impl ModelConfig {
             label,
             model,
             context_tokens,
+            is_context_given: false,
+            reply_tokens: None,
+            sampling: Sampling::default(),
             prices: None,
             provider,
             embeds: false,

@@ -14,11 +14,10 @@ use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 use tacit_items::entailment::{Pair, Score};
 
-pub const DEFAULT_MODEL: &str = "cross-encoder/nli-deberta-v3-small";
+use crate::weights;
+use crate::weights::{CONFIG, TOKENIZER};
 
-const CONFIG: &str = "config.json";
-const TOKENIZER: &str = "tokenizer.json";
-const WEIGHTS: &str = "model.safetensors";
+pub const DEFAULT_MODEL: &str = "cross-encoder/nli-deberta-v3-small";
 
 #[async_trait]
 pub trait Scorer: Send + Sync {
@@ -44,13 +43,9 @@ impl NliModelSource {
 
         let folder = Path::new(given).canonicalize().map_err(Error::at(Path::new(given)))?;
         let mut contents = String::new();
-        for file in [CONFIG, TOKENIZER, WEIGHTS] {
-            let path = folder.join(file);
-            if !path.is_file() {
-                return Err(Error::invalid(format!(
-                    "{given} has no {file}. An NLI model's folder holds {CONFIG}, {TOKENIZER} and {WEIGHTS}."
-                )));
-            }
+        for path in
+            [folder.join(CONFIG), folder.join(TOKENIZER)].into_iter().chain(weights::in_folder(&folder)?)
+        {
             contents += &fingerprint(&path).map_err(Error::at(&path))?;
         }
 
@@ -89,6 +84,7 @@ fn fingerprint(path: &Path) -> std::io::Result<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::weights::WEIGHTS;
 
     #[test]
     fn a_folder_is_named_by_what_it_holds_and_not_by_where_it_is() {

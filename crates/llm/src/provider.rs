@@ -9,7 +9,6 @@ use reqwest::Url;
 use serde::{Deserialize, Serialize};
 use tacit_base::error::{Error, Result};
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 const OLLAMA_PORT: u16 = 11434;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,7 +40,8 @@ pub(super) struct Endpoint {
     pub kind: ProviderKind,
     pub url: Url,
     pub key: Option<String>,
-    pub timeout: Duration,
+    /// If the user gave one.
+    pub timeout: Option<Duration>,
     /// Where the user sets the address and the key, for messages.
     pub url_setting: String,
     pub key_setting: String,
@@ -157,7 +157,7 @@ impl Provider {
             return Err(Error::invalid(format!("set {key_setting} to your key{otherwise}.")));
         }
 
-        let timeout = self.timeout.map_or_else(|| general_timeout(variable), Ok)?;
+        let timeout = if self.timeout.is_some() { self.timeout } else { general_timeout(variable)? };
         Ok(Endpoint { kind: self.kind, url, key, timeout, url_setting: self.url_setting(), key_setting })
     }
 
@@ -233,10 +233,10 @@ pub(super) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
-fn general_timeout(variable: Environment) -> Result<Duration> {
+fn general_timeout(variable: Environment) -> Result<Option<Duration>> {
     match variable("TACIT_MODEL_TIMEOUT").map(|seconds| seconds.parse::<u32>()) {
-        None => Ok(DEFAULT_TIMEOUT),
-        Some(Ok(seconds @ 1..)) => Ok(Duration::from_secs(seconds.into())),
+        None => Ok(None),
+        Some(Ok(seconds @ 1..)) => Ok(Some(Duration::from_secs(seconds.into()))),
         Some(_) => Err(Error::invalid("TACIT_MODEL_TIMEOUT must be a whole number of seconds, such as 600.")),
     }
 }

@@ -6,6 +6,8 @@ use std::str::FromStr;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
 
+/// A current model, for every example in help and messages.
+pub const EXAMPLE_MODEL: &str = "openai:gpt-6-luna";
 const DEFAULT_LOCAL: &str = "HuggingFaceTB/SmolLM2-1.7B-Instruct";
 const MAX_CHARS: usize = 400;
 
@@ -52,8 +54,8 @@ impl FromStr for ModelSpec {
             "local" if is_usable => Ok(Self::Local(name.to_owned())),
             _ if is_usable => Ok(Self::Served { provider, name: name.to_owned() }),
             _ => Err(Error::invalid(format!(
-                "\"{text:.80}\" names no model. Write PROVIDER:NAME, as in openai:gpt-4o-mini or \
-                 ollama:llama3.2, or local for the embedded one. `tacit models` lists the providers."
+                "\"{text:.80}\" names no model. Write PROVIDER:NAME, as in {EXAMPLE_MODEL}, \
+                 or local for the embedded one. `tacit models` lists the providers."
             ))),
         }
     }

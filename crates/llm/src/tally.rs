@@ -120,7 +120,7 @@ impl CallTally {
         let counts = counts.into_iter().filter(|(count, ..)| *count > 0);
         let counts = counts
             .map(|(count, one, many)| format!("{} {}", grouped(count), if count == 1 { one } else { many }));
-        let dropped = self.dropped.iter().map(|name| format!("a refused {name}, which was left out"));
+        let dropped = self.dropped.iter().map(|name| format!("a refused {name}"));
         Some(listed(counts.chain(dropped))).filter(|faults| !faults.is_empty())
     }
 

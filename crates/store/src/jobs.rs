@@ -66,6 +66,8 @@ pub struct JobPolicy {
     pub prices: Option<Prices>,
     /// As the user gave it. Ollama is told it with each request.
     pub context_tokens: Option<usize>,
+    /// The token limit of every reply, as the user gave it.
+    pub reply_tokens: Option<u32>,
     /// Cached replies from before this are not used.
     pub fresh_since: Option<Timestamp>,
 }
@@ -203,6 +205,7 @@ impl JobPolicy {
             budget: self.budget.or(earlier.budget),
             prices: self.prices.or(earlier.prices),
             context_tokens: self.context_tokens.or(earlier.context_tokens),
+            reply_tokens: self.reply_tokens.or(earlier.reply_tokens),
             fresh_since: earlier.fresh_since.or(self.fresh_since),
         }
     }

@@ -1,8 +1,8 @@
-//! The cache of models' replies.
+//! The cache of models' replies, and what they have shown of each model's thinking.
 
 use jiff::Timestamp;
 use tacit_base::error::Result;
-use tacit_llm::ChatReply;
+use tacit_llm::{ChatReply, ReasoningEffort, ThinkingRecord};
 
 use crate::database::query::{Execute, Fetch};
 use crate::{Db, from_json, to_json};
@@ -31,6 +31,11 @@ impl Db {
         Ok(())
     }
 
+    pub async fn forget_reply(&mut self, digest: &str) -> Result<()> {
+        sqlx::query("DELETE FROM replies WHERE digest = $1").bind(digest).run(self).await?;
+        Ok(())
+    }
+
     /// How many replies of each model there are, by its name.
     pub async fn count_replies(&mut self) -> Result<Vec<(String, i64)>> {
         let select = sqlx::query_as("SELECT model, COUNT(*) FROM replies GROUP BY model ORDER BY model");
@@ -39,7 +44,37 @@ impl Db {
 
     /// Gives how many there were.
     pub async fn forget_replies(&mut self, model: &str) -> Result<u64> {
+        sqlx::query("DELETE FROM model_thinking WHERE model = $1").bind(model).run(self).await?;
         let delete = sqlx::query("DELETE FROM replies WHERE model = $1").bind(model);
         delete.run(self).await
+    }
+
+    pub async fn thinking(&mut self, model: &str, effort: Option<ReasoningEffort>) -> Result<ThinkingRecord> {
+        let select = "SELECT replies, tokens, needed_limit FROM model_thinking WHERE model = $1 AND reasoning_effort = $2";
+        let query = sqlx::query_as(select).bind(model).bind(effort.map_or("", ReasoningEffort::name));
+        let (replies, tokens, needed_limit): (i64, i64, i64) =
+            query.optional(self).await?.unwrap_or_default();
+        Ok(ThinkingRecord {
+            replies: replies as u64,
+            tokens: tokens as u64,
+            needed_limit: needed_limit as u32,
+        })
+    }
+
+    pub async fn add_thinking(
+        &mut self,
+        model: &str,
+        effort: Option<ReasoningEffort>,
+        shown: ThinkingRecord,
+    ) -> Result<()> {
+        let upsert = "INSERT INTO model_thinking (model, reasoning_effort, replies, tokens, needed_limit)
+            VALUES ($1, $2, $3, $4, $5) ON CONFLICT (model, reasoning_effort) DO UPDATE SET
+                replies = model_thinking.replies + $3,
+                tokens = model_thinking.tokens + $4,
+                needed_limit = CASE WHEN $5 > model_thinking.needed_limit THEN $5 ELSE model_thinking.needed_limit END";
+        let query = sqlx::query(upsert).bind(model).bind(effort.map_or("", ReasoningEffort::name));
+        let query = query.bind(shown.replies as i64).bind(shown.tokens as i64);
+        query.bind(i64::from(shown.needed_limit)).run(self).await?;
+        Ok(())
     }
 }

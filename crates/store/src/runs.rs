@@ -13,6 +13,7 @@ use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Message, Result};
 use tacit_base::id::RunId;
 use tacit_items::extraction::Context;
+use tacit_llm::ModelUse;
 
 use crate::database::columns::Columns;
 use crate::database::query::{Execute, Fetch};
@@ -156,11 +157,19 @@ impl Db {
     }
 
     /// Does nothing while a context is still to do.
-    pub async fn finish_run(&mut self, run: RunId) -> Result<()> {
-        let update = "UPDATE runs SET finished_at = $1 WHERE id = $2 AND finished_at IS NULL
+    pub async fn finish_run(&mut self, run: RunId, used: &ModelUse) -> Result<()> {
+        let update = "UPDATE runs SET finished_at = $1, model_use = $3 WHERE id = $2 AND finished_at IS NULL
             AND NOT EXISTS (SELECT 1 FROM run_contexts WHERE run_id = $2 AND result IS NULL)";
-        sqlx::query(update).bind(Timestamp::now().as_millisecond()).bind(run.0).run(self).await?;
+        let query = sqlx::query(update).bind(Timestamp::now().as_millisecond()).bind(run.0);
+        query.bind(to_json(used)?).run(self).await?;
         Ok(())
+    }
+
+    /// Empty until the run is finished.
+    async fn run_model_use(&mut self, run: RunId) -> Result<ModelUse> {
+        let query = sqlx::query_scalar("SELECT model_use FROM runs WHERE id = $1").bind(run.0);
+        let used: String = query.one(self).await?;
+        from_json(&used)
     }
 }
 

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tacit_app::accounts::Actor;
 use tacit_app::jobs::{Foreground, JobOptions};
+use tacit_app::model_calls::EstimateView;
 use tacit_app::pipelines::relations::estimate_conflict;
 use tacit_app::workbench::model::PendingRun;
 use tacit_app::workbench::{Snapshot, WorkbenchEdit, model};
@@ -170,7 +171,10 @@ impl EditorHost<'_> {
         });
 
         let ready = config.models.iter().filter(|listed| self.asker.is_some() && listed.check().is_ok());
-        let models: Vec<_> = ready.map(model_choice).collect();
+        let mut models = Vec::new();
+        for model in ready {
+            models.push(model_choice(model, estimate_conflict().for_model(Some(store), model).await?));
+        }
         Ok(json!({ "finished": is_finished, "models": models, "run": run }))
     }
 
@@ -180,8 +184,7 @@ impl EditorHost<'_> {
 }
 
 /// With what one question is likely to use.
-fn model_choice(config: &ModelConfig) -> Value {
-    let estimate = estimate_conflict().at(config.prices);
+fn model_choice(config: &ModelConfig, estimate: EstimateView) -> Value {
     let tokens = counted(estimate.usage.total() as usize, "token");
     let cost = estimate.cost.map(|cost| format!(", costing {}", Prices::amount(cost))).unwrap_or_default();
     json!({ "model": config.model.to_string(), "label": config.label, "estimate": format!("about {tokens}{cost}") })

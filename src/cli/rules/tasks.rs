@@ -9,7 +9,7 @@ use tacit_app::workbench::rule_tasks;
 use tacit_app::workbench::rule_tasks::RuleTest;
 use tacit_base::error::{Error, Result};
 use tacit_forms::plan::AnalysisPlan;
-use tacit_llm::ModelSpec;
+use tacit_llm::{EXAMPLE_MODEL, ModelSpec};
 use tacit_report::render::rule_tasks::RuleTestReport;
 use tacit_report::scoring::ScoringSettings;
 use tacit_report::scoring::logic::{LogicQuestions, LogicScores};
@@ -22,7 +22,7 @@ const MAX_QUESTIONS: u64 = 5000;
 /// Test models on a rule base: what follows from some facts (Add), and whether two conflict (Remove)
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  tacit rules test --model openai:gpt-4o-mini --model ollama:qwen2.5 --out logic"
+    after_help = format!("Example:\n  tacit rules test --model {EXAMPLE_MODEL} --model local --out logic")
 )]
 pub struct Arguments {
     /// A rule base in TOML or JSON [default: the built-in one]
@@ -67,10 +67,12 @@ pub async fn run(arguments: &Arguments, global: &GlobalArgs) -> Result<()> {
         .map(|model| calling.model_config(model, global))
         .collect::<Result<Vec<_>>>()?;
     if calling.limits.only_estimates() {
-        let forecasts: Vec<_> = configs
-            .iter()
-            .map(|config| (config.model.to_string(), test.estimate().at(config.prices)))
-            .collect();
+        let store = global.store_if_any().await;
+        let mut forecasts = Vec::new();
+        for config in &configs {
+            forecasts
+                .push((config.model.to_string(), test.estimate().for_model(store.as_ref(), config).await?));
+        }
         let json: serde_json::Map<_, _> =
             forecasts.iter().map(|(model, forecast)| (model.clone(), serde_json::json!(forecast))).collect();
         return global.print(&json, || {
@@ -82,7 +84,11 @@ pub async fn run(arguments: &Arguments, global: &GlobalArgs) -> Result<()> {
     let store = global.store().await?;
     let mut models = Vec::new();
     for config in &configs {
-        output::note(&format!("{}. {}", config.model, test.estimate().at(config.prices)));
+        output::note(&format!(
+            "{}. {}",
+            config.model,
+            test.estimate().for_model(Some(&store), config).await?
+        ));
         let caller = Caller::new(&store, config, calling.call_policy());
         let bar = ProgressBar::new(questions.count() as u64).with_finish(ProgressFinish::AndClear);
         let replies = test.sit(&caller, &|| bar.inc(1)).await;

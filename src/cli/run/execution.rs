@@ -12,17 +12,13 @@ use tacit_base::disk::out_file;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
 use tacit_llm::config::Config;
-use tacit_llm::{ModelConfig, ModelSpec, Prices};
+use tacit_llm::{EXAMPLE_MODEL, ModelConfig, ModelSpec, Prices};
 use tacit_store::Store;
 use tacit_store::runs::{AnyRun, ContextResult, RunKind, RunSummary};
 
 use super::{graphs, readable, write_run};
 use crate::cli::model_args::{ModelCallArgs, this_terminal};
 use crate::cli::{GlobalArgs, output, progress, remedies};
-
-const EMBEDDED_MODEL_WARNING: &str = "The embedded model is small and slow: expect minutes for a sentence, and weak \
-    inferences. It shows that the pipeline works. For a study, name a stronger model, as in \
-    --model openai:gpt-4o-mini.";
 
 #[derive(clap::Args)]
 pub struct ExecutionArgs {
@@ -53,11 +49,9 @@ impl ExecutionArgs {
             graphs::format_of(path)?;
         }
         if self.calling.limits.only_estimates() {
-            return self
-                .calling
-                .limits
-                .print_estimate(task.estimate(&plan.prompts, &plan.contexts), &model, global)
-                .map(drop);
+            let estimate = task.estimate(&plan.prompts, &plan.contexts);
+            let forecast = estimate.for_model(global.store_if_any().await.as_ref(), &model).await?;
+            return self.calling.limits.print_estimate(forecast, &model, global).map(drop);
         }
 
         self.calling.limits.check(&model)?;
@@ -94,9 +88,14 @@ impl ExecutionArgs {
         }
 
         if !run.finished || limits.only_estimates() {
+            limits.check_sampling(pipelines::sampling_of(store, run).await?)?;
             let earlier = queries::progress(store, &run.name).await?.job.policy;
             let model = limits.resumed(self.model_config(&run.model.parse()?, global)?, &earlier);
-            if !limits.print_estimate(pipelines::estimate_rest(store, run).await?, &model, global)? {
+            if !limits.print_estimate(
+                pipelines::estimate_rest(store, run, model.prices).await?,
+                &model,
+                global,
+            )? {
                 return Ok(None);
             }
             self.execute(store, &global.config()?, run, &model).await?;
@@ -143,7 +142,7 @@ fn refuse_if_all_failed(run: &AnyRun) -> Result<()> {
         return Ok(());
     }
     Err(Error::invalid(format!(
-        "every {unit} failed. `tacit run calls {}` shows the model's replies.",
+        "every {unit} failed. `tacit run calls {}` shows the model's replies. A run with a new name asks again.",
         run.name()
     )))
 }
@@ -162,7 +161,10 @@ fn announce(run: &RunSummary) {
         _ => format!("Continuing the run \"{name}\", from {}.", counted(*calls, "stored call")),
     });
     if let Ok(ModelSpec::Local(_)) = model.parse() {
-        output::note(EMBEDDED_MODEL_WARNING);
+        output::note(&format!(
+            "The embedded model is small and slow: expect minutes for a sentence, and weak inferences. It shows that \
+             the pipeline works. For a study, name a stronger model, as in --model {EXAMPLE_MODEL}."
+        ));
     }
 }
 

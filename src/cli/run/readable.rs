@@ -80,11 +80,11 @@ pub fn calls(calls: &[RunCall]) -> String {
             FinishReason::TooLong => " (too long)",
         };
         let question = request.messages.last().map_or("", |message| &message.content);
-        format!(
-            "{heading}\n  > {}\n  < {}",
-            question.replace('\n', "\n  > "),
-            reply.text.replace('\n', "\n  < ")
-        )
+        let quoted =
+            |mark: char, text: &str| format!("\n  {mark} {}", text.replace('\n', &format!("\n  {mark} ")));
+        let reasoning =
+            reply.reasoning.as_deref().map(|reasoning| quoted('~', reasoning)).unwrap_or_default();
+        format!("{heading}{}{reasoning}{}", quoted('>', question), quoted('<', &reply.text))
     };
     joined(calls.iter().map(block), "\n\n").unwrap_or_else(|| "No calls are stored.".to_owned())
 }
@@ -127,7 +127,7 @@ fn context(extraction: &Extraction) -> String {
         lines.extend(joined(details(statement), "; ").map(|details| format!("{:18}{details}", "")));
     }
     lines.extend(labelled("Order", order(extraction)));
-    lines.extend(labelled("Made up as an attention check", joined(&extraction.fabricated, ", ")));
+    lines.extend(labelled("Offered as an attention check", joined(&extraction.fabricated, ", ")));
     lines.extend(extraction.warnings.iter().map(|warning| format!("  Warning: {warning}")));
     lines.extend(labelled("Failed", extraction.failure.clone()));
     lines.join("\n")

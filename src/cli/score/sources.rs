@@ -9,6 +9,7 @@ use tacit_base::text::names;
 use tacit_base::text::words::listed;
 use tacit_files::graph_file;
 use tacit_files::graph_file::Graphs;
+use tacit_llm::ModelUse;
 use tacit_report::scoring::GraphSource;
 
 use crate::cli::GlobalArgs;
@@ -54,8 +55,8 @@ impl GraphLoader<'_> {
         let name = path.display().to_string();
         let read = graph_file::read_with_source(&name, &in_file::read_file(path)?)?;
         self.notes.extend(read.notes);
-        let Graphs { graphs, model, method, example, .. } = read.value;
-        Ok(GraphSource { name, model, method, example, graphs })
+        let Graphs { graphs, model, model_use, method, example, .. } = read.value;
+        Ok(GraphSource { name, model, model_use, method, example, graphs })
     }
 
     async fn run(&self, name: &str) -> Result<GraphSource> {
@@ -70,6 +71,7 @@ impl GraphLoader<'_> {
         Ok(GraphSource {
             name: run.name,
             model: Some(run.model),
+            model_use: run.model_use,
             method,
             example: run.example,
             graphs: run.documents,
@@ -86,9 +88,12 @@ fn joined(name: String, parts: Vec<GraphSource>) -> GraphSource {
     let model = shared(|part| &part.model);
     let method = shared(|part| &part.method);
     let example = parts.iter().any(|part| part.example);
+    let mut model_use = ModelUse::default();
+    parts.iter().for_each(|part| model_use += &part.model_use);
     GraphSource {
         name,
         model,
+        model_use,
         method,
         example,
         graphs: parts.into_iter().flat_map(|part| part.graphs).collect(),

@@ -1,7 +1,7 @@
 //! The commands that call on a model.
 
 use tacit_app::accounts::Actor;
-use tacit_app::pipelines::relations::estimate_conflict;
+use tacit_app::pipelines::relations::{estimate_conflict, give_narrator};
 use tacit_app::workbench;
 use tacit_app::workbench::model;
 use tacit_app::workbench::model::SuggestionTarget;
@@ -26,6 +26,9 @@ pub struct ReadArgs {
     /// What to ask for
     #[arg(long, default_value = "relations", value_parser = SuggestionTarget::parser())]
     seek: SuggestionTarget,
+    /// Who "I" or "you" is, if the document names no narrator
+    #[arg(long, value_name = "NAME")]
+    narrator: Option<String>,
     #[command(flatten)]
     execution: ExecutionArgs,
 }
@@ -45,7 +48,8 @@ impl ReadArgs {
     pub async fn run(self, store: &Store, global: &GlobalArgs) -> Result<()> {
         let workbench = named(store, &self.workbench).await?;
         let config = self.execution.model_config(&self.model, global)?;
-        let (plan, task) = model::plan(store, &workbench, &config, self.seek).await?;
+        let (mut plan, task) = model::plan(store, &workbench, &config, self.seek).await?;
+        give_narrator(&mut plan.contexts, self.narrator.as_deref());
         if self.execution.only_estimates() {
             return self.execution.start(plan, task, global).await;
         }
@@ -66,7 +70,11 @@ impl AskArgs {
         snapshot.curation.check_claim(&claim, &snapshot.rules).map_err(Error::invalid)?;
 
         let config = self.limits.model_config(&self.model, global)?;
-        if !self.limits.print_estimate(estimate_conflict(), &config, global)? {
+        if !self.limits.print_estimate(
+            estimate_conflict().for_model(Some(store), &config).await?,
+            &config,
+            global,
+        )? {
             return Ok(());
         }
 

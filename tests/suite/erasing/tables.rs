@@ -17,7 +17,7 @@ const OF_THE_SERVER: &str =
     "_sqlx_migrations accounts accounts_lock api_tokens audit challenges password_tries
     sign_ins runs run_contexts model_calls entailment_scores item_tables rule_versions workbenches
     workbench_documents workbench_entries annotation_studies annotation_documents annotation_rulings
-    annotation_tasks annotators studies_to_upgrade";
+    annotation_tasks annotators studies_to_upgrade model_thinking";
 
 /// These outlive a participant.
 const OF_A_STUDY: &str = "studies publications forms cohorts members account_links tallies item_tallies jobs

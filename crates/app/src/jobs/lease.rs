@@ -8,7 +8,7 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_base::process::shutdown::ShutdownSignal;
-use tacit_llm::{CallTally, ModelConfig, RateLimits};
+use tacit_llm::{CallTally, ModelConfig, RateLimits, Sampling};
 use tacit_store::database::write_queue::WriteQueue;
 use tacit_store::jobs::{Claimant, Job, JobClaim, JobSubject, LEASE};
 use tacit_store::{Db, Store};
@@ -33,7 +33,7 @@ pub struct Lease {
     job: Job,
     claim: JobClaim,
     claimant: Claimant,
-    /// With the job's own prices and context size.
+    /// With the job's own prices, context size and token limit.
     model: ModelConfig,
     meter: Arc<BudgetMeter>,
     writes: WriteQueue,
@@ -97,7 +97,8 @@ impl Lease {
         let job = db.lock_job(job.subject, &job.model).await?;
         Ok(Some(Self {
             store: store.clone(),
-            model: model.clone().with(RateLimits::default(), job.policy.context_tokens, job.policy.prices),
+            model: (model.clone().with(RateLimits::default(), job.policy.context_tokens, job.policy.prices))
+                .replying(Sampling::default(), job.policy.reply_tokens),
             meter: Arc::new(BudgetMeter::for_job(store, claim, &job)),
             writes: WriteQueue::new(store),
             job,
@@ -116,9 +117,12 @@ impl Lease {
         &self.writes
     }
 
-    pub(crate) fn caller(&self) -> Caller {
+    /// A run or a sitting keeps the `sampling` that it began with, whatever the model's settings are by now.
+    pub(crate) fn caller(&self, sampling: Sampling) -> Caller {
         let reuse = self.job.policy.fresh_since.map_or(CachePolicy::Any, CachePolicy::Since);
-        Caller::metered(&self.store, &self.writes, &self.model, reuse, &self.meter)
+        let mut model = self.model.clone();
+        model.sampling = sampling;
+        Caller::metered(&self.store, &self.writes, &model, reuse, &self.meter)
     }
 
     /// For replies that may quote a participant.

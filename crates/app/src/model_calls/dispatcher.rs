@@ -9,10 +9,11 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared, WeakShared};
 use jiff::Timestamp;
-use tacit_base::error::{Error, Result};
+use tacit_base::digest;
+use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_llm::{
-    CallTally, ChatReply, ChatRequest, FinishReason, Model, ModelConfig, ModelError, Prices, TransientError,
-    Usage, estimate_prompt_tokens,
+    CallTally, ChatReply, ChatRequest, Exchange, FinishReason, Model, ModelConfig, ModelError, Prices,
+    ThinkingRecord, TransientError, Usage, estimate_prompt_tokens,
 };
 use tacit_store::Store;
 use tacit_store::database::write_queue::WriteQueue;
@@ -20,7 +21,8 @@ use tokio::sync::{OnceCell, Semaphore};
 use tokio::task::JoinSet;
 
 use super::meter::{BudgetMeter, Charge};
-use super::{CachePolicy, MAX_FAILURES_IN_A_ROW, StopReason, fingerprint};
+use super::reply_room::{NextStep, ReplyRoom};
+use super::{CachePolicy, MAX_FAILURES_IN_A_ROW, StopReason};
 
 const RETRIES: u32 = 5;
 /// A server that is down, or too slow, seldom mends while we wait.
@@ -31,7 +33,7 @@ const FIRST_WAIT: Duration = Duration::from_millis(500);
 /// The database's other readers are left to pages.
 const LOOKUPS_AT_ONCE: usize = 2;
 
-type PendingCall = BoxFuture<'static, Result<ChatReply, StopReason>>;
+type PendingCall = BoxFuture<'static, Result<Exchange, StopReason>>;
 
 pub struct Dispatcher {
     store: Store,
@@ -42,6 +44,7 @@ pub struct Dispatcher {
     is_secondary: bool,
     identity: OnceLock<Result<String>>,
     model: OnceCell<Arc<dyn Model>>,
+    room: OnceCell<ReplyRoom>,
     meter: Arc<BudgetMeter>,
     lookups: Semaphore,
     /// By digest.
@@ -67,6 +70,7 @@ impl Dispatcher {
             is_secondary: false,
             identity: OnceLock::new(),
             model: OnceCell::new(),
+            room: OnceCell::new(),
             meter: Arc::clone(meter),
             lookups: Semaphore::new(LOOKUPS_AT_ONCE),
             under_way: Mutex::default(),
@@ -107,15 +111,39 @@ impl Dispatcher {
         self.meter.count(|_| {}, CallTally::clone)
     }
 
-    pub async fn reply(self: &Arc<Self>, request: ChatRequest) -> Result<ChatReply, StopReason> {
-        let identity = self.identity.get_or_init(|| self.config.identity());
-        let digest = fingerprint(identity.as_ref().map_err(Error::clone)?, &request)?;
-        let (call, is_anothers) = self.join_or_start(digest, request);
-        let reply = call.await?;
+    /// The exchange has the request as it was sent, with the model's own settings.
+    pub async fn reply(self: &Arc<Self>, request: ChatRequest) -> Result<Exchange, StopReason> {
+        let request = request.sampled(self.config.sampling);
+        let (call, is_anothers) = self.join_or_start(self.cache_key(&request)?, request);
+        let exchange = call.await?;
         if is_anothers {
-            self.meter.count(|tally| tally.add_reuse(&reply), |_| ());
+            self.meter.count(|tally| tally.add_reuse(&exchange.reply), |_| ());
         }
-        Ok(reply)
+        Ok(exchange)
+    }
+
+    /// Takes the replies to `requests` out of the cache.
+    pub async fn forget(&self, requests: Vec<ChatRequest>) -> Result<()> {
+        if self.reuse == CachePolicy::Never {
+            return Ok(());
+        }
+        let key = |request: ChatRequest| self.cache_key(&request.sampled(self.config.sampling));
+        let keys: Vec<String> = requests.into_iter().map(key).collect::<Result<_>>()?;
+        let forgetting = self.writes.write(move |db| {
+            Box::pin(async move {
+                for key in &keys {
+                    db.forget_reply(key).await?;
+                }
+                Ok(())
+            })
+        });
+        forgetting.await
+    }
+
+    /// It is taken before the token limit is set, since a whole reply is as good under any limit.
+    fn cache_key(&self, request: &ChatRequest) -> Result<String> {
+        let identity = self.identity.get_or_init(|| self.config.identity()).as_ref().map_err(Error::clone)?;
+        Ok(digest::sha256_hex(&serde_json::to_string(&(identity, request)).map_err(Error::internal)?))
     }
 
     /// No further request is sent.
@@ -148,27 +176,59 @@ impl Dispatcher {
         (call, false)
     }
 
-    async fn fetch(&self, digest: &str, request: &ChatRequest) -> Result<ChatReply, StopReason> {
-        if let Some(reply) = self.cached(digest).await? {
-            self.meter.count(|tally| tally.add_reuse(&reply), |_| ());
-            return Ok(reply);
+    async fn fetch(&self, digest: &str, request: &ChatRequest) -> Result<Exchange, StopReason> {
+        let cached = self.cached(digest).await?.map(|reply| Exchange { request: request.clone(), reply });
+        if let Some(exchange) = cached.filter(|exchange| !exchange.lacked_room()) {
+            self.meter.count(|tally| tally.add_reuse(&exchange.reply), |_| ());
+            return Ok(exchange);
         }
 
-        // Both are held until the reply is stored, which bounds what a crash can lose.
+        let room = self.room.get_or_try_init(|| self.recall_room()).await?;
+        // It is held until the reply is stored, which bounds what a crash can lose.
         let _slot = self.config.limiter().slot().await;
+        loop {
+            let outcome = self.call_once(digest, room.given_to(request), room).await;
+            if let Err(StopReason::Run(error)) = &outcome
+                && error.kind() != ErrorKind::BudgetSpent
+            {
+                self.ended.get_or_init(|| error.clone());
+            }
+            if let Some(exchange) = outcome? {
+                return Ok(exchange);
+            }
+        }
+    }
+
+    /// `None` if the reply was cut off, and there is now more room.
+    async fn call_once(
+        &self,
+        digest: &str,
+        request: ChatRequest,
+        room: &ReplyRoom,
+    ) -> Result<Option<Exchange>, StopReason> {
         let prompt_tokens = estimate_prompt_tokens(&request.messages);
         let most = Usage { prompt_tokens, completion_tokens: request.max_tokens.into() };
         let other_prices = self.other_prices()?;
         let _reservation = self.meter.reserve(Charge { usage: most, other_prices }).await?;
 
-        let reply = self.call_with_retries(request, most).await.inspect_err(|stop| {
-            if let StopReason::Run(error) = stop {
-                self.ended.get_or_init(|| error.clone());
-            }
-        })?;
-        let store = |tally: &CallTally| self.store_reply(digest, &reply, tally);
-        self.meter.count(|tally| tally.add_call(request, &reply, other_prices), store).await?;
-        Ok(reply)
+        let likely_most = prompt_tokens + room.likely_most().min(most.completion_tokens);
+        let reply = self.call_with_retries(&request, likely_most).await?;
+        let exchange = Exchange { request, reply };
+        let next_step = room.learn_from(&exchange);
+
+        let count = |tally: &mut CallTally| tally.add_call(&exchange.request, &exchange.reply, other_prices);
+        self.meter.count(count, |tally| self.store_reply(digest, &exchange, tally)).await?;
+        match next_step {
+            NextStep::Take => Ok(Some(exchange)),
+            NextStep::AskAgain => Ok(None),
+            NextStep::GiveUp(stop) => Err(stop),
+        }
+    }
+
+    async fn recall_room(&self) -> Result<ReplyRoom> {
+        let ModelConfig { model, sampling, .. } = &self.config;
+        let known = self.store.read().await?.thinking(&model.to_string(), sampling.reasoning_effort).await?;
+        Ok(ReplyRoom::new(&self.config, known))
     }
 
     async fn cached(&self, digest: &str) -> Result<Option<ChatReply>> {
@@ -184,21 +244,26 @@ impl Dispatcher {
     fn store_reply(
         &self,
         digest: &str,
-        reply: &ChatReply,
+        exchange: &Exchange,
         tally: &CallTally,
     ) -> BoxFuture<'static, Result<()>> {
-        // A prompt that is too long costs nothing to try again, perhaps with a larger context.
-        let is_kept = self.reuse != CachePolicy::Never && reply.finish != FinishReason::TooLong;
-        let kept = is_kept.then(|| (digest.to_owned(), self.config.model.to_string(), reply.clone()));
+        // Either may fare better with a larger context or a higher limit.
+        let did_not_fit = exchange.reply.finish == FinishReason::TooLong || exchange.lacked_room();
+        let is_kept = self.reuse != CachePolicy::Never && !did_not_fit;
+        let kept = is_kept.then(|| (digest.to_owned(), exchange.reply.clone()));
+        let shown = exchange.request.is_chat().then(|| ThinkingRecord::of_exchange(exchange));
         let counted = self.meter.claim().map(|claim| (claim, tally.clone()));
-        if kept.is_none() && counted.is_none() {
-            return async { Ok(()) }.boxed();
-        }
+        let model = self.config.model.to_string();
+        let effort = exchange.request.reasoning_effort;
 
         let written = self.writes.write(move |db| {
             Box::pin(async move {
-                if let Some((digest, model, reply)) = &kept {
-                    db.save_reply(digest, model, reply, Timestamp::now()).await?;
+                // First, so that two processes take their locks in one order.
+                if let Some(shown) = shown {
+                    db.add_thinking(&model, effort, shown).await?;
+                }
+                if let Some((digest, reply)) = &kept {
+                    db.save_reply(digest, &model, reply, Timestamp::now()).await?;
                 }
                 if let Some((claim, tally)) = &counted {
                     db.save_tally(*claim, tally).await?;
@@ -210,7 +275,7 @@ impl Dispatcher {
     }
 
     /// Tries until a reply comes, or it is plain that none will.
-    async fn call_with_retries(&self, request: &ChatRequest, most: Usage) -> Result<ChatReply, StopReason> {
+    async fn call_with_retries(&self, request: &ChatRequest, tokens: u64) -> Result<ChatReply, StopReason> {
         let is_open = || self.ended.get().cloned().map_or(Ok(()), Err);
         is_open()?;
         let model = self.model.get_or_try_init(|| self.config.connect()).await?;
@@ -219,7 +284,7 @@ impl Dispatcher {
         let mut retries = 0;
         let mut replies = limiter.replies();
         loop {
-            let flight = limiter.acquire(most.total()).await;
+            let flight = limiter.acquire(tokens).await;
             is_open()?;
             let (cause, error, asked) = match model.reply(request).await {
                 Ok(reply) => {

@@ -56,7 +56,7 @@ impl Embedder {
     }
 
     async fn embed_batch(&self, texts: &[String]) -> Result<Vec<Vec<f32>>, StopReason> {
-        let reply = self.caller.reply(ChatRequest::from_texts(texts.to_vec())).await?;
+        let reply = self.caller.reply(ChatRequest::from_texts(texts.to_vec())).await?.reply;
         let lacking = || {
             Error::invalid(format!(
                 "{} gave no vector for some passage. Is it an embedding model?",

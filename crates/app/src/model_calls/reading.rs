@@ -5,11 +5,9 @@ use tacit_llm::{ChatReply, ChatRequest, Exchange, FinishReason};
 use super::{ModelQuery, QueryAnswer, StopReason};
 
 const ATTEMPTS: u32 = 3;
-/// Far more than any answer needs, because reasoning counts too. A cut reply may triple it.
-const FIRST_TOKEN_LIMIT: u32 = 1800;
-/// For every request but the first, which would otherwise get the same reply again.
+/// For draws and for asking again, which would otherwise get the same reply.
 const VARIED_TEMPERATURE: f64 = 0.7;
-/// Several times what the highest token limit allows. It bounds the work of reading.
+/// Far more than any answer needs. It bounds the work of reading.
 const MAX_ANSWER_KIBIBYTES: usize = 256;
 
 const TOO_LONG: &str = "the prompt is too long for this model";
@@ -32,37 +30,39 @@ impl<T> UnreadableReply<T> {
 }
 
 /// Sends requests to `reply` until `read` accepts what comes back, or the attempts run out.
-pub async fn ask_until_readable<T, F: Future<Output = Result<ChatReply, StopReason>>>(
+pub async fn ask_until_readable<T, F: Future<Output = Result<Exchange, StopReason>>>(
     ModelQuery { messages, grammar, sample }: ModelQuery,
     reply: impl Fn(ChatRequest) -> F,
     read: impl Fn(&str) -> ReplyParseResult<T>,
 ) -> Result<QueryAnswer<T>, StopReason> {
     let question = messages.last().map(|message| message.content.clone()).unwrap_or_default();
     let temperature = if sample == 0 { 0.0 } else { VARIED_TEMPERATURE };
-    let mut request =
-        ChatRequest { messages, grammar, max_tokens: FIRST_TOKEN_LIMIT, temperature, sample, attempt: 0 };
+    let mut request = ChatRequest { temperature, sample, ..ChatRequest::new(messages, grammar) };
+    let mut requests = Vec::new();
     let mut exchanges = Vec::new();
     let mut salvaged = None;
     loop {
-        let reply = reply(request.clone()).await?;
-        exchanges.push(Exchange { request: request.clone(), reply: reply.clone() });
-        let UnreadableReply { problem, salvage } = match interpret(&reply, &read) {
-            Ok(answer) => return Ok(QueryAnswer { reading: Ok(answer), exchanges }),
-            Err(unreadable) => unreadable,
+        let exchange = reply(request.clone()).await?;
+        let reading = interpret(&exchange.reply, &read);
+        let finish = exchange.reply.finish;
+        let is_limit_to_blame = finish == FinishReason::Cut && !exchange.ran_away();
+        requests.push(request.clone());
+        exchanges.push(exchange);
+
+        let Err(UnreadableReply { problem, salvage }) = reading else {
+            return Ok(QueryAnswer { reading, requests, exchanges });
         };
         salvaged = salvage.or(salvaged);
         request.attempt += 1;
-        if request.attempt == ATTEMPTS || reply.finish == FinishReason::TooLong {
-            return Ok(QueryAnswer {
-                reading: Err(UnreadableReply { problem, salvage: salvaged }),
-                exchanges,
-            });
+        if request.attempt == ATTEMPTS || finish == FinishReason::TooLong {
+            let reading = Err(UnreadableReply { problem, salvage: salvaged });
+            return Ok(QueryAnswer { reading, requests, exchanges });
         }
-        request.temperature = VARIED_TEMPERATURE;
-        // More room helps where thinking used it up, and not where the answer itself ran away.
-        if reply.finish == FinishReason::Cut && reply.answer().len() < request.max_tokens as usize {
-            request.max_tokens *= 3;
-        } else if let Some(last) = request.messages.last_mut() {
+
+        if finish != FinishReason::Cut {
+            request.temperature = VARIED_TEMPERATURE;
+        }
+        if let Some(last) = request.messages.last_mut().filter(|_| !is_limit_to_blame) {
             last.content =
                 format!("{question}\n\nAn earlier reply was unusable: {problem}. Keep to the format.");
         }

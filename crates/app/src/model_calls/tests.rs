@@ -1,3 +1,5 @@
+mod thinking;
+
 use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
@@ -5,7 +7,9 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use futures_util::future::join_all;
-use tacit_llm::{FinishReason, MessageRole, Model, ModelError, Prices, RateLimits, TransientError, Usage};
+use tacit_llm::{
+    ChatReply, FinishReason, MessageRole, Model, ModelError, Prices, RateLimits, TransientError, Usage,
+};
 use tokio::sync::Barrier;
 
 use super::*;
@@ -149,7 +153,7 @@ async fn every_fault_is_counted_and_setbacks_are_tried_a_bounded_number_of_times
         1 => passing(TransientError::RateLimit, 1),
         2 => Ok(FinishReason::Cut),
         3 => Ok(FinishReason::Refused),
-        4 => Ok(FinishReason::Filtered),
+        4 | 5 => Ok(FinishReason::Filtered),
         _ => passing(TransientError::ServerError, 1),
     });
     let (store, _scratch) = Store::for_test().await;
@@ -160,7 +164,7 @@ async fn every_fault_is_counted_and_setbacks_are_tried_a_bounded_number_of_times
     );
     assert_eq!(
         caller.tally().faults().unwrap(),
-        "1 timeout, 1 rate limit, 6 server errors, 1 cut reply, 1 refusal and 1 filtered reply"
+        "1 timeout, 1 rate limit, 6 server errors, 1 cut reply, 1 refusal and 2 filtered replies"
     );
 }
 

@@ -1,13 +1,15 @@
-//! One small call, to learn whether a model can be asked at all.
+//! One small question, to learn whether a model can be asked at all.
 
 use std::time::Instant;
 
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
-use tacit_llm::{ChatRequest, FinishReason, Message, MessageRole, ModelConfig, ModelError, Usage};
+use tacit_llm::{
+    ChatRequest, Exchange, FinishReason, Message, MessageRole, ModelConfig, ModelError, ThinkingRecord, Usage,
+};
 
-/// A model that thinks may use them all up before it answers, which shows as well that it can be asked.
-const MAX_TOKENS: u32 = 64;
+use super::StopReason;
+use super::reply_room::{NextStep, ReplyRoom};
 
 #[derive(Debug, Serialize)]
 pub struct TestCall {
@@ -15,31 +17,42 @@ pub struct TestCall {
     pub served_by: Option<String>,
     #[serde(flatten)]
     pub usage: Usage,
+    /// The part of the reply's tokens that it thought for.
+    pub thinking_tokens: u64,
     /// Parameters that the server would not take.
     pub dropped: Vec<String>,
 }
 
-/// Neither cached nor tried again.
+/// It gets the room that real work would. It is neither cached nor tried again after a fault.
 pub async fn make_test_call(config: &ModelConfig) -> Result<TestCall> {
     let messages = [(MessageRole::System, "Answer in one word."), (MessageRole::User, "Is a kite a toy?")];
-    let request = ChatRequest {
-        messages: messages.map(|(role, content)| Message { role, content: content.to_owned() }).into(),
-        grammar: r#"start: "yes" | "no""#.to_owned(),
-        max_tokens: MAX_TOKENS,
-        temperature: 0.0,
-        sample: 0,
-        attempt: 0,
-    };
+    let messages = messages.map(|(role, content)| Message { role, content: content.to_owned() }).into();
+    let question = ChatRequest::new(messages, r#"start: "yes" | "no""#.to_owned()).sampled(config.sampling);
     let model = config.connect().await?;
-    let start = Instant::now();
-    let reply = model.reply(&request).await.map_err(|error| match error {
-        ModelError::Fatal(message) | ModelError::Failed(message) => Error::invalid(message),
-        ModelError::Passing { error, .. } => error,
-    })?;
+    let room = ReplyRoom::new(config, ThinkingRecord::default());
+    loop {
+        let request = room.given_to(&question);
+        let start = Instant::now();
+        let reply = model.reply(&request).await.map_err(|error| match error {
+            ModelError::Fatal(message) | ModelError::Failed(message) => Error::invalid(message),
+            ModelError::Passing { error, .. } => error,
+        })?;
+
+        let exchange = Exchange { request, reply };
+        match room.learn_from(&exchange) {
+            NextStep::Take => return outcome(exchange, start.elapsed().as_secs_f64()),
+            NextStep::AskAgain => {}
+            NextStep::GiveUp(StopReason::Context(error) | StopReason::Run(error)) => return Err(error),
+        }
+    }
+}
+
+fn outcome(exchange: Exchange, seconds: f64) -> Result<TestCall> {
+    let thinking_tokens = ThinkingRecord::of_exchange(&exchange).tokens;
+    let Exchange { request, reply } = exchange;
     if !matches!(reply.finish, FinishReason::Complete | FinishReason::Cut) {
         return Err(Error::invalid(format!("the server declined a harmless question: {:.200}", reply.text)));
     }
-    let seconds = start.elapsed().as_secs_f64();
     let usage = reply.usage_for(&request);
-    Ok(TestCall { seconds, usage, served_by: reply.served_by, dropped: reply.dropped })
+    Ok(TestCall { seconds, usage, thinking_tokens, served_by: reply.served_by, dropped: reply.dropped })
 }

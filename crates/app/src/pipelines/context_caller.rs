@@ -1,18 +1,19 @@
 //! Asking a model about one context. Every call is recorded with the run, and the record is read first,
 //! so a run's result follows from its record alone.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use tacit_base::error::Result;
 use tacit_items::extraction::Context;
 use tacit_llm::config::Config;
-use tacit_llm::{ChatReply, ChatRequest};
+use tacit_llm::{ChatReply, ChatRequest, Exchange};
 use tacit_store::Store;
 use tacit_store::database::write_queue::WriteQueue;
 use tacit_store::runs::{ContextResult, RunCall, RunSummary};
 
-use super::prompts::{PromptStep, Prompts};
-use crate::model_calls::{Caller, ModelQuery, ask_until_readable};
+use super::procedure::Procedure;
+use super::prompts::PromptStep;
+use crate::model_calls::{Caller, ModelQuery, by_question};
 pub use crate::model_calls::{ReplyParseResult, StopReason, UnreadableReply, unreadable};
 
 /// What all the contexts of a run share.
@@ -34,17 +35,17 @@ pub(super) trait Pipeline {
 }
 
 pub struct ContextCaller<'a> {
-    pub prompts: &'a Prompts,
+    pub procedure: &'a Procedure,
     pub context: &'a Context,
     session: RunSession<'a>,
     position: usize,
-    /// By earlier tries, under each call's digest.
-    recorded: HashMap<String, ChatReply>,
+    /// By earlier tries, under each question's digest.
+    recorded: HashMap<String, Exchange>,
 }
 
 pub struct StepQuery<'a> {
     pub step: PromptStep,
-    /// One for each of the step's variables, in their order.
+    /// As [`PromptStep::values`] takes them.
     pub values: &'a [&'a str],
     pub grammar: String,
     pub sample: u32,
@@ -53,27 +54,30 @@ pub struct StepQuery<'a> {
 impl<'a> ContextCaller<'a> {
     pub(super) async fn new(
         session: RunSession<'a>,
-        prompts: &'a Prompts,
+        procedure: &'a Procedure,
         position: usize,
         context: &'a Context,
     ) -> Result<Self> {
         let calls = session.store.read().await?.calls(session.run.id, position).await?;
-        let keyed = |call: RunCall| Ok((RunCall::digest(&call.context, &call.request)?, call.reply));
-        let recorded = calls.into_iter().map(keyed).collect::<Result<_>>()?;
-        Ok(Self { prompts, context, session, position, recorded })
+        let recorded = by_question(calls.into_iter().map(RunCall::into_exchange));
+        Ok(Self { procedure, context, session, position, recorded })
     }
 
-    /// The first reply that `read` accepts, or else the last problem. Any number may be awaited together.
+    /// The first reply that `read` accepts once it has been through `without_remarks`, or else the last problem.
+    /// Any number may be awaited together.
     pub async fn ask<T>(
         &self,
         question: StepQuery<'_>,
+        without_remarks: impl Fn(&str) -> String,
         read: impl Fn(&str) -> ReplyParseResult<T>,
     ) -> Result<ReplyParseResult<T>, StopReason> {
         let StepQuery { step, values, grammar, sample } = question;
-        let mut values: BTreeMap<_, _> = step.variables.iter().copied().zip(values.iter().copied()).collect();
-        values.entry("text").or_insert(&self.context.text);
-        let query = ModelQuery { messages: self.prompts.messages(step, &values)?, grammar, sample };
-        Ok(ask_until_readable(query, |request| self.reply(step, request), read).await?.reading)
+        let values = step.values(values, self.context);
+        let read = |reply: &str| {
+            if self.procedure.reads_literally { read(reply) } else { read(&without_remarks(reply)) }
+        };
+        let query = ModelQuery { messages: self.procedure.prompts.messages(step, &values)?, grammar, sample };
+        Ok(self.caller().ask_through(query, |request| self.reply(step, request), read).await?.reading)
     }
 
     /// The answer that `work` gives to `question`, kept in the record like a reply of the run's own model.
@@ -87,30 +91,33 @@ impl<'a> ContextCaller<'a> {
         let answer = async {
             match self.caller().is_replaying() {
                 true => self.caller().reply(request.clone()).await,
-                false => work.await.map(|text| ChatReply { text, ..ChatReply::default() }),
+                false => {
+                    let reply = ChatReply { text: work.await?, ..ChatReply::default() };
+                    Ok(Exchange { request: request.clone(), reply })
+                }
             }
         };
-        Ok(self.record(step, request.clone(), answer).await?.text)
+        Ok(self.record(step, &request, answer).await?.reply.text)
     }
 
     pub fn caller(&self) -> &Caller {
         self.session.caller
     }
 
-    async fn reply(&self, step: PromptStep, request: ChatRequest) -> Result<ChatReply, StopReason> {
-        self.record(step.name, request.clone(), self.caller().reply(request)).await
+    async fn reply(&self, step: PromptStep, request: ChatRequest) -> Result<Exchange, StopReason> {
+        self.record(step.name, &request, self.caller().reply(request.clone())).await
     }
 
     async fn record(
         &self,
         step: &str,
-        request: ChatRequest,
-        reply: impl Future<Output = Result<ChatReply, StopReason>>,
-    ) -> Result<ChatReply, StopReason> {
-        if let Some(reply) = self.recorded.get(&RunCall::digest(&self.context.id, &request)?) {
-            return Ok(reply.clone());
+        request: &ChatRequest,
+        exchange: impl Future<Output = Result<Exchange, StopReason>>,
+    ) -> Result<Exchange, StopReason> {
+        if let Some(exchange) = self.recorded.get(&request.question_digest()) {
+            return Ok(exchange.clone());
         }
-        let reply = reply.await?;
+        let Exchange { request, reply } = exchange.await?;
         let call = RunCall { context: self.context.id.clone(), step: step.to_owned(), request, reply };
         let run = self.session.run.id;
         let position = self.position;

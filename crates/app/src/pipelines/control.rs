@@ -8,7 +8,8 @@ use tacit_store::Store;
 use tacit_store::jobs::{JobState, JobSubject};
 use tacit_store::runs::RunSummary;
 
-use super::plans::{PipelineTask, RunPlan, create};
+use super::plans::{RunPlan, create};
+use super::procedure::PipelineTask;
 use super::runs::execute;
 use crate::accounts::{Actor, Rank};
 use crate::jobs::{Foreground, JobOptions, JobRequest, Lease, Submission};

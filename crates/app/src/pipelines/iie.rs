@@ -18,8 +18,10 @@ use tacit_items::extraction::{
 use tacit_items::triplet::{Triplet, folded, same_words};
 use tacit_llm::estimate_tokens;
 
+use self::replies::remarks;
 use super::context_caller::{ContextCaller, ReplyParseResult, StepQuery, StopReason, UnreadableReply};
 use super::prompts::{PromptStep, Prompts};
+use super::reply_cleanup::without_sign_off;
 use crate::model_calls::UsageEstimate;
 
 const ENTITIES: PromptStep = PromptStep { name: "entities", variables: &[] };
@@ -177,7 +179,7 @@ impl ContextExtractor<'_> {
         question: StepQuery<'_>,
         read: impl Fn(&str) -> ReplyParseResult<T>,
     ) -> Result<AnswerWithWarnings<T>, StopReason> {
-        Ok(match self.asker.ask(question, read).await? {
+        Ok(match self.ask_without_remarks(question, read).await? {
             Ok(answer) => AnswerWithWarnings { answer: Some(answer), warnings: Vec::new() },
             Err(UnreadableReply { problem, .. }) => AnswerWithWarnings {
                 answer: None,
@@ -194,7 +196,7 @@ impl ContextExtractor<'_> {
         read: impl Fn(&str) -> ReplyParseResult<Vec<T>>,
     ) -> Result<AnswerWithWarnings<Vec<T>>, StopReason> {
         let mut warnings = Vec::new();
-        let mut list = self.asker.ask(question, read).await?.map_or_else(
+        let mut list = self.ask_without_remarks(question, read).await?.map_or_else(
             |UnreadableReply { problem, salvage }| {
                 let outcome = if salvage.is_some() {
                     "only part of the reply was readable"
@@ -211,6 +213,22 @@ impl ContextExtractor<'_> {
             list.truncate(MAX_LISTED);
         }
         Ok(AnswerWithWarnings { answer: list, warnings })
+    }
+
+    async fn ask_without_remarks<T>(
+        &self,
+        question: StepQuery<'_>,
+        read: impl Fn(&str) -> ReplyParseResult<T>,
+    ) -> Result<ReplyParseResult<T>, StopReason> {
+        let step = question.step;
+        let without_remarks = |reply: &str| match step {
+            ENTITIES => remarks::out_of_entities(reply),
+            EXPLICIT | IMPLICIT | CORRECTION | FABRICATE => remarks::out_of_triplets(reply),
+            CHALLENGE => remarks::out_of_verdict(reply),
+            ASPECT => remarks::out_of_aspects(reply, |words| self.is_time(words)),
+            _ => without_sign_off(reply),
+        };
+        self.asker.ask(question, without_remarks, read).await
     }
 
     fn note<T>(&mut self, heard: AnswerWithWarnings<T>) -> Option<T> {

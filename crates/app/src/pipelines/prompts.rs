@@ -9,7 +9,8 @@ use tacit_base::disk::in_file;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::encoding;
 use tacit_base::text::toml_file::TomlFile;
-use tacit_llm::{Message, MessageRole, Usage, estimate_prompt_tokens, estimate_tokens};
+use tacit_items::extraction::Context;
+use tacit_llm::{Message, MessageRole, estimate_tokens};
 use tera::Tera;
 
 use crate::assets;
@@ -25,7 +26,7 @@ const MAX_TAGS: usize = 100;
 const TOKENS_WITHOUT_EXAMPLES: u64 = 50;
 
 /// One kind of question that a pipeline asks.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct PromptStep {
     /// Its prompt's file name, less `.toml`.
     pub name: &'static str,
@@ -55,6 +56,15 @@ struct PromptFile {
     /// Each gives the question's variables, and `reply`.
     #[serde(default)]
     examples: Vec<BTreeMap<String, String>>,
+}
+
+impl PromptStep {
+    /// `given` are those of its first variables. The others are the context's text and tags.
+    pub fn values<'a>(self, given: &[&'a str], context: &'a Context) -> BTreeMap<&'static str, &'a str> {
+        let tags = self.variables.iter().map(|&name| (name, context.tag(name).unwrap_or_default()));
+        let given = self.variables.iter().copied().zip(given.iter().copied());
+        tags.chain([("text", context.text.as_str())]).chain(given).collect()
+    }
 }
 
 impl Prompts {
@@ -90,6 +100,11 @@ impl Prompts {
         self.0.iter().map(|(step, prompt)| (step.clone(), prompt.source.clone())).collect()
     }
 
+    /// Whether the prompt of `step` has a place for `variable`.
+    pub fn mentions(&self, step: PromptStep, variable: &str) -> bool {
+        self.0.get(step.name).is_some_and(|prompt| prompt.source.contains(variable))
+    }
+
     /// Writes the files that `folder` lacks, and gives their names. Edited ones are left alone.
     pub fn write_missing(&self, folder: &Path) -> Result<Vec<String>> {
         std::fs::create_dir_all(folder).map_err(Error::at(folder))?;
@@ -109,8 +124,7 @@ impl Prompts {
 
     /// One typical call of `step`, with `extra` tokens in its question, such as those of the text.
     pub fn estimate(&self, step: PromptStep, extra: u64) -> UsageEstimate {
-        let extra = UsageEstimate { calls: 0, usage: Usage { prompt_tokens: extra, completion_tokens: 0 } };
-        self.0.get(step.name).map_or_else(UsageEstimate::default, |prompt| prompt.typical + extra)
+        self.0.get(step.name).map_or_else(UsageEstimate::default, |prompt| prompt.typical.reading(extra))
     }
 
     pub fn messages(&self, step: PromptStep, values: &BTreeMap<&str, &str>) -> Result<Vec<Message>> {
@@ -161,11 +175,7 @@ fn typical(opening: &[Message]) -> UsageEstimate {
         let tokens: u64 = turns().map(|message| estimate_tokens(&message.content)).sum();
         tokens.checked_div(turns().count() as u64).unwrap_or(TOKENS_WITHOUT_EXAMPLES)
     };
-    let prompt_tokens = estimate_prompt_tokens(opening) + mean(MessageRole::User);
-    UsageEstimate {
-        calls: 1,
-        usage: Usage { prompt_tokens, completion_tokens: mean(MessageRole::Assistant) },
-    }
+    UsageEstimate::for_call(opening, mean(MessageRole::Assistant).max(1)).reading(mean(MessageRole::User))
 }
 
 /// Three short loops, one within another, would not end in a lifetime.

@@ -15,7 +15,7 @@ use tacit_store::runs::{AnyRun, ContextResult, NewRun, RunCall, RunKind, RunReci
 use tacit_store::{Db, Store};
 
 use super::context_caller::RunSession;
-use super::plans::PipelineTask;
+use super::procedure::Procedure;
 use super::runs::process_contexts;
 use crate::accounts;
 use crate::accounts::{Actor, Rank};
@@ -55,9 +55,7 @@ pub(crate) async fn load_recording(store: &Store, name: &str) -> Result<Option<R
     let mut calls = Vec::new();
     for position in 0..run.contexts {
         let mut made = db.calls(run.id, position).await?;
-        made.sort_by_cached_key(|call| {
-            (call.step.clone(), RunCall::digest(&call.context, &call.request).ok())
-        });
+        made.sort_by_cached_key(|call| (call.step.clone(), call.request.question_digest()));
         calls.append(&mut made);
     }
 
@@ -106,16 +104,23 @@ pub fn read(file_name: &str, bytes: &[u8]) -> Result<Recording> {
 pub async fn replay(store: &Store, recording: Recording) -> Result<()> {
     let name = recording.name.clone();
     let results = recording.results.clone();
+    let procedure = &Procedure::from_recipe(&name, recording.recipe.clone())?;
+    procedure.task.check(&recording.contexts)?;
     let Some(run) = &load(store, recording).await? else { return Ok(()) };
     let writes = &WriteQueue::new(store);
     let caller = &Caller::replaying([]);
-    let outcome =
-        process_contexts(RunSession { store, config: &Config::default(), writes, run, caller }, false).await;
+    let outcome = process_contexts(
+        procedure,
+        RunSession { store, config: &Config::default(), writes, run, caller },
+        false,
+    )
+    .await;
 
     let mut db = store.write().await?;
     let outcome = match outcome {
         Ok(()) if digest_of_results(&db.any_run_so_far(run).await?)? == results => {
-            db.finish_run(run.id).await
+            let used = db.model_use_of_calls(run.id).await?;
+            db.finish_run(run.id, &used).await
         }
         Ok(()) => Err(Error::invalid("the recorded replies lead to other results than those recorded.")),
         Err(error) => Err(error),
@@ -137,9 +142,7 @@ async fn load(store: &Store, recording: Recording) -> Result<Option<RunSummary>>
     let Recording { name, model, recipe, contexts, calls, skipped, results, .. } = recording;
     names::check("run", &name).map_err(Error::invalid)?;
     let model = model.parse::<tacit_llm::ModelSpec>()?.to_string();
-    let (task, prompts) = PipelineTask::from_recipe(&name, recipe)?;
-    task.check(&contexts)?;
-    let new = NewRun { name, model, example: false, recipe: task.recipe(&prompts), contexts };
+    let new = NewRun { name, model, example: false, recipe: recipe.with_digests(), contexts };
 
     let mut db = store.write().await?;
     let Some(id) = db.insert_run(&new).await? else {

@@ -13,9 +13,11 @@ mod evidence;
 mod fuzz;
 mod grammar;
 mod layout;
+mod name_votes;
 mod planning;
 mod replies;
 mod sampling;
+mod sexes;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
@@ -29,11 +31,13 @@ pub use conflict_resolution::{StandaloneConflict, ask_about_conflict, estimate_c
 pub use counts::GraphCounts;
 use document_index::DocumentIndex;
 pub use planning::{
-    MAX_QUESTIONS, RelationsOptions, SAMPLES, expected_calls, give_genre, named_after, settings_for,
+    MAX_QUESTIONS, RelationsOptions, SAMPLES, check_narrator, expected_calls, give_genre, give_narrator,
+    named_after, settings_for,
 };
 pub(super) use planning::{check, estimate};
 use tacit_base::error::{Error, Result};
 use tacit_base::process::background;
+use tacit_items::extraction::Context;
 use tacit_items::graph::{Graph, GraphRunSettings, Method};
 use tacit_llm::config::Config;
 use tacit_reasoner::Rules;
@@ -44,12 +48,16 @@ use super::prompts::{PromptStep, Prompts};
 use crate::model_calls::embedding::Embedder;
 use crate::model_calls::{Caller, embedding};
 
-const CHARACTERS: PromptStep = PromptStep { name: "characters", variables: &["text"] };
+const NARRATOR: &str = Context::NARRATOR;
+const CHARACTERS: PromptStep = PromptStep { name: "characters", variables: &["text", "title", NARRATOR] };
 const RELATIONS: PromptStep =
-    PromptStep { name: "relations", variables: &["text", "characters", "relations"] };
-const REVIEW: PromptStep =
-    PromptStep { name: "review", variables: &["text", "characters", "relations", "draft"] };
-const CONFLICT: PromptStep = PromptStep { name: "conflict", variables: &["text", "options", "conflict"] };
+    PromptStep { name: "relations", variables: &["text", "characters", "relations", "title", NARRATOR] };
+const REVIEW: PromptStep = PromptStep {
+    name: "review",
+    variables: &["text", "characters", "relations", "draft", "title", NARRATOR],
+};
+const CONFLICT: PromptStep =
+    PromptStep { name: "conflict", variables: &["text", "options", "conflict", "title", NARRATOR] };
 pub(super) const STEPS: &[PromptStep] = &[CHARACTERS, RELATIONS, REVIEW, CONFLICT];
 
 /// The built-in prompts, but for those that `folder` replaces.
@@ -122,10 +130,14 @@ impl DocumentExtractor<'_> {
     async fn fill(&self, graph: &mut Graph) -> Result<(), DocumentError> {
         let RelationsPipeline { method, settings, rules, .. } = self.plan;
         let pieces = self.index.pieces(settings.piece_tokens).await?;
-        let cast = Arc::new(match settings.casts.get(&graph.context.id) {
+        let mut cast = match settings.casts.get(&graph.context.id) {
             Some(given) => DocumentCharacters::given(given.clone(), self.index.passages()),
             None => self.find_characters(&pieces, &mut graph.warnings).await?,
-        });
+        };
+        if let Some(narrator) = graph.context.tag(NARRATOR) {
+            graph.warnings.extend(self.place_narrator(narrator, &mut cast));
+        }
+        let cast = Arc::new(cast);
         graph.characters = cast.characters.clone();
         graph.alias_groups = cast.alias_groups.clone();
 
@@ -138,6 +150,19 @@ impl DocumentExtractor<'_> {
         (graph.characters, graph.relations) = (drawn.characters, drawn.edges);
         graph.warnings.extend(drawn.warnings);
         Ok(())
+    }
+
+    /// Gives a warning if the model will not learn who the narrator is.
+    fn place_narrator(&self, narrator: &str, cast: &mut DocumentCharacters) -> Option<String> {
+        if !cast.mark_narrator(narrator) {
+            return Some(format!("The narrator, {narrator}, is not among the characters that were given."));
+        }
+        let prompts = &self.asker.procedure.prompts;
+        let silent = [CHARACTERS, RELATIONS].into_iter().find(|&step| !prompts.mentions(step, NARRATOR))?;
+        Some(format!(
+            "The prompt {}.toml does not name the narrator. Add {{{{ narrator }}}} to its question.",
+            silent.name
+        ))
     }
 }
 

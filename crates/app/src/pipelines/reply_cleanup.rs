@@ -1,5 +1,38 @@
 //! What models put around an answer.
 
+/// How a chatty model begins to take its leave, or to comment on its answer.
+const SIGN_OFFS: [&str; 14] = [
+    "let me know",
+    "please let me know",
+    "just let me know",
+    "tell me if",
+    "feel free",
+    "hope this",
+    "hope that",
+    "i hope this",
+    "i hope that",
+    "would you like",
+    "do you want",
+    "want me to",
+    "if you",
+    "is there anything else",
+];
+
+/// The reply up to a line such as "Let me know if you want more", unless it begins with that.
+pub fn without_sign_off(reply: &str) -> String {
+    let mut lines = reply.lines();
+    let first = lines.next();
+    first.into_iter().chain(lines.take_while(|line| !is_sign_off(line))).collect::<Vec<_>>().join("\n")
+}
+
+pub fn is_sign_off(text: &str) -> bool {
+    // A quotation or an item of a list may begin with the same words.
+    let text = text.trim_start_matches([' ', '*', '_', '(']).to_lowercase();
+    let begins_with =
+        |words: &&str| text.strip_prefix(words).is_some_and(|rest| !rest.starts_with(char::is_alphabetic));
+    SIGN_OFFS.iter().any(begins_with) && !text.contains('|')
+}
+
 pub fn says_none(reply: &str) -> bool {
     let reply = plain(reply);
     reply == "[]" || opening_word(&reply).is_some_and(|(word, _)| word.eq_ignore_ascii_case("none"))

@@ -104,7 +104,7 @@ async fn store_finished(
     for (position, outcome) in outcomes.iter().enumerate() {
         db.save_outcome(id, position, outcome).await?;
     }
-    db.finish_run(id).await?;
+    db.finish_run(id, whole.model_use()).await?;
     db.commit().await
 }
 

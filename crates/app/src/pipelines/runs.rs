@@ -12,8 +12,7 @@ use tacit_store::runs::ContextResult;
 
 use super::context_caller::{ContextCaller, Pipeline, RunSession, StopReason};
 use super::iie;
-use super::plans::PipelineTask;
-use super::prompts::Prompts;
+use super::procedure::{PipelineTask, Procedure};
 use super::relations::RelationsPipeline;
 use crate::jobs::Lease;
 
@@ -40,26 +39,38 @@ pub(crate) async fn execute(
     if run.finished {
         return Ok(());
     }
-    let session = RunSession { store, config, writes: lease.writes(), run, caller: &lease.caller() };
-    process_contexts(session, skip_failed).await?;
-    lease.writes().write(move |db| Box::pin(db.finish_run(id))).await
+    let recipe = store.read().await?.run_recipe(id).await?;
+    let procedure = &Procedure::from_recipe(&run.name, recipe)?;
+    let caller = &lease.caller(procedure.sampling);
+    process_contexts(
+        procedure,
+        RunSession { store, config, writes: lease.writes(), run, caller },
+        skip_failed,
+    )
+    .await?;
+
+    let used = store.read().await?.model_use_of_calls(id).await?;
+    lease.writes().write(move |db| Box::pin(async move { db.finish_run(id, &used).await })).await
 }
 
 /// Stores the outcome of every context that has none.
-pub(super) async fn process_contexts(session: RunSession<'_>, skip_failed: bool) -> Result<()> {
-    let recipe = session.store.read().await?.run_recipe(session.run.id).await?;
-    match PipelineTask::from_recipe(&session.run.name, recipe)? {
-        (PipelineTask::Iie, prompts) => work_through(&Iie, &prompts, session, skip_failed).await,
-        (PipelineTask::Relations { method, settings }, prompts) => {
+pub(super) async fn process_contexts(
+    procedure: &Procedure,
+    session: RunSession<'_>,
+    skip_failed: bool,
+) -> Result<()> {
+    match procedure.task.clone() {
+        PipelineTask::Iie => work_through(&Iie, procedure, session, skip_failed).await,
+        PipelineTask::Relations { method, settings } => {
             let pipeline = RelationsPipeline::prepare(method, settings, session.caller, session.config)?;
-            work_through(&pipeline, &prompts, session, skip_failed).await
+            work_through(&pipeline, procedure, session, skip_failed).await
         }
     }
 }
 
 async fn work_through(
     pipeline: &impl Pipeline,
-    prompts: &Prompts,
+    procedure: &Procedure,
     session: RunSession<'_>,
     skip_failed: bool,
 ) -> Result<()> {
@@ -67,7 +78,7 @@ async fn work_through(
     let contexts = &store.read().await?.run_contexts(run.id).await?;
     let pending: Vec<usize> = (0..contexts.len()).filter(|&position| !contexts[position].1).collect();
     let work = |position: usize| {
-        work_and_save(pipeline, prompts, session, position, &contexts[position].0, skip_failed)
+        work_and_save(pipeline, procedure, session, position, &contexts[position].0, skip_failed)
     };
     let mut failures = caller.each(pending.into_iter().map(work)).await?;
 
@@ -80,13 +91,13 @@ async fn work_through(
 
 async fn work_and_save(
     pipeline: &impl Pipeline,
-    prompts: &Prompts,
+    procedure: &Procedure,
     session: RunSession<'_>,
     position: usize,
     context: &Context,
     skip_failed: bool,
 ) -> Result<(), StopReason> {
-    let asker = ContextCaller::new(session, prompts, position, context).await?;
+    let asker = ContextCaller::new(session, procedure, position, context).await?;
     let outcome = match pipeline.work(&asker).await {
         Err(StopReason::Context(why)) if skip_failed => {
             ContextResult::failed(context.clone(), why.to_string())

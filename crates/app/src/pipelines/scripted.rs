@@ -126,6 +126,7 @@ pub fn plan(name: RunName, texts: &[&str]) -> RunPlan {
     RunPlan {
         name,
         model: "openai:scripted".parse().unwrap(),
+        sampling: Default::default(),
         prompts: super::prompts::Prompts::parse(iie::STEPS, &sources).unwrap(),
         contexts: (1..).zip(texts).map(context).collect(),
     }

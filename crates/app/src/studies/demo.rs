@@ -5,14 +5,13 @@ use tacit_base::digest;
 use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::text::words::first_few;
 use tacit_files::tabular;
-use tacit_forms::compose;
-use tacit_forms::definition::{Cohort, CohortKind, SourceKind};
-use tacit_llm::ModelSpec;
+use tacit_forms::definition::{Cohort, CohortKind};
+use tacit_llm::ModelConfig;
 use tacit_store::Store;
 use tacit_store::runs::RunSummary;
 use tacit_store::studies::Study;
 
-use super::design::{drafting, sources};
+use super::design::drafting;
 use super::fieldwork::simulation;
 use super::fieldwork::simulation::SimulatedCrowd;
 use super::versions::publishing;
@@ -82,17 +81,18 @@ pub async fn of_story(store: &Store, now: Timestamp) -> Result<Demo> {
 }
 
 /// A run of `model` on the example sentences, still to be carried out.
-pub async fn create_run(store: &Store, model: ModelSpec) -> Result<RunSummary> {
+pub async fn create_run(store: &Store, model: &ModelConfig) -> Result<RunSummary> {
     let mut contexts =
         tabular::contexts::read(SENTENCES, assets::EXAMPLES.text(SENTENCES)?.as_bytes(), None)?.value;
-    if matches!(model, ModelSpec::Local(_)) {
+    if model.is_embedded() {
         contexts.truncate(SENTENCES_FOR_LOCAL);
     }
     pipelines::create(
         store,
         RunPlan {
             name: RunName::After(NAME.to_owned()),
-            model,
+            model: model.model.clone(),
+            sampling: model.sampling,
             prompts: pipelines::iie_prompts(None)?,
             contexts,
         },
@@ -120,9 +120,6 @@ async fn set_up(store: &Store, name: &str, runs: &[String], now: Timestamp) -> R
         let simulated =
             Cohort { kind: CohortKind::Simulated, demographics: true, ..Cohort::named(SIMULATED) };
         draft.definition.cohorts = vec![Cohort { entries_per_hour: 0, ..Cohort::named(OPEN) }, simulated];
-        if sources::kind_of_runs(store, runs).await? == SourceKind::Iie {
-            draft.definition.drop = contexts_without_checks(store, runs).await?;
-        }
         publishing::publish_unasked(store, &draft, now).await?;
     }
 
@@ -139,15 +136,4 @@ async fn set_up(store: &Store, name: &str, runs: &[String], now: Timestamp) -> R
 
     let link = store.read().await?.cohort_named(study.id, OPEN).await?.link;
     Ok(Demo { name: study.name, link })
-}
-
-/// A live model may fail to make up a check, and here no organiser is at hand to write one.
-async fn contexts_without_checks(store: &Store, runs: &[String]) -> Result<Vec<String>> {
-    let mut ids = Vec::new();
-    for name in runs {
-        let run = store.read().await?.finished_run(name).await?;
-        let unchecked = run.contexts.iter().filter(|extraction| extraction.fabricated.is_empty());
-        ids.extend(unchecked.map(|extraction| compose::context_id(name, &extraction.context.id)));
-    }
-    Ok(ids)
 }

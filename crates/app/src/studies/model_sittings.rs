@@ -14,10 +14,11 @@ mod status;
 #[cfg(test)]
 mod tests;
 
-use tacit_base::error::Result;
+use tacit_base::error::{Error, Result};
 use tacit_base::id::ModelCohortId;
 use tacit_base::text::words::counted;
-use tacit_forms::form::{AnswerState, Route};
+use tacit_forms::form::{AnswerState, Form, Route};
+use tacit_forms::model_cohort::ModelSheet;
 use tacit_store::Store;
 use tacit_store::studies::model_sittings::ModelSitting;
 
@@ -28,11 +29,19 @@ pub use self::status::{ModelCohortStatus, SittingsOverview};
 use crate::jobs::Lease;
 use crate::model_calls::{Caller, StopReason};
 
-/// Fills in whatever is left of the cohort whose job `lease` holds. The future may be dropped at any point.
+/// Fills in whatever is left of the cohort whose job `lease` holds. If nothing is, the questions that got no
+/// readable answer are asked again. The future may be dropped at any point.
 pub(crate) async fn fill_forms(store: &Store, lease: &Lease, cohort: ModelCohortId) -> Result<()> {
     let recipe = store.read().await?.model_cohort_with_id(cohort).await?.recipe;
-    let filler = FormFiller::new(&recipe)?;
-    let caller = lease.caller();
+    let filler = &FormFiller::new(&recipe)?;
+    let caller = &lease.caller(recipe.sampling);
+
+    let sittings = store.read().await?.model_sittings(cohort).await?;
+    if sittings.iter().all(ModelSitting::is_finished) {
+        let unreadable = sittings.into_iter().filter(|sitting| sitting.unparseable > 0);
+        let work = unreadable.map(|sitting| retake(store, filler, caller, sitting));
+        refuse_failures(caller.each(Vec::from_iter(work)).await?)?;
+    }
 
     // Sittings may be added to the cohort meanwhile.
     loop {
@@ -41,31 +50,28 @@ pub(crate) async fn fill_forms(store: &Store, lease: &Lease, cohort: ModelCohort
         if sittings.is_empty() {
             return Ok(());
         }
-
-        let work = sittings.into_iter().map(|sitting| fill(store, &filler, &caller, sitting));
-        let mut failures = caller.each(Vec::from_iter(work)).await?;
-        let failed = counted(failures.len(), "sitting");
-        if let Some(last) = failures.pop() {
-            return Err(last.map_problem(|why| format!("the model gave no reply in {failed}: {why}")));
-        }
+        let work = sittings.into_iter().map(|sitting| fill(store, filler, caller, sitting));
+        refuse_failures(caller.each(Vec::from_iter(work)).await?)?;
     }
+}
+
+fn refuse_failures(mut failures: Vec<Error>) -> Result<()> {
+    let failed = counted(failures.len(), "sitting");
+    let Some(last) = failures.pop() else { return Ok(()) };
+    Err(last.map_problem(|why| format!("the model gave no reply in {failed}: {why}")))
 }
 
 async fn fill(
     store: &Store,
     filler: &FormFiller,
     caller: &Caller,
-    mut sitting: ModelSitting,
+    sitting: ModelSitting,
 ) -> Result<(), StopReason> {
     let published = store.read().await?.form(sitting.form).await?;
     let filled = FormSample { name: &published.name, form: &published.form, sample: sitting.sample };
     let mut answers = store.read().await?.model_sheet(sitting.id).await?;
     while let Some((page, exchanges)) = filler.answer_next_page(caller, filled, &mut answers).await? {
-        let route = Route::new(filled.form, &answers.sheet, &[]);
-        sitting.page = route.frontier().unwrap_or(sitting.pages);
-        sitting.unparseable =
-            route.answers().filter(|(_, _, answer)| *answer == AnswerState::Unparseable).count();
-
+        let sitting = standing_after(sitting, filled.form, &answers);
         let mut db = store.write().await?;
         if !db.save_model_sheet(&sitting, &answers, page, &exchanges).await? {
             answers = db.model_sheet(sitting.id).await?;
@@ -73,4 +79,36 @@ async fn fill(
         db.commit().await?;
     }
     Ok(())
+}
+
+/// The pages that were readable come from the cache. The earlier sheet stands until a better one is whole.
+async fn retake(
+    store: &Store,
+    filler: &FormFiller,
+    caller: &Caller,
+    earlier: ModelSitting,
+) -> Result<(), StopReason> {
+    let published = store.read().await?.form(earlier.form).await?;
+    let filled = FormSample { name: &published.name, form: &published.form, sample: earlier.sample };
+    let mut answers = ModelSheet { is_retaken: true, ..ModelSheet::default() };
+    let mut pages = Vec::new();
+    while let Some((page, exchanges)) = filler.answer_next_page(caller, filled, &mut answers).await? {
+        pages.push((standing_after(earlier, filled.form, &answers), page, exchanges));
+    }
+    if standing_after(earlier, filled.form, &answers).unparseable >= earlier.unparseable {
+        return Ok(());
+    }
+
+    let mut db = store.write().await?;
+    db.clear_model_sitting(earlier.id).await?;
+    for (sitting, page, exchanges) in pages {
+        db.save_model_sheet(&sitting, &answers, page, &exchanges).await?;
+    }
+    Ok(db.commit().await?)
+}
+
+fn standing_after(sitting: ModelSitting, form: &Form, answers: &ModelSheet) -> ModelSitting {
+    let route = Route::new(form, &answers.sheet, &[]);
+    let unparseable = route.answers().filter(|(_, _, answer)| *answer == AnswerState::Unparseable).count();
+    ModelSitting { page: route.frontier().unwrap_or(sitting.pages), unparseable, ..sitting }
 }

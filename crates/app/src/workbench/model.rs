@@ -78,6 +78,7 @@ pub async fn plan(
     let plan = RunPlan {
         name,
         model: model.model.clone(),
+        sampling: model.sampling,
         prompts: relations::prompts(None)?,
         contexts: vec![context],
     };
@@ -156,7 +157,7 @@ pub async fn advise(
     let request = JobRequest { subject: JobSubject::Questions(id), model, options };
     let busy = "a model is answering another question about this workbench. Ask again when it has.";
     let lease = Lease::in_foreground(store, &request, foreground, busy).await?;
-    lease.hold(ask(store, id, &lease.caller(), claims)).await
+    lease.hold(ask(store, id, &lease.caller(model.sampling), claims)).await
 }
 
 /// What the workbench's questions have used, and may use.
@@ -191,12 +192,12 @@ async fn ask(store: &Store, id: WorkbenchId, caller: &Caller, claims: Vec<Claim>
     let snapshot = open(store, id).await?;
     let found = snapshot.clone().compute(move |it| it.curation.dispute(&claims, &it.rules)).await?;
     let (why, claims) = found.ok_or_else(|| Error::invalid("there is no such conflict now."))?;
-    let text = &snapshot.curation.document.context.text;
+    let document = &snapshot.curation.document.context;
     let cast = snapshot.curation.cast();
     let rules = &*snapshot.rules;
     let question = relations::ask_about_conflict(
         caller,
-        StandaloneConflict { text, cast: &cast, rules, why: &why, claims: &claims },
+        StandaloneConflict { document, cast: &cast, rules, why: &why, claims: &claims },
     )
     .await?;
 
@@ -225,7 +226,12 @@ async fn merge_run(store: &Store, id: WorkbenchId, name: &str, now: Timestamp) -
         if graph.alias_groups.is_empty() {
             graph.alias_groups = it.curation.graph(&it.rules, RelationScope::Everything).alias_groups;
         }
-        let sexes = GraphDecisions::state_sexes(&mut graph, &it.curation.cast());
+        // A sex that the model read in the text stays, and one that it took from a role goes with the role.
+        let from_roles = GraphDecisions::infer_stated_sexes(&graph, &it.rules);
+        let mut sexes = GraphDecisions::state_sexes(&mut graph, &it.curation.cast());
+        sexes
+            .implied_sexes
+            .retain(|name| from_roles.as_ref().is_none_or(|it| it.implied_sexes.contains(name)));
         ProposedGraph::from_graph(graph, Some(sexes), &run.model, &it.curation.document)
     });
     let action = LogAction::Read(read.await?.map_err(Error::invalid)?);

@@ -8,10 +8,11 @@ use std::sync::OnceLock;
 
 use tacit_base::error::Result;
 use tacit_base::text::words::grouped;
+use tacit_llm::ModelUse;
 use tacit_report::scoring::logic::{LogicAnswer, LogicQuestions, Replies};
 
 use self::reading::RelationMatcher;
-use crate::model_calls::{Caller, ModelQuery, ReplyParseResult, UsageEstimate};
+use crate::model_calls::{Caller, ModelQuery, QueryAnswer, ReplyParseResult, UsageEstimate};
 use crate::pipelines::{PromptStep, Prompts};
 
 const ADD: PromptStep = PromptStep { name: "add", variables: &["relations", "subject", "object"] };
@@ -78,10 +79,11 @@ impl<'r> RuleTest<'r> {
 
     /// Fails unless every question gets a reply. Those that did are cached, so a second try goes on from there.
     pub async fn sit(&self, caller: &Caller, answered: &impl Fn()) -> Result<Replies> {
-        Ok(Replies {
-            add: ask_all(caller, &self.add, &|reply| self.names.read(reply), answered).await?,
-            remove: ask_all(caller, &self.remove, &reading::verdict, answered).await?,
-        })
+        let mut model_use = ModelUse::default();
+        let add =
+            ask_all(caller, &self.add, &|reply| self.names.read(reply), answered, &mut model_use).await?;
+        let remove = ask_all(caller, &self.remove, &reading::verdict, answered, &mut model_use).await?;
+        Ok(Replies { add, remove, model_use })
     }
 }
 
@@ -90,11 +92,12 @@ async fn ask_all<T>(
     queries: &[ModelQuery],
     read: &impl Fn(&str) -> ReplyParseResult<T>,
     answered: &impl Fn(),
+    model_use: &mut ModelUse,
 ) -> Result<Vec<Option<T>>> {
-    let slots: Vec<OnceLock<Option<T>>> = queries.iter().map(|_| OnceLock::new()).collect();
+    let slots: Vec<OnceLock<QueryAnswer<T>>> = queries.iter().map(|_| OnceLock::new()).collect();
     let work = queries.iter().zip(&slots).map(async |(query, slot)| {
-        let reading = caller.ask(query.clone(), read).await?.reading;
-        slot.get_or_init(|| reading.ok());
+        let answer = caller.ask(query.clone(), read).await?;
+        slot.get_or_init(|| answer);
         answered();
         Ok(())
     });
@@ -104,7 +107,13 @@ async fn ask_all<T>(
             |why: &str| format!("the model left {left} of a task's questions without a reply: {why}");
         return Err(why.clone().map_problem(|why| problem(why) + " Run the same command to ask only those."));
     }
-    Ok(slots.into_iter().map(|slot| slot.into_inner().flatten()).collect())
+
+    let mut readings = Vec::new();
+    for QueryAnswer { reading, exchanges, .. } in slots.into_iter().filter_map(OnceLock::into_inner) {
+        exchanges.iter().for_each(|exchange| *model_use += &exchange.model_use());
+        readings.push(reading.ok());
+    }
+    Ok(readings)
 }
 
 fn choice(options: &[&str]) -> String {

@@ -8,6 +8,7 @@ use tacit_base::text::words::first_few;
 use tacit_items::curation::RelationScope;
 use tacit_items::graph;
 use tacit_items::graph::{EdgeOrigin, Graph, GraphRun};
+use tacit_llm::ModelUse;
 use tacit_store::Store;
 use tacit_store::runs::AnyRun;
 use tacit_store::workbench::Workbench;
@@ -82,6 +83,7 @@ async fn gather(store: &Store, workbenches: &[Workbench], scope: RelationScope) 
         sources => format!("{sources:.400}, {method} in a workbench"),
     };
     Ok(GraphRun {
+        model_use: ModelUse::default(),
         format: graph::FORMAT,
         name: format!("{:.44}-{method}", name_of(first)),
         model,

@@ -45,6 +45,7 @@ pub enum Remedy {
     GivePrices,
     SlowDown,
     AllowMoreTime,
+    AllowLongerReplies,
     NameServedModel,
     SkipFailed { run: String },
 
@@ -109,6 +110,10 @@ impl fmt::Display for Remedy {
             Self::AllowMoreTime => write!(
                 out,
                 "Lower the model's `concurrency` in `tacit.toml`, or allow more seconds with TACIT_MODEL_TIMEOUT."
+            ),
+            Self::AllowLongerReplies => write!(
+                out,
+                "Raise the model's `reply_tokens` in `tacit.toml` and resume, or start anew with a lower `reasoning_effort`."
             ),
             Self::NameServedModel => {
                 write!(

@@ -56,11 +56,6 @@ pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// What a model wrote once it had finished thinking. Some servers leave out the opening tag.
-pub fn after_thinking(reply: &str) -> &str {
-    reply.rsplit("</think>").next().unwrap_or(reply).trim()
-}
-
 /// The first `length` characters, with "…" if there are more.
 pub fn shortened(text: &str, length: usize) -> String {
     match text.char_indices().nth(length) {

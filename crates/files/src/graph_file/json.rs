@@ -54,6 +54,8 @@ pub fn read(text: &str, id: &str) -> Result<Option<WithNotes<Graphs>>, String> {
     let said =
         |key| object.get(key).and_then(Value::as_str).filter(|said| !said.is_empty()).map(str::to_owned);
     let model = said("model");
+    let model_use =
+        object.get("model_use").and_then(|it| serde_json::from_value(it.clone()).ok()).unwrap_or_default();
     let method = said("method");
     let example = object.get("example") == Some(&Value::Bool(true));
 
@@ -93,7 +95,7 @@ pub fn read(text: &str, id: &str) -> Result<Option<WithNotes<Graphs>>, String> {
         graphs.push(own_graph(document, &id, &mut notes).map_err(placed)?);
     }
 
-    Ok(Some(WithNotes { value: Graphs { graphs, model, method, example, attached }, notes }))
+    Ok(Some(WithNotes { value: Graphs { graphs, model, model_use, method, example, attached }, notes }))
 }
 
 fn attached_to(document: &Value, rules_of_run: Option<&Arc<str>>) -> Result<WorkbenchAttachment, String> {

@@ -19,6 +19,20 @@ use super::{ColumnSpec, Table, TabularFile, WithNotes, file_stem, split_line, wi
 const MAX_CONTEXTS: usize = 100_000;
 const MAX_CHARACTERS: usize = 10_000;
 const MAX_ID_LENGTH: usize = 64;
+/// What a column of narrators holds where it names nobody.
+const NO_NARRATOR: [&str; 11] = [
+    "",
+    "none",
+    "na",
+    "n/a",
+    "unknown",
+    "unnamed",
+    "omniscient",
+    "first person",
+    "second person",
+    "third person",
+    "nan",
+];
 
 /// What a file's texts are.
 #[derive(Clone, Copy, PartialEq)]
@@ -144,7 +158,7 @@ impl<'a> ContextCollector<'a> {
         let first_named = |name| columns_named(&table.header, &[name]).first().copied();
         let id = first_named("id");
         let tags: &[_] = if self.unit == TextUnit::Document {
-            &["dataset", "genre", "title"]
+            &["dataset", "genre", "title", Context::NARRATOR]
         } else {
             &["dataset", "genre"]
         };
@@ -169,7 +183,11 @@ impl<'a> ContextCollector<'a> {
             }
             let tags =
                 tags.iter().map(|&(tag, column)| (tag.to_owned(), as_first_spelled(tag, row.cell(column))));
-            let tags = tags.filter(|(_, value)| !value.is_empty()).collect();
+            let is_nobody =
+                |value: &str| NO_NARRATOR.contains(&value.to_lowercase().replace('-', " ").trim());
+            let tags = tags
+                .filter(|(tag, value)| !value.is_empty() && !(tag == Context::NARRATOR && is_nobody(value)));
+            let tags = tags.collect();
             self.add(row.line(), row.cell(text), id.map_or("", |id| row.cell(id)), tags)
         })?;
 

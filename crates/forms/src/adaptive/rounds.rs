@@ -116,7 +116,7 @@ impl<'a> PageRound<'a> {
         };
         let kept = |block: &'a Block| {
             let all = || subjects(block, self.key);
-            let rows = || all().filter(|(_, subject)| !subject.is_check() || is_own_check(subject));
+            let rows = || all().filter(|(_, subject)| !subject.is_on_check() || is_own_check(subject));
             let is_list = matches!(block.input, Input::Checklist { .. });
             let is_asked = rows().next().is_none() || rows().any(|(_, subject)| stays(subject));
             let questions = all().filter(|(_, subject)| is_list || (is_asked && stays(subject)));

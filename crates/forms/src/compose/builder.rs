@@ -13,7 +13,7 @@ use crate::form::template::{
     BlockTemplate, ExampleTemplate, ExhibitContent, ExhibitTemplate, Repeat, SectionTemplate, Template,
 };
 use crate::form::{
-    ATTENTION, Block, DisplayCondition, Exhibit, Form, FormKey, FormPresentation, Input, Page, Question,
+    Block, DisplayCondition, Exhibit, Form, FormKey, FormPresentation, Input, Page, Question,
     QuestionSubject, Section, Stimulus, WorkedCase, WorkedExample,
 };
 
@@ -156,15 +156,15 @@ impl<'a> FormBuilder<'a> {
     }
 
     fn items(&self, section: &SectionTemplate, material: &ContextMaterial) -> Result<Vec<SourceItem>> {
-        let Some(list) = &section.items else { return Ok(Vec::new()) };
-        let items = material.lists.get(list.as_str()).ok_or_else(|| {
+        let Some((list, most)) = iie::items_asked(self.definition, section) else { return Ok(Vec::new()) };
+        let items = material.lists.get(list).ok_or_else(|| {
             Error::invalid(format!(
                 "no items are called `{list}`.{}",
                 names::nearest(list, material.lists.keys())
             ))
         })?;
         let mut lot = Seeded::new(self.definition.seed, &format!("sample {} {}", section.id, material.id));
-        Ok(lot.sample(items.clone(), section.sample.unwrap_or(usize::MAX)))
+        Ok(lot.sample(items.clone(), most.unwrap_or(usize::MAX)))
     }
 
     fn pages_of_blocks(
@@ -245,7 +245,6 @@ impl<'a> FormBuilder<'a> {
         let codes = input.codes();
         if let Some(codes) = &codes {
             self.key.scales.insert(template.measure.clone(), codes.clone());
-            self.key.scales.extend(template.checks.then(|| (ATTENTION.to_owned(), codes.clone())));
         }
         let codes = codes.unwrap_or_default();
         let (Some(name), Some((place, material))) = (&template.rows, round.material) else {
@@ -257,9 +256,15 @@ impl<'a> FormBuilder<'a> {
 
         let row = |item| Ok((required_field(item, name)?, subject(template, item, round, &codes)?));
         let mut rows = round.rows.iter().map(row).collect::<Result<Vec<_>>>()?;
-        if template.checks {
+        if template.checks || iie::is_full_event_grid(self.definition, template) {
             let checks = checks::review(self.definition, self.source, material)?;
-            rows.extend(checks::rows(&material.id, &checks, Some(place), &rows, &codes)?);
+            let grid =
+                checks::Grid { measure: &template.measure, codes: &codes, rows: &rows, context: place };
+            let check_rows = checks::rows(&material.id, &checks, &grid, &self.key)?;
+            self.key
+                .scales
+                .extend(check_rows.iter().map(|(_, check)| (check.measure.clone(), codes.clone())));
+            rows.extend(check_rows);
         }
         Seeded::new(self.definition.seed, &format!("rows {} {}", template.measure, material.id))
             .shuffle(&mut rows);

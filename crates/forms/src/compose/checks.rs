@@ -10,7 +10,7 @@ use tacit_items::verbaliser::in_words;
 use super::{ContextMaterial, ItemSource};
 use crate::definition::{AttentionCheck, Definition, SourceKind};
 use crate::form::template::Template;
-use crate::form::{ATTENTION, QuestionSubject, Stimulus};
+use crate::form::{ATTENTION, FormKey, ON_CHECKS, QuestionSubject, Stimulus};
 
 const OUTSIDERS: [&str; 5] =
     ["Sherlock Holmes", "Robinson Crusoe", "Don Quixote", "Mary Poppins", "Cleopatra"];
@@ -102,13 +102,21 @@ fn stimulus(kind: SourceKind, statement: &str) -> Result<Stimulus> {
     }
 }
 
-/// The context's checks as rows for a grid that already has `real_rows` and is answered with `codes`.
+/// A grid that is to take a context's checks.
+pub(super) struct Grid<'a> {
+    pub measure: &'a str,
+    pub codes: &'a [String],
+    pub rows: &'a [(Stimulus, QuestionSubject)],
+    /// Its context's place in the form.
+    pub context: usize,
+}
+
+/// The checks of the context `id` as rows for `grid`. `key` has the form's earlier questions.
 pub(super) fn rows(
     id: &str,
     checks: &[CheckReview],
-    context: Option<usize>,
-    real_rows: &[(Stimulus, QuestionSubject)],
-    codes: &[String],
+    grid: &Grid<'_>,
+    key: &FormKey,
 ) -> Result<Vec<(Stimulus, QuestionSubject)>> {
     if checks.is_empty() {
         return Err(Error::invalid(format!(
@@ -119,15 +127,27 @@ pub(super) fn rows(
 
     let mut rows: Vec<(Stimulus, QuestionSubject)> = Vec::new();
     for check in checks {
-        refuse_unfair(id, check, real_rows.iter().chain(&rows).map(|(stimulus, _)| stimulus), codes)?;
-        let subject = QuestionSubject {
+        let mut subject = QuestionSubject {
             measure: ATTENTION.to_owned(),
             item: format!("{id}/check-{}", fingerprint(check)),
-            context,
+            context: Some(grid.context),
             text: check.stimulus.to_string(),
-            expected: Some(check.answer.clone()),
             ..QuestionSubject::default()
         };
+
+        // In a later grid that asks something else, a check has no right answer and is only one more row.
+        let is_scored = || key.subjects.values().any(|earlier| earlier.item == subject.item);
+        if !grid.codes.contains(&check.answer) && is_scored() {
+            subject.measure = format!("{}{ON_CHECKS}", grid.measure);
+        } else {
+            refuse_unfair(
+                id,
+                check,
+                grid.rows.iter().chain(&rows).map(|(stimulus, _)| stimulus),
+                grid.codes,
+            )?;
+            subject.expected = Some(check.answer.clone());
+        }
         rows.push((check.stimulus.clone(), subject));
     }
     Ok(rows)

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use tacit_base::error::{Error, Result};
 use tacit_base::seeded::Seeded;
+use tacit_items::attention::{absurd_triplet, may_be_mistaken_for};
 use tacit_items::extraction::{
     Aspect, Correction, EventPair, Extraction, Statement, StatementId, StatementStatus, Temporal,
 };
@@ -11,15 +12,22 @@ use tacit_items::triplet::Triplet;
 
 use super::checks::shown;
 use super::{ContextMaterial, ReviewStatement, SourceItem, WRONG, context_id};
-use crate::definition::{AttentionCheck, Definition};
+use crate::definition::{AttentionCheck, Definition, Provenance};
 use crate::form::Stimulus;
+use crate::form::template::{BlockTemplate, SectionTemplate};
 
 /// Every field that an item may have.
 pub(super) const FIELDS: [&str; 6] = ["triplet", "reason", "correction", "no_correction", "a", "b"];
+/// The lists of items, and the measure, that a study's own settings concern.
+const JUDGED: &str = "judged";
+const EVENT_PAIRS: &str = "event_pairs";
+const EVENT_STATE: &str = "event_state";
+/// The pipeline's step that makes up a check.
+const FABRICATE: &str = "fabricate";
 
 pub(super) fn materials(
     definition: &Definition,
-    run: &str,
+    run: &Provenance,
     extractions: &[Extraction],
 ) -> Result<Vec<ContextMaterial>> {
     if definition.rows.is_some() {
@@ -27,9 +35,13 @@ pub(super) fn materials(
             "`rows` does not apply to implicit-information runs. Remove it, or set `sample` in the form template.",
         ));
     }
+    // A model's check may be plausible. One that a run file brings from elsewhere is its author's choice.
+    let trusts_fabricated = definition.model_checks || !run.prompts.contains_key(FABRICATE);
     let material = |extraction: &Extraction| {
-        let id = context_id(run, &extraction.context.id);
-        let check = |triplet: &Triplet| AttentionCheck {
+        let id = context_id(&run.name, &extraction.context.id);
+        let fabricated = fair_fabricated(extraction).filter(|_| trusts_fabricated).cloned();
+        let absurd = || absurd_triplet(extraction, &mut Seeded::new(definition.seed, &format!("check {id}")));
+        let check = |triplet: Triplet| AttentionCheck {
             context: id.clone(),
             statement: triplet.to_string(),
             answer: WRONG.to_owned(),
@@ -39,11 +51,50 @@ pub(super) fn materials(
             failure: extraction.failure.clone(),
             entries: extraction.triplets.iter().filter_map(|statement| entry(&id, statement)).collect(),
             lists: lists(definition, &id, extraction),
-            made_check: extraction.fabricated.first().map(check),
+            made_check: fabricated.or_else(absurd).map(check),
             id,
         }
     };
     Ok(extractions.iter().map(material).collect())
+}
+
+/// Refuses the settings that mean nothing for any other source.
+pub(super) fn refuse_own_settings(definition: &Definition) -> Result<()> {
+    let settings = [
+        ("event_pairs", definition.event_pairs.is_some()),
+        ("full_event_grid", definition.full_event_grid),
+        ("model_checks", definition.model_checks),
+    ];
+    match settings.into_iter().find(|(_, is_set)| *is_set) {
+        Some((key, _)) => {
+            Err(Error::invalid(format!("`{key}` applies only to implicit-information runs. Remove it."))
+                .in_field(key))
+        }
+        None => Ok(()),
+    }
+}
+
+/// The list that a section asks about and the most items of it, where the study may overrule the template.
+pub(super) fn items_asked<'s>(
+    definition: &Definition,
+    section: &'s SectionTemplate,
+) -> Option<(&'s str, Option<usize>)> {
+    let list = section.items.as_deref()?;
+    let is_full_grid = section.blocks.iter().any(|block| is_full_event_grid(definition, block.get_ref()));
+    Some(match list {
+        EVENT_PAIRS => (list, definition.event_pairs.or(section.sample)),
+        _ if is_full_grid => (JUDGED, section.sample),
+        _ => (list, section.sample),
+    })
+}
+
+pub(super) fn is_full_event_grid(definition: &Definition, block: &BlockTemplate) -> bool {
+    definition.full_event_grid && block.measure == EVENT_STATE && block.rows.is_some()
+}
+
+fn fair_fabricated(extraction: &Extraction) -> Option<&Triplet> {
+    let rows = || extraction.triplets.iter().flat_map(|statement| statement.triplet.levels());
+    extraction.fabricated.iter().find(|check| !rows().any(|row| may_be_mistaken_for(check, row)))
 }
 
 fn statement_id(context_id: &str, statement: StatementId) -> String {
@@ -86,10 +137,10 @@ fn lists(
     let pairs =
         extraction.temporal.iter().filter_map(|pair| pair_item(definition.seed, context, &asserted, pair));
     BTreeMap::from([
-        ("judged", items(&judged)),
+        (JUDGED, items(&judged)),
         ("discarded", items(&discarded)),
         ("final", items(&asserted)),
-        ("event_pairs", pairs.collect()),
+        (EVENT_PAIRS, pairs.collect()),
     ])
 }
 
@@ -123,8 +174,8 @@ fn item(context: &str, statement: &Statement) -> SourceItem {
     }
 
     item.answers.extend(statement.aspect.map(|aspect| match aspect {
-        Aspect::Event => ("event_state", "event"),
-        Aspect::State => ("event_state", "state"),
+        Aspect::Event => (EVENT_STATE, "event"),
+        Aspect::State => (EVENT_STATE, "state"),
     }));
     item
 }

@@ -62,6 +62,10 @@ pub(super) fn materials(
         for (number, RelationPassage { text, rows }) in (1..).zip(passages) {
             let own = &graph.context.id;
             let id = if is_divided { format!("{own}-part-{number}") } else { own.clone() };
+            let text = match graph.context.tag(Context::NARRATOR) {
+                Some(narrator) => format!("[The “I” or “you” of this text is {narrator}.]\n\n{text}"),
+                None => text,
+            };
             let context = Context { id, text, tags: graph.context.tags.clone() };
             materials.push(material(definition, context_id(run, &context.id), graph, context, rows));
         }

@@ -35,8 +35,8 @@ impl ItemSource {
             }
             None => Rules::built_in().clone(),
         };
-        let GraphRun { name, model, example, prompts, documents, .. } = run;
-        let provenance = Provenance { name, kind: SourceKind::Relations, model, example, prompts };
+        let GraphRun { name, model, model_use, example, prompts, documents, .. } = run;
+        let provenance = Provenance { name, kind: SourceKind::Relations, model, model_use, example, prompts };
         Ok(Self { provenance, content: SourceContent::Relations(documents, rules) })
     }
 
@@ -62,8 +62,8 @@ impl ItemSource {
 }
 
 impl From<Run> for ItemSource {
-    fn from(Run { name, model, example, prompts, contexts, .. }: Run) -> Self {
-        let provenance = Provenance { name, kind: SourceKind::Iie, model, example, prompts };
+    fn from(Run { name, model, model_use, example, prompts, contexts, .. }: Run) -> Self {
+        let provenance = Provenance { name, kind: SourceKind::Iie, model, model_use, example, prompts };
         Self { provenance, content: SourceContent::Iie(contexts) }
     }
 }

@@ -1,7 +1,5 @@
-use proptest::prelude::*;
 use serde_json::json;
 use tacit_items::extraction::Run;
-use tacit_test_support::property_config;
 
 use super::*;
 use crate::form::QuestionSubject;
@@ -22,7 +20,7 @@ fn run(contexts: usize) -> Run {
                 { "id": 6, "triplet": ["Ines", "owns", "broom"], "status": "unjudged" },
             ],
             "temporal": [{ "first": 1, "second": 2, "forward": "before", "backward": "after" }],
-            "fabricated": [["cup", "drops", "Ines"]],
+            "fabricated": [["cup", "eats", "Ines"]],
         })
     };
     let contexts: Vec<_> = (1..=contexts).map(context).collect();
@@ -70,7 +68,7 @@ fn each_section_asks_about_the_right_triplets_and_never_a_duplicate_or_an_unjudg
         "(cup, is, broken) deducible",
     ];
     assert_eq!(labels(&form, "classification"), expected);
-    assert_eq!(labels(&form, "attention"), ["(cup, drops, Ines) wrong"]);
+    assert_eq!(labels(&form, "attention"), ["(cup, eats, Ines) wrong"]);
     assert_eq!(labels(&form, "correction"), ["(Ines, is, angry) fully"]);
     assert_eq!(
         labels(&form, "event_state"),
@@ -118,7 +116,7 @@ fn a_dropped_item_leaves_every_section_and_takes_its_pairs_along() {
 fn an_organisers_false_check_replaces_the_models_and_a_true_one_joins_it() {
     let true_check = check("(Ines, touches, cup)", "factual");
     let form = only_form(|definition| definition.checks = vec![true_check.clone()]);
-    assert_eq!(labels(&form, "attention"), ["(Ines, touches, cup) factual", "(cup, drops, Ines) wrong"]);
+    assert_eq!(labels(&form, "attention"), ["(Ines, touches, cup) factual", "(cup, eats, Ines) wrong"]);
     let form = only_form(|definition| definition.checks = vec![check("(Ines, eats, cup)", "wrong")]);
     assert_eq!(labels(&form, "attention"), ["(Ines, eats, cup) wrong"]);
 }
@@ -129,9 +127,86 @@ fn a_check_that_honest_people_cannot_pass_is_refused() {
         |check| composed(run(1), TEMPLATE, |definition| definition.checks = vec![check]).err().unwrap();
     assert!(fault(check("(Ines, eats, cup)", "false")).contains("Use one of: factual, deducible, wrong."));
     assert!(fault(check("(ines, sweeps up, <none>)", "wrong")).contains("also another row"));
-    let mut unchecked = run(1);
-    unchecked.contexts[0].fabricated.clear();
-    assert!(composed(unchecked, TEMPLATE, |_| {}).err().unwrap().contains("r/1 has no attention check"));
+}
+
+#[test]
+fn a_models_check_is_used_only_if_the_study_asks_for_it_and_a_reversed_row_never() {
+    let check_of = |fabricated: &[&str], is_a_models: bool, model_checks: bool| {
+        let mut run = run(1);
+        run.contexts[0].fabricated = fabricated.iter().map(|it| it.parse().unwrap()).collect();
+        run.prompts.extend(is_a_models.then(|| ("fabricate".to_owned(), "digest".to_owned())));
+        composed(run, TEMPLATE, |definition| definition.model_checks = model_checks)
+            .unwrap()
+            .checks
+            .remove(0)
+            .statement
+    };
+    let (plausible, reversed) = ("(Ines, wears, gloves)", "(cups, drop, Ines)");
+    assert_eq!(check_of(&[plausible], true, true), plausible);
+    assert_eq!(check_of(&[plausible], false, false), plausible, "a run file's own check is its author's");
+
+    let absurd = check_of(&[], true, false);
+    assert_eq!(check_of(&[plausible], true, false), absurd);
+    assert_eq!(check_of(&[reversed], true, true), absurd);
+    assert_eq!(check_of(&[reversed], false, false), absurd);
+}
+
+#[test]
+fn a_study_may_ask_about_more_pairs_of_events() {
+    let mut run = run(1);
+    let pairs = json!([{ "first": 1, "second": 3, "forward": "before", "backward": "after" }]);
+    run.contexts[0].temporal.append(&mut serde_json::from_value(pairs).unwrap());
+    let asked = |event_pairs| {
+        let composition = composed(run.clone(), TEMPLATE, |definition| definition.event_pairs = event_pairs);
+        subjects(&composition.unwrap().forms[0], "timing").len()
+    };
+    assert_eq!([None, Some(2), Some(9)].map(asked), [1, 2, 2]);
+}
+
+#[test]
+fn a_full_event_grid_has_the_discarded_triplets_and_the_check_which_nobody_can_fail_there() {
+    let by_template = TEMPLATE
+        .replacen("items = \"final\"", "items = \"judged\"", 1)
+        .replace("scale = \"aspect\"", "scale = \"aspect\"\nchecks = true");
+    let form = only_form(|definition| definition.full_event_grid = true);
+    assert_eq!(form, composed(run(1), &by_template, |_| {}).unwrap().forms.remove(0));
+
+    assert!(labels(&form, "event_state").contains(&"(Ines, is, angry) -".to_owned()));
+    assert_eq!(labels(&form, "event_state_on_checks"), ["(cup, eats, Ines) -"]);
+    assert_eq!(labels(&form, "attention"), ["(cup, eats, Ines) wrong"]);
+    assert_eq!(form.key.scales["attention"], ["factual", "deducible", "wrong"]);
+    assert_eq!(labels(&form, "removal").len(), 3);
+}
+
+/// The first context has `rows` more triplets, and each other one a tenth as many.
+fn wordy_run(contexts: usize, rows: u32) -> Run {
+    let mut run = run(contexts);
+    for (place, context) in run.contexts.iter_mut().enumerate() {
+        for id in 10..10 + if place == 0 { rows } else { rows / 10 } {
+            let statement =
+                json!({ "id": id, "triplet": ["Ines", "counts", id.to_string()], "status": "validated" });
+            context.triplets.push(serde_json::from_value(statement).unwrap());
+        }
+    }
+    run
+}
+
+#[test]
+fn forms_keep_within_the_minutes_and_a_context_that_cannot_is_pointed_out() {
+    let within = |minutes| composed(wordy_run(10, 80), TEMPLATE, |it| it.minutes_per_form = minutes).unwrap();
+    let outlines =
+        |of: &Composition| -> Vec<FormOutline> { of.forms.iter().map(ComposedForm::outline).collect() };
+    assert!(outlines(&within(None)).iter().any(|form| form.minutes > 20));
+    assert_eq!(within(Some(200)).forms, within(None).forms);
+
+    let sized = within(Some(20));
+    assert!(outlines(&sized).iter().all(|form| form.minutes <= 20));
+    assert_eq!(outlines(&sized).iter().map(|form| form.contexts).sum::<usize>(), 10);
+    assert_eq!(sized.warnings, [""; 0]);
+
+    let tight = within(Some(10));
+    assert_eq!(outlines(&tight).iter().filter(|form| form.minutes > 10).count(), 1);
+    assert!(tight.warnings[0].starts_with("Even on a form of its own, r/1 would take over 10 minutes."));
 }
 
 #[test]
@@ -160,17 +235,4 @@ fn a_failed_context_is_left_out_with_a_warning() {
         composition.warnings,
         ["r/1 is left out, because the pipeline failed on it: no readable reply"]
     );
-}
-
-proptest! {
-    #![proptest_config(property_config())]
-    #[test]
-    fn shares_cover_every_context_once_and_differ_by_at_most_one(count in 1usize..80, limit in 1usize..12) {
-        let contexts: Vec<usize> = (0..count).collect();
-        let shares: Vec<&[usize]> = even_shares(&contexts, limit).collect();
-        prop_assert_eq!(shares.len(), count.div_ceil(limit));
-        prop_assert!(shares[0].len() <= limit);
-        prop_assert!(shares[0].len() - shares[shares.len() - 1].len() <= 1);
-        prop_assert_eq!(shares.concat(), contexts);
-    }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use tacit_items::model_use::ModelUse;
 
 use super::distinct;
 
@@ -34,6 +35,9 @@ pub struct Provenance {
     pub kind: SourceKind,
     /// Empty unless it is a run.
     pub model: String,
+    /// How it was really asked, if that is known.
+    #[serde(default, skip_serializing_if = "ModelUse::is_empty")]
+    pub model_use: ModelUse,
     /// Written to show the product, and no model's output.
     pub example: bool,
     /// A digest of each prompt, by step.

@@ -23,6 +23,7 @@ impl Fixture {
     /// Included participants in one cohort, the sources "a" and "b", and 40 contexts.
     pub fn new(raters: usize) -> Self {
         let run = |name: &str| Run {
+            model_use: Default::default(),
             format: 1,
             name: name.into(),
             model: format!("mock:{name}"),

@@ -16,6 +16,7 @@ impl Run {
         require(self.format == FORMAT, || format!("\"format\" is {}, and must be {FORMAT}", self.format))?;
         tacit_base::text::names::check("run", &self.name)?;
         check_label("\"model\"", &self.model)?;
+        self.model_use.names().try_for_each(|name| check_label("each name in \"model_use\"", name))?;
         check_contexts(self.contexts.iter().map(|extraction| &extraction.context))?;
         self.contexts.iter().try_for_each(|extraction| {
             extraction.check().map_err(|problem| format!("context \"{}\": {problem}", extraction.context.id))

@@ -28,6 +28,7 @@ impl GraphRun {
 
         tacit_base::text::names::check("run", &self.name)?;
         check_label("\"model\"", &self.model)?;
+        self.model_use.names().try_for_each(|name| check_label("each name in \"model_use\"", name))?;
         if !self.method.is_empty() {
             check_label("\"method\"", &self.method)?;
         }

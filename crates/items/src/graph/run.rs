@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Character, Graph};
+use crate::model_use::ModelUse;
 
 /// The version of the file's format that this release writes.
 pub const FORMAT: u32 = 1;
@@ -15,6 +16,9 @@ pub struct GraphRun {
     pub name: String,
     /// The model, as `PROVIDER:NAME`, or whatever an imported file says made it.
     pub model: String,
+    /// How it was really asked, if that is known.
+    #[serde(default, skip_serializing_if = "ModelUse::is_empty")]
+    pub model_use: ModelUse,
     /// The name of a [`Method`], or whatever an imported file says.
     #[serde(default)]
     pub method: String,

@@ -13,7 +13,10 @@ use tacit_base::text::words::grouped;
 use toml::Spanned;
 
 use super::Config;
-use crate::{CONTEXT_TOKENS, MAX_CONCURRENCY, ModelConfig, Prices, Provider, ProviderKind, RateLimits};
+use crate::{
+    CONTEXT_TOKENS, MAX_CONCURRENCY, ModelConfig, Prices, Provider, ProviderKind, REPLY_TOKENS, RateLimits,
+    Sampling,
+};
 
 const FORMAT: u32 = 1;
 const MAX_LISTED: usize = 100;
@@ -55,6 +58,9 @@ struct RawModelConfig {
     label: Option<Spanned<String>>,
     model: Spanned<String>,
     context_tokens: Number,
+    reply_tokens: Number,
+    temperature: Option<Spanned<f64>>,
+    reasoning_effort: Option<Spanned<String>>,
     input_price: Option<Spanned<f64>>,
     output_price: Option<Spanned<f64>>,
     concurrency: Number,
@@ -148,6 +154,8 @@ impl RawModelConfig {
     fn understand(&self, file: TomlFile, config: &Config) -> Result<ModelConfig> {
         let refuse = |error: Error| file.error(self.model.span(), &error.to_string());
         let listed = self.model.get_ref().parse().and_then(|model| config.resolve(&model)).map_err(refuse)?;
+        let reply_tokens = within(file, "reply_tokens", &self.reply_tokens, REPLY_TOKENS)?;
+        let listed = listed.replying(self.sampling(file)?, reply_tokens.map(|tokens| tokens as u32));
         let mut listed = listed.with(
             limits(file, &self.concurrency, &self.requests_per_minute, &self.tokens_per_minute)?,
             within(file, "context_tokens", &self.context_tokens, CONTEXT_TOKENS)?,
@@ -162,6 +170,17 @@ impl RawModelConfig {
             }
         }
         Ok(listed)
+    }
+
+    fn sampling(&self, file: TomlFile) -> Result<Sampling> {
+        let temperature = self.temperature.as_ref().map(|written| {
+            Sampling::check_temperature(*written.get_ref())
+                .map_err(|why| file.error(written.span(), &format!("{why}.")))
+        });
+        let effort = self.reasoning_effort.as_ref().map(|written| {
+            written.get_ref().parse().map_err(|why| file.error(written.span(), &format!("{why}.")))
+        });
+        Ok(Sampling { temperature: temperature.transpose()?, reasoning_effort: effort.transpose()? })
     }
 
     fn prices(&self, file: TomlFile) -> Result<Option<Prices>> {

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{ChatDialect, RejectedParameters, text};
-use crate::{ChatReply, ChatRequest, FinishReason, MessageRole, Usage};
+use super::{ChatDialect, Parameter, RejectedParameters, text};
+use crate::{ChatReply, ChatRequest, FinishReason, MessageRole, ReasoningEffort, Usage};
 
 pub const VERSION: &str = "2023-06-01";
 
@@ -18,14 +18,15 @@ impl ChatDialect for Messages {
         if !system.is_empty() {
             body["system"] = json!(system);
         }
-        if !refused.contains("temperature") {
+        if !refused.contains(&Parameter::Temperature) {
             body["temperature"] = json!(request.temperature);
         }
+        match request.reasoning_effort.filter(|_| !refused.contains(&Parameter::ReasoningEffort)) {
+            Some(ReasoningEffort::None) => body["thinking"] = json!({ "type": "disabled" }),
+            Some(effort) => body["output_config"] = json!({ "effort": effort }),
+            None => {}
+        }
         body
-    }
-
-    fn optional(&self) -> &'static [&'static str] {
-        &["temperature"]
     }
 
     fn reply(&self, body: &Value) -> Option<ChatReply> {

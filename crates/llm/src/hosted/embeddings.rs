@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tacit_base::error::Result;
 
-use super::{ChatDialect, HostedModel, RejectedParameters};
+use super::{ChatDialect, ContextSize, HostedModel, RejectedParameters};
 use crate::provider::Endpoint;
 use crate::{ChatReply, ChatRequest, Usage, vectors};
 
@@ -18,7 +18,7 @@ impl HostedModel {
             None => format!("{}/embeddings", chat.trim_end_matches("/chat/completions")),
         };
         endpoint.url.set_path(&path);
-        Ok(Self { dialect: Box::new(Embeddings), ..Self::new(endpoint, model, 0)? })
+        Ok(Self { dialect: Box::new(Embeddings), ..Self::new(endpoint, model, ContextSize::default())? })
     }
 }
 
@@ -26,10 +26,6 @@ impl ChatDialect for Embeddings {
     fn body(&self, model: &str, request: &ChatRequest, _: &RejectedParameters) -> Value {
         let input: Vec<&str> = request.messages.iter().map(|message| message.content.as_str()).collect();
         json!({ "model": model, "input": input })
-    }
-
-    fn optional(&self) -> &'static [&'static str] {
-        &[]
     }
 
     fn reply(&self, body: &Value) -> Option<ChatReply> {

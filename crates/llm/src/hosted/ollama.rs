@@ -2,16 +2,19 @@
 
 use serde_json::{Value, json};
 
-use super::{ChatDialect, RejectedParameters, text};
-use crate::{ChatReply, ChatRequest, FinishReason, Usage};
+use super::{ChatDialect, ContextSize, Parameter, RejectedParameters, text};
+use crate::{ChatReply, ChatRequest, FinishReason, ReasoningEffort, Usage};
 
 pub struct Chat {
-    pub context_tokens: usize,
+    pub context: ContextSize,
 }
 
 impl ChatDialect for Chat {
-    fn body(&self, model: &str, request: &ChatRequest, _: &RejectedParameters) -> Value {
-        json!({
+    fn body(&self, model: &str, request: &ChatRequest, refused: &RejectedParameters) -> Value {
+        // Another size makes Ollama load the model again, so it does not follow each prompt's length.
+        let limit = request.max_tokens as usize;
+        let added = if self.context.may_grow && limit >= self.context.tokens { limit } else { 0 };
+        let mut body = json!({
             "model": model,
             "messages": request.messages,
             "stream": false,
@@ -19,15 +22,17 @@ impl ChatDialect for Chat {
             "truncate": false,
             "shift": false,
             "options": {
-                "num_ctx": self.context_tokens,
+                "num_ctx": self.context.tokens + added,
                 "num_predict": request.max_tokens,
                 "temperature": request.temperature,
             },
-        })
-    }
-
-    fn optional(&self) -> &'static [&'static str] {
-        &[]
+        });
+        match request.reasoning_effort.filter(|_| !refused.contains(&Parameter::ReasoningEffort)) {
+            Some(ReasoningEffort::None) => body["think"] = json!(false),
+            Some(effort) => body["think"] = json!(effort),
+            None => {}
+        }
+        body
     }
 
     fn reply(&self, body: &Value) -> Option<ChatReply> {

@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::{ChatDialect, RejectedParameters, text};
+use super::{ChatDialect, Parameter, RejectedParameters, text};
 use crate::provider::{Endpoint, ProviderKind};
 use crate::{ChatReply, ChatRequest, FinishReason, Usage};
 
 pub struct Completions {
     /// The names of the token limit, in the order they are tried.
-    limits: [&'static str; 2],
+    limits: [Parameter; 2],
     /// Some of Mistral's models refuse a temperature of 0 beside their own default for `top_p`.
     states_top_p: bool,
 }
@@ -16,7 +16,7 @@ pub struct Completions {
 impl Completions {
     pub fn at(endpoint: &Endpoint) -> Self {
         // Other servers may ignore OpenAI's newer name in silence.
-        let mut limits = ["max_tokens", "max_completion_tokens"];
+        let mut limits = [Parameter::MaxTokens, Parameter::MaxCompletionTokens];
         if endpoint.kind == ProviderKind::Azure || endpoint.url.host_str() == Some("api.openai.com") {
             limits.reverse();
         }
@@ -27,20 +27,21 @@ impl Completions {
 impl ChatDialect for Completions {
     fn body(&self, model: &str, request: &ChatRequest, refused: &RejectedParameters) -> Value {
         let mut body = json!({ "model": model, "messages": request.messages });
-        if !refused.contains("temperature") {
+        if !refused.contains(&Parameter::Temperature) {
             body["temperature"] = json!(request.temperature);
         }
-        if self.states_top_p && request.temperature == 0.0 && !refused.contains("top_p") {
+        if self.states_top_p && request.temperature == 0.0 && !refused.contains(&Parameter::TopP) {
             body["top_p"] = json!(1);
         }
         if let Some(limit) = self.limits.into_iter().find(|limit| !refused.contains(limit)) {
-            body[limit] = json!(request.max_tokens);
+            body[limit.name()] = json!(request.max_tokens);
+        }
+        if let Some(effort) =
+            request.reasoning_effort.filter(|_| !refused.contains(&Parameter::ReasoningEffort))
+        {
+            body["reasoning_effort"] = json!(effort);
         }
         body
-    }
-
-    fn optional(&self) -> &'static [&'static str] {
-        &["temperature", "top_p", "max_completion_tokens", "max_tokens"]
     }
 
     fn reply(&self, body: &Value) -> Option<ChatReply> {

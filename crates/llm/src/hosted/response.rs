@@ -18,9 +18,18 @@ const QUOTA_EXHAUSTED: &[&str] = &[
     "spend_limit",
     "spending cap",
     "credit balance",
+    "credit_balance_exhausted",
+    "usage_limit_exceeded",
+    "billing_not_active",
     "api usage limits",
+    "key limit exceeded",
+    "budget limit exceeded",
 ];
 const FILTERED: &[&str] = &["content_filter", "content_policy", "content filtering", "invalid_prompt"];
+/// OpenRouter's words for one input that it will not pass on.
+const FLAGGED: &[&str] = &["flagged_input", "input was flagged", "moderation"];
+/// OpenAI's, when thinking has used up the token limit.
+const LIMIT_SPENT: &str = "model output limit was reached";
 const TOO_LONG: &[&str] = &[
     "context_length_exceeded",
     "exceed_context_size",
@@ -32,8 +41,8 @@ const TOO_LONG: &[&str] = &[
 ];
 /// How servers count the room that was asked for the reply, after its number of tokens.
 const ROOM_FOR_REPLY: [&str; 2] = [" in the completion", " output tokens and "];
-/// Ends the complaint about one long prompt, beside which the token limit does not fit.
-pub const NO_ROOM: &str = "It leaves no room for max_tokens or max_completion_tokens.";
+/// Some servers count the token limit against a minute's tokens, and refuse a request that alone is over them.
+const OVER_A_MINUTE: [&str; 2] = ["request too large", "tokens per min"];
 const LONGEST_WAIT: Duration = Duration::from_secs(300);
 
 pub struct ErrorResponse<'a> {
@@ -42,6 +51,36 @@ pub struct ErrorResponse<'a> {
     pub headers: &'a HeaderMap,
     /// With no secret left in it.
     pub body: Value,
+}
+
+pub enum NoReply {
+    Fault(ModelError),
+    /// The request may do with another parameter. Otherwise it ends in `error`.
+    Rejected {
+        complaint: Complaint,
+        error: ModelError,
+    },
+}
+
+pub struct Complaint {
+    pub words: String,
+    /// The prompt and the token limit do not fit together.
+    pub lacks_room: bool,
+}
+
+impl From<ModelError> for NoReply {
+    fn from(error: ModelError) -> Self {
+        Self::Fault(error)
+    }
+}
+
+impl Complaint {
+    /// A prompt that does not fit even without a token limit is too long.
+    pub fn as_reply(&self) -> Option<ChatReply> {
+        let too_long =
+            ChatReply { text: self.words.clone(), finish: FinishReason::TooLong, ..ChatReply::default() };
+        self.lacks_room.then_some(too_long)
+    }
 }
 
 /// A string, if the body is not JSON.
@@ -56,7 +95,7 @@ pub fn parse(bytes: &[u8]) -> Value {
 
 impl ErrorResponse<'_> {
     /// A prompt that is filtered or too long counts as a reply, since asking again would change nothing.
-    pub fn explain(&self) -> Result<ChatReply, ModelError> {
+    pub fn explain(&self) -> Result<ChatReply, NoReply> {
         // Gateways report a provider's error inside a 200.
         let inner = self.body["error"]["code"].as_u64().filter(|_| self.status == 200);
         let status = inner.unwrap_or(self.status.into());
@@ -69,8 +108,20 @@ impl ErrorResponse<'_> {
         let server = self.endpoint.origin();
         let key = &self.endpoint.key_setting;
         let answered = format!("{server} answered {status}: {}", self.complaint());
+        let rejected = |lacks_room| NoReply::Rejected {
+            complaint: Complaint { words: self.complaint(), lacks_room },
+            error: ModelError::Failed(answered.clone()),
+        };
 
-        Err(match status {
+        Err(NoReply::Fault(match status {
+            // It comes first, as it quotes the input, which may hold any words.
+            403 if mentions(FLAGGED) => return declined(FinishReason::Filtered),
+            400 if mentions(&[LIMIT_SPENT]) => {
+                return Ok(ChatReply { finish: FinishReason::Cut, ..ChatReply::default() });
+            }
+            413 | 429 if OVER_A_MINUTE.iter().all(|words| whole.contains(words)) => {
+                return Err(rejected(true));
+            }
             // The complaint is left out, because it often quotes part of the key.
             _ if status == 401 || mentions(WRONG_KEY) => ModelError::Fatal(format!(
                 "{server} refused the key. Set {key} to a valid key for this server."
@@ -85,7 +136,7 @@ impl ErrorResponse<'_> {
             400 | 403 | 422 if mentions(FILTERED) => return declined(FinishReason::Filtered),
             // Where the room asked for the reply is what does not fit, the limit can be left out.
             400 if mentions(TOO_LONG) && (ROOM_FOR_REPLY.into_iter().any(asks_room) || names_limit) => {
-                ModelError::Failed(format!("{answered} {NO_ROOM}"))
+                return Err(rejected(true));
             }
             400 | 422 | 500 if mentions(TOO_LONG) && !names_limit => return declined(FinishReason::TooLong),
             413 => return declined(FinishReason::TooLong),
@@ -100,8 +151,8 @@ impl ErrorResponse<'_> {
             429 => self.passing(TransientError::RateLimit, answered),
             408 | 504 => self.passing(TransientError::Timeout, answered),
             200 | 409 | 500..=599 => self.passing(TransientError::ServerError, answered),
-            _ => ModelError::Failed(answered),
-        })
+            _ => return Err(rejected(false)),
+        }))
     }
 
     fn passing(&self, cause: TransientError, message: String) -> ModelError {

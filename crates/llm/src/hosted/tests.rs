@@ -1,5 +1,7 @@
 //! Each provider's contract, as its documentation gives it, against a mock on loopback.
 
+mod thinking;
+
 use serde_json::json;
 use wiremock::matchers::{any, body_string_contains};
 use wiremock::{Mock, MockServer, ResponseTemplate};
@@ -12,7 +14,7 @@ const KEY: &str = "sk-test/0123456789";
 fn client(kind: ProviderKind, url: String, timeout: Option<Duration>) -> HostedModel {
     let provider = Provider { url: Some(url), timeout, ..Provider::built_in(kind) };
     let endpoint = provider.endpoint("m", &|name| name.ends_with("_KEY").then(|| KEY.to_owned()));
-    HostedModel::new(endpoint.unwrap(), "m", 8192).unwrap()
+    HostedModel::new(endpoint.unwrap(), "m", ContextSize { tokens: 8192, may_grow: true }).unwrap()
 }
 
 fn request() -> ChatRequest {
@@ -23,7 +25,7 @@ fn request() -> ChatRequest {
         (MessageRole::User, "Well?"),
     ];
     let messages = turns.map(|(role, content)| Message { role, content: content.into() }).into();
-    ChatRequest { messages, grammar: String::new(), max_tokens: 50, temperature: 0.0, sample: 0, attempt: 0 }
+    ChatRequest { max_tokens: 50, ..ChatRequest::new(messages, String::new()) }
 }
 
 fn with(status: u16, body: Value) -> ResponseTemplate {
@@ -301,7 +303,7 @@ async fn a_refused_parameter_is_dropped_for_good_and_recorded() {
 }
 
 #[tokio::test]
-async fn a_token_limit_that_does_not_fit_beside_a_prompt_is_left_out_for_that_prompt_alone() {
+async fn a_token_limit_that_does_not_fit_beside_a_prompt_is_left_out_for_prompts_so_long() {
     for said in [
         "The maximum context length is 60. You want 70 (20 in the messages, 50 in the completion).",
         "The maximum context length is 60. You want 50 output tokens and your prompt has 20 input tokens.",
@@ -314,6 +316,8 @@ async fn a_token_limit_that_does_not_fit_beside_a_prompt_is_left_out_for_that_pr
         let (client, mut shorter) = (client(ProviderKind::OpenAi, server.uri(), None), request());
         let got = client.reply(&request()).await.unwrap();
         assert_eq!((got.answer(), got.dropped.len()), ("no", 2), "{said}");
+        client.reply(&request()).await.unwrap();
+        assert_eq!(server.received_requests().await.unwrap().len(), 3, "it is refused only once");
         shorter.messages.truncate(2);
         assert!(client.reply(&shorter).await.unwrap().dropped.is_empty(), "{said}");
     }

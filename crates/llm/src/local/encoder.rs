@@ -1,17 +1,17 @@
 //! The embedding model in this process: MiniLM, or another BERT whose sentence is the mean of its tokens.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use candle_core::{DType, Device, Tensor};
-use candle_nn::VarBuilder;
+use candle_core::{Device, Tensor};
 use candle_transformers::models::bert::{BertModel, Config};
 use tacit_base::error::{Error, Result};
 use tokenizers::{Tokenizer, TruncationParams};
 
-use super::{CONFIG, CancelOnDrop, Fallible, TOKENIZER, WEIGHTS, WeightsSource, off_thread};
-use crate::{ChatReply, ChatRequest, Model, ModelError, Usage, hub, vectors};
+use super::{CancelOnDrop, Fallible, WeightsSource, off_thread};
+use crate::weights::{CONFIG, TOKENIZER};
+use crate::{ChatReply, ChatRequest, Model, ModelError, Usage, hub, vectors, weights};
 
 /// MiniLM was trained on no more.
 const MAX_TOKENS: usize = 256;
@@ -32,7 +32,7 @@ impl Encoder {
         // Read before the long download, which a model of another kind would waste.
         let config = read_config(&source.file(CONFIG, &lock).await?).map_err(unusable)?;
         let tokenizer = source.file(TOKENIZER, &lock).await?;
-        let weights = source.file(WEIGHTS, &lock).await?;
+        let weights = source.weights(&lock).await?;
         let loaded = off_thread(move |_| LoadedEncoder::read(&config, &tokenizer, &weights)).await;
         Ok(Self(Arc::new(loaded.map_err(unusable)?)))
     }
@@ -54,7 +54,7 @@ impl Model for Encoder {
 }
 
 impl LoadedEncoder {
-    fn read(config: &Config, tokenizer: &Path, weights: &Path) -> Fallible<Self> {
+    fn read(config: &Config, tokenizer: &Path, files: &[PathBuf]) -> Fallible<Self> {
         let mut tokenizer = Tokenizer::from_file(tokenizer)?;
         let max_length = MAX_TOKENS.min(config.max_position_embeddings);
         tokenizer
@@ -62,9 +62,7 @@ impl LoadedEncoder {
             .with_truncation(Some(TruncationParams { max_length, ..Default::default() }))?;
         // A text that spells out a marker, such as [SEP], is still text.
         tokenizer.set_encode_special_tokens(true);
-        let weights =
-            VarBuilder::from_buffered_safetensors(std::fs::read(weights)?, DType::F32, &Device::Cpu)?;
-        Ok(Self { tokenizer, network: BertModel::load(weights, config)? })
+        Ok(Self { tokenizer, network: BertModel::load(weights::load(files)?, config)? })
     }
 
     fn embed(&self, text: &str) -> Fallible<Vec<f32>> {

@@ -2,13 +2,13 @@
 
 use std::fs::File;
 use std::io::BufWriter;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use candle_core::quantized::gguf_file::Value;
 use candle_core::quantized::{GgmlDType, QTensor, gguf_file};
 use candle_core::safetensors::BufferedSafetensors;
 use candle_core::{DType, Device, Tensor};
-use indicatif::ProgressIterator;
+use indicatif::ProgressBar;
 use serde::Deserialize;
 
 use super::{CancelOnDrop, Fallible};
@@ -25,6 +25,8 @@ pub struct ModelShape {
     pub max_position_embeddings: usize,
 }
 
+/// A model without it uses its embeddings again.
+const OWN_OUTPUT: &str = "lm_head";
 /// A layer's tensors, as the hub and GGUF name them.
 const LAYER: [(&str, &str); 9] = [
     ("self_attn.q_proj", "attn_q"),
@@ -99,12 +101,8 @@ impl ModelShape {
 }
 
 /// `target` appears only once it is whole.
-pub fn convert(shape: ModelShape, weights: &Path, target: &Path, stop: &CancelOnDrop) -> Fallible<()> {
-    let weights = BufferedSafetensors::new(std::fs::read(weights)?)?;
-    let mut ends = vec![("model.embed_tokens", "token_embd"), ("model.norm", "output_norm")];
-    if weights.get("lm_head.weight").is_ok() {
-        ends.push(("lm_head", "output"));
-    }
+pub fn convert(shape: ModelShape, weights: &[PathBuf], target: &Path, stop: &CancelOnDrop) -> Fallible<()> {
+    let ends = [("model.embed_tokens", "token_embd"), ("model.norm", "output_norm"), (OWN_OUTPUT, "output")];
     let mut names: Vec<_> = ends.into_iter().map(|(from, to)| (from.to_owned(), to.to_owned())).collect();
     for layer in 0..shape.num_hidden_layers {
         names.extend(
@@ -112,11 +110,20 @@ pub fn convert(shape: ModelShape, weights: &Path, target: &Path, stop: &CancelOn
         );
     }
 
+    // One shard at a time is in memory.
+    let bar = ProgressBar::new(names.len() as u64);
     let mut tensors = Vec::new();
-    for (from, to) in names.iter().progress() {
-        stop.check()?;
-        let tensor = weights.load(&format!("{from}.weight"), &Device::Cpu)?.to_dtype(DType::F32)?;
-        tensors.push((format!("{to}.weight"), shape.quantised(to, tensor)?));
+    for shard in weights {
+        let shard = BufferedSafetensors::new(std::fs::read(shard)?)?;
+        for (from, to) in names.extract_if(.., |(from, _)| shard.get(&format!("{from}.weight")).is_ok()) {
+            stop.check()?;
+            let tensor = shard.load(&format!("{from}.weight"), &Device::Cpu)?.to_dtype(DType::F32)?;
+            tensors.push((format!("{to}.weight"), shape.quantised(&to, tensor)?));
+            bar.inc(1);
+        }
+    }
+    if let Some((lacking, _)) = names.iter().find(|(from, _)| from != OWN_OUTPUT) {
+        return Err(format!("its weights lack {lacking}").into());
     }
 
     let metadata = shape.metadata();

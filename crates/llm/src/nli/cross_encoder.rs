@@ -9,9 +9,10 @@ use tacit_items::entailment::{Pair, Score};
 use tokenizers::{PostProcessor, Tokenizer, TruncationParams, truncate_encodings};
 
 use super::network::{Fallible, Network, NetworkConfig};
-use super::{CONFIG, DEFAULT_MODEL, NliModelSource, Scorer, TOKENIZER, WEIGHTS};
-use crate::hub;
+use super::{DEFAULT_MODEL, NliModelSource, Scorer};
 use crate::hub::Repository;
+use crate::weights::{CONFIG, TOKENIZER};
+use crate::{hub, weights};
 
 pub struct CrossEncoder(Arc<LoadedCrossEncoder>);
 
@@ -31,7 +32,7 @@ impl CrossEncoder {
         let config = NetworkConfig::parse(&std::fs::read_to_string(&path).map_err(Error::at(&path))?)
             .map_err(unusable)?;
         let tokenizer = file(source, TOKENIZER).await?;
-        let weights = file(source, WEIGHTS).await?;
+        let weights = weight_files(source).await?;
         let loading =
             tokio::task::spawn_blocking(move || LoadedCrossEncoder::read(&config, &tokenizer, &weights));
         Ok(Self(Arc::new(loading.await.map_err(Error::internal)?.map_err(unusable)?)))
@@ -55,14 +56,26 @@ async fn file(source: &NliModelSource, name: &str) -> Result<PathBuf> {
     if let Some(folder) = &source.folder {
         return Ok(folder.join(name));
     }
-    let repository = Repository::named(&source.name, &hub::cache_folder()?).ok_or_else(|| {
-        Error::invalid(format!("{} is neither a folder nor a hub name such as {DEFAULT_MODEL}.", source.name))
-    })?;
+    let repository = repository(source)?;
     repository.fetch(name, &hub::lock(repository.folder()).await?).await
 }
 
+async fn weight_files(source: &NliModelSource) -> Result<Vec<PathBuf>> {
+    if let Some(folder) = &source.folder {
+        return weights::in_folder(folder);
+    }
+    let repository = repository(source)?;
+    repository.fetch_weights(&hub::lock(repository.folder()).await?).await
+}
+
+fn repository(source: &NliModelSource) -> Result<Repository> {
+    Repository::named(&source.name, &hub::cache_folder()?).ok_or_else(|| {
+        Error::invalid(format!("{} is neither a folder nor a hub name such as {DEFAULT_MODEL}.", source.name))
+    })
+}
+
 impl LoadedCrossEncoder {
-    fn read(config: &NetworkConfig, tokenizer: &Path, weights: &Path) -> Fallible<Self> {
+    fn read(config: &NetworkConfig, tokenizer: &Path, weights: &[PathBuf]) -> Fallible<Self> {
         let mut tokenizer = Tokenizer::from_file(tokenizer)?;
         tokenizer.with_padding(None).with_truncation(None)?;
         // A text that spells out a marker, such as [SEP], is still text.

@@ -1,10 +1,10 @@
 //! The families of classifier that can be run, and what their `config.json` says.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::PathBuf;
 
 use candle_core::{DType, Device, IndexOp, Module, Tensor};
-use candle_nn::{Linear, VarBuilder};
+use candle_nn::Linear;
 use candle_transformers::models::{bert, debertav2, xlm_roberta};
 use serde::Deserialize;
 use serde_json::Value;
@@ -94,9 +94,8 @@ fn outputs(labels: &BTreeMap<usize, String>) -> Fallible<[usize; 3]> {
 }
 
 impl Network {
-    pub fn load(config: &NetworkConfig, weights: &Path) -> Fallible<Self> {
-        let tensors = candle_core::safetensors::load(weights, &Device::Cpu)?;
-        let weights = VarBuilder::from_tensors(tensors, DType::F32, &Device::Cpu);
+    pub fn load(config: &NetworkConfig, files: &[PathBuf]) -> Fallible<Self> {
+        let weights = crate::weights::load(files)?;
         let layers = match &config.family {
             Family::Deberta(config) => Layers::Deberta(Box::new(
                 debertav2::DebertaV2SeqClassificationModel::load(weights.pp("deberta"), config, None)?,

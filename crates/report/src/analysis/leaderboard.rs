@@ -14,6 +14,7 @@ use tacit_base::text::words::{counted, listed};
 use tacit_forms::form::ATTENTION;
 use tacit_forms::model_cohort::{ModelCohort, ReplyUsage};
 use tacit_forms::observations::Observations;
+use tacit_items::model_use::ModelUse;
 use tacit_stats::{Undefined, share};
 
 pub use self::board::{AgreementDifference, LeaderboardEntry, MeasureLeaderboard};
@@ -35,6 +36,7 @@ pub struct Leaderboard {
 pub struct LeaderboardModel {
     pub cohort: String,
     pub model: String,
+    pub model_use: ModelUse,
     pub shuffled: bool,
     /// A digest of each prompt, by step.
     pub prompts: BTreeMap<String, String>,
@@ -42,6 +44,8 @@ pub struct LeaderboardModel {
     /// Those that are finished. No other counts.
     pub sittings: usize,
     pub unfinished: usize,
+    /// The sittings whose unreadable answers were asked for again.
+    pub retaken: usize,
     /// Closed questions, with the attention checks.
     pub asked: usize,
     pub unparseable: usize,
@@ -143,7 +147,12 @@ impl Leaderboard {
     pub(super) fn method(&self) -> Option<String> {
         let described = self.models.iter().filter(|it| it.sittings > 0).map(|it| {
             let shuffled = if it.shuffled { ", options shuffled" } else { "" };
-            format!("{} (model {}, {}{shuffled})", it.cohort, it.model, counted(it.samples, "sample"))
+            let retaken = match it.retaken {
+                0 => String::new(),
+                count => format!(", unreadable answers asked for again in {}", counted(count, "sitting")),
+            };
+            let (used, samples) = (it.model_use.after_name(), counted(it.samples, "sample"));
+            format!("{} (model {}{used}, {samples}{shuffled}{retaken})", it.cohort, it.model)
         });
         let models = Some(listed(described)).filter(|models| !models.is_empty())?;
         Some(format!(
@@ -177,11 +186,13 @@ impl LeaderboardModel {
         Self {
             cohort: cohort.name.clone(),
             model: cohort.model.clone(),
+            model_use: cohort.model_use.clone(),
             shuffled: cohort.shuffled,
             prompts: cohort.prompts.clone(),
             samples: cohort.answers.iter().map(|answer| answer.sample).collect::<BTreeSet<_>>().len(),
             sittings: cohort.sittings,
             unfinished: cohort.unfinished,
+            retaken: cohort.retaken,
             asked,
             unparseable,
             checks: checks.len(),

@@ -86,8 +86,11 @@ impl RuleTestReport {
                 grouped(resamples)
             )
         });
+        let asked =
+            |it: &LogicScores| format!(" They were put to {}{}.", it.model, it.model_use.after_name());
+        let models: String = self.models.iter().map(asked).collect();
         format!(
-            "Questions were drawn at random from {} (seed {seed}), and asked one at a time. Add questions were about \
+            "Questions were drawn at random from {} (seed {seed}), and asked one at a time.{models} Add questions were about \
              inverses and compositions in turn. A relation named was correct if it followed by the strict rules, and was \
              passed over if it followed by a usual one; recall counted the most specific relations that followed. Remove \
              questions were balanced, as far as the rules allowed, between pairs that conflict (yes), pairs that do not \

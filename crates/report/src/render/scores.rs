@@ -80,6 +80,15 @@ fn methods(evaluation: &Evaluation) -> String {
     let resamples = evaluation.settings.resamples;
     let seed = evaluation.settings.seed;
     let mut sentences = Vec::new();
+    for system in evaluation.systems.iter().filter(|system| !system.model_use.is_empty()) {
+        let used = system.model_use.after_name();
+        sentences.extend(
+            system
+                .model
+                .iter()
+                .map(|model| format!("The graphs of “{}” came from {model}{used}.", system.name)),
+        );
+    }
     if !evaluation.systems.is_empty() {
         sentences.push(format!(
             "A predicted character matched the gold one who alone had one of its names, ignoring case, accents and \

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use tacit_items::model_use::ModelUse;
 use tacit_stats::{Bootstrap, Difference, Estimate, Undefined};
 
 use super::corpus::{DocumentStats, Genre};
@@ -15,6 +16,7 @@ pub struct SystemScores {
     /// Of its run, file or folder.
     pub name: String,
     pub model: Option<String>,
+    pub model_use: ModelUse,
     pub method: Option<String>,
     #[serde(flatten)]
     pub overall: Breakdown<PrecisionRecall>,
@@ -107,6 +109,7 @@ impl SystemScores {
         Self {
             name: source.name.clone(),
             model: source.model.clone(),
+            model_use: source.model_use.clone(),
             method: source.method.clone(),
             overall: scores(&comparisons.iter().collect::<Vec<_>>()),
             against_first: first.map(|first| Breakdown::each(|part| difference(first, part))),

@@ -13,7 +13,6 @@ use tacit_base::id::{RunId, StudyId};
 use tacit_llm::ChatReply;
 
 use crate::database::failure::db_error;
-use crate::database::query::Execute;
 use crate::{Db, from_json, to_json};
 
 #[derive(Clone, Copy)]
@@ -63,7 +62,7 @@ impl Db {
         }
         let unwanted = &replies - &self.recorded_replies(ReplyOwner::Anyone).await?;
         for key in self.cache_keys(&unwanted).await? {
-            sqlx::query("DELETE FROM replies WHERE digest = $1").bind(key).run(self).await?;
+            self.forget_reply(&key).await?;
         }
         Ok(())
     }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use tacit_base::digest;
 use tacit_items::graph::{GraphRunSettings, Method};
+use tacit_llm::Sampling;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -24,6 +26,8 @@ pub enum RunRecipe {
         format: u32,
         prompts: ByStep,
         digests: ByStep,
+        #[serde(default, skip_serializing_if = "Sampling::is_default")]
+        sampling: Sampling,
     },
     Imported {
         format: u32,
@@ -35,6 +39,11 @@ pub enum RunRecipe {
         digests: ByStep,
         method: Method,
         settings: GraphRunSettings,
+        #[serde(default, skip_serializing_if = "Sampling::is_default")]
+        sampling: Sampling,
+        /// The built-in rules as they were, unless `settings` has others.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        built_in_rules: Option<String>,
     },
     ImportedGraphs {
         format: u32,
@@ -97,6 +106,22 @@ impl RunRecipe {
             Self::ImportedGraphs { rules, .. } => rules.clone(),
             _ => None,
         }
+    }
+
+    pub fn sampling(&self) -> Sampling {
+        match self {
+            Self::Iie { sampling, .. } | Self::Relations { sampling, .. } => *sampling,
+            Self::Imported { .. } | Self::ImportedGraphs { .. } => Sampling::default(),
+        }
+    }
+
+    /// With the digests that its prompts really have.
+    pub fn with_digests(mut self) -> Self {
+        if let Self::Iie { prompts, digests, .. } | Self::Relations { prompts, digests, .. } = &mut self {
+            *digests =
+                prompts.iter().map(|(step, source)| (step.clone(), digest::sha256_hex(source))).collect();
+        }
+        self
     }
 
     /// Of each prompt.

@@ -9,6 +9,7 @@ use tacit_base::id::RunId;
 use tacit_items::extraction::{Context, Extraction, Run};
 use tacit_items::graph::{Graph, GraphRun};
 use tacit_items::{extraction, graph};
+use tacit_llm::ModelUse;
 
 use super::{RunKind, RunSummary};
 use crate::database::query::{Execute, Fetch};
@@ -65,6 +66,7 @@ impl Db {
             name: run.name.clone(),
             model: run.model.clone(),
             example: run.example,
+            model_use: self.run_model_use(run.id).await?,
             contexts: self.outcomes(run).await?,
             prompts: self.run_recipe(run.id).await?.digests().clone(),
         })
@@ -82,6 +84,7 @@ impl Db {
             format: graph::FORMAT,
             name,
             model,
+            model_use: self.run_model_use(run.id).await?,
             method,
             example: run.example,
             settings,
@@ -136,6 +139,11 @@ impl AnyRun {
     pub fn name(&self) -> &str {
         let (Self::Iie(Run { name, .. }) | Self::Relations(GraphRun { name, .. })) = self;
         name
+    }
+
+    pub fn model_use(&self) -> &ModelUse {
+        let (Self::Iie(Run { model_use, .. }) | Self::Relations(GraphRun { model_use, .. })) = self;
+        model_use
     }
 
     pub fn rename(&mut self, new: String) {

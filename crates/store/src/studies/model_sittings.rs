@@ -127,6 +127,16 @@ impl Db {
         Ok(calls)
     }
 
+    /// Removes its calls, and lets [`Self::save_model_sheet`] store every page again.
+    pub async fn clear_model_sitting(&mut self, sitting: ModelSittingId) -> Result<()> {
+        sqlx::query("DELETE FROM model_sitting_calls WHERE sitting_id = $1")
+            .bind(sitting.0)
+            .run(self)
+            .await?;
+        sqlx::query("UPDATE model_sittings SET page = 0 WHERE id = $1").bind(sitting.0).run(self).await?;
+        Ok(())
+    }
+
     /// Stores the sheet as it is after the page `answered`, with the calls about that page. `false`, and nothing
     /// changes, if another process has stored that page.
     pub async fn save_model_sheet(

@@ -126,12 +126,14 @@ async fn in_full(call: &ApiRequest, name: &str) -> Result<Value> {
     let store = call.store().clone();
     let estimate = match run.finished || job.stage.is_live() {
         true => None,
-        false => offload::run(async move || pipelines::estimate_rest(&store, &run).await).await.ok(),
+        false => offload::run(async move || pipelines::estimate_rest(&store, &run, job.policy.prices).await)
+            .await
+            .ok(),
     };
 
     about["budget"] = json!(job.policy.budget);
     about["used"] = json!(job.tally);
-    about["estimate"] = json!(estimate.map(|estimate| estimate.at(job.policy.prices)));
+    about["estimate"] = json!(estimate);
     Ok(about)
 }
 
@@ -163,7 +165,10 @@ impl NewRunBody {
         let WithNotes { value: contexts, notes } = read("texts.json", rows.as_bytes(), Some("text"))?;
         let name = self.name.map_or(unnamed, RunName::Chosen);
         Ok(WithNotes {
-            value: (RunPlan { name, model: config.model.clone(), prompts, contexts }, task),
+            value: (
+                RunPlan { name, model: config.model.clone(), sampling: config.sampling, prompts, contexts },
+                task,
+            ),
             notes,
         })
     }

@@ -3,6 +3,7 @@
 #[cfg(test)]
 mod fuzz;
 mod lists;
+pub mod remarks;
 #[cfg(test)]
 mod tests;
 

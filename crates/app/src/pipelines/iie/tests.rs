@@ -145,7 +145,8 @@ async fn a_cut_reply_gets_more_room_and_only_its_whole_lines_are_kept() {
     let found = extract(&model).await;
     assert_eq!(statuses(&found), [StatementStatus::Unjudged]);
     assert_warns(&found, "only part of the reply was readable (the reply was cut off");
-    assert!(model.requests("implicit").is_sorted_by(|a, b| a.max_tokens < b.max_tokens));
+    let asked: Vec<_> = model.requests("implicit").iter().map(|it| (it.max_tokens, it.temperature)).collect();
+    assert_eq!(asked[..4], [(1800, 0.0), (25_000, 0.0), (64_000, 0.0), (64_000, 0.0)]);
 }
 
 #[tokio::test]
@@ -154,6 +155,35 @@ async fn a_reply_that_loops_gets_no_more_room() {
     let model = ScriptedModel::new().answers("implicit", "", move |_| Ok(looping.clone()));
     assert_eq!(statuses(&extract(&model).await), [validated()]);
     assert!(model.requests("implicit").is_sorted_by(|a, b| a.max_tokens == b.max_tokens));
+}
+
+#[tokio::test]
+async fn a_chatty_model_gives_the_same_result_as_a_terse_one_with_no_more_calls() {
+    let with = |entities: &str, inferred: &str, verdict: &str, aspects: &str| {
+        let model = inferring(inferred).says("entities", "", entities);
+        model.says("challenge", "red", verdict).says("aspect", "", aspects)
+    };
+    let terse = with(
+        "noon: time\nkite: object",
+        "(kite, is, red)\n(kite, falls)",
+        "no: Unlikely.",
+        "1. event | At noon\n2. state",
+    );
+    let chatty = with(
+        "noon: time\nkite: object\n\nLet me know if you want more",
+        "(kite, is, red)\n(kite, falls)\n\nWould you like more (feelings, aims)?",
+        "no: Unlikely.\n\nThe text gives no colour, and kites come in many.",
+        "1. event (At noon)\n2. state - dropped the kite",
+    );
+    assert_eq!(extract(&chatty).await, extract(&terse).await);
+    assert_eq!(chatty.requests("").len(), terse.requests("").len());
+}
+
+#[tokio::test]
+async fn a_time_that_is_not_in_the_text_is_not_stored() {
+    let found = extract(&ScriptedModel::new().says("aspect", "", "1. event | it happens once")).await;
+    assert_eq!(found.triplets[0].time_reference, None);
+    assert_warns(&found, "its time \"it happens once\" is not in the text");
 }
 
 #[tokio::test]
@@ -212,6 +242,11 @@ async fn an_attention_check_is_never_a_triplet_of_the_text_and_is_flagged_unless
     let repeating = extract(&ScriptedModel::new().says("fabricate", "", "(Zoë, drops, kite)")).await;
     assert_eq!(repeating.fabricated, []);
     assert_warns(&repeating, "attention check: no readable reply");
+
+    assert_eq!(
+        extract(&ScriptedModel::new().says("fabricate", "", "(kite, drops, Zoë)")).await.fabricated,
+        []
+    );
 
     let tries = ["(Zoë, has, hands)", "(kite, eats, Zoë)"];
     let second = ScriptedModel::new()

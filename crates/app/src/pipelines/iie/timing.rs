@@ -1,7 +1,8 @@
 //! Steps 8 to 11: events and states, and the order of the events.
 
 use futures_util::future::{try_join, try_join_all};
-use tacit_items::extraction::{Aspect, EventPair, Statement, Temporal};
+use tacit_items::extraction::{Aspect, EntityKind, EventPair, Statement, Temporal};
+use tacit_items::triplet::folded;
 
 use super::{ASPECT, AnswerWithWarnings, ContextExtractor, TEMPORAL, grammar, numbered, question, replies};
 use crate::pipelines::context_caller::StopReason;
@@ -33,17 +34,26 @@ impl ContextExtractor<'_> {
     pub(super) fn add_aspects(&mut self, batches: Vec<Aspects>) {
         for (batch, answers) in batches {
             for (at, answer) in batch.into_iter().zip(self.note(answers).unwrap_or_default()) {
-                let Some((aspect, time)) = answer else { continue };
-                if let Some(time) = time.as_ref().filter(|time| !self.is_in_text(time)) {
+                let Some((aspect, mut time)) = answer else { continue };
+                if let Some(words) = time.as_ref().filter(|time| !self.is_in_text(time)) {
                     self.warn(format!(
-                        "{}: its time \"{time}\" is not in the text",
+                        "{}: its time \"{words}\" is not in the text",
                         self.found.triplets[at].triplet
                     ));
+                    time = time.filter(|_| self.asker.procedure.reads_literally);
                 }
                 let statement = &mut self.found.triplets[at];
                 (statement.aspect, statement.time_reference) = (Some(aspect), time);
             }
         }
+    }
+
+    /// Whether `words` quote the text, and hold a number or a time that the model listed among the entities.
+    pub(super) fn is_time(&self, words: &str) -> bool {
+        let mut times = self.found.entities.iter().filter(|entity| entity.kind == EntityKind::Time);
+        let names_one = words.contains(|c: char| c.is_ascii_digit())
+            || times.any(|time| folded(words).contains(&folded(&time.name)));
+        names_one && self.is_in_text(words)
     }
 
     pub(super) async fn order_events(&mut self) -> Result<(), StopReason> {

@@ -1,6 +1,7 @@
 //! Steps 4 to 7: which inferences stand. Also the false triplet, which must not.
 
 use futures_util::future::{try_join, try_join_all};
+use tacit_items::attention::may_be_mistaken_for;
 use tacit_items::extraction::{Correction, InferenceKind, Statement, StatementId, StatementStatus};
 use tacit_items::triplet::Triplet;
 
@@ -141,8 +142,12 @@ impl ContextExtractor<'_> {
     pub(super) async fn fabricate(&self, entities: &str) -> Result<AnswerWithWarnings<Triplet>, StopReason> {
         let taken: Vec<Triplet> =
             self.found.triplets.iter().flat_map(|known| known.triplet.levels()).cloned().collect();
+        let is_confusable = |known: &Triplet, check: &Triplet| match self.asker.procedure.reads_literally {
+            true => known.same_as(check),
+            false => may_be_mistaken_for(check, known),
+        };
         let read = |reply: &str| match replies::one_triplet(reply) {
-            Ok(triplet) if taken.iter().any(|known| known.same_as(&triplet)) => {
+            Ok(triplet) if taken.iter().any(|known| is_confusable(known, &triplet)) => {
                 unreadable(format!("{triplet} is not plainly false"))
             }
             reading => reading,

@@ -1,7 +1,6 @@
 //! A document's characters, by vote.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
 
 use tacit_base::text::words::{grouped, listed};
 use tacit_items::graph::{Character, Span};
@@ -13,8 +12,10 @@ use super::document_index::Chunk;
 use super::planning::MAX_CHARACTER_NAMES;
 use super::replies::PersonNames;
 use super::sampling::ChunkSamples;
-use super::{CHARACTERS, DocumentError, DocumentExtractor, grammar, replies};
-use crate::pipelines::context_caller::StepQuery;
+use super::sexes::ListedSexes;
+use super::{CHARACTERS, DocumentError, DocumentExtractor, NARRATOR, grammar, name_votes, replies, sexes};
+use crate::pipelines::context_caller::{ReplyParseResult, StepQuery, UnreadableReply};
+use crate::pipelines::reply_cleanup::without_sign_off;
 
 #[derive(Debug, Default)]
 pub struct DocumentCharacters {
@@ -22,26 +23,9 @@ pub struct DocumentCharacters {
     pub alias_groups: Vec<Vec<String>>,
     /// For each character, where they are mentioned, or else where the model saw them. Empty if unknown.
     whereabouts: Vec<Vec<Span>>,
-}
-
-/// What the samples said of one name.
-#[derive(Default)]
-struct NameVotes<'a> {
-    spellings: BTreeMap<&'a str, u32>,
-    /// How often it began its line.
-    leads: u32,
-    /// In the piece where it had most.
-    votes: u32,
-    pieces: Vec<Span>,
-}
-
-/// What the samples said of two names.
-#[derive(Clone, Copy, Default)]
-struct NamePairVotes {
-    together: u32,
-    apart: u32,
-    /// For their being one person's, in the piece where that had most.
-    votes: u32,
+    /// Whether a model listed them. If so it may be wrong about a sex.
+    pub is_voted: bool,
+    pub narrator: Option<Person>,
 }
 
 impl DocumentExtractor<'_> {
@@ -50,18 +34,52 @@ impl DocumentExtractor<'_> {
         pieces: &[Chunk],
         warnings: &mut Vec<String>,
     ) -> Result<DocumentCharacters, DocumentError> {
+        let narrator = self.asker.context.tag(NARRATOR);
         let ask = |piece: Chunk, sample| async move {
-            let grammar = grammar::characters(&piece.text);
+            // The text may call the narrator nothing but "I".
+            let with_narrator = narrator.map(|name| format!("{}\n\n{name}", piece.text));
+            let named = with_narrator.as_deref().unwrap_or(&piece.text);
+            let grammar = grammar::characters(&piece.text, narrator);
             let question = StepQuery { step: CHARACTERS, values: &[&piece.text], grammar, sample };
-            self.asker.ask(question, |reply| replies::characters(reply, &piece.text)).await
+            self.asker.ask(question, without_sign_off, |reply| self.read_characters(reply, named)).await
         };
-        let heard = self.sample("characters", pieces, ask, warnings).await?;
-        Ok(DocumentCharacters::vote_on_characters(
-            &heard,
-            self.plan.settings.threshold,
-            self.index.passages(),
-            warnings,
-        ))
+
+        let mut heard = Vec::new();
+        let mut listed_sexes = Vec::new();
+        for ChunkSamples { piece, samples } in self.sample("characters", pieces, ask, warnings).await? {
+            let (samples, sexes): (Vec<_>, Vec<_>) = samples.into_iter().unzip();
+            heard.push(ChunkSamples { piece, samples });
+            listed_sexes.extend(sexes);
+        }
+
+        let threshold = self.plan.settings.threshold;
+        let passages = self.index.passages();
+        let mut cast = DocumentCharacters::vote_on_characters(&heard, threshold, passages, warnings);
+        for character in &mut cast.characters {
+            character.sex = sexes::vote(character, &listed_sexes, threshold);
+        }
+        if let Some(name) = narrator.filter(|name| cast.find(name).is_none()) {
+            let mentions = passages.mentions(name);
+            cast.characters.push(Character { name: name.to_owned(), mentions, ..Character::default() });
+            cast.whereabouts.push(Vec::new());
+        }
+        warnings.extend(cast.absent_names(passages, narrator));
+        Ok(cast)
+    }
+
+    fn read_characters(&self, reply: &str, text: &str) -> ReplyParseResult<(Vec<PersonNames>, ListedSexes)> {
+        let (names, sexes) = match self.asker.procedure.reads_literally {
+            true => (reply.to_owned(), ListedSexes::new()),
+            false => sexes::split_off(reply),
+        };
+        let mut people = replies::characters(&names, text)
+            .map_err(|bad| UnreadableReply { problem: bad.problem, salvage: None })?;
+        if let Some(narrator) = self.asker.context.tag(NARRATOR) {
+            let nameless =
+                people.iter_mut().flatten().filter(|name| NormalisedName::new(name).words() == [NARRATOR]);
+            nameless.for_each(|name| *name = narrator.to_owned());
+        }
+        Ok((people, sexes))
     }
 }
 
@@ -75,7 +93,7 @@ impl DocumentCharacters {
             }
         }
         let whereabouts = characters.iter().map(|character| character.mentions.clone()).collect();
-        Self { characters, alias_groups: Vec::new(), whereabouts }
+        Self { characters, whereabouts, ..Self::default() }
     }
 
     /// The names that `threshold` samples of one piece give, the most mentioned character first.
@@ -85,17 +103,13 @@ impl DocumentCharacters {
         passages: &PassageIndex,
         warnings: &mut Vec<String>,
     ) -> Self {
-        let mut sightings = sightings_by_name(heard);
-        sightings.retain(|_, seen| seen.votes >= threshold);
-        let (names, sightings): (Vec<NormalisedName>, Vec<NameVotes>) = sightings.into_iter().unzip();
-        let people = join(&names, &bonds(heard, &names), threshold);
-        let characters: Vec<Character> = people.iter().map(|own| character(own, &sightings)).collect();
+        let (characters, pieces): (Vec<Character>, Vec<_>) =
+            name_votes::people(heard, threshold).into_iter().unzip();
         let mentions = passages.cast_mentions(&characters);
 
         let mut members = Vec::new();
-        for ((character, mentions), own) in characters.into_iter().zip(mentions).zip(&people) {
-            let pieces = own.iter().flat_map(|&name| sightings[name].pieces.iter().copied());
-            let whereabouts = if mentions.is_empty() { pieces.collect() } else { mentions.clone() };
+        for ((character, mentions), pieces) in characters.into_iter().zip(mentions).zip(pieces) {
+            let whereabouts = if mentions.is_empty() { pieces } else { mentions.clone() };
             members.push((Character { mentions, ..character }, whereabouts));
         }
 
@@ -108,12 +122,37 @@ impl DocumentCharacters {
         }
 
         let (characters, whereabouts): (Vec<Character>, _) = members.into_iter().unzip();
-        let is_absent = |it: &&Character| it.names().all(|name| passages.mentions(name).is_empty());
-        let absent = listed(characters.iter().filter(is_absent).map(|it| it.name.as_str()));
-        if !absent.is_empty() {
-            warnings.push(format!("The model gave names that are not in the text: {absent}."));
+        Self { alias_groups: proposals(&characters), characters, whereabouts, is_voted: true, narrator: None }
+    }
+
+    /// A narrator is present in every piece. `false` if nobody has that name.
+    pub fn mark_narrator(&mut self, name: &str) -> bool {
+        self.narrator = self.find(name);
+        if let Some(person) = self.narrator {
+            self.whereabouts[person as usize].clear();
         }
-        Self { alias_groups: proposals(&characters), characters, whereabouts }
+        self.narrator.is_some()
+    }
+
+    /// Whoever has this name, or else the only one whose name is its fuller or shorter form.
+    fn find(&self, name: &str) -> Option<Person> {
+        let wanted = NormalisedName::new(name);
+        let those = |fits: &dyn Fn(NormalisedName) -> bool| -> Vec<Person> {
+            let fitting =
+                (0..).zip(&self.characters).filter(|(_, it)| it.names().map(NormalisedName::new).any(fits));
+            fitting.map(|(person, _)| person).collect()
+        };
+        let similar = those(&|name| name.is_short_for(&wanted) || wanted.is_short_for(&name));
+        those(&|name| name == wanted).first().or(similar.first().filter(|_| similar.len() == 1)).copied()
+    }
+
+    /// As a warning.
+    pub fn absent_names(&self, passages: &PassageIndex, narrator: Option<&str>) -> Option<String> {
+        let narrator = narrator.and_then(|name| self.find(name));
+        let others = (0..).zip(&self.characters).filter(|(person, _)| Some(*person) != narrator);
+        let absent = others.filter(|(_, it)| it.names().all(|name| passages.mentions(name).is_empty()));
+        let absent = listed(absent.map(|(_, it)| it.name.as_str()));
+        (!absent.is_empty()).then(|| format!("The model gave names that are not in the text: {absent}."))
     }
 
     pub fn present_in(&self, piece: Span) -> Vec<Person> {
@@ -127,107 +166,6 @@ impl DocumentCharacters {
 
     pub fn name(&self, person: Person) -> &str {
         &self.character(person).name
-    }
-}
-
-fn sightings_by_name(heard: &[ChunkSamples<Vec<PersonNames>>]) -> BTreeMap<NormalisedName, NameVotes<'_>> {
-    let mut sightings = BTreeMap::<NormalisedName, NameVotes>::new();
-    for ChunkSamples { piece, samples } in heard {
-        let mut voters = BTreeMap::<NormalisedName, BTreeSet<usize>>::new();
-        for (sample, lines) in samples.iter().enumerate() {
-            for (place, written) in lines.iter().flat_map(|line| line.iter().enumerate()) {
-                let name = NormalisedName::new(written);
-                voters.entry(name.clone()).or_default().insert(sample);
-                let seen = sightings.entry(name).or_default();
-                *seen.spellings.entry(written).or_default() += 1;
-                seen.leads += u32::from(place == 0);
-            }
-        }
-        for (name, voters) in voters {
-            let seen = sightings.entry(name).or_default();
-            seen.votes = seen.votes.max(voters.len() as u32);
-            seen.pieces.push(*piece);
-        }
-    }
-    sightings
-}
-
-/// By the places of two of `names`, which are sorted; the lower comes first.
-fn bonds(
-    heard: &[ChunkSamples<Vec<PersonNames>>],
-    names: &[NormalisedName],
-) -> BTreeMap<(usize, usize), NamePairVotes> {
-    let mut bonds = BTreeMap::<_, NamePairVotes>::new();
-    for ChunkSamples { samples, .. } in heard {
-        let mut votes = BTreeMap::<_, u32>::new();
-        for lines in samples {
-            let mut lines_of = BTreeMap::<usize, BTreeSet<usize>>::new();
-            for (line, written) in lines.iter().enumerate() {
-                for name in written.iter().filter_map(|it| names.binary_search(&NormalisedName::new(it)).ok())
-                {
-                    lines_of.entry(name).or_default().insert(line);
-                }
-            }
-            for (&one, ours) in &lines_of {
-                for (&other, theirs) in lines_of.range(one + 1..) {
-                    let bond = bonds.entry((one, other)).or_default();
-                    if ours.is_disjoint(theirs) {
-                        bond.apart += 1;
-                    } else {
-                        let votes = votes.entry((one, other)).or_default();
-                        *votes += 1;
-                        (bond.together, bond.votes) = (bond.together + 1, bond.votes.max(*votes));
-                    }
-                }
-            }
-        }
-    }
-    bonds
-}
-
-/// Groups the names by person, the strongest bond first. "Miss Bennet" is Jane in one chapter and Elizabeth in
-/// the next, so no group may hold two names that were more often listed apart than together.
-fn join(
-    names: &[NormalisedName],
-    bonds: &BTreeMap<(usize, usize), NamePairVotes>,
-    threshold: u32,
-) -> Vec<Vec<usize>> {
-    let mut groups: Vec<Vec<usize>> = (0..names.len()).map(|name| vec![name]).collect();
-    let mut group_of: Vec<usize> = (0..names.len()).collect();
-    let are_two = |a: usize, b: usize| {
-        names[a].cannot_be(&names[b])
-            || bonds.get(&(a.min(b), a.max(b))).is_some_and(|it| it.apart > it.together)
-    };
-    let mut voted: Vec<_> = bonds.iter().filter(|(_, bond)| bond.votes >= threshold).collect();
-    voted.sort_by_key(|(_, bond)| Reverse(bond.together));
-
-    for (&(a, b), _) in voted {
-        let ours = group_of[a];
-        let theirs = group_of[b];
-        if ours != theirs && !groups[ours].iter().any(|&a| groups[theirs].iter().any(|&b| are_two(a, b))) {
-            let moved = std::mem::take(&mut groups[theirs]);
-            moved.iter().for_each(|&name| group_of[name] = ours);
-            groups[ours].extend(moved);
-        }
-    }
-    groups.retain(|group| !group.is_empty());
-    groups
-}
-
-fn character(own: &[usize], sightings: &[NameVotes]) -> Character {
-    let spelled = |seen: &NameVotes| {
-        let commonest = seen.spellings.iter().min_by_key(|(_, count)| Reverse(**count));
-        commonest.map(|(spelling, _)| (*spelling).to_owned()).unwrap_or_default()
-    };
-    let mut names: Vec<_> =
-        own.iter().map(|&name| (sightings[name].leads, spelled(&sightings[name]))).collect();
-    names.sort_by_cached_key(|(leads, name)| (Reverse((*leads, name.len())), name.clone()));
-    let mut names = names.into_iter().map(|(_, name)| name);
-    Character {
-        name: names.next().unwrap_or_default(),
-        aliases: names.collect(),
-        votes: own.iter().map(|&name| sightings[name].votes).max(),
-        ..Character::default()
     }
 }
 

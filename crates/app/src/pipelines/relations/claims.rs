@@ -12,6 +12,7 @@ use super::replies::{AllowedNames, ParsedRelations};
 use super::sampling::ChunkSamples;
 use super::{DocumentError, DocumentExtractor, RELATIONS, REVIEW, grammar};
 use crate::pipelines::context_caller::{ReplyParseResult, StepQuery, StopReason, UnreadableReply};
+use crate::pipelines::reply_cleanup::without_sign_off;
 
 pub type Claims = BTreeMap<Fact, Support>;
 
@@ -58,10 +59,10 @@ impl DocumentExtractor<'_> {
         let names: Vec<&str> = present.iter().map(|&person| cast.name(person)).collect();
         let grammar = grammar::relations(&names, vocabulary);
         let characters = introduced(&present, cast);
-        let allowed = AllowedNames::new(&cast.characters, &present, vocabulary);
+        let allowed = AllowedNames::new(&cast.characters, &present, vocabulary).with_narrator(cast.narrator);
         let values = [&*piece.text, &characters, vocabulary.listing()];
         let question = StepQuery { step: RELATIONS, values: &values, grammar: grammar.clone(), sample };
-        let first = match self.asker.ask(question, |reply| allowed.read(reply)).await? {
+        let first = match self.asker.ask(question, without_sign_off, |reply| allowed.read(reply)).await? {
             Ok(first) if self.plan.method == Method::SelfReflection => first,
             reading => return Ok(reading),
         };
@@ -73,12 +74,12 @@ impl DocumentExtractor<'_> {
         let draft = if lines.is_empty() { "none".to_owned() } else { lines.join("\n") };
         let values = [&*piece.text, &characters, vocabulary.listing(), &draft];
         let question = StepQuery { step: REVIEW, values: &values, grammar, sample };
-        Ok(self.asker.ask(question, |reply| allowed.read(reply)).await?.map_err(|unreadable| {
-            UnreadableReply {
+        Ok(self.asker.ask(question, without_sign_off, |reply| allowed.read(reply)).await?.map_err(
+            |unreadable| UnreadableReply {
                 problem: format!("its review failed, so the first answer stands ({})", unreadable.problem),
                 salvage: Some(first),
-            }
-        }))
+            },
+        ))
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tacit_base::text::words::{counted, grouped};
 use tacit_items::graph::{Character, Claim, Edge, EdgeOrigin};
-use tacit_reasoner::{Closure, Dispute, Fact, Premises, Rules, TooLarge, reason};
+use tacit_reasoner::{Closure, Dispute, Fact, Person, Premises, Rules, Sex, TooLarge, reason};
 
 use super::characters::DocumentCharacters;
 use super::claims::{Claims, Support, implies};
@@ -23,6 +23,8 @@ pub struct ClaimSet {
     pub cast: Arc<DocumentCharacters>,
     claims: Claims,
     rejected: BTreeSet<Fact>,
+    /// Those whom the model listed with one sex, and then upheld in a role of the other.
+    sex_doubted: BTreeSet<Person>,
 }
 
 /// Claims that cannot all be true.
@@ -40,7 +42,7 @@ pub struct CompletedGraph {
 
 impl ClaimSet {
     pub fn new(rules: Arc<Rules>, cast: Arc<DocumentCharacters>, claims: Claims) -> Self {
-        Self { rules, cast, claims, rejected: BTreeSet::new() }
+        Self { rules, cast, claims, rejected: BTreeSet::new(), sex_doubted: BTreeSet::new() }
     }
 
     /// Up to `most` that are not among `asked`, the simplest first. No two concern the same pair of people, so
@@ -69,6 +71,13 @@ impl ClaimSet {
         let fallen: Vec<Fact> = self.standing().filter(falls).collect();
         self.rejected.extend(&fallen);
         fallen
+    }
+
+    /// A claim that is impossible by itself goes against its subject's sex, which must yield if a model gave it.
+    pub fn uphold(&mut self, fact: Fact) {
+        if self.cast.is_voted {
+            self.sex_doubted.insert(fact.subject);
+        }
     }
 
     pub fn claim(&self, fact: Fact) -> Claim {
@@ -110,7 +119,7 @@ impl ClaimSet {
 
     fn complete(&self, closure: &Closure, drawn: &mut CompletedGraph) {
         for (person, character) in (0..).zip(&mut drawn.characters) {
-            character.sex = character.sex.or(closure.sex(person));
+            character.sex = self.stated_sex(person).or(closure.sex(person));
         }
         let inferred = closure.principal().into_iter().map(|fact| (fact, EdgeOrigin::Inferred));
         let suggested = closure.principal_suggestions().into_iter().map(|fact| (fact, EdgeOrigin::Suggested));
@@ -133,8 +142,14 @@ impl ClaimSet {
         self.claims.keys().copied().filter(|fact| !self.rejected.contains(fact))
     }
 
+    fn stated_sex(&self, person: Person) -> Option<Sex> {
+        self.cast.character(person).sex.filter(|_| !self.sex_doubted.contains(&person))
+    }
+
     fn closure(&self) -> Result<Closure<'_>, TooLarge> {
-        let sexes = (0..).zip(&self.cast.characters).filter_map(|(person, it)| Some((person, it.sex?)));
+        let sexes = (0..)
+            .zip(&self.cast.characters)
+            .filter_map(|(person, _)| Some((person, self.stated_sex(person)?)));
         let premises = Premises::new(self.standing().collect())
             .rejecting(self.rejected.iter().copied().collect())
             .with_sexes(sexes.collect())

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use tacit_base::error::{Error, Result};
 use tacit_base::seeded::Seeded;
+use tacit_items::extraction::Context;
 use tacit_items::graph;
 use tacit_items::graph::{Character, Claim, ConflictAnswer, Span};
 use tacit_reasoner::{Fact, Rules};
@@ -15,6 +16,7 @@ use super::evidence::EvidenceByFact;
 use super::{CONFLICT, DocumentExtractor, grammar, off_thread, prompts, replies};
 use crate::model_calls::{Caller, ModelQuery, UsageEstimate};
 use crate::pipelines::context_caller::{StepQuery, StopReason};
+use crate::pipelines::reply_cleanup::without_sign_off;
 
 /// Of a longer chain of claims, only the least supported are questioned.
 const MAX_DOUBTED: usize = 4;
@@ -26,7 +28,7 @@ const CHOICE_TOKENS: u64 = 4;
 
 /// A conflict that arose outside a run.
 pub struct StandaloneConflict<'a> {
-    pub text: &'a str,
+    pub document: &'a Context,
     pub cast: &'a [Character],
     pub rules: &'a Rules,
     /// Why the claims cannot all be true.
@@ -55,7 +57,7 @@ struct DisputedClaim {
 pub fn estimate_conflict() -> UsageEstimate {
     static USUAL: LazyLock<UsageEstimate> = LazyLock::new(|| {
         let filler = "word".repeat(USUAL_PART_TOKENS);
-        let values = CONFLICT.variables.iter().map(|&variable| (variable, filler.as_str())).collect();
+        let values = ["text", "options", "conflict"].map(|variable| (variable, filler.as_str())).into();
         let messages = prompts(None).and_then(|prompts| prompts.messages(CONFLICT, &values));
         UsageEstimate::for_call(&messages.unwrap_or_default(), CHOICE_TOKENS)
     });
@@ -67,7 +69,7 @@ pub async fn ask_about_conflict(
     caller: &Caller,
     disagreement: StandaloneConflict<'_>,
 ) -> Result<graph::ConflictQuestion> {
-    let StandaloneConflict { text, cast, rules, why, claims } = disagreement;
+    let StandaloneConflict { document, cast, rules, why, claims } = disagreement;
     let mut doubted = Vec::new();
     let mut searches = Vec::new();
     for claim in claims.iter().take(MAX_DOUBTED) {
@@ -81,19 +83,19 @@ pub async fn ask_about_conflict(
         searches.push(EvidenceSearch::new([&subject, &object], relation, rules, &[]));
     }
 
-    let index = DocumentIndex::open(text.to_owned()).await?;
+    let index = DocumentIndex::open(document.text.clone()).await?;
     doubted.iter_mut().zip(index.search(searches).await?).for_each(|(it, found)| it.evidence = found);
 
     let prompt = ConflictPrompt::new(why, doubted, &index, 0);
     let count = prompt.doubted.len();
     let options = prompt.written_options();
-    let values = CONFLICT.variables.iter().copied().zip([&*prompt.quoted, &options, why]).collect();
+    let values = CONFLICT.values(&[&prompt.quoted, &options, why], document);
     let query = ModelQuery {
         messages: prompts(None)?.messages(CONFLICT, &values)?,
         grammar: grammar::choice(count),
         sample: 0,
     };
-    let answer = caller.ask(query, |reply| replies::choice(reply, count)).await?;
+    let answer = caller.ask(query, |reply| replies::choice(&without_sign_off(reply), count)).await?;
     Ok(prompt.answered(answer.reading.unwrap_or(ConflictAnswer::Unreadable)))
 }
 
@@ -135,6 +137,9 @@ impl DocumentExtractor<'_> {
                 let is_lost = |fact: &Fact| question.rejected.contains(&held.claim(*fact));
                 let lost: Vec<Fact> = conflict.facts.iter().copied().filter(is_lost).collect();
                 question.rejected = held.reject(&lost).into_iter().map(|fact| held.claim(fact)).collect();
+                if let ([fact], ConflictAnswer::Option(_)) = (&conflict.facts[..], question.answer) {
+                    held.uphold(*fact);
+                }
                 questions.push(question);
                 asked.insert(conflict.facts);
             }
@@ -148,7 +153,8 @@ impl DocumentExtractor<'_> {
         let values = [&*prompt.quoted, &options, &prompt.why];
         let question =
             StepQuery { step: CONFLICT, values: &values, grammar: grammar::choice(count), sample: 0 };
-        let reading = self.asker.ask(question, |reply| replies::choice(reply, count)).await?;
+        let reading =
+            self.asker.ask(question, without_sign_off, |reply| replies::choice(reply, count)).await?;
         Ok(prompt.answered(reading.unwrap_or(ConflictAnswer::Unreadable)))
     }
 }

@@ -14,11 +14,12 @@ const MAX_RELATIONS: usize = 8;
 const MAX_PEOPLE_PAIRED: usize = 16;
 
 /// It offers no aliases, since a small model would make one person of everybody.
-pub fn characters(text: &str) -> String {
-    let names: BTreeSet<String> = candidates(text);
+pub fn characters(text: &str, narrator: Option<&str>) -> String {
+    let mut names: BTreeSet<String> = candidates(text);
+    names.extend(narrator.map(str::to_owned));
     match names.is_empty() {
         true => list(r"/[^\x00-\x20|][^\x00-\x1f|]{0,39}/", MAX_CHARACTERS),
-        false => list(&one_of(&names), MAX_CHARACTERS),
+        false => list(&format!("{} {}?", one_of(&names), one_of([" (female)", " (male)"])), MAX_CHARACTERS),
     }
 }
 

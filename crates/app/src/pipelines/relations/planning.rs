@@ -5,14 +5,14 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use tacit_base::error::{Error, Result};
-use tacit_base::text::words::{grouped, one_line};
+use tacit_base::text::words::{grouped, one_line, quoted};
 use tacit_items::extraction::Context;
 use tacit_items::graph::{Character, Graph, GraphRunSettings, Method};
 use tacit_items::retrieval;
 use tacit_llm::ModelConfig;
 
 use super::vocabulary::RelationPhrases;
-use super::{CHARACTERS, RELATIONS, REVIEW, document_index, rules_of};
+use super::{CHARACTERS, NARRATOR, RELATIONS, REVIEW, document_index, replies, rules_of};
 use crate::model_calls::embedding::LEXICAL;
 use crate::model_calls::{UsageEstimate, embedding};
 use crate::pipelines::{PromptStep, Prompts, RunName};
@@ -71,9 +71,18 @@ pub fn named_after(source: &str, method: Method) -> RunName {
 
 /// To those that have none.
 pub fn give_genre(documents: &mut [Context], genre: Option<&str>) {
-    let Some(genre) = genre.map(one_line).filter(|genre| !genre.is_empty()) else { return };
+    give_tag(documents, "genre", genre);
+}
+
+/// Likewise.
+pub fn give_narrator(documents: &mut [Context], narrator: Option<&str>) {
+    give_tag(documents, NARRATOR, narrator);
+}
+
+fn give_tag(documents: &mut [Context], tag: &str, value: Option<&str>) {
+    let Some(value) = value.map(one_line).filter(|value| !value.is_empty()) else { return };
     for document in documents {
-        document.tags.entry("genre".to_owned()).or_insert_with(|| genre.clone());
+        document.tags.entry(tag.to_owned()).or_insert_with(|| value.clone());
     }
 }
 
@@ -124,9 +133,22 @@ pub(in crate::pipelines) fn check(
         format!("the method {name} asks about no conflicts. Leave the number of questions out.")
     } else {
         rules_of(settings.rules.as_deref())?;
+        documents.iter().try_for_each(check_narrator)?;
         return documents.iter().try_for_each(|document| check_cast(settings, document));
     };
     Err(Error::invalid(problem))
+}
+
+pub fn check_narrator(document: &Context) -> Result<()> {
+    match document.tag(NARRATOR) {
+        Some(narrator) if !replies::is_name(narrator) => Err(Error::invalid(format!(
+            "the narrator of \"{}\" is {}, which is no name. Give the name of the person whom the text calls \
+             \"I\" or \"you\", or none.",
+            document.id,
+            quoted(narrator)
+        ))),
+        _ => Ok(()),
+    }
 }
 
 fn check_cast(settings: &GraphRunSettings, document: &Context) -> Result<()> {

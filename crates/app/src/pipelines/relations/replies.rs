@@ -63,6 +63,12 @@ pub fn characters(reply: &str, text: &str) -> ReplyParseResult<Vec<PersonNames>>
     }
 }
 
+/// Whether a list of characters could hold `written`, as one name.
+pub fn is_name(written: &str) -> bool {
+    let words: Vec<String> = folded(written).collect();
+    names(written, &words).is_some_and(|read| read == [written])
+}
+
 /// `count` options are numbered from 1, and "neither" comes after them.
 pub fn choice(reply: &str, count: usize) -> ReplyParseResult<ConflictAnswer> {
     let answer = |word: &str| match word.parse::<usize>() {
@@ -97,6 +103,14 @@ impl<'a> AllowedNames<'a> {
             present.iter().map(|&person| (NormalisedName::new(&cast[person as usize].name), Some(person))),
         );
         Self { people, vocabulary }
+    }
+
+    /// A reply may call the narrator as the text does.
+    pub fn with_narrator(mut self, narrator: Option<Person>) -> Self {
+        for name in ["I", "me", "you", "narrator"].into_iter().filter(|_| narrator.is_some()) {
+            self.people.entry(NormalisedName::new(name)).or_insert(narrator);
+        }
+        self
     }
 
     /// Lines in the right form are not asked for again, even if they name a stranger.

@@ -1,5 +1,6 @@
 //! The pipeline against a scripted model.
 
+mod cast;
 mod conflicts;
 mod reading;
 mod voting;
@@ -30,8 +31,12 @@ fn by_sample(model: ScriptedModel, step: &'static str, replies: &'static [&'stat
     })
 }
 
-/// With the built-in questions, and the step's name for instructions.
 async fn graph_of(model: &ScriptedModel, text: &str, choices: RelationsOptions) -> Graph {
+    graph_of_document(model, Context { id: "tale".into(), text: text.into(), tags: [].into() }, choices).await
+}
+
+/// With the built-in questions, and the step's name for instructions.
+async fn graph_of_document(model: &ScriptedModel, document: Context, choices: RelationsOptions) -> Graph {
     let mut sources = prompts(None).unwrap().sources();
     for (step, source) in &mut sources {
         let question = &source.parse::<toml::Table>().unwrap()["question"];
@@ -40,8 +45,9 @@ async fn graph_of(model: &ScriptedModel, text: &str, choices: RelationsOptions) 
     let plan = RunPlan {
         name: RunName::Chosen("test".into()),
         model: model.model_config().model,
+        sampling: Default::default(),
         prompts: Prompts::parse(STEPS, &sources).unwrap(),
-        contexts: vec![Context { id: "tale".into(), text: text.into(), tags: [].into() }],
+        contexts: vec![document],
     };
     let (store, _scratch) = Store::for_test().await;
     let run = create(

@@ -101,7 +101,7 @@ async fn a_budget_is_for_the_whole_run_and_holds_until_it_is_raised() {
     let (store, _scratch) = Store::for_test().await;
     let model = model().at_once(8);
     let run = create(&store, plan(RunName::Chosen("test".into()), &TEXTS), PipelineTask::Iie).await.unwrap();
-    let whole = estimate_rest(&store, &run).await.unwrap();
+    let whole = estimate_rest(&store, &run, None).await.unwrap();
     let allow = async |calls| {
         let (budget, prices) =
             (Budget { calls, ..Budget::default() }, Some(Prices { input: 1e6, output: 0.0 }));
@@ -111,7 +111,7 @@ async fn a_budget_is_for_the_whole_run_and_holds_until_it_is_raised() {
     for (budget, made) in [(Some(7), 7), (None, 7), (Some(12), 12)] {
         assert_eq!(allow(budget).await.unwrap_err().remedies(), [Remedy::RaiseCallBudget]);
         assert_eq!(model.requests("").len(), made);
-        let rest = estimate_rest(&store, &run).await.unwrap();
+        let rest = estimate_rest(&store, &run, None).await.unwrap();
         assert!(rest.calls < whole.calls);
         assert!(rest.usage.total() < whole.usage.total());
     }

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use reqwest::{Client, redirect};
+use reqwest::redirect;
 use serde::Deserialize;
 use tacit_base::error::{Error, Message, Remedy, Result};
 use tacit_base::secret;
+use tacit_llm::http;
 use tacit_store::Store;
 
 use super::{CheckResult, CheckStatus};
@@ -66,13 +67,12 @@ async fn challenge(store: &Store, url: &str) -> Result<ChallengeResponse> {
 
 async fn ask(url: &str, token: &str) -> Result<ChallengeResponse> {
     let silent = |error: reqwest::Error| {
-        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-        let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+        let cause = http::cause(error);
         Error::invalid(format!(
             "nothing answers at {url} ({cause}). Check that the server and its proxy run, and the certificate."
         ))
     };
-    let client = Client::builder()
+    let client = http::client_for(url)
         .timeout(REQUEST_TIMEOUT)
         .redirect(redirect::Policy::none())
         .build()

@@ -78,6 +78,8 @@ pub(crate) async fn observe<'a>(
         }
         cohort.sittings += 1;
         cohort.effort += sat.sheet.effort;
+        cohort.model_use += &sat.sheet.model_use;
+        cohort.retaken += usize::from(sat.sheet.is_retaken);
         let key = &sat.form.key;
         let sample = sat.sitting.sample;
         for reading in key.read(&sat.route()).filter(|reading| !key.is_free_text(reading.subject)) {

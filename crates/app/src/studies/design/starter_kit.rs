@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use tacit_base::error::{Error, Result};
 use tacit_forms::definition::{RuleChoice, SourceKind};
 use tacit_items::extraction::Run;
+use tacit_llm::EXAMPLE_MODEL;
 use tacit_reasoner::Rules;
 use tacit_store::Store;
 
@@ -53,7 +54,10 @@ fn files() -> Result<Vec<(String, String)>> {
     }
 
     let mut files = vec![
-        ("README.md".to_owned(), include_str!("../../../../../templates/init/README.md").to_owned()),
+        (
+            "README.md".to_owned(),
+            include_str!("../../../../../templates/init/README.md").replace("{model}", EXAMPLE_MODEL),
+        ),
         (".gitignore".to_owned(), include_str!("../../../../../templates/init/gitignore").to_owned()),
         ("study.toml".to_owned(), study),
         ("rules/relations.toml".to_owned(), Rules::BUILT_IN.to_owned()),

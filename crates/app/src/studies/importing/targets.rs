@@ -99,7 +99,9 @@ impl<'a> ColumnTargets<'a> {
             .iter()
             .filter_map(|question| Some((question, form.key.subjects.get(&question.id)?)));
         let asked: Vec<_> = asked.collect();
-        let Some(&(first, real)) = asked.iter().min_by_key(|(_, subject)| subject.is_check()) else { return };
+        let Some(&(first, real)) = asked.iter().min_by_key(|(_, subject)| subject.is_on_check()) else {
+            return;
+        };
         // Only so that a title which repeats it is not searched for statements.
         self.phrases.add(&block.hint);
         let shown: Vec<String> = block.show.iter().map(|exhibit| exhibit.stimulus.to_string()).collect();

@@ -61,7 +61,12 @@ pub async fn resume(
     let model = jobs::usable(config, &cohort.recipe.model)?;
 
     let mut db = store.write().await?;
-    if db.model_sittings(cohort.id).await?.iter().all(|sitting| sitting.is_finished()) {
+    if db
+        .model_sittings(cohort.id)
+        .await?
+        .iter()
+        .all(|sitting| sitting.is_finished() && sitting.unparseable == 0)
+    {
         return Ok(Submission::Unchanged);
     }
     let submission =

@@ -9,7 +9,7 @@ use tacit_base::text::names;
 use tacit_base::text::words::counted;
 use tacit_forms::form::Route;
 use tacit_forms::model_cohort::{FORMAT, SittingRecipe};
-use tacit_llm::ModelSpec;
+use tacit_llm::{ModelSpec, Sampling};
 use tacit_store::studies::Study;
 use tacit_store::studies::model_sittings::StoredModelCohort;
 use tacit_store::{Db, Store};
@@ -25,6 +25,7 @@ pub struct EnrolmentPlan {
     /// By default after the model, and numbered if that is taken.
     pub name: Option<String>,
     pub model: ModelSpec,
+    pub sampling: Sampling,
     pub prompts: Prompts,
     pub shuffle: bool,
     pub samples: u32,
@@ -127,6 +128,7 @@ impl EnrolmentPlan {
             model: self.model.to_string(),
             shuffle: self.shuffle.then_some(study.draft.definition.seed),
             prompts: self.prompts.sources(),
+            sampling: self.sampling,
         }
     }
 
@@ -168,7 +170,9 @@ impl EnrolmentPlan {
         let models = db.model_cohorts(study.id).await?;
         let people = db.cohorts(study.id).await?;
         let shuffled = if self.shuffle { "-shuffled" } else { "" };
-        let usual = names::slug(&format!("{:.40}", self.model.short_name()), "model") + shuffled;
+        let effort =
+            self.sampling.reasoning_effort.map(|effort| format!("-{}", effort.name())).unwrap_or_default();
+        let usual = names::slug(&format!("{:.40}", self.model.short_name()), "model") + &effort + shuffled;
         let first = self.name.clone().unwrap_or(usual);
         names::check("cohort", &first).map_err(Error::invalid)?;
 
@@ -178,6 +182,9 @@ impl EnrolmentPlan {
                 Some(cohort) if cohort.recipe == *recipe => return Ok((name, Some(cohort.clone()))),
                 Some(cohort) if cohort.recipe.model != recipe.model => "another model",
                 Some(cohort) if cohort.recipe.prompts != recipe.prompts => "another prompt",
+                Some(cohort) if cohort.recipe.sampling != recipe.sampling => {
+                    "another temperature or reasoning effort"
+                }
                 Some(_) => "another order of options",
                 None if people.iter().any(|cohort| cohort.settings.name == name) => "participants",
                 None => break,

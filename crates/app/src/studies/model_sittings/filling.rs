@@ -85,7 +85,10 @@ impl FormFiller {
         if self.shuffle.is_some() {
             answers.orders.extend(quiz.orders());
         }
-        exchanges.iter().for_each(|exchange| answers.effort += effort(exchange));
+        for exchange in &exchanges {
+            answers.effort += effort(exchange);
+            answers.model_use += &exchange.model_use();
+        }
         Ok(Some((page, exchanges)))
     }
 

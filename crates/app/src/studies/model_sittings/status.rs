@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use tacit_base::error::{Error, Message, Result};
-use tacit_llm::CallTally;
+use tacit_llm::{CallTally, Sampling};
 use tacit_store::jobs::JobSubject;
 use tacit_store::studies::model_sittings::{ModelSitting, StoredModelCohort};
 use tacit_store::{Db, Store};
@@ -15,6 +15,8 @@ use crate::jobs::{JobStage, JobStatus};
 pub struct ModelCohortStatus {
     pub name: String,
     pub model: String,
+    #[serde(flatten)]
+    pub sampling: Sampling,
     pub shuffled: bool,
     pub stage: JobStage,
     pub forms: usize,
@@ -71,11 +73,15 @@ impl ModelCohortStatus {
         let sittings = db.model_sittings(id).await?;
         let total = |count: fn(&ModelSitting) -> usize| sittings.iter().map(count).sum::<usize>();
         let finished = total(|sitting| sitting.is_finished().into());
-        let job = JobStatus::new(job, finished == sittings.len());
+        let unparseable = total(|sitting| sitting.unparseable);
+        let is_retaking =
+            unparseable > 0 && job.as_ref().is_some_and(|job| job.is_under_way() || job.error.is_some());
+        let job = JobStatus::new(job, finished == sittings.len() && !is_retaking);
 
         Ok(Self {
             name,
             model: recipe.model,
+            sampling: recipe.sampling,
             shuffled: recipe.shuffle.is_some(),
             stage: job.stage,
             forms: sittings.iter().map(|sitting| sitting.form).collect::<BTreeSet<_>>().len(),
@@ -84,7 +90,7 @@ impl ModelCohortStatus {
             finished,
             pages: total(|sitting| sitting.pages),
             pages_done: total(|sitting| sitting.page),
-            unparseable: total(|sitting| sitting.unparseable),
+            unparseable,
             usage: job.tally.clone(),
             last_error: job.error.as_ref().map(Error::message),
             job,

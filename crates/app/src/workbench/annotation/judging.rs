@@ -13,6 +13,7 @@ use tacit_items::adjudication::pseudonym;
 use tacit_items::adjudication::results::AnnotationResults;
 use tacit_items::graph;
 use tacit_items::graph::{Graph, GraphRun};
+use tacit_llm::ModelUse;
 use tacit_store::Store;
 use tacit_store::workbench::annotation::StoredRuling;
 
@@ -213,6 +214,7 @@ async fn run_file(
     documents: Vec<Graph>,
 ) -> Result<GraphRun> {
     Ok(GraphRun {
+        model_use: ModelUse::default(),
         format: graph::FORMAT,
         name: study.name.clone(),
         model: maker.to_owned(),

@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{key, lists, unpadded, value};
-use crate::text::words::{after_thinking, among};
+use crate::text::thinking;
+use crate::text::words::among;
 
 /// What a judge writes before its verdict, as in `Score: 4`, `<answer>no</answer>`, `[RESULT] 4` and `\boxed{4}`.
 const LEAD_INS: &str = "answer verdict label score rating grade judgment judgement result decision boxed";
@@ -25,7 +26,7 @@ const MAX_WORDS_IN_NEW_VERDICT: usize = 3;
 pub fn label_in(cell: &str, is_label: &dyn Fn(&str) -> bool) -> Option<String> {
     let cell = lists::unwrapped(cell);
     let opening = |text: &str| known(text, is_label).or_else(|| leading(text, is_label));
-    let reply = after_thinking(&cell);
+    let reply = thinking::answer(&cell);
     opening(reply).or_else(|| {
         let stated: HashSet<String> = statements(reply, true).into_iter().filter_map(opening).collect();
         match stated.len() {
@@ -80,7 +81,7 @@ enum VerdictEvidence {
 fn explained(cell: &str) -> Option<(&str, VerdictEvidence)> {
     let is_short = |text: &&str| (1..=MAX_WORDS_IN_NEW_VERDICT).contains(&text.split_whitespace().count());
     let head = |text| splits(text).next().map_or(text, |(head, _)| head).trim_matches(WRAPPING);
-    let reply = after_thinking(cell);
+    let reply = thinking::answer(cell);
     let mut stated: Vec<&str> = statements(reply, false).into_iter().map(head).filter(is_short).collect();
     stated.dedup();
     if let [only] = stated[..] {

@@ -187,15 +187,11 @@ fn source(source: &Provenance) -> String {
     }
 
     let prompts: String = source.prompts.iter().map(|(step, digest)| format!("{step} {digest}\n")).collect();
-    match &*prompts {
-        "" => format!("{} (model {})", source.name, source.model),
-        _ => format!(
-            "{} (model {}, prompt set {})",
-            source.name,
-            source.model,
-            &digest::sha256_hex(&prompts)[..8]
-        ),
-    }
+    let prompt_set = match &*prompts {
+        "" => String::new(),
+        _ => format!(", prompt set {}", &digest::sha256_hex(&prompts)[..8]),
+    };
+    format!("{} (model {}{}{prompt_set})", source.name, source.model, source.model_use.after_name())
 }
 
 fn consensus_rules(results: &Results, measures: &[&Measure]) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! One model's replies, marked.
 
 use serde::Serialize;
+use tacit_items::model_use::ModelUse;
 use tacit_reasoner::{Relation, Rules};
 use tacit_stats::{Bootstrap, Estimate, ItemMean, Statistic, mean, share};
 
@@ -13,11 +14,13 @@ pub struct Replies {
     /// Each name is a relation, or else as it was written.
     pub add: Vec<Option<Vec<Result<Relation, String>>>>,
     pub remove: Vec<Option<LogicAnswer>>,
+    pub model_use: ModelUse,
 }
 
 #[derive(Serialize)]
 pub struct LogicScores {
     pub model: String,
+    pub model_use: ModelUse,
     pub add: PrecisionRecall,
     pub remove: Estimates,
     /// Marked as wrong.
@@ -70,6 +73,7 @@ impl LogicScores {
             add_answers.chain(judged().map(|(question, given)| question.answer(given))).collect();
         Self {
             model: model.to_owned(),
+            model_use: replies.model_use.clone(),
             add: PrecisionRecall::compute(&counts, over(counts.len())),
             remove,
             unreadable: answers.iter().filter(|answer| answer.given.is_none()).count(),

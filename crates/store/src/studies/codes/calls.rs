@@ -27,6 +27,13 @@ impl Db {
         record.map(|record| from_json(&record)).transpose()
     }
 
+    /// It stays among the study's calls, but answers its request no more.
+    pub async fn retire_code_call(&mut self, study: StudyId, digest: &str) -> Result<()> {
+        let update = "UPDATE code_calls SET digest = CAST(id AS TEXT) WHERE study_id = $1 AND digest = $2";
+        sqlx::query(update).bind(study.0).bind(digest).run(self).await?;
+        Ok(())
+    }
+
     /// In the order they were made.
     pub async fn code_calls(&mut self, study: StudyId) -> Result<Vec<CodeCall>> {
         let select = sqlx::query_as("SELECT record FROM code_calls WHERE study_id = $1 ORDER BY id");

@@ -103,8 +103,8 @@ pub async fn page(request: &ConsoleRequest, refused: Option<FormState>) -> Resul
 
     let obstacle = jobs::usable(config, &run.model).err().map(|error| worded(&error.message()));
     let can_go_on = !run.finished && !job.stage.is_live() && obstacle.is_none();
-    let rest = if can_go_on { pipelines::estimate_rest(store, run).await.ok() } else { None };
     let prices = job.policy.prices.or_else(|| config.model_config(&run.model)?.prices);
+    let rest = if can_go_on { pipelines::estimate_rest(store, run, prices).await.ok() } else { None };
 
     let view = json!({
         "spending": SpendingView::new(&job.tally, job.policy.budget, prices, rest),

@@ -3,10 +3,12 @@
 use jiff::Timestamp;
 use serde::Serialize;
 use tacit_app::jobs::{JobOptions, JobPolicy, JobStatus};
-use tacit_app::model_calls::UsageEstimate;
+use tacit_app::model_calls::{EstimateView, UsageEstimate};
+use tacit_base::error::Result;
 use tacit_base::text::words::{counted, grouped, listed};
 use tacit_llm::config::Config;
-use tacit_llm::{Budget, CallTally, ModelConfig, Prices, Usage};
+use tacit_llm::{Budget, CallTally, ModelConfig, Prices, ThinkingAllowance, Usage};
+use tacit_store::Store;
 
 use crate::console::form::FormState;
 
@@ -16,6 +18,8 @@ pub struct SpendingView {
     used: Option<UsageFigures>,
     /// Of what is left to do.
     estimate: Option<UsageFigures>,
+    /// What the estimate rests on.
+    caveat: Option<String>,
     reused: Option<String>,
     faults: Option<String>,
     budget: Option<String>,
@@ -39,18 +43,18 @@ impl SpendingView {
         tally: &CallTally,
         budget: Budget,
         prices: Option<Prices>,
-        rest: Option<UsageEstimate>,
+        forecast: Option<EstimateView>,
     ) -> Self {
         let limits = [
             budget.calls.map(|most| counted(most as usize, "call")),
             budget.tokens.map(|most| counted(most as usize, "token")),
             budget.cost.map(|most| format!("a cost of {}", Prices::amount(most))),
         ];
-        let forecast = rest.map(|estimate| estimate.at(prices));
         Self {
             used: (tally.calls > 0)
                 .then(|| UsageFigures::new(tally.calls, tally.usage, tally.cost, tally.unmetered > 0)),
             estimate: forecast.map(|it| UsageFigures::new(it.calls, it.usage, it.cost, true)),
+            caveat: forecast.map(|it| it.caveat()),
             reused: (tally.reused > 0).then(|| grouped(tally.reused)),
             faults: tally.faults(),
             budget: Some(listed(limits.into_iter().flatten())).filter(|words| !words.is_empty()),
@@ -60,15 +64,27 @@ impl SpendingView {
     }
 
     /// For work that any of the server's models may be given.
-    pub fn for_any_model(job: &JobStatus, config: &Config, rest: Option<UsageEstimate>) -> Self {
-        let cost =
-            |model: &ModelConfig| Some([model.label.clone(), Prices::amount(rest?.at(model.prices).cost?)]);
-        Self {
+    pub async fn for_any_model(
+        store: &Store,
+        job: &JobStatus,
+        config: &Config,
+        rest: Option<UsageEstimate>,
+    ) -> Result<Self> {
+        let mut costs = Vec::new();
+        for (model, rest) in config.models.iter().filter_map(|model| Some((model, rest?))) {
+            let cost = rest.for_model(Some(store), model).await?.cost;
+            costs.extend(cost.map(|cost| [model.label.clone(), Prices::amount(cost)]));
+        }
+        let caveat =
+            "Each cost allows for that model's thinking, and the tokens do not. Cached replies make it less.";
+        let without_thinking = rest.map(|rest| rest.at(None, ThinkingAllowance::default()));
+        Ok(Self {
             has_prices: job.policy.prices.is_some()
                 || config.models.iter().any(|model| model.prices.is_some()),
-            costs: config.models.iter().filter_map(cost).collect(),
-            ..Self::new(&job.tally, job.policy.budget, None, rest)
-        }
+            costs,
+            caveat: Some(caveat.to_owned()),
+            ..Self::new(&job.tally, job.policy.budget, None, without_thinking)
+        })
     }
 }
 

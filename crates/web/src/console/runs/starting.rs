@@ -174,8 +174,13 @@ async fn plan(
     }
 
     let name = name.map_or(RunName::After(source), RunName::Chosen);
-    let mut plan =
-        RunPlan { name, model: config.model.clone(), prompts: pipelines::iie_prompts(None)?, contexts };
+    let mut plan = RunPlan {
+        name,
+        model: config.model.clone(),
+        sampling: config.sampling,
+        prompts: pipelines::iie_prompts(None)?,
+        contexts,
+    };
     let task = if is_relations(form) {
         graphs::choosing::task(request.store(), form, config, &mut plan).await?
     } else {

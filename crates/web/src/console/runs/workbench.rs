@@ -58,7 +58,7 @@ async fn show(request: &ConsoleRequest, refused: Option<FormState>) -> Result<Ht
     let view = json!({
         "name": workbench.name,
         "usage": job.tally.to_string(),
-        "spending": SpendingView::for_any_model(&job, &request.server.config, Some(estimate_conflict())),
+        "spending": SpendingView::for_any_model(request.store(), &job, &request.server.config, Some(estimate_conflict())).await?,
     });
     let form = refused.unwrap_or_else(|| spending::form_of(job.policy.budget));
     request.form_page("runs/questions", view, &form).await

@@ -79,7 +79,7 @@ async fn show(request: &StudyRequest, refused: Option<FormState>) -> Result<Http
     let view = json!({
         "next": progress.next_open(0), "progress": progress, "job": job, "outcome": outcome,
         "models": spending::model_choices(config), "may_suggest": may_suggest,
-        "spending": SpendingView::for_any_model(&status, config, estimate),
+        "spending": SpendingView::for_any_model(request.store(), &status, config, estimate).await?,
     });
     let stored = spending::form_of(status.policy.budget).with_any("model", model);
     request.form_page("coding/overview", view, &refused.unwrap_or_default().over(stored)).await

@@ -11,7 +11,8 @@ use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::encoding;
 use tacit_forms::definition::{
-    BUILT_IN_RULES, Definition, Draft, MAX_CHECKS_PER_FORM, MAX_CONTEXTS_PER_FORM, MAX_ROWS, SourceKind,
+    BUILT_IN_RULES, Definition, Draft, MAX_CHECKS_PER_FORM, MAX_CONTEXTS_PER_FORM, MAX_EVENT_PAIRS,
+    MAX_MINUTES_PER_FORM, MAX_ROWS, SourceKind,
 };
 
 use super::readiness::Readiness;
@@ -41,10 +42,14 @@ async fn page(request: StudyRequest) -> Result<HttpResponse> {
 }
 
 fn stored(request: &StudyRequest) -> FormState {
-    let Definition { contexts_per_form, rows, seed, runs, rules, table, .. } =
-        &request.study().draft.definition;
+    let definition = &request.study().draft.definition;
+    let Definition { contexts_per_form, rows, seed, runs, rules, table, .. } = definition;
     let form = FormState::default()
         .with("contexts_per_form", contexts_per_form)
+        .with_any("minutes_per_form", definition.minutes_per_form)
+        .with_any("event_pairs", definition.event_pairs)
+        .with_any("full_event_grid", definition.full_event_grid.then_some("yes"))
+        .with_any("model_checks", definition.model_checks.then_some("yes"))
         .with_any("rows", *rows)
         .with_any("checks_per_form", table.as_ref().map(|table| table.checks_per_form))
         .with("seed", seed);
@@ -58,6 +63,11 @@ async fn save(request: StudyRequest, mut form: FormState) -> Result<HttpResponse
         request.study().draft.definition.rules.as_ref().map(|old| rule_choice::read(&mut form, &old.base));
     let contexts_per_form = form.whole("contexts_per_form", 1..=MAX_CONTEXTS_PER_FORM);
     let rows = form.optional("rows").map(|_| form.whole("rows", 1..=MAX_ROWS));
+    let minutes =
+        form.optional("minutes_per_form").map(|_| form.whole("minutes_per_form", 1..=MAX_MINUTES_PER_FORM));
+    let event_pairs = form.optional("event_pairs").map(|_| form.whole("event_pairs", 1..=MAX_EVENT_PAIRS));
+    let full_event_grid = form.is_ticked("full_event_grid");
+    let model_checks = form.is_ticked("model_checks");
     let checks = (request.source() == SourceKind::Table)
         .then(|| form.whole("checks_per_form", 0..=MAX_CHECKS_PER_FORM));
     // TOML has no larger numbers.
@@ -65,6 +75,10 @@ async fn save(request: StudyRequest, mut form: FormState) -> Result<HttpResponse
 
     let saved = redesign(&request, &mut form, "", DraftChange::Design, |Draft { definition, .. }| {
         (definition.contexts_per_form, definition.rows, definition.seed) = (contexts_per_form, rows, seed);
+        definition.minutes_per_form = minutes;
+        definition.event_pairs = event_pairs;
+        definition.full_event_grid = full_event_grid;
+        definition.model_checks = model_checks;
         definition.rules = rules;
         definition.table.iter_mut().zip(checks).for_each(|(table, checks)| table.checks_per_form = checks);
         runs.into_iter().for_each(|runs| set_runs(definition, runs));

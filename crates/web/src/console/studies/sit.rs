@@ -63,6 +63,7 @@ async fn start(request: StudyRequest, mut form: FormState) -> Result<HttpRespons
     let budget = spending::budget(&mut form, model.and_then(|model| model.prices));
     let Some(model) = model.filter(|_| form.is_valid()) else { return show(&request, form, None).await };
     let plan = EnrolmentPlan {
+        sampling: model.sampling,
         name: form.optional("name"),
         model: model.model.clone(),
         prompts: model_sittings::prompts(None)?,
@@ -76,7 +77,10 @@ async fn start(request: StudyRequest, mut form: FormState) -> Result<HttpRespons
     if form.text("do") == "estimate" {
         let estimate =
             offload::queue(async move || model_sittings::estimate(&server.store, &study, &plan).await).await;
-        let said = form.accept("", estimate)?.map(|(estimate, _)| estimate.at(model.prices).to_string());
+        let said = match form.accept("", estimate)? {
+            Some((estimate, _)) => Some(estimate.for_model(Some(request.store()), model).await?.to_string()),
+            None => None,
+        };
         return show(&request, form, said).await;
     }
 

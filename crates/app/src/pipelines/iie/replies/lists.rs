@@ -128,7 +128,7 @@ fn numbered<T: PartialEq>(
 }
 
 /// Models often repeat the triplets that they were asked about before answering.
-fn after_echo(mut answer: &str) -> &str {
+pub fn after_echo(mut answer: &str) -> &str {
     loop {
         answer = answer.trim_start_matches([' ', ':', ',', '|', '-', '>', '–', '—', '→']);
         let unlabelled = ["A:", "B:"].iter().find_map(|label| answer.strip_prefix(label)).unwrap_or(answer);
@@ -139,7 +139,7 @@ fn after_echo(mut answer: &str) -> &str {
     }
 }
 
-fn split_number(line: &str) -> Option<(usize, &str)> {
+pub fn split_number(line: &str) -> Option<(usize, &str)> {
     let (digits, rest) = line.split_at(line.find(|c: char| !c.is_ascii_digit())?);
     Some((digits.parse().ok()?, rest.strip_prefix(['.', ')', ':', ' '])?))
 }

@@ -92,7 +92,7 @@ async fn one_conflict_can_be_put_to_the_model_outside_a_run() {
     };
     let claims = [claim("Cy", "Bo"), claim("Bo", "Cy")];
     let disagreement = StandaloneConflict {
-        text: TEXT,
+        document: &Context { id: "tale".into(), text: TEXT.into(), tags: [].into() },
         cast: &[],
         rules: Rules::built_in(),
         why: "A loop.",

@@ -12,16 +12,11 @@ fn elected(pieces: &[&[&str]]) -> (DocumentCharacters, Vec<String>) {
         piece: Span { start: 0, end: text.len() },
         samples: samples.iter().map(|reply| replies::characters(reply, text).unwrap()).collect(),
     };
-    let mut warnings = Vec::new();
-    (
-        DocumentCharacters::vote_on_characters(
-            &pieces.iter().map(heard).collect::<Vec<_>>(),
-            2,
-            &PassageIndex::new(text),
-            &mut warnings,
-        ),
-        warnings,
-    )
+    let (passages, mut warnings) = (PassageIndex::new(text), Vec::new());
+    let heard: Vec<_> = pieces.iter().map(heard).collect();
+    let cast = DocumentCharacters::vote_on_characters(&heard, 2, &passages, &mut warnings);
+    warnings.extend(cast.absent_names(&passages, None));
+    (cast, warnings)
 }
 
 fn names(pieces: &[&[&str]]) -> Vec<String> {

@@ -10,7 +10,7 @@ use tacit_base::error::{Error, Result};
 use tacit_base::id::StudyId;
 use tacit_base::text::words::counted;
 use tacit_forms::codes::{CodeEditor, CodeQuestion, Coder, CodingPassage, CodingTask};
-use tacit_llm::{ChatReply, ChatRequest};
+use tacit_llm::{ChatRequest, Exchange};
 use tacit_store::Store;
 use tacit_store::studies::codes::CodeCall;
 
@@ -18,7 +18,7 @@ use super::questions::CodeQuery;
 pub use super::questions::prompts;
 use super::{CodingData, apply};
 use crate::jobs::Lease;
-use crate::model_calls::{Caller, ModelQuery, StopReason, UsageEstimate, ask_until_readable};
+use crate::model_calls::{Caller, ModelQuery, QueryAnswer, StopReason, UsageEstimate};
 use crate::pipelines::Prompts;
 
 /// An entry is compared with at most so many groups, which bounds the prompt.
@@ -167,7 +167,11 @@ impl PassageSuggester<'_> {
         }
         let reply = |request| self.reply(task, people, request);
         let query = ModelQuery { messages: asking.messages.clone(), grammar: asking.grammar(), sample: 0 };
-        let reading = ask_until_readable(query, reply, |text| asking.read(text)).await?.reading;
+        let QueryAnswer { reading, requests, .. } =
+            self.caller.ask_through(query, reply, |text| asking.read(text)).await?;
+        if reading.is_err() {
+            self.forget(task, &requests).await?;
+        }
 
         let counts = self.job.counts;
         let count = if reading.is_ok() { &counts.suggested } else { &counts.unreadable };
@@ -180,24 +184,36 @@ impl PassageSuggester<'_> {
         task: &CodingTask,
         people: &BTreeSet<String>,
         request: ChatRequest,
-    ) -> Result<ChatReply, StopReason> {
+    ) -> Result<Exchange, StopReason> {
         let Self { store, model, .. } = *self;
         let study = self.job.material.study;
-        let digest = digest::sha256_hex(
-            &serde_json::to_string(&(&model, task.id(), &request)).map_err(Error::internal)?,
-        );
+        let digest = self.digest(task, &request)?;
         if let Some(call) = store.read().await?.code_call(study, &digest).await? {
-            return Ok(call.reply);
+            return Ok(Exchange { request, reply: call.reply });
         }
 
-        let reply = self.caller.reply(request.clone()).await?;
+        let Exchange { request, reply } = self.caller.reply(request).await?;
         let call =
             CodeCall { id: task.id().to_owned(), model: model.to_owned(), attempt: request.attempt, reply };
         let mut db = store.write().await?;
         db.lock_study(study).await?;
         db.insert_code_call(study, &digest, &call, people).await?;
         db.commit().await?;
-        Ok(call.reply)
+        Ok(Exchange { request, reply: call.reply })
+    }
+
+    /// So that the next suggestions ask again.
+    async fn forget(&self, task: &CodingTask, requests: &[ChatRequest]) -> Result<()> {
+        let mut db = self.store.write().await?;
+        for request in requests {
+            db.retire_code_call(self.job.material.study, &self.digest(task, request)?).await?;
+        }
+        db.commit().await
+    }
+
+    fn digest(&self, task: &CodingTask, request: &ChatRequest) -> Result<String> {
+        let call = serde_json::to_string(&(self.model, task.id(), request)).map_err(Error::internal)?;
+        Ok(digest::sha256_hex(&call))
     }
 
     async fn still_take_part(&self, people: &BTreeSet<String>) -> Result<bool> {

@@ -51,6 +51,9 @@ pub async fn task(
     };
 
     relations::give_genre(&mut plan.contexts, Some(&form.limited("genre", 100)));
+    let narrator = form.limited("narrator", 100);
+    relations::give_narrator(&mut plan.contexts, Some(&narrator));
+    form.accept("narrator", plan.contexts.iter().try_for_each(relations::check_narrator))?;
     plan.prompts = relations::prompts(None)?;
     if let RunName::After(source) = &plan.name {
         plan.name = relations::named_after(source, method);

@@ -7,6 +7,7 @@ use tacit_app::pipelines::relations;
 use tacit_app::pipelines::relations::GraphCounts;
 use tacit_base::error::Result;
 use tacit_base::text::words::{counted, one_line};
+use tacit_items::extraction::Context;
 use tacit_items::graph::{Claim, ConflictAnswer, ConflictQuestion, Edge, EdgeOrigin, Graph, Span};
 use tacit_items::retrieval::excerpts;
 use tacit_reasoner::Rules;
@@ -59,7 +60,7 @@ pub async fn show(request: ConsoleRequest) -> Result<HttpResponse> {
     );
     let characters = graph.characters.iter().map(|it| {
         let query = FormState::default().with("character", &it.name).to_query();
-        json!({ "name": it.name, "aliases": it.aliases, "votes": it.votes, "mentions": it.mentions.len(), "query": query })
+        json!({ "name": it.name, "aliases": it.aliases, "sex": it.sex, "votes": it.votes, "mentions": it.mentions.len(), "query": query })
     });
     let everyone =
         [("", "Everyone")].into_iter().chain(graph.characters.iter().map(|it| (&*it.name, &*it.name)));
@@ -71,6 +72,7 @@ pub async fn show(request: ConsoleRequest) -> Result<HttpResponse> {
         "is_done": is_done,
         "title": title(&graph.context),
         "genre": graph.context.tags.get("genre"),
+        "narrator": graph.context.tag(Context::NARRATOR),
         "words": counted(graph.context.text.split_whitespace().count(), "word"),
         "samples": settings.as_ref().map(|settings| settings.samples),
         "workbench": FormState::default().with("run", &run.name).with("document", &graph.context.id).to_query(),
