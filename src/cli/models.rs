@@ -120,7 +120,7 @@ fn list(config: &Config, global: &GlobalArgs) -> Result<()> {
     let models: Vec<_> = config.models.iter().map(ListedModel::new).collect();
     global.print(&json!({ "providers": providers, "models": models }), || {
         let providers = output::table(&["Provider", "Address", "State"], providers.iter().map(ListedProvider::row));
-        let header = ["Model", "Label", "Context", "At once", "Prices", "State"];
+        let header = ["Model", "Label", "Context", "At once", "Prices", "Settings", "State"];
         let models = match models.is_empty() {
             true => "No models are listed in tacit.toml, so the console offers none.\n".to_owned(),
             false => output::table(&header, models.iter().map(ListedModel::row)),
@@ -194,8 +194,18 @@ impl<'a> ListedModel<'a> {
             self.prices
                 .map(|prices| format!("{} in, {} out", prices.input, prices.output))
                 .unwrap_or_default(),
+            self.settings(),
             state(self.problem.as_deref()),
         ]
+    }
+
+    fn settings(&self) -> String {
+        let settings = [
+            self.sampling.temperature.map(|temperature| format!("temperature {temperature}")),
+            self.sampling.reasoning_effort.map(|effort| format!("effort {}", effort.name())),
+            self.reply_tokens.map(|tokens| format!("replies of {} tokens", grouped(tokens as usize))),
+        ];
+        settings.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 }
 

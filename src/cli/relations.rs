@@ -107,7 +107,7 @@ pub async fn run(Command::Relations(arguments): Command, global: &GlobalArgs) ->
         seed,
         retrieval: arguments.retrieval,
         rules: arguments.rules.as_deref().map(read_rules).transpose()?,
-        casts: arguments.cast.map(|file| read_casts(&file, &documents)).transpose()?.unwrap_or_default(),
+        casts: arguments.cast.map(|file| read_casts(&file, &mut documents)).transpose()?.unwrap_or_default(),
     };
 
     // A missing key must not come to light only after the model has read a whole novel.
@@ -152,11 +152,11 @@ fn read_rules(file: &Path) -> Result<String> {
     Ok(text)
 }
 
-/// A file of one graph fits one document, whatever their ids.
-fn read_casts(file: &Path, documents: &[Context]) -> Result<BTreeMap<String, Vec<Character>>> {
+/// A file of one graph fits one document, whatever their ids. A document without a narrator gets its graph's.
+fn read_casts(file: &Path, documents: &mut [Context]) -> Result<BTreeMap<String, Vec<Character>>> {
     let graphs = read_noting(file, graph_file::read)?;
-    let cast = |document: &Context| {
-        let is_only = graphs.len() == 1 && documents.len() == 1;
+    let is_only = graphs.len() == 1 && documents.len() == 1;
+    let cast = |document: &mut Context| {
         let graph =
             graphs.iter().find(|graph| is_only || graph.context.id == document.id).ok_or_else(|| {
                 Error::invalid(format!(
@@ -169,7 +169,8 @@ fn read_casts(file: &Path, documents: &[Context]) -> Result<BTreeMap<String, Vec
         if graph.context.text != document.text {
             characters.iter_mut().for_each(|character| character.mentions.clear());
         }
+        relations::give_narrator(std::slice::from_mut(document), graph.context.tag(Context::NARRATOR));
         Ok((document.id.clone(), characters))
     };
-    documents.iter().map(cast).collect()
+    documents.iter_mut().map(cast).collect()
 }

@@ -1,6 +1,7 @@
 //! `tacit sit`.
 
 use std::path::PathBuf;
+use tacit_app::jobs::JobOptions;
 
 use serde_json::json;
 use tacit_app::accounts::Actor;
@@ -75,6 +76,9 @@ pub enum SitCommand {
     Resume {
         /// The model's name on the leaderboard
         name: String,
+        /// Count a page on which the model never stops thinking as unreadable, so that the sitting can finish
+        #[arg(long)]
+        skip_failed: bool,
         #[command(flatten)]
         calling: ModelCallArgs,
     },
@@ -107,7 +111,7 @@ pub async fn run(Command::Sit { study, start, action }: Command, global: &Global
             Err(Error::invalid("give either --model or an action such as `list`, not both."))
         }
         (None, None | Some(SitCommand::List)) => list(store, study, global).await,
-        (None, Some(SitCommand::Resume { name, calling })) => {
+        (None, Some(SitCommand::Resume { name, skip_failed, calling })) => {
             let model = cohort_model(store, study, &name, &calling, global).await?;
             let estimate = model_sittings::estimate_rest(store, study, &name).await?;
             if !calling.limits.print_estimate(
@@ -117,7 +121,8 @@ pub async fn run(Command::Sit { study, start, action }: Command, global: &Global
             )? {
                 return Ok(());
             }
-            complete(store, study, &name, &model, &calling, global).await
+            complete(store, study, &name, &model, JobOptions { skip_failed, ..calling.job_options() }, global)
+                .await
         }
         (None, Some(SitCommand::Calls { name })) => {
             let calls = model_sittings::calls(store, Actor::CommandLine, study, &name).await?;
@@ -157,7 +162,7 @@ impl SitStartArgs {
                 .await?;
         }
         let name = model_sittings::enrol(store, Actor::CommandLine, study, &plan).await?;
-        complete(store, study, &name, &model, &calling, global).await
+        complete(store, study, &name, &model, calling.job_options(), global).await
     }
 }
 
@@ -180,7 +185,7 @@ async fn complete(
     study: &str,
     name: &str,
     model: &ModelConfig,
-    calling: &ModelCallArgs,
+    options: JobOptions,
     global: &GlobalArgs,
 ) -> Result<()> {
     let status = async || ModelCohortStatus::load(store, study, name).await;
@@ -203,15 +208,7 @@ async fn complete(
     };
 
     let terminal = &this_terminal()?;
-    let work = model_sittings::complete(
-        store,
-        Actor::CommandLine,
-        study,
-        name,
-        model,
-        calling.job_options(),
-        terminal,
-    );
+    let work = model_sittings::complete(store, Actor::CommandLine, study, name, model, options, terminal);
     let outcome = tokio::select! {
         outcome = work => outcome,
         never = progress::show(before.pages, look) => match never {},

@@ -20,7 +20,8 @@ struct DocPage {
 
 impl DocPage {
     fn read(path: PathBuf) -> Self {
-        Self { text: std::fs::read_to_string(&path).unwrap(), path }
+        // As `tacit init` fills it in.
+        Self { text: std::fs::read_to_string(&path).unwrap().replace("{model}", "openai:mock"), path }
     }
 
     fn all() -> Vec<Self> {

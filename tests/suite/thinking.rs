@@ -66,6 +66,27 @@ async fn a_model_that_never_finishes_fails_its_check_and_stops_a_run_which_a_hig
 }
 
 #[tokio::test]
+async fn a_page_on_which_a_model_never_finishes_holds_up_its_sitting_until_it_is_skipped() {
+    let server = ModelServer::answering(|_, body| {
+        let page = body["messages"].as_array().unwrap().last().unwrap().to_string();
+        if !page.contains("Zoë baked") || !page.contains("event or a state") {
+            return sitter::reply(body);
+        }
+        let choice = json!({ "message": { "content": "" }, "finish_reason": "length" });
+        ResponseTemplate::new(200).set_body_json(json!({ "choices": [choice] }))
+    })
+    .await;
+    let tacit = rehearsed(&server).await;
+    assert!(tacit.fails(&["sit", "pilot", "--model", "openai:steady"]).contains("--skip-failed"));
+
+    let sat = tacit.json(&["sit", "pilot", "resume", "steady", "--skip-failed"]);
+    assert_eq!([&sat["finished"], &sat["usage"]["cut"]], [1, 4]);
+    assert_ne!(sat["unparseable"], 0);
+    tacit.ok(&["bundle", "pilot", "--cohort", "crowd", "--out", "bundle.zip"]);
+    tacit.ok(&["reproduce", "bundle.zip", "--out", "again"]);
+}
+
+#[tokio::test]
 async fn settings_come_from_the_file_or_the_options_and_a_run_keeps_those_it_began_with() {
     let server = ModelServer::start().await;
     let tacit = server.tacit(1).await.with_env("TACIT_CONFIG", "lab.toml");
@@ -108,7 +129,7 @@ async fn the_methods_say_what_was_really_used_also_after_an_export_or_a_replay()
     tacit.ok(&["simulate", "s", "--participants", "9"]);
     tacit.ok(&["sit", "s", "--model", "openai:mock", "--reasoning-effort", "low", "--form", "kites-1"]);
 
-    let used = "(model openai:mock, served as mock-2027-01, the server's own temperature, reasoning effort low, \
+    let used = "(model openai:mock, served as mock-2027-01, reasoning effort low, \
         temperature refused by the server,";
     let methods = methods(&tacit, "s", "open-rehearsal");
     for name in ["kites", "replayed", "imported", "mock-low"] {

@@ -25,7 +25,8 @@ pub struct JobOptions {
     pub policy: JobPolicy,
     /// A limit that `policy` leaves out is lifted.
     pub replaces_budget: bool,
-    /// Record a run's contexts on which the server fails as failed, and do not leave them for another try.
+    /// Give up a run's contexts on which the server fails, or a sitting's pages on which the model never stops
+    /// thinking, and do not leave them for another try.
     pub skip_failed: bool,
 }
 
@@ -123,7 +124,7 @@ impl JobRequest<'_> {
         }
         job.model = model;
 
-        // These jobs last as long as their study or workbench, and so follow the server's prices.
+        // These jobs last as long as their study or workbench, and so follow the server's prices and limits.
         let is_lasting = matches!(self.subject, JobSubject::Coding(_) | JobSubject::Questions(_));
         if let (Some(earlier), Some(current)) = (job.policy.prices, self.model.prices)
             && is_lasting
@@ -134,6 +135,9 @@ impl JobRequest<'_> {
             job.policy.prices = Some(current);
         }
 
+        if is_lasting {
+            job.policy.reply_tokens = None;
+        }
         job.policy = self.options.policy.over(job.policy);
         if self.options.replaces_budget {
             job.policy.budget = self.options.policy.budget;

@@ -37,7 +37,11 @@ pub const MAX_FAILURES_IN_A_ROW: usize = 5;
 
 /// Clones share everything.
 #[derive(Clone)]
-pub struct Caller(ReplySource);
+pub struct Caller {
+    source: ReplySource,
+    /// Whether a reply that never got beyond thinking is an unreadable one. Otherwise its question waits.
+    takes_unfinished: bool,
+}
 
 #[derive(Clone)]
 enum ReplySource {
@@ -94,7 +98,7 @@ struct CloseGuard<'a>(&'a Caller);
 
 impl Drop for CloseGuard<'_> {
     fn drop(&mut self) {
-        if let ReplySource::Model(dispatcher) = &self.0.0 {
+        if let ReplySource::Model(dispatcher) = &self.0.source {
             dispatcher.close();
         }
     }
@@ -115,14 +119,14 @@ impl Caller {
         reuse: CachePolicy,
         meter: &Arc<BudgetMeter>,
     ) -> Self {
-        Self(ReplySource::Model(Arc::new(Dispatcher::new(store, writes, model, reuse, meter))))
+        Self::from_source(ReplySource::Model(Arc::new(Dispatcher::new(store, writes, model, reuse, meter))))
     }
 
     /// Asks `model` at its own prices, within this caller's budget and on its tally.
     pub fn for_other_model(&self, model: &ModelConfig) -> Result<Self> {
-        match &self.0 {
+        match &self.source {
             ReplySource::Model(dispatcher) => {
-                Ok(Self(ReplySource::Model(Arc::new(dispatcher.secondary(model)?))))
+                Ok(Self::from_source(ReplySource::Model(Arc::new(dispatcher.secondary(model)?))))
             }
             ReplySource::Recording(_) => Ok(self.clone()),
         }
@@ -130,7 +134,11 @@ impl Caller {
 
     /// Needs no model, key or database, and halts at the first request that `exchanges` lack.
     pub fn replaying(exchanges: impl IntoIterator<Item = Exchange>) -> Self {
-        Self(ReplySource::Recording(Arc::new(by_question(exchanges))))
+        Self::from_source(ReplySource::Recording(Arc::new(by_question(exchanges))))
+    }
+
+    pub(crate) fn taking_unfinished(self, takes_unfinished: bool) -> Self {
+        Self { takes_unfinished, ..self }
     }
 
     /// Asks until `read` accepts a reply, or the attempts run out.
@@ -151,7 +159,7 @@ impl Caller {
     ) -> Result<QueryAnswer<T>, StopReason> {
         let answer = reading::ask_until_readable(query, reply, read).await?;
         // One bad moment must not answer this question for ever.
-        if let (Err(_), ReplySource::Model(dispatcher)) = (&answer.reading, &self.0) {
+        if let (Err(_), ReplySource::Model(dispatcher)) = (&answer.reading, &self.source) {
             dispatcher.forget(answer.requests.clone()).await?;
         }
         Ok(answer)
@@ -159,8 +167,13 @@ impl Caller {
 
     /// One request.
     pub async fn reply(&self, request: ChatRequest) -> Result<Exchange, StopReason> {
-        match &self.0 {
-            ReplySource::Model(dispatcher) => dispatcher.reply(request).await,
+        match &self.source {
+            ReplySource::Model(dispatcher) => match dispatcher.reply(request).await? {
+                exchange if exchange.reply.is_unfinished && !self.takes_unfinished => {
+                    Err(StopReason::Context(reply_room::still_thinking(&exchange)))
+                }
+                exchange => Ok(exchange),
+            },
             ReplySource::Recording(replies) => {
                 replies.get(&request.question_digest()).cloned().ok_or_else(|| {
                     let question = request.messages.last().map_or("", |message| &message.content);
@@ -224,20 +237,24 @@ impl Caller {
     }
 
     pub fn is_replaying(&self) -> bool {
-        matches!(self.0, ReplySource::Recording(_))
+        matches!(self.source, ReplySource::Recording(_))
     }
 
     pub fn tally(&self) -> CallTally {
-        match &self.0 {
+        match &self.source {
             ReplySource::Model(dispatcher) => dispatcher.tally(),
             ReplySource::Recording(_) => CallTally::default(),
         }
     }
 
+    fn from_source(source: ReplySource) -> Self {
+        Self { source, takes_unfinished: false }
+    }
+
     /// More than may be in flight, so that one can ask while another stores. But one at a time means
     /// in order, which keeps the embedded model on one text.
     fn pieces_at_once(&self) -> usize {
-        match &self.0 {
+        match &self.source {
             ReplySource::Model(dispatcher) => 2 * dispatcher.most_in_flight() - 1,
             ReplySource::Recording(_) => 1,
         }

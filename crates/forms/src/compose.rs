@@ -73,6 +73,8 @@ struct ContextMaterial {
     lists: BTreeMap<&'static str, Vec<SourceItem>>,
     /// The attention check that comes with it.
     made_check: Option<AttentionCheck>,
+    /// Whether the source brought that check. Otherwise Tacit made it up.
+    is_check_brought: bool,
 }
 
 #[derive(Clone, Default)]

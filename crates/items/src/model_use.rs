@@ -117,7 +117,6 @@ impl ModelUse {
             format!("{temperature} for {} {}", grouped(count), if count == 1 { "reply" } else { "replies" })
         };
         match self.temperatures.len() {
-            0 if self.refused.contains("temperature") => Some("the server's own temperature".to_owned()),
             0 => None,
             1 => Some(format!("temperature {}", listed(self.temperatures.keys()))),
             _ => Some(format!("temperature {}", listed(self.temperatures.iter().map(with_count)))),
@@ -179,6 +178,6 @@ mod tests {
     #[test]
     fn a_refused_temperature_is_not_claimed() {
         let used = ModelUse { refused: ["temperature".to_owned()].into(), ..ModelUse::default() };
-        assert_eq!(used.to_string(), "the server's own temperature, temperature refused by the server");
+        assert_eq!(used.to_string(), "temperature refused by the server");
     }
 }

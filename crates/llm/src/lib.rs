@@ -119,6 +119,9 @@ pub struct ChatReply {
     /// Parameters that the server refused, and that were left out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub dropped: Vec<String>,
+    /// The model was still thinking at the highest token limit, so asking again at once is of no use.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unfinished: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -269,7 +272,7 @@ impl ChatReply {
             return self;
         }
         let reasoning = self.reasoning.unwrap_or_default() + &leaked;
-        Self { text: answer.to_owned(), reasoning: Some(reasoning), ..self }
+        Self { text: answer.to_owned(), reasoning: Some(reasoning).filter(|it| !it.is_empty()), ..self }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Models that think before they answer: how much room their replies get, and what to expect them to use.
 
 use std::collections::HashSet;
-use std::ops::RangeInclusive;
+use std::ops::{AddAssign, RangeInclusive};
 
 use serde::Serialize;
 
@@ -18,7 +18,8 @@ const OLLAMA_LIMITS: [u32; 3] = [PLAIN_REPLY_TOKENS, 6000, 25_000];
 
 /// Fewer hidden tokens may be an error in counting.
 const LEAST_THINKING_TOKENS: u64 = 50;
-/// Prose and lists use a word about three times on average.
+const WORDS_SEARCHED_FOR_A_LOOP: usize = 1000;
+/// In so many, prose and lists use a word about three times on average.
 const USES_OF_A_WORD_IN_A_LOOP: usize = 10;
 /// The mean of fewer replies says too little.
 const FEWEST_REPLIES_MEASURED: u64 = 10;
@@ -77,7 +78,7 @@ impl ReplyLimits {
             (None, Some(ProviderKind::Ollama)) => &OLLAMA_LIMITS,
             (None, Some(_)) => &SERVED_LIMITS,
         };
-        let skipped = usize::from(thinks(&model.model, model.sampling.reasoning_effort) == Some(true));
+        let skipped = usize::from(model.is_known_to_think());
         Self(usual[skipped..].to_vec())
     }
 
@@ -119,12 +120,33 @@ impl ThinkingRecord {
     }
 }
 
+impl AddAssign for ThinkingRecord {
+    fn add_assign(&mut self, other: Self) {
+        self.replies += other.replies;
+        self.tokens += other.tokens;
+        self.needed_limit = self.needed_limit.max(other.needed_limit);
+    }
+}
+
 impl Exchange {
+    /// Some servers mark only where thinking ends, so a reply that is cut off before that looks like an answer.
+    /// Its drafts must not be read as one.
+    pub fn with_unmarked_thinking_apart(mut self, is_thinker: bool) -> Self {
+        let reply = &self.reply;
+        let has_ended = reply.reasoning.is_some() || reply.answer() != reply.text.trim();
+        let is_thinking = match loops(&reply.text) {
+            true => is_thinker && self.thinking_tokens() == 0,
+            false => is_thinker || self.ran_away(),
+        };
+        if reply.finish == FinishReason::Cut && !has_ended && is_thinking {
+            self.reply.reasoning = Some(std::mem::take(&mut self.reply.text));
+        }
+        self
+    }
+
     /// Whether the reply was cut off, and a higher limit might let it end.
     pub fn lacked_room(&self) -> bool {
-        // Reasoning that is not marked looks like a long answer, so that gets more room once.
-        let may_be_reasoning = self.request.max_tokens <= PLAIN_REPLY_TOKENS && !loops(self.reply.answer());
-        self.reply.finish == FinishReason::Cut && (!self.ran_away() || may_be_reasoning)
+        self.reply.finish == FinishReason::Cut && !self.ran_away()
     }
 
     /// Whether the answer itself, and not thinking, took much of the limit.
@@ -142,6 +164,13 @@ impl Exchange {
     }
 }
 
+impl ModelConfig {
+    /// By its name or its reasoning effort.
+    pub fn is_known_to_think(&self) -> bool {
+        thinks(&self.model, self.sampling.reasoning_effort) == Some(true)
+    }
+}
+
 /// `None` if nothing is known of the model.
 fn thinks(model: &ModelSpec, effort: Option<ReasoningEffort>) -> Option<bool> {
     let name = model.short_name().to_lowercase();
@@ -156,8 +185,9 @@ fn thinks(model: &ModelSpec, effort: Option<ReasoningEffort>) -> Option<bool> {
 }
 
 fn loops(text: &str) -> bool {
-    let distinct: HashSet<&str> = text.split_whitespace().collect();
-    text.split_whitespace().count() > USES_OF_A_WORD_IN_A_LOOP * distinct.len()
+    let last_words: Vec<&str> = text.split_whitespace().rev().take(WORDS_SEARCHED_FOR_A_LOOP).collect();
+    let distinct: HashSet<&str> = last_words.iter().copied().collect();
+    last_words.len() > USES_OF_A_WORD_IN_A_LOOP * distinct.len()
 }
 
 #[cfg(test)]
@@ -190,7 +220,8 @@ mod tests {
     #[test]
     fn thinking_and_a_cut_call_for_more_room_but_a_loop_does_not() {
         let is_raised = |text: &str, finish, tokens| {
-            ThinkingRecord::of_exchange(&exchange(text, finish, tokens)).needed_limit > PLAIN_REPLY_TOKENS
+            let exchange = exchange(text, finish, tokens).with_unmarked_thinking_apart(false);
+            ThinkingRecord::of_exchange(&exchange).needed_limit > PLAIN_REPLY_TOKENS
         };
         let musing: String = (0..1000).map(|number| format!("perhaps {number} ")).collect();
         assert!(is_raised("yes", FinishReason::Complete, 400));
@@ -198,6 +229,17 @@ mod tests {
         assert!(is_raised(&musing, FinishReason::Cut, 1800));
         assert!(!is_raised("yes", FinishReason::Complete, 10));
         assert!(!is_raised(&"(kite, is, red)\n".repeat(450), FinishReason::Cut, 1800));
+    }
+
+    #[test]
+    fn a_thinkers_cut_reply_has_no_answer_unless_its_thinking_has_ended() {
+        let answer = |text: &str, is_thinker| {
+            let exchange = exchange(text, FinishReason::Cut, 1800).with_unmarked_thinking_apart(is_thinker);
+            exchange.reply.answer().to_owned()
+        };
+        assert_eq!(answer("Maybe\n(Bo, is, sad)\nWait", true), "");
+        assert_eq!(answer("Maybe</think>(Bo, is, sad)", true), "(Bo, is, sad)");
+        assert_eq!(answer("(Bo, is, sad)", false), "(Bo, is, sad)");
     }
 
     #[test]

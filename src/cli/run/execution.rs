@@ -83,12 +83,14 @@ impl ExecutionArgs {
     /// `None` if only an estimate is wanted.
     async fn finish(self, store: &Store, run: &RunSummary, global: &GlobalArgs) -> Result<Option<AnyRun>> {
         let limits = &self.calling.limits;
+        if !run.finished {
+            limits.check_sampling(pipelines::sampling_of(store, run).await?)?;
+        }
         if !limits.only_estimates() {
             announce(run);
         }
 
         if !run.finished || limits.only_estimates() {
-            limits.check_sampling(pipelines::sampling_of(store, run).await?)?;
             let earlier = queries::progress(store, &run.name).await?.job.policy;
             let model = limits.resumed(self.model_config(&run.model.parse()?, global)?, &earlier);
             if !limits.print_estimate(

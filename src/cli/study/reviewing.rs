@@ -137,7 +137,11 @@ fn review(composition: &Composition) -> String {
         text += "\nAttention checks\n";
     }
     for check in &composition.checks {
-        let origin = if check.supplied { "yours" } else { "from the source" };
+        let origin = match (check.supplied, check.made_by_tacit) {
+            (true, _) => "yours",
+            (_, true) => "made up by Tacit",
+            _ => "from the source",
+        };
         text += &format!(
             "  {}  {}\n    {}: {} ({origin})\n",
             check.context,

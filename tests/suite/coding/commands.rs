@@ -68,7 +68,9 @@ async fn suggestions_fill_only_the_gaps_and_stay_model_labelled_until_confirmed(
 
     let asked = model.requests().len();
     pilot.tacit.ok(&SUGGEST);
-    assert_eq!(model.requests().len(), asked, "nothing is asked twice");
+    assert_eq!(model.requests().len(), asked + 3 * comments.len(), "only what was unreadable is asked again");
+    let replies = pilot.tacit.ok(&["code", "pilot", "replies"]);
+    assert_eq!(replies.matches("rather not").count(), 6 * comments.len(), "the earlier replies are kept");
 
     assert_eq!(reported(&pilot)["additions"]["model_labelled"], 2);
     pilot.tacit.ok(&["code", "pilot", "confirm", "--context", "1"]);

@@ -103,6 +103,9 @@ async fn a_text_without_a_check_is_pointed_out_and_can_be_given_one() {
     let (pilot, console) = pilot("").await;
     let mut run: Value = serde_json::from_str(include_str!("../../../examples/example-b.json")).unwrap();
     run["contexts"][2]["fabricated"] = json!([]);
+    // Nothing that Tacit could make up is foreign to this text.
+    run["contexts"][2]["text"] =
+        json!("Jupiter, Saturn, a teapot, elephants, Cleopatra, marshmallows, a submarine and a dinosaur.");
     pilot.tacit.write("run.json", run.to_string());
     pilot.tacit.ok(&["run", "import", "run.json"]);
     let blocked =

@@ -21,7 +21,7 @@ use tokio::sync::{OnceCell, Semaphore};
 use tokio::task::JoinSet;
 
 use super::meter::{BudgetMeter, Charge};
-use super::reply_room::{NextStep, ReplyRoom};
+use super::reply_room::{ReplyRoom, still_thinking};
 use super::{CachePolicy, MAX_FAILURES_IN_A_ROW, StopReason};
 
 const RETRIES: u32 = 5;
@@ -30,6 +30,9 @@ const NETWORK_RETRIES: u32 = 2;
 /// Its waits add up to over a minute, which is what most limits count by.
 const RATE_LIMIT_RETRIES: u32 = 7;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
+/// The work stops once so many replies have never got beyond thinking, if they are also a large share of all.
+const MAX_UNFINISHED: usize = 3;
+const ANSWERS_FOR_EACH_UNFINISHED: usize = 10;
 /// The database's other readers are left to pages.
 const LOOKUPS_AT_ONCE: usize = 2;
 
@@ -50,6 +53,7 @@ pub struct Dispatcher {
     /// By digest.
     under_way: Mutex<HashMap<String, WeakShared<PendingCall>>>,
     given_up_in_a_row: AtomicUsize,
+    unfinished: AtomicUsize,
     /// Why no further request is sent.
     ended: Arc<OnceLock<Error>>,
 }
@@ -75,6 +79,7 @@ impl Dispatcher {
             lookups: Semaphore::new(LOOKUPS_AT_ONCE),
             under_way: Mutex::default(),
             given_up_in_a_row: AtomicUsize::new(0),
+            unfinished: AtomicUsize::new(0),
             ended: Arc::default(),
         }
     }
@@ -213,16 +218,23 @@ impl Dispatcher {
 
         let likely_most = prompt_tokens + room.likely_most().min(most.completion_tokens);
         let reply = self.call_with_retries(&request, likely_most).await?;
-        let exchange = Exchange { request, reply };
-        let next_step = room.learn_from(&exchange);
+        let exchange = room.learn_from(Exchange { request, reply });
 
         let count = |tally: &mut CallTally| tally.add_call(&exchange.request, &exchange.reply, other_prices);
         self.meter.count(count, |tally| self.store_reply(digest, &exchange, tally)).await?;
-        match next_step {
-            NextStep::Take => Ok(Some(exchange)),
-            NextStep::AskAgain => Ok(None),
-            NextStep::GiveUp(stop) => Err(stop),
+        if exchange.reply.is_unfinished && self.seldom_finishes() {
+            return Err(StopReason::Run(still_thinking(&exchange)));
         }
+        let is_last = exchange.reply.is_unfinished || !room.has_more_for(&exchange);
+        Ok(is_last.then_some(exchange))
+    }
+
+    /// Counts one more unfinished reply.
+    fn seldom_finishes(&self) -> bool {
+        let unfinished = self.unfinished.fetch_add(1, Relaxed) + 1;
+        let CallTally { calls, reused, cut, .. } = self.tally();
+        unfinished >= MAX_UNFINISHED
+            && unfinished * ANSWERS_FOR_EACH_UNFINISHED > (calls + reused).saturating_sub(cut)
     }
 
     async fn recall_room(&self) -> Result<ReplyRoom> {

@@ -45,6 +45,7 @@ pub async fn ask_until_readable<T, F: Future<Output = Result<Exchange, StopReaso
         let exchange = reply(request.clone()).await?;
         let reading = interpret(&exchange.reply, &read);
         let finish = exchange.reply.finish;
+        let is_hopeless = finish == FinishReason::TooLong || exchange.reply.is_unfinished;
         let is_limit_to_blame = finish == FinishReason::Cut && !exchange.ran_away();
         requests.push(request.clone());
         exchanges.push(exchange);
@@ -54,7 +55,7 @@ pub async fn ask_until_readable<T, F: Future<Output = Result<Exchange, StopReaso
         };
         salvaged = salvage.or(salvaged);
         request.attempt += 1;
-        if request.attempt == ATTEMPTS || finish == FinishReason::TooLong {
+        if request.attempt == ATTEMPTS || is_hopeless {
             let reading = Err(UnreadableReply { problem, salvage: salvaged });
             return Ok(QueryAnswer { reading, requests, exchanges });
         }

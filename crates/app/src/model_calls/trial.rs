@@ -8,8 +8,7 @@ use tacit_llm::{
     ChatRequest, Exchange, FinishReason, Message, MessageRole, ModelConfig, ModelError, ThinkingRecord, Usage,
 };
 
-use super::StopReason;
-use super::reply_room::{NextStep, ReplyRoom};
+use super::reply_room::{ReplyRoom, still_thinking};
 
 #[derive(Debug, Serialize)]
 pub struct TestCall {
@@ -38,11 +37,12 @@ pub async fn make_test_call(config: &ModelConfig) -> Result<TestCall> {
             ModelError::Passing { error, .. } => error,
         })?;
 
-        let exchange = Exchange { request, reply };
-        match room.learn_from(&exchange) {
-            NextStep::Take => return outcome(exchange, start.elapsed().as_secs_f64()),
-            NextStep::AskAgain => {}
-            NextStep::GiveUp(StopReason::Context(error) | StopReason::Run(error)) => return Err(error),
+        let exchange = room.learn_from(Exchange { request, reply });
+        if exchange.reply.is_unfinished {
+            return Err(still_thinking(&exchange));
+        }
+        if !room.has_more_for(&exchange) {
+            return outcome(exchange, start.elapsed().as_secs_f64());
         }
     }
 }

@@ -222,10 +222,12 @@ impl ContextExtractor<'_> {
     ) -> Result<ReplyParseResult<T>, StopReason> {
         let step = question.step;
         let without_remarks = |reply: &str| match step {
-            ENTITIES => remarks::out_of_entities(reply),
+            ENTITIES => remarks::out_of_entities(reply, |name| self.is_in_text(name)),
             EXPLICIT | IMPLICIT | CORRECTION | FABRICATE => remarks::out_of_triplets(reply),
             CHALLENGE => remarks::out_of_verdict(reply),
-            ASPECT => remarks::out_of_aspects(reply, |words| self.is_time(words)),
+            ASPECT => {
+                remarks::out_of_aspects(reply, |words| self.is_in_text(words), |words| self.is_time(words))
+            }
             _ => without_sign_off(reply),
         };
         self.asker.ask(question, without_remarks, read).await

@@ -1,7 +1,7 @@
 //! What models put around an answer.
 
 /// How a chatty model begins to take its leave, or to comment on its answer.
-const SIGN_OFFS: [&str; 14] = [
+const SIGN_OFFS: &[&str] = &[
     "let me know",
     "please let me know",
     "just let me know",
@@ -14,9 +14,12 @@ const SIGN_OFFS: [&str; 14] = [
     "would you like",
     "do you want",
     "want me to",
-    "if you",
+    "happy to help",
+    "i can also",
     "is there anything else",
 ];
+
+const OFFERS: [&str; 5] = ["let me know", " i can ", "just ask", "feel free", "happy to"];
 
 /// The reply up to a line such as "Let me know if you want more", unless it begins with that.
 pub fn without_sign_off(reply: &str) -> String {
@@ -30,7 +33,9 @@ pub fn is_sign_off(text: &str) -> bool {
     let text = text.trim_start_matches([' ', '*', '_', '(']).to_lowercase();
     let begins_with =
         |words: &&str| text.strip_prefix(words).is_some_and(|rest| !rest.starts_with(char::is_alphabetic));
-    SIGN_OFFS.iter().any(begins_with) && !text.contains('|')
+    // A reason may begin with "If you" too, but it offers nothing.
+    let is_offer = text.starts_with("if you") && OFFERS.iter().any(|words| text.contains(words));
+    (SIGN_OFFS.iter().any(begins_with) || is_offer) && !text.contains('|')
 }
 
 pub fn says_none(reply: &str) -> bool {

@@ -101,7 +101,9 @@ async fn see_through(store: Store, config: Arc<Config>, lease: Lease) {
     let work = async {
         match job.subject {
             JobSubject::Run(run) => pipelines::execute(&store, &config, &lease, run, job.skip_failed).await,
-            JobSubject::Sittings(cohort) => model_sittings::fill_forms(&store, &lease, cohort).await,
+            JobSubject::Sittings(cohort) => {
+                model_sittings::fill_forms(&store, &lease, cohort, job.skip_failed).await
+            }
             JobSubject::Coding(study) => coding::suggesting::suggest_all(&store, &lease, study).await,
             JobSubject::Questions(_) => {
                 Err(Error::internal("a question was left with nobody to hear the answer"))

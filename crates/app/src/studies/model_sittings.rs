@@ -14,7 +14,7 @@ mod status;
 #[cfg(test)]
 mod tests;
 
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::id::ModelCohortId;
 use tacit_base::text::words::counted;
 use tacit_forms::form::{AnswerState, Form, Route};
@@ -31,10 +31,15 @@ use crate::model_calls::{Caller, StopReason};
 
 /// Fills in whatever is left of the cohort whose job `lease` holds. If nothing is, the questions that got no
 /// readable answer are asked again. The future may be dropped at any point.
-pub(crate) async fn fill_forms(store: &Store, lease: &Lease, cohort: ModelCohortId) -> Result<()> {
+pub(crate) async fn fill_forms(
+    store: &Store,
+    lease: &Lease,
+    cohort: ModelCohortId,
+    skip_failed: bool,
+) -> Result<()> {
     let recipe = store.read().await?.model_cohort_with_id(cohort).await?.recipe;
     let filler = &FormFiller::new(&recipe)?;
-    let caller = &lease.caller(recipe.sampling);
+    let caller = &lease.caller(recipe.sampling).taking_unfinished(skip_failed);
 
     let sittings = store.read().await?.model_sittings(cohort).await?;
     if sittings.iter().all(ModelSitting::is_finished) {
@@ -58,7 +63,9 @@ pub(crate) async fn fill_forms(store: &Store, lease: &Lease, cohort: ModelCohort
 fn refuse_failures(mut failures: Vec<Error>) -> Result<()> {
     let failed = counted(failures.len(), "sitting");
     let Some(last) = failures.pop() else { return Ok(()) };
-    Err(last.map_problem(|why| format!("the model gave no reply in {failed}: {why}")))
+    let error = last.map_problem(|why| format!("the model gave no reply in {failed}: {why}"));
+    let was_thinking = error.remedies().contains(&Remedy::AllowLongerReplies);
+    Err(if was_thinking { error.with_remedy(Remedy::SkipUnfinished) } else { error })
 }
 
 async fn fill(

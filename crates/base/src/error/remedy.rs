@@ -48,6 +48,7 @@ pub enum Remedy {
     AllowLongerReplies,
     NameServedModel,
     SkipFailed { run: String },
+    SkipUnfinished,
 
     // The installation
     DemoElsewhere,
@@ -122,6 +123,7 @@ impl fmt::Display for Remedy {
                 )
             }
             Self::SkipFailed { .. } => write!(out, "If that lasts, resume the run and skip those that fail."),
+            Self::SkipUnfinished => write!(out, "Or resume, and count such pages as unreadable."),
             Self::DemoElsewhere => write!(out, "Try the demo in another data folder."),
             Self::ReplaceBackup => write!(out, "Choose another name, or have it replaced."),
             Self::ChooseAddress => write!(out, "Choose another port or host."),

@@ -1,7 +1,7 @@
 //! Telling a model's answer from the reasoning that some servers leave in its text.
 
 /// How reasoning is opened and closed.
-const MARKS: [(&str, &str); 9] = [
+const MARKS: [(&str, &str); 12] = [
     ("<think>", "</think>"),
     ("<thinking>", "</thinking>"),
     ("<thought>", "</thought>"),
@@ -11,6 +11,17 @@ const MARKS: [(&str, &str); 9] = [
     ("◁think▷", "◁/think▷"),
     ("<|channel>thought", "<channel|>"),
     ("<|channel|>analysis", "<|channel|>final<|message|>"),
+    // The same, where the server leaves out its special tokens.
+    ("assistantanalysis", "assistantfinal"),
+    ("<|START_THINKING|>", "<|END_THINKING|>"),
+    ("Here are my reasoning steps:", "[BEGIN FINAL RESPONSE]"),
+];
+/// What some models put around the answer itself.
+const AROUND_ANSWERS: [(&str, &str); 4] = [
+    ("<answer>", "</answer>"),
+    ("<|begin_of_box|>", "<|end_of_box|>"),
+    ("<|START_RESPONSE|>", "<|END_RESPONSE|>"),
+    ("", "[END FINAL RESPONSE]"),
 ];
 
 /// The reasoning, with its marks, and the answer.
@@ -25,12 +36,17 @@ pub fn split(reply: &str) -> (String, &str) {
     if let Some(opening) = first_opening(before).filter(|_| after.trim().is_empty()) {
         return (before[opening..].to_owned(), before[..opening].trim());
     }
-    (format!("{before}{unclosed}"), answer.trim())
+    (format!("{before}{unclosed}"), unwrapped(answer.trim()))
 }
 
 /// What a model wrote apart from its reasoning.
 pub fn answer(reply: &str) -> &str {
     split(reply).1
+}
+
+fn unwrapped(answer: &str) -> &str {
+    let inside = |(open, close): &(&str, &str)| answer.strip_prefix(open)?.strip_suffix(close);
+    AROUND_ANSWERS.iter().find_map(inside).unwrap_or(answer).trim()
 }
 
 fn first_opening(text: &str) -> Option<usize> {
@@ -50,6 +66,13 @@ mod tests {
             assert_eq!(answer(&format!("{open}yes")), "", "cut off");
             assert_eq!(answer(&reasoning), "", "no answer follows");
             assert_eq!(answer(&format!("no {reasoning}\n")), "no", "the answer comes first");
+        }
+    }
+
+    #[test]
+    fn marks_around_the_answer_are_no_part_of_it() {
+        for (open, close) in AROUND_ANSWERS {
+            assert_eq!(answer(&format!("<think>yes?</think>\n{open}\nno{close}")), "no");
         }
     }
 

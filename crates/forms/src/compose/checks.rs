@@ -28,6 +28,8 @@ pub struct CheckReview {
     pub answer: String,
     /// Written by the organiser, and not taken from the source.
     pub supplied: bool,
+    /// By a rule, so that no careful reader fails it.
+    pub made_by_tacit: bool,
 }
 
 /// A check as an organiser typed it into a box, in the form that a study's file gives it.
@@ -69,8 +71,10 @@ pub(super) fn review(
     let read = |check: AttentionCheck| {
         let stimulus = stimulus(source.provenance.kind, &check.statement)
             .map_err(|error| Error::invalid(format!("the check for {}: {error}", material.id)))?;
+        let supplied = definition.checks.contains(&check);
         Ok(CheckReview {
-            supplied: definition.checks.contains(&check),
+            supplied,
+            made_by_tacit: !supplied && !material.is_check_brought,
             context: check.context,
             text: material.context.text.clone(),
             statement: stimulus.to_string(),

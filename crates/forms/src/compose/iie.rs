@@ -51,6 +51,7 @@ pub(super) fn materials(
             failure: extraction.failure.clone(),
             entries: extraction.triplets.iter().filter_map(|statement| entry(&id, statement)).collect(),
             lists: lists(definition, &id, extraction),
+            is_check_brought: fabricated.is_some(),
             made_check: fabricated.or_else(absurd).map(check),
             id,
         }

@@ -137,6 +137,7 @@ fn material(
         failure: graph.failure.clone(),
         entries: rows.iter().map(entry).collect(),
         lists: BTreeMap::from([(LIST, items.collect())]),
+        is_check_brought: false,
         made_check: statement.map(|statement| AttentionCheck {
             context: id.clone(),
             statement,

@@ -99,7 +99,15 @@ impl RuleItemBuilder<'_> {
             }
         }
         let context = Context { id: own_id, text, tags: BTreeMap::new() };
-        ContextMaterial { id, context, failure: None, entries, lists, made_check: None }
+        ContextMaterial {
+            id,
+            context,
+            failure: None,
+            entries,
+            lists,
+            made_check: None,
+            is_check_brought: false,
+        }
     }
 
     fn item(

@@ -170,6 +170,7 @@ fn check_reviews(columns: &ItemColumns, row: &ItemRow) -> Vec<CheckReview> {
             statement: judged.prompt.to_owned(),
             stimulus: Stimulus::Text(judged.prompt.to_owned()),
             supplied: true,
+            made_by_tacit: false,
         })
     });
     reviews.collect()

@@ -42,7 +42,7 @@ impl ChatDialect for Messages {
             reasoning: Some(joined("thinking")).filter(|thoughts| !thoughts.is_empty()),
             usage: usage(&body["usage"]),
             served_by: text(&body["model"]),
-            dropped: Vec::new(),
+            ..ChatReply::default()
         })
     }
 }

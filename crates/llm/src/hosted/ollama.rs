@@ -47,7 +47,7 @@ impl ChatDialect for Chat {
             reasoning: text(&body["message"]["thinking"]),
             usage: body["eval_count"].as_u64().map(usage),
             served_by: text(&body["model"]),
-            dropped: Vec::new(),
+            ..ChatReply::default()
         })
     }
 }

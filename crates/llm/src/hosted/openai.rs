@@ -67,7 +67,7 @@ impl ChatDialect for Completions {
                 .or((!thoughts.is_empty()).then_some(thoughts)),
             usage: usage(&body["usage"]),
             served_by: text(&body["model"]),
-            dropped: Vec::new(),
+            ..ChatReply::default()
         })
     }
 }

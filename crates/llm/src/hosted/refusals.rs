@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tacit_base::text::words::grouped;
 
 use super::response::Complaint;
-use crate::{ChatRequest, estimate_prompt_tokens};
+use crate::{ChatRequest, PLAIN_REPLY_TOKENS, estimate_prompt_tokens};
 
 /// Smaller numbers in a complaint are not its token limit.
 const LOWEST_OWN_LIMIT: u32 = 1000;
@@ -83,25 +83,39 @@ impl Refusals {
         complaint: &Complaint,
         is_sent: impl Fn(Parameter) -> bool,
     ) -> bool {
-        if complaint.lacks_room {
-            let tokens = most_tokens(sent);
-            self.too_many_tokens = Some(self.too_many_tokens.map_or(tokens, |known| known.min(tokens)));
-            return Parameter::LIMITS.into_iter().any(is_sent);
-        }
-
         let words = complaint.words.to_lowercase();
-        if let Some(most) = own_limit(&words, sent.max_tokens) {
+        let is_about_prompt = ["`inputs`", "input length", "input tokens", "prompt", "context"]
+            .iter()
+            .any(|word| words.contains(word));
+        let is_too_much_together = complaint.lacks_room || (is_about_prompt && words.contains("_tokens"));
+        if is_too_much_together && self.do_without_limit(sent, &is_sent) {
+            return true;
+        }
+        if let Some(most) = own_limit(&words, sent.max_tokens).filter(|_| !is_too_much_together) {
             self.most_tokens = Some(self.most_tokens.map_or(most, |known| known.min(most)));
             return true;
         }
 
-        let named = Parameter::ALL.into_iter().find(|&it| it.is_named_in(&words) && is_sent(it));
-        if let Some(parameter) = named
-            && self.parameters.insert(parameter)
-        {
-            tracing::warn!("{model} refuses the parameter {}, so it is left out", parameter.name());
+        let Some(parameter) = Parameter::ALL.into_iter().find(|&it| it.is_named_in(&words) && is_sent(it))
+        else {
+            // Servers have many ways to say that a limit is too high, and it was Tacit that raised it.
+            let may_be_the_limit = sent.max_tokens > PLAIN_REPLY_TOKENS && words.contains("token");
+            return may_be_the_limit && self.do_without_limit(sent, &is_sent);
+        };
+        if self.parameters.insert(parameter) {
+            let (name, said) = (parameter.name(), &complaint.words);
+            tracing::warn!(
+                "{model} refuses the parameter {name}, so it is left out. Its server says: {said:.200}"
+            );
         }
-        named.is_some()
+        true
+    }
+
+    /// From now on, for requests as large as `sent`. `false` if that had no limit.
+    fn do_without_limit(&mut self, sent: &ChatRequest, is_sent: impl Fn(Parameter) -> bool) -> bool {
+        let tokens = most_tokens(sent);
+        self.too_many_tokens = Some(self.too_many_tokens.map_or(tokens, |known| known.min(tokens)));
+        Parameter::LIMITS.into_iter().any(is_sent)
     }
 }
 

@@ -33,6 +33,7 @@ const LIMIT_SPENT: &str = "model output limit was reached";
 const TOO_LONG: &[&str] = &[
     "context_length_exceeded",
     "exceed_context_size",
+    "exceed context limit",
     "maximum context length",
     "exceeds the context length",
     "exceeds the available context",

@@ -142,3 +142,49 @@ fn interleaved(projection: &Tensor, heads: usize) -> candle_core::Result<Tensor>
     let (rows, columns) = projection.dims2()?;
     projection.reshape((heads, 2, rows / heads / 2, columns))?.transpose(1, 2)?.reshape((rows, columns))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{BTreeMap, HashMap};
+
+    use super::*;
+
+    /// Each tensor's values, once a tiny model in so many shards has been converted without `left_out`.
+    fn converted(shards: usize, left_out: &str) -> Fallible<BTreeMap<String, Vec<f32>>> {
+        let shape: ModelShape = serde_json::from_str(
+            r#"{"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "num_key_value_heads": 2,
+                "rms_norm_eps": 0.1, "rope_theta": 1, "max_position_embeddings": 8}"#,
+        )?;
+        let layer = LAYER.map(|(name, _)| format!("model.layers.0.{name}"));
+        let names = layer.into_iter().chain(["model.embed_tokens", "model.norm"].map(str::to_owned));
+        let mut parts = vec![HashMap::new(); shards];
+        for (place, name) in names.filter(|name| name != left_out).enumerate() {
+            let values = Tensor::arange(place as f32, place as f32 + 1024.0, &Device::Cpu)?;
+            parts[place % shards].insert(format!("{name}.weight"), values.reshape((32, 32))?);
+        }
+
+        let folder = tempfile::tempdir()?;
+        let files: Vec<PathBuf> = (0..shards).map(|shard| folder.path().join(shard.to_string())).collect();
+        for (part, file) in parts.iter().zip(&files) {
+            candle_core::safetensors::save(part, file)?;
+        }
+        let target = folder.path().join("model.gguf");
+        convert(shape, &files, &target, &CancelOnDrop::default())?;
+
+        let mut file = File::open(target)?;
+        let content = gguf_file::Content::read(&mut file)?;
+        let mut values = |name: &String| {
+            let tensor = content.tensor(&mut file, name, &Device::Cpu)?.dequantize(&Device::Cpu)?;
+            Ok((name.clone(), tensor.flatten_all()?.to_vec1()?))
+        };
+        content.tensor_infos.keys().map(&mut values).collect()
+    }
+
+    #[test]
+    fn shards_give_the_same_model_as_one_file_and_a_missing_tensor_is_named() {
+        let whole = converted(1, "").unwrap();
+        assert_eq!(whole.len(), 11);
+        assert_eq!(converted(3, "").unwrap(), whole);
+        assert_eq!(converted(3, "model.norm").unwrap_err().to_string(), "its weights lack model.norm");
+    }
+}

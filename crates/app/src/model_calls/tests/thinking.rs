@@ -90,6 +90,16 @@ async fn a_model_that_never_finishes_stops_the_work_early_and_a_higher_limit_men
     assert_eq!(work(caller_of(&store, &model, Sampling::default(), Some(80_000))).await.unwrap(), []);
 }
 
+#[test]
+fn a_higher_limit_is_not_advised_where_the_servers_own_has_cut_the_thinking() {
+    let request = ChatRequest { max_tokens: 25_000, ..ChatRequest::new(Vec::new(), String::new()) };
+    let usage = Some(Usage { prompt_tokens: 100, completion_tokens: 8092 });
+    let reply = ChatReply { finish: FinishReason::Cut, usage, ..ChatReply::default() };
+    let error = reply_room::still_thinking(&Exchange { request, reply });
+    assert!(error.problem().contains("after 8,092 tokens. Give it a larger context"));
+    assert_eq!(error.remedies(), []);
+}
+
 #[tokio::test]
 async fn a_few_endless_questions_among_many_wait_and_the_rest_are_answered() {
     let ((store, _scratch), model) = (Store::for_test().await, Arc::<Thinker>::default());

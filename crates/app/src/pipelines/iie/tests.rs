@@ -150,6 +150,17 @@ async fn a_cut_reply_gets_more_room_and_only_its_whole_lines_are_kept() {
 }
 
 #[tokio::test]
+async fn drafts_in_thinking_that_has_no_opening_mark_are_never_taken_for_triplets() {
+    let model = ScriptedModel::new().answers("implicit", "", |request| {
+        let musing: String = (0..request.max_tokens / 2).map(|step| format!("hm{step} ")).collect();
+        Ok(ChatReply { finish: FinishReason::Cut, ..saying(&format!("(kite, is, red)\n{musing}")) })
+    });
+    let (store, _scratch) = Store::for_test().await;
+    let error = model.run(&store, &["Zoë dropped the kite."], JobOptions::default()).await.unwrap_err();
+    assert!(error.problem().contains("still thinking at the limit of 64,000"), "{error}");
+}
+
+#[tokio::test]
 async fn a_reply_that_loops_gets_no_more_room() {
     let looping = ChatReply { finish: FinishReason::Cut, ..saying(&"(kite, is, red)\n".repeat(300)) };
     let model = ScriptedModel::new().answers("implicit", "", move |_| Ok(looping.clone()));

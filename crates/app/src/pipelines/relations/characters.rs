@@ -58,10 +58,14 @@ impl DocumentExtractor<'_> {
         for character in &mut cast.characters {
             character.sex = sexes::vote(character, &listed_sexes, threshold);
         }
-        if let Some(name) = narrator.filter(|name| cast.find(name).is_none()) {
-            let mentions = passages.mentions(name);
-            cast.characters.push(Character { name: name.to_owned(), mentions, ..Character::default() });
-            cast.whereabouts.push(Vec::new());
+        match narrator {
+            Some(name) => cast.add_narrator(name, passages),
+            None if !self.asker.procedure.reads_literally && cast.find(NARRATOR).is_some() => {
+                warnings.push(
+                    "The text has a narrator whose name is not known. Name them, and run it again.".into(),
+                );
+            }
+            None => {}
         }
         warnings.extend(cast.absent_names(passages, narrator));
         Ok(cast)
@@ -123,6 +127,20 @@ impl DocumentCharacters {
 
         let (characters, whereabouts): (Vec<Character>, _) = members.into_iter().unzip();
         Self { alias_groups: proposals(&characters), characters, whereabouts, is_voted: true, narrator: None }
+    }
+
+    /// Under this name too, if the model listed them by another form of it.
+    fn add_narrator(&mut self, name: &str, passages: &PassageIndex) {
+        let Some(person) = self.find(name) else {
+            let mentions = passages.mentions(name);
+            self.characters.push(Character { name: name.to_owned(), mentions, ..Character::default() });
+            self.whereabouts.push(Vec::new());
+            return;
+        };
+        let character = &mut self.characters[person as usize];
+        if character.names().all(|known| NormalisedName::new(known) != NormalisedName::new(name)) {
+            character.aliases.push(name.to_owned());
+        }
     }
 
     /// A narrator is present in every piece. `false` if nobody has that name.

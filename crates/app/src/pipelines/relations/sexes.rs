@@ -20,10 +20,10 @@ pub fn split_off(reply: &str) -> (String, ListedSexes) {
     let mut lines = Vec::new();
     for line in plain(reply).lines() {
         let mut cells: Vec<String> = Vec::new();
-        for cell in line.split('|') {
+        for cell in line.split('|').filter(|cell| !is_heading(cell)) {
             match (mark(cell), cells.iter().find(|cell| cell.contains(char::is_alphabetic))) {
                 (Some(sex), Some(name)) => sexes.extend(sex.map(|sex| (name_in(name), sex))),
-                _ => cells.push(without_bracketed(cell, &mut sexes)),
+                _ => cells.push(without_bracketed(&in_round_brackets(cell), &mut sexes)),
             }
         }
         lines.push(cells.join("|"));
@@ -45,12 +45,22 @@ pub fn vote(character: &Character, samples: &[ListedSexes], threshold: u32) -> O
     (most >= threshold as usize && most >= MAJORITY * others).then_some(sex)
 }
 
+/// Also for "Ann [female]", "Ann ♀" and "Ann - female".
+fn in_round_brackets(cell: &str) -> String {
+    let cell = cell.replace('♀', "(female)").replace('♂', "(male)");
+    let last = [", ", " - ", " – ", " — ", ": ", " ["].iter().filter_map(|gap| cell.rsplit_once(gap));
+    match last.filter(|(_, words)| !words.contains(')')).find(|(_, words)| mark(words).is_some()) {
+        Some((name, words)) => format!("{name} ({words})"),
+        None => cell,
+    }
+}
+
 fn without_bracketed(cell: &str, sexes: &mut ListedSexes) -> String {
     let mut kept = String::new();
     for part in cell.split_inclusive(')') {
         let bracketed = part.strip_suffix(')').and_then(|part| part.rsplit_once('('));
-        // In "(female, the narrator)" only the first word counts.
-        match bracketed.and_then(|(before, inside)| Some((before, mark(inside.split([',', ';']).next()?)?))) {
+        match bracketed.and_then(|(before, inside)| Some((before, inside.split([',', ';']).find_map(mark)?)))
+        {
             Some((before, sex)) => {
                 sexes.extend(sex.map(|sex| (name_in(before), sex)));
                 kept += before.trim_end();
@@ -63,13 +73,17 @@ fn without_bracketed(cell: &str, sexes: &mut ListedSexes) -> String {
 
 /// `Some(None)` for a mark that says the sex is not known.
 fn mark(words: &str) -> Option<Option<Sex>> {
-    let words: Vec<String> = folded(words).filter(|word| word != "sex" && word != "gender").collect();
+    let words: Vec<String> = folded(words).filter(|word| word != "a" && !is_heading(word)).collect();
     match words.join(" ").as_str() {
-        "female" => Some(Some(Sex::Female)),
-        "male" => Some(Some(Sex::Male)),
+        "female" | "woman" | "f" | "she her" => Some(Some(Sex::Female)),
+        "male" | "man" | "m" | "he him" => Some(Some(Sex::Male)),
         "unknown" | "unspecified" | "unclear" | "not shown" | "not stated" => Some(None),
         _ => None,
     }
+}
+
+fn is_heading(word: &str) -> bool {
+    ["sex", "gender"].iter().any(|heading| heading.eq_ignore_ascii_case(word.trim()))
 }
 
 fn name_in(text: &str) -> NormalisedName {
@@ -94,6 +108,10 @@ mod tests {
                 "1. Ann Lee | Annie \n2. Bo \n3. Cy ",
             ),
             ("Ann Lee (female, the cook), Bo (sex: male), Cy (unknown)", "Ann Lee, Bo, Cy"),
+            ("Ann Lee [female]\nBo ♂", "Ann Lee\nBo"),
+            ("Ann Lee, a woman\nBo — male", "Ann Lee\nBo"),
+            ("Ann Lee (narrator, she/her)\nBo: m", "Ann Lee\nBo"),
+            ("Name | Sex\nAnn Lee | F\nBo | M", "Name \nAnn Lee \nBo "),
             ("| 1 | Ann Lee | Female |\n| 2 | Bo (a boy) | Male |", "| 1 | Ann Lee |\n| 2 | Bo (a boy) |"),
         ] {
             assert_eq!(split_off(reply), (names.to_owned(), expected.clone()), "{reply}");

@@ -97,7 +97,7 @@ pub async fn complete(
 
     let work = async {
         accounts::audit(store, actor, Some(study), &started(&cohort), Timestamp::now()).await?;
-        fill_forms(store, &lease, cohort.id).await
+        fill_forms(store, &lease, cohort.id, options.skip_failed).await
     };
     lease.hold(work).await
 }

@@ -130,6 +130,23 @@ async fn a_limit_that_alone_is_over_a_minutes_tokens_is_left_out() {
 }
 
 #[tokio::test]
+async fn a_raised_limit_that_does_not_fit_is_left_out_in_whatever_words_that_is_said() {
+    let together =
+        "`inputs` tokens + `max_new_tokens` must be <= 8193. Given: 1200 `inputs` tokens and 25000";
+    for (status, said) in [
+        (400, json!({ "message": together, "param": "max_tokens" })),
+        (422, json!(together)),
+        (400, json!("Too many tokens were requested.")),
+    ] {
+        let server = refusing(ProviderKind::OpenAi, "tokens", error(status, said)).await;
+        let client = client(ProviderKind::OpenAi, server.uri(), None);
+        for _ in 0..2 {
+            assert_eq!(client.reply(&with_limit(25_000)).await.unwrap().answer(), "no");
+        }
+    }
+}
+
+#[tokio::test]
 async fn ollama_gets_a_larger_context_only_for_a_limit_that_needs_it() {
     let context =
         async |limit| sent(ProviderKind::Ollama, with_limit(limit)).await["options"]["num_ctx"].take();

@@ -7,7 +7,7 @@ use tacit_app::jobs;
 use tacit_app::jobs::{JobOptions, Submission};
 use tacit_app::studies::model_sittings;
 use tacit_app::studies::model_sittings::{EnrolmentPlan, MAX_SAMPLES, ModelCohortStatus, SittingsOverview};
-use tacit_base::error::Result;
+use tacit_base::error::{Remedy, Result};
 
 use crate::console::form::FormState;
 use crate::console::remedies::worded;
@@ -52,6 +52,7 @@ fn cohort(status: &ModelCohortStatus) -> Value {
         "live": status.stage.is_live(),
         "usage": status.usage.to_string(),
         "at_budget": status.job.is_at_budget(),
+        "can_skip": status.job.error.as_ref().is_some_and(|it| it.remedies().contains(&Remedy::SkipUnfinished)),
         "error": status.last_error.as_ref().map(worded),
     })
 }
@@ -63,9 +64,9 @@ async fn start(request: StudyRequest, mut form: FormState) -> Result<HttpRespons
     let budget = spending::budget(&mut form, model.and_then(|model| model.prices));
     let Some(model) = model.filter(|_| form.is_valid()) else { return show(&request, form, None).await };
     let plan = EnrolmentPlan {
-        sampling: model.sampling,
         name: form.optional("name"),
         model: model.model.clone(),
+        sampling: model.sampling,
         prompts: model_sittings::prompts(None)?,
         shuffle: form.is_ticked("shuffle"),
         samples,
@@ -98,7 +99,11 @@ async fn start(request: StudyRequest, mut form: FormState) -> Result<HttpRespons
 
 async fn resume(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let name = request.part("name");
-    let options = JobOptions { replaces_budget: form.is_ticked("lift"), ..JobOptions::default() };
+    let options = JobOptions {
+        replaces_budget: form.is_ticked("lift"),
+        skip_failed: form.is_ticked("skip_failed"),
+        ..JobOptions::default()
+    };
     let resumed = model_sittings::resume(
         request.store(),
         request.actor(),

@@ -156,7 +156,7 @@ fn may_hide_triplet(text: &str) -> bool {
 }
 
 /// `name: type`, `name <type>` or `name (type)`.
-fn entity(item: &str) -> Option<ListedEntity> {
+pub fn entity(item: &str) -> Option<ListedEntity> {
     let enclosed = |open, close| item.strip_suffix(close)?.rsplit_once(open).filter(|_| !item.contains(": "));
     let (name, kind) = enclosed('<', '>').or_else(|| enclosed('(', ')')).or_else(|| item.rsplit_once(':'))?;
     let name = tidied(unquoted(name));

@@ -41,6 +41,21 @@ async fn the_narrator_is_one_character_whatever_the_model_calls_them() {
 }
 
 #[tokio::test]
+async fn a_narrator_who_is_listed_by_a_shorter_name_keeps_the_given_one_too() {
+    let model = model("Cy | father of | Eve Lee").says("characters", "", "Cy\nEve");
+    let graph = graph_of_document(&model, told_by("Eve Lee"), by(Method::Direct)).await;
+    assert_eq!(graph.characters.iter().find(|it| it.name == "Eve").unwrap().aliases, ["Eve Lee"]);
+    assert_eq!(edges(&graph, EdgeOrigin::Extracted), ["Cy father Eve"]);
+}
+
+#[tokio::test]
+async fn a_narrator_whom_nobody_has_named_is_pointed_out() {
+    let model = model("none").says("characters", "", "the narrator\nCy");
+    let graph = graph_of(&model, &told_by("Eve").text, by(Method::Direct)).await;
+    assert!(graph.warnings[0].contains("a narrator whose name is not known"));
+}
+
+#[tokio::test]
 async fn every_question_has_the_title_and_the_narrator_if_there_are_any() {
     let model = model("Cy | father of | Eve\nEve | mother of | Cy")
         .says("characters", "", "Cy\nDi")
