@@ -28,7 +28,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  tacit rules check my-rules.toml")]
     Check(RuleFileArgs),
     Import(import::Arguments),
-    Test(tasks::Arguments),
+    Test(Box<tasks::Arguments>),
     #[command(flatten)]
     Stored(stored::Command),
 }

@@ -207,3 +207,17 @@ async fn a_proxy_in_the_environment_gets_nothing_that_is_meant_for_this_machine(
     tacit.ok(&["models", "check", "openai:mock"]);
     assert_eq!(proxy.received_requests().await.unwrap().len(), 0);
 }
+
+#[tokio::test]
+async fn a_model_that_finds_nothing_has_answered_and_its_contexts_enter_no_study() {
+    let server = ModelServer::answering(|_, _| completion("None.")).await;
+    let tacit = server.tacit(2).await;
+    let run = tacit.json(&extraction(&["--name", "bare"]));
+    for context in run["contexts"].as_array().unwrap() {
+        assert_eq!(context["failure"], Value::Null);
+        assert_eq!(context["warnings"], json!(["the model found no triplets"]));
+    }
+    tacit.ok(&["study", "create", "bare", "--run", "bare"]);
+    let refusal = tacit.fails(&["study", "publish", "bare.toml"]);
+    assert!(refusal.contains("no context"), "{refusal}");
+}

@@ -156,7 +156,7 @@ impl Model for HostedModel {
                 self.dialect.body(&self.model, &tried.request, &without) != body
             };
             if !self.refusals().learn(&self.model, &tried.request, &complaint, is_sent) {
-                return complaint.as_reply().ok_or(error);
+                return complaint.as_reply().ok_or(*error);
             }
         }
     }

@@ -14,7 +14,7 @@ use tacit_base::text::words::counted;
 use tacit_llm::config::Config;
 use tacit_llm::{EXAMPLE_MODEL, ModelConfig, ModelSpec, Prices};
 use tacit_store::Store;
-use tacit_store::runs::{AnyRun, ContextResult, RunKind, RunSummary};
+use tacit_store::runs::{AnyRun, ContextResult, RunSummary};
 
 use super::{graphs, readable, write_run};
 use crate::cli::model_args::{ModelCallArgs, this_terminal};
@@ -62,11 +62,15 @@ impl ExecutionArgs {
 
     /// Does what is left of `run`, and prints it.
     pub async fn complete(self, store: &Store, run: &RunSummary, global: &GlobalArgs) -> Result<()> {
-        // The next step with a graph is to write it to a file.
-        let has_next_step = run.kind != RunKind::Relations || self.out.is_none();
+        let is_written = self.out.is_some();
         let Some(finished) = self.finish(store, run, global).await? else { return Ok(()) };
         global.print(&finished, || readable::run(&finished))?;
         refuse_if_all_failed(&finished)?;
+        let has_next_step = match &finished {
+            AnyRun::Iie(run) => run.contexts.iter().any(|extraction| !extraction.triplets.is_empty()),
+            // The next step with a graph is to write it to a file.
+            AnyRun::Relations(_) => !is_written,
+        };
         if has_next_step {
             output::note(&format!("\n{}", readable::next_step(run)));
         }

@@ -80,6 +80,8 @@ pub async fn extract(asker: &ContextCaller<'_>) -> Result<Extraction, StopReason
     Ok(work.found)
 }
 
+const NO_TRIPLETS: &str = "the model found no triplets";
+
 /// One context on its way through the steps.
 struct ContextExtractor<'a> {
     asker: &'a ContextCaller<'a>,
@@ -123,7 +125,12 @@ impl ContextExtractor<'_> {
         }
 
         if self.found.triplets.is_empty() {
-            return Ok(Err("the model found no triplets"));
+            if self.asker.procedure.reads_literally {
+                return Ok(Err(NO_TRIPLETS));
+            }
+            // "None" is an answer, which asking again would only repeat.
+            self.warn(NO_TRIPLETS.to_owned());
+            return Ok(Ok(()));
         }
         self.add_new_entities();
         let (grounds, aspects, fabricated) =

@@ -35,7 +35,8 @@ pub struct Procedure {
     pub task: PipelineTask,
     pub prompts: Prompts,
     pub sampling: Sampling,
-    /// Whether replies are read as in format 1: with any remarks, without sexes, and with any check.
+    /// Whether replies are read as in format 1: with any remarks, without sexes, with any check, and with
+    /// "none" for a failure.
     pub reads_literally: bool,
 }
 

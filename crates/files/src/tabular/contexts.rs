@@ -185,9 +185,9 @@ impl<'a> ContextCollector<'a> {
                 tags.iter().map(|&(tag, column)| (tag.to_owned(), as_first_spelled(tag, row.cell(column))));
             let is_nobody =
                 |value: &str| NO_NARRATOR.contains(&value.to_lowercase().replace('-', " ").trim());
-            let tags = tags
-                .filter(|(tag, value)| !value.is_empty() && !(tag == Context::NARRATOR && is_nobody(value)));
-            let tags = tags.collect();
+            let says_nothing =
+                |tag: &str, value: &str| value.is_empty() || (tag == Context::NARRATOR && is_nobody(value));
+            let tags = tags.filter(|(tag, value)| !says_nothing(tag, value)).collect();
             self.add(row.line(), row.cell(text), id.map_or("", |id| row.cell(id)), tags)
         })?;
 

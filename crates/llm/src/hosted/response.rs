@@ -59,7 +59,7 @@ pub enum NoReply {
     /// The request may do with another parameter. Otherwise it ends in `error`.
     Rejected {
         complaint: Complaint,
-        error: ModelError,
+        error: Box<ModelError>,
     },
 }
 
@@ -111,7 +111,7 @@ impl ErrorResponse<'_> {
         let answered = format!("{server} answered {status}: {}", self.complaint());
         let rejected = |lacks_room| NoReply::Rejected {
             complaint: Complaint { words: self.complaint(), lacks_room },
-            error: ModelError::Failed(answered.clone()),
+            error: Box::new(ModelError::Failed(answered.clone())),
         };
 
         Err(NoReply::Fault(match status {

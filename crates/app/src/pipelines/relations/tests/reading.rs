@@ -125,8 +125,9 @@ fn each_grammar_allows_its_format_and_no_other() {
     let crowd: Vec<String> = (0..20).map(|number| format!("P{number}")).collect();
     let crowd: Vec<&str> = crowd.iter().map(String::as_str).collect();
     for (grammar, good, bad) in [
-        (grammar::characters("But Mr. Gray met Zoë."), "Zoë\nMr. Gray", "Ann"),
-        (grammar::characters("张三来了。"), "张三", "张三 | 李四"),
+        (grammar::characters("But Mr. Gray met Zoë.", None), "Zoë\nMr. Gray", "Ann"),
+        (grammar::characters("I met Zoë.", Some("Ann")), "Zoë\nAnn", "Bo"),
+        (grammar::characters("张三来了。", None), "张三", "张三 | 李四"),
         (
             grammar::relations(&["Zoë \"Z\"", "Bo"], &vocabulary),
             "Bo | son of | Zoë \"Z\"",
