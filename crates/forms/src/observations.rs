@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use tacit_items::entailment::{Pair, Scores};
 use tacit_items::extraction::{Context, Run, StatementId};
+use tacit_items::model_use::ModelUse;
 
 use self::codes::Codes;
 use crate::definition::{AdaptiveSettings, CohortKind, Provenance, SourceKind};
@@ -40,6 +41,9 @@ pub struct Observations {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub shown_first: Vec<Rating>,
     pub codes: Codes,
+    /// How each model that suggested codes was asked.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub coding_model_use: BTreeMap<String, ModelUse>,
     /// What NLI models made of the items.
     #[serde(with = "tacit_items::entailment::as_list")]
     pub entailment: Scores,

@@ -73,6 +73,10 @@ async fn suggestions_fill_only_the_gaps_and_stay_model_labelled_until_confirmed(
     assert_eq!(replies.matches("rather not").count(), 6 * comments.len(), "the earlier replies are kept");
 
     assert_eq!(reported(&pilot)["additions"]["model_labelled"], 2);
+    let methods = pilot.tacit.json(&["report", "pilot"])["methods"].to_string();
+    let retries = 4 * comments.len();
+    assert!(methods.contains("given by 1 model (openai:coder, "), "{methods}");
+    assert!(methods.contains(&format!("0.7 for {retries} replies), and no person")), "{methods}");
     pilot.tacit.ok(&["code", "pilot", "confirm", "--context", "1"]);
     assert_eq!(reported(&pilot)["additions"]["model_labelled"], 1);
     pilot.tacit.ok(&["code", "pilot", "discard"]);

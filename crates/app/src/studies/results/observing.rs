@@ -101,6 +101,7 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
         }
     }
     observations.codes = db.codes(study.id).await?;
+    observations.coding_model_use = db.model_use_of_code_calls(study.id).await?;
     observations.entailment = db.entailment_scores(&observations.entailment_pairs(|_| true)).await?;
     Ok(observations)
 }

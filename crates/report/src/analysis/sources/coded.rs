@@ -9,11 +9,12 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
-use tacit_base::text::words::{counted, listed, sentence_case};
+use tacit_base::text::words::{counted, sentence_case};
 use tacit_forms::codes::{AddedGroup, CodeValue, CodingPassage, CodingTask, Coverage, Sentiment, Worksheet};
 use tacit_forms::observations::Observations;
 use tacit_forms::plan::AnalysisPlan;
 use tacit_items::extraction::{InferenceKind, Named};
+use tacit_items::model_use::ModelUse;
 use tacit_stats::{ItemMean, SHARE, Statistic, median};
 
 use self::figures::{Additions, Comments, Hallucinations, SourceOverlap, TypeCounts, UndefinedReasons};
@@ -28,6 +29,9 @@ pub struct CodedResults {
     pub parts: Vec<CodedPart>,
     /// The models whose suggestions stand unconfirmed.
     pub suggested_by: BTreeSet<String>,
+    /// How those were asked.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub model_use: BTreeMap<String, ModelUse>,
 }
 
 impl CodedResults {
@@ -60,9 +64,11 @@ impl CodedResults {
         }
 
         let tasks = passages.iter().flat_map(|passage| passage.tasks(&observations.codes));
-        let suggested_by =
-            tasks.filter(|task| task.counts).filter_map(|task| task.suggester().map(str::to_owned));
-        Self { parts, suggested_by: suggested_by.collect() }
+        let suggested_by: BTreeSet<String> =
+            tasks.filter(|task| task.counts).filter_map(|task| task.suggester().map(str::to_owned)).collect();
+        let mut model_use = observations.coding_model_use.clone();
+        model_use.retain(|model, _| suggested_by.contains(model));
+        Self { parts, suggested_by, model_use }
     }
 
     /// For the methods paragraph.
@@ -72,7 +78,10 @@ impl CodedResults {
         }
 
         let models = counted(self.suggested_by.len(), "model");
-        let names = listed(&self.suggested_by);
+        let with_use = |model: &String| {
+            format!("{model}{}", self.model_use.get(model).map(ModelUse::after_name).unwrap_or_default())
+        };
+        let names = self.suggested_by.iter().map(with_use).collect::<Vec<_>>().join("; ");
         Some(format!(
             "Codes called model-labelled were given by {models} ({names}), and no person confirmed them."
         ))

@@ -1,12 +1,14 @@
 //! The raw reply to every request for a suggestion.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use futures_util::TryStreamExt;
 use serde::{Deserialize, Serialize};
 use tacit_base::error::Result;
 use tacit_base::id::StudyId;
-use tacit_llm::ChatReply;
+use tacit_llm::{ChatReply, ModelUse};
 
+use crate::database::failure::db_error;
 use crate::database::query::{Execute, Fetch};
 use crate::{Db, from_json, to_json};
 
@@ -18,6 +20,8 @@ pub struct CodeCall {
     /// How many unreadable replies came before.
     pub attempt: u32,
     pub reply: ChatReply,
+    #[serde(default, skip_serializing_if = "ModelUse::is_empty")]
+    pub model_use: ModelUse,
 }
 
 impl Db {
@@ -39,6 +43,18 @@ impl Db {
         let select = sqlx::query_as("SELECT record FROM code_calls WHERE study_id = $1 ORDER BY id");
         let rows: Vec<(String,)> = select.bind(study.0).all(self).await?;
         rows.into_iter().map(|(record,)| from_json(&record)).collect()
+    }
+
+    /// By the name of each model that was asked.
+    pub async fn model_use_of_code_calls(&mut self, study: StudyId) -> Result<BTreeMap<String, ModelUse>> {
+        let select = sqlx::query_scalar::<_, String>("SELECT record FROM code_calls WHERE study_id = $1");
+        let mut records = select.bind(study.0).fetch(self.connection());
+        let mut used = BTreeMap::<String, ModelUse>::new();
+        while let Some(record) = records.try_next().await.map_err(db_error)? {
+            let CodeCall { model, model_use, .. } = from_json(&record)?;
+            *used.entry(model).or_default() += &model_use;
+        }
+        Ok(used)
     }
 
     /// Whether none of these participants has withdrawn.

@@ -192,14 +192,19 @@ impl PassageSuggester<'_> {
             return Ok(Exchange { request, reply: call.reply });
         }
 
-        let Exchange { request, reply } = self.caller.reply(request).await?;
-        let call =
-            CodeCall { id: task.id().to_owned(), model: model.to_owned(), attempt: request.attempt, reply };
+        let exchange = self.caller.reply(request).await?;
+        let call = CodeCall {
+            id: task.id().to_owned(),
+            model: model.to_owned(),
+            attempt: exchange.request.attempt,
+            reply: exchange.reply.clone(),
+            model_use: exchange.model_use(),
+        };
         let mut db = store.write().await?;
         db.lock_study(study).await?;
         db.insert_code_call(study, &digest, &call, people).await?;
         db.commit().await?;
-        Ok(Exchange { request, reply: call.reply })
+        Ok(exchange)
     }
 
     /// So that the next suggestions ask again.
