@@ -1,10 +1,10 @@
 //! `tacit sit`.
 
 use std::path::PathBuf;
-use tacit_app::jobs::JobOptions;
 
 use serde_json::json;
 use tacit_app::accounts::Actor;
+use tacit_app::jobs::JobOptions;
 use tacit_app::studies::model_sittings;
 use tacit_app::studies::model_sittings::{EnrolmentPlan, MAX_SAMPLES, ModelCohortStatus, SittingsOverview};
 use tacit_base::error::{Error, Result};

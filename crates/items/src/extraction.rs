@@ -7,6 +7,7 @@ mod timeline;
 
 use std::collections::BTreeMap;
 
+pub(crate) use check::check_model;
 pub use check::{check_contexts, check_label};
 pub use names::Named;
 use serde::{Deserialize, Serialize};

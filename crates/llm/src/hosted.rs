@@ -26,7 +26,7 @@ use tacit_base::text::words::grouped;
 
 use crate::http::{cause, client_for};
 use crate::provider::{Endpoint, ProviderKind};
-use crate::{ChatReply, ChatRequest, Model, ModelError, TransientError};
+use crate::{ChatReply, ChatRequest, Model, ModelError, ReasoningEffort, TransientError};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const SHORTEST_TIMEOUT: Duration = Duration::from_secs(300);
@@ -145,10 +145,10 @@ impl Model for HostedModel {
         loop {
             let tried = self.refusals().applied_to(request);
             let body = self.dialect.body(&self.model, &tried.request, &tried.refused);
-            let (complaint, error) = match self.send(&body, tried.request.max_tokens).await {
+            let complaint = match self.send(&body, tried.request.max_tokens).await {
                 Ok(reply) => return Ok(ChatReply { dropped: tried.names_of_refused(), ..reply }),
                 Err(NoReply::Fault(error)) => return Err(error),
-                Err(NoReply::Rejected { complaint, error }) => (complaint, error),
+                Err(NoReply::Rejected(complaint)) => complaint,
             };
 
             let is_sent = |parameter: Parameter| {
@@ -156,7 +156,7 @@ impl Model for HostedModel {
                 self.dialect.body(&self.model, &tried.request, &without) != body
             };
             if !self.refusals().learn(&self.model, &tried.request, &complaint, is_sent) {
-                return complaint.as_reply().ok_or(*error);
+                return complaint.into_outcome();
             }
         }
     }
@@ -184,6 +184,10 @@ fn headers(endpoint: &Endpoint) -> Result<HeaderMap> {
         headers.insert(name, value);
     }
     Ok(headers)
+}
+
+fn effort_to_send(request: &ChatRequest, refused: &RejectedParameters) -> Option<ReasoningEffort> {
+    request.reasoning_effort.filter(|_| !refused.contains(&Parameter::ReasoningEffort))
 }
 
 /// A text that is there and not empty.

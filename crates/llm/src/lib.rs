@@ -30,8 +30,10 @@ use tacit_base::error::Error;
 use tacit_base::text::words::{one_line, shortened};
 pub use tacit_items::model_use::{ModelUse, ReasoningEffort, Sampling};
 pub use tally::{Budget, CallTally, Prices};
-pub use thinking::{PLAIN_REPLY_TOKENS, REPLY_TOKENS, ReplyLimits, ThinkingAllowance, ThinkingRecord};
+pub use thinking::{REPLY_TOKENS, ReplyLimits, ThinkingAllowance, ThinkingRecord};
 
+/// More than any answer needs by itself, and little enough that one which loops is soon stopped.
+pub const PLAIN_REPLY_TOKENS: u32 = 1800;
 /// What a chat template adds around each message.
 const TOKENS_PER_MESSAGE: u64 = 4;
 /// Of a server's name for its model, which reports repeat.
@@ -259,7 +261,8 @@ impl ChatReply {
         Usage { prompt_tokens: estimate_prompt_tokens(&request.messages), completion_tokens }
     }
 
-    /// The text without any `<think>` block.
+    /// The text without any `<think>` block. Other marks are taken out as a reply arrives, so that a stored one
+    /// is always read alike.
     pub fn answer(&self) -> &str {
         let after_thinking = self.text.rsplit("</think>").next().unwrap_or_default();
         after_thinking.split("<think>").next().unwrap_or_default().trim()

@@ -5,12 +5,13 @@ use std::ops::{AddAssign, RangeInclusive};
 
 use serde::Serialize;
 
-use crate::{Exchange, FinishReason, ModelConfig, ModelSpec, ProviderKind, ReasoningEffort, estimate_tokens};
+use crate::{
+    Exchange, FinishReason, ModelConfig, ModelSpec, PLAIN_REPLY_TOKENS, ProviderKind, ReasoningEffort,
+    estimate_tokens,
+};
 
 /// The limits that a user may give.
 pub const REPLY_TOKENS: RangeInclusive<usize> = 16..=1_000_000;
-/// More than any answer needs by itself, and little enough that one which loops is soon stopped.
-pub const PLAIN_REPLY_TOKENS: u32 = 1800;
 /// The second is what OpenAI advises to reserve for reasoning.
 const SERVED_LIMITS: [u32; 3] = [PLAIN_REPLY_TOKENS, 25_000, 64_000];
 /// The second still fits the usual context. More takes more memory.

@@ -11,8 +11,7 @@ use tacit_store::Store;
 use tacit_store::database::write_queue::WriteQueue;
 use tacit_store::runs::{ContextResult, RunCall, RunSummary};
 
-use super::procedure::Procedure;
-use super::prompts::PromptStep;
+use super::prompts::{PromptStep, Prompts};
 use crate::model_calls::{Caller, ModelQuery, by_question};
 pub use crate::model_calls::{ReplyParseResult, StopReason, UnreadableReply, unreadable};
 
@@ -35,7 +34,9 @@ pub(super) trait Pipeline {
 }
 
 pub struct ContextCaller<'a> {
-    pub procedure: &'a Procedure,
+    pub prompts: &'a Prompts,
+    /// As the run's recipe has it.
+    pub reads_literally: bool,
     pub context: &'a Context,
     session: RunSession<'a>,
     position: usize,
@@ -54,13 +55,14 @@ pub struct StepQuery<'a> {
 impl<'a> ContextCaller<'a> {
     pub(super) async fn new(
         session: RunSession<'a>,
-        procedure: &'a Procedure,
+        prompts: &'a Prompts,
+        reads_literally: bool,
         position: usize,
         context: &'a Context,
     ) -> Result<Self> {
         let calls = session.store.read().await?.calls(session.run.id, position).await?;
         let recorded = by_question(calls.into_iter().map(RunCall::into_exchange));
-        Ok(Self { procedure, context, session, position, recorded })
+        Ok(Self { prompts, reads_literally, context, session, position, recorded })
     }
 
     /// The first reply that `read` accepts once it has been through `without_remarks`, or else the last problem.
@@ -74,9 +76,9 @@ impl<'a> ContextCaller<'a> {
         let StepQuery { step, values, grammar, sample } = question;
         let values = step.values(values, self.context);
         let read = |reply: &str| {
-            if self.procedure.reads_literally { read(reply) } else { read(&without_remarks(reply)) }
+            if self.reads_literally { read(reply) } else { read(&without_remarks(reply)) }
         };
-        let query = ModelQuery { messages: self.procedure.prompts.messages(step, &values)?, grammar, sample };
+        let query = ModelQuery { messages: self.prompts.messages(step, &values)?, grammar, sample };
         Ok(self.caller().ask_through(query, |request| self.reply(step, request), read).await?.reading)
     }
 

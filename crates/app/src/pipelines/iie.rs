@@ -125,7 +125,7 @@ impl ContextExtractor<'_> {
         }
 
         if self.found.triplets.is_empty() {
-            if self.asker.procedure.reads_literally {
+            if self.asker.reads_literally {
                 return Ok(Err(NO_TRIPLETS));
             }
             // "None" is an answer, which asking again would only repeat.

@@ -157,7 +157,7 @@ impl DocumentExtractor<'_> {
         if !cast.mark_narrator(narrator) {
             return Some(format!("The narrator, {narrator}, is not among the characters that were given."));
         }
-        let prompts = &self.asker.procedure.prompts;
+        let prompts = self.asker.prompts;
         let silent = [CHARACTERS, RELATIONS].into_iter().find(|&step| !prompts.mentions(step, NARRATOR))?;
         Some(format!(
             "The prompt {}.toml does not name the narrator. Add {{{{ narrator }}}} to its question.",

@@ -97,7 +97,8 @@ async fn work_and_save(
     context: &Context,
     skip_failed: bool,
 ) -> Result<(), StopReason> {
-    let asker = ContextCaller::new(session, procedure, position, context).await?;
+    let asker =
+        ContextCaller::new(session, &procedure.prompts, procedure.reads_literally, position, context).await?;
     let outcome = match pipeline.work(&asker).await {
         Err(StopReason::Context(why)) if skip_failed => {
             ContextResult::failed(context.clone(), why.to_string())

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Context, Correction, Extraction, FORMAT, Run, Statement, StatementId, StatementStatus};
+use crate::model_use::ModelUse;
 
 const MAX_LABEL_CHARS: usize = 500;
 const MAX_CONTEXTS: usize = 100_000;
@@ -15,8 +16,7 @@ impl Run {
     pub fn check(&self) -> RunCheckResult {
         require(self.format == FORMAT, || format!("\"format\" is {}, and must be {FORMAT}", self.format))?;
         tacit_base::text::names::check("run", &self.name)?;
-        check_label("\"model\"", &self.model)?;
-        self.model_use.names().try_for_each(|name| check_label("each name in \"model_use\"", name))?;
+        check_model(&self.model, &self.model_use)?;
         check_contexts(self.contexts.iter().map(|extraction| &extraction.context))?;
         self.contexts.iter().try_for_each(|extraction| {
             extraction.check().map_err(|problem| format!("context \"{}\": {problem}", extraction.context.id))
@@ -116,6 +116,12 @@ impl Extraction {
     fn referent(&self, id: StatementId) -> Result<&Statement, String> {
         self.statement(id).ok_or_else(|| format!("no triplet of this context has the id {id}"))
     }
+}
+
+/// Reports repeat all these names.
+pub(crate) fn check_model(model: &str, used: &ModelUse) -> RunCheckResult {
+    check_label("\"model\"", model)?;
+    used.names().try_for_each(|name| check_label("each name in \"model_use\"", name))
 }
 
 pub fn check_label(what: &str, label: &str) -> RunCheckResult {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Claim, FORMAT, Graph, GraphRun};
-use crate::extraction::{Context, check_label};
+use crate::extraction::{Context, check_label, check_model};
 
 /// Three times the length of *War and Peace*.
 pub const MAX_DOCUMENT_CHARS: usize = 10_000_000;
@@ -27,8 +27,7 @@ impl GraphRun {
         }
 
         tacit_base::text::names::check("run", &self.name)?;
-        check_label("\"model\"", &self.model)?;
-        self.model_use.names().try_for_each(|name| check_label("each name in \"model_use\"", name))?;
+        check_model(&self.model, &self.model_use)?;
         if !self.method.is_empty() {
             check_label("\"method\"", &self.method)?;
         }

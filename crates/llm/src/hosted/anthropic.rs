@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{ChatDialect, Parameter, RejectedParameters, text};
+use super::{ChatDialect, Parameter, RejectedParameters, effort_to_send, text};
 use crate::{ChatReply, ChatRequest, FinishReason, MessageRole, ReasoningEffort, Usage};
 
 pub const VERSION: &str = "2023-06-01";
@@ -21,7 +21,7 @@ impl ChatDialect for Messages {
         if !refused.contains(&Parameter::Temperature) {
             body["temperature"] = json!(request.temperature);
         }
-        match request.reasoning_effort.filter(|_| !refused.contains(&Parameter::ReasoningEffort)) {
+        match effort_to_send(request, refused) {
             Some(ReasoningEffort::None) => body["thinking"] = json!({ "type": "disabled" }),
             Some(effort) => body["output_config"] = json!({ "effort": effort }),
             None => {}

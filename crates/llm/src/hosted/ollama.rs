@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{ChatDialect, ContextSize, Parameter, RejectedParameters, text};
+use super::{ChatDialect, ContextSize, RejectedParameters, effort_to_send, text};
 use crate::{ChatReply, ChatRequest, FinishReason, ReasoningEffort, Usage};
 
 pub struct Chat {
@@ -27,7 +27,7 @@ impl ChatDialect for Chat {
                 "temperature": request.temperature,
             },
         });
-        match request.reasoning_effort.filter(|_| !refused.contains(&Parameter::ReasoningEffort)) {
+        match effort_to_send(request, refused) {
             Some(ReasoningEffort::None) => body["think"] = json!(false),
             Some(effort) => body["think"] = json!(effort),
             None => {}

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{ChatDialect, Parameter, RejectedParameters, text};
+use super::{ChatDialect, Parameter, RejectedParameters, effort_to_send, text};
 use crate::provider::{Endpoint, ProviderKind};
 use crate::{ChatReply, ChatRequest, FinishReason, Usage};
 
@@ -36,9 +36,7 @@ impl ChatDialect for Completions {
         if let Some(limit) = self.limits.into_iter().find(|limit| !refused.contains(limit)) {
             body[limit.name()] = json!(request.max_tokens);
         }
-        if let Some(effort) =
-            request.reasoning_effort.filter(|_| !refused.contains(&Parameter::ReasoningEffort))
-        {
+        if let Some(effort) = effort_to_send(request, refused) {
             body["reasoning_effort"] = json!(effort);
         }
         body

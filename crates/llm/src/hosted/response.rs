@@ -56,17 +56,16 @@ pub struct ErrorResponse<'a> {
 
 pub enum NoReply {
     Fault(ModelError),
-    /// The request may do with another parameter. Otherwise it ends in `error`.
-    Rejected {
-        complaint: Complaint,
-        error: Box<ModelError>,
-    },
+    /// The request may do with other parameters.
+    Rejected(Complaint),
 }
 
 pub struct Complaint {
     pub words: String,
     /// The prompt and the token limit do not fit together.
     pub lacks_room: bool,
+    /// The same for the user, with the server and its status.
+    message: String,
 }
 
 impl From<ModelError> for NoReply {
@@ -76,11 +75,12 @@ impl From<ModelError> for NoReply {
 }
 
 impl Complaint {
-    /// A prompt that does not fit even without a token limit is too long.
-    pub fn as_reply(&self) -> Option<ChatReply> {
-        let too_long =
-            ChatReply { text: self.words.clone(), finish: FinishReason::TooLong, ..ChatReply::default() };
-        self.lacks_room.then_some(too_long)
+    /// Once no other parameters are left to try. A prompt that does not fit even then is too long.
+    pub fn into_outcome(self) -> Result<ChatReply, ModelError> {
+        if !self.lacks_room {
+            return Err(ModelError::Failed(self.message));
+        }
+        Ok(ChatReply { text: self.words, finish: FinishReason::TooLong, ..ChatReply::default() })
     }
 }
 
@@ -109,9 +109,8 @@ impl ErrorResponse<'_> {
         let server = self.endpoint.origin();
         let key = &self.endpoint.key_setting;
         let answered = format!("{server} answered {status}: {}", self.complaint());
-        let rejected = |lacks_room| NoReply::Rejected {
-            complaint: Complaint { words: self.complaint(), lacks_room },
-            error: Box::new(ModelError::Failed(answered.clone())),
+        let rejected = |lacks_room| {
+            NoReply::Rejected(Complaint { words: self.complaint(), lacks_room, message: answered.clone() })
         };
 
         Err(NoReply::Fault(match status {

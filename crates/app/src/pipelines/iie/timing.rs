@@ -40,7 +40,7 @@ impl ContextExtractor<'_> {
                         "{}: its time \"{words}\" is not in the text",
                         self.found.triplets[at].triplet
                     ));
-                    time = time.filter(|_| self.asker.procedure.reads_literally);
+                    time = time.filter(|_| self.asker.reads_literally);
                 }
                 let statement = &mut self.found.triplets[at];
                 (statement.aspect, statement.time_reference) = (Some(aspect), time);

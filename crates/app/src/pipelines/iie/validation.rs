@@ -142,7 +142,7 @@ impl ContextExtractor<'_> {
     pub(super) async fn fabricate(&self, entities: &str) -> Result<AnswerWithWarnings<Triplet>, StopReason> {
         let taken: Vec<Triplet> =
             self.found.triplets.iter().flat_map(|known| known.triplet.levels()).cloned().collect();
-        let is_confusable = |known: &Triplet, check: &Triplet| match self.asker.procedure.reads_literally {
+        let is_confusable = |known: &Triplet, check: &Triplet| match self.asker.reads_literally {
             true => known.same_as(check),
             false => may_be_mistaken_for(check, known),
         };

@@ -60,7 +60,7 @@ impl DocumentExtractor<'_> {
         }
         match narrator {
             Some(name) => cast.add_narrator(name, passages),
-            None if !self.asker.procedure.reads_literally && cast.find(NARRATOR).is_some() => {
+            None if !self.asker.reads_literally && cast.find(NARRATOR).is_some() => {
                 warnings.push(
                     "The text has a narrator whose name is not known. Name them, and run it again.".into(),
                 );
@@ -72,7 +72,7 @@ impl DocumentExtractor<'_> {
     }
 
     fn read_characters(&self, reply: &str, text: &str) -> ReplyParseResult<(Vec<PersonNames>, ListedSexes)> {
-        let (names, sexes) = match self.asker.procedure.reads_literally {
+        let (names, sexes) = match self.asker.reads_literally {
             true => (reply.to_owned(), ListedSexes::new()),
             false => sexes::split_off(reply),
         };

@@ -27,8 +27,15 @@ pub async fn results(
     cohorts: &[String],
     plan: AnalysisPlan,
 ) -> Result<Results> {
-    let observations = observe(store, study, cohorts).await?;
+    let observations = for_report(store, study, cohorts).await?;
     background::run(async move || Ok(analysis::analyse(&observations, &plan))).await
+}
+
+/// With what only the methods paragraph needs, which takes reading every call for a code.
+pub(super) async fn for_report(store: &Store, study: &Study, cohorts: &[String]) -> Result<Observations> {
+    let observations = observe(store, study, cohorts).await?;
+    let coding_model_use = store.read().await?.model_use_of_code_calls(study.id).await?;
+    Ok(Observations { coding_model_use, ..observations })
 }
 
 pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result<Observations> {
@@ -101,7 +108,6 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
         }
     }
     observations.codes = db.codes(study.id).await?;
-    observations.coding_model_use = db.model_use_of_code_calls(study.id).await?;
     observations.entailment = db.entailment_scores(&observations.entailment_pairs(|_| true)).await?;
     Ok(observations)
 }

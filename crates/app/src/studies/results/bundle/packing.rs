@@ -57,7 +57,7 @@ pub async fn pack(store: &Store, study: &Study, options: &PackOptions) -> Result
         Error::invalid(format!("`{}` has no report to bundle. Publish it first.", study.name))
     })?;
     let plan = drafting::plan(&study.draft)?;
-    let mut observations = observing::observe(store, study, &options.cohorts).await?;
+    let mut observations = observing::for_report(store, study, &options.cohorts).await?;
     let held_back = releasing::screen(&mut observations, &screening::list(store, study.id).await?);
     releasing::pseudonymise(&mut observations, &plan.coding_scope(), options.new_pseudonyms);
 
