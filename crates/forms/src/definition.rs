@@ -4,6 +4,7 @@ mod cohort;
 mod moment;
 mod proposed_rule;
 mod revision;
+mod sample;
 mod source;
 mod table;
 
@@ -16,6 +17,7 @@ pub use cohort::{
 pub use moment::DateOrTime;
 pub use proposed_rule::{NO, ProposedRule, RuleKind, YES};
 pub use revision::{DraftRevision, FileOrigin, Overwrite};
+pub use sample::{SampleSettings, WatchedFigures};
 use serde::{Deserialize, Serialize};
 pub use source::{BUILT_IN_RULES, MAX_RULE_RELATIONS, Provenance, RuleChoice, SourceKind};
 pub use table::{MAX_CHECKS_PER_FORM, MAX_LABELS, MAX_QUESTION_CHARS, TableChoice};
@@ -85,6 +87,9 @@ pub struct Definition {
     /// Likewise.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub table: Option<TableChoice>,
+    /// People judge a random part of the table, from which the whole is estimated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sample: Option<SampleSettings>,
     /// Replacements for the template's instructions, by section id.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub instructions: BTreeMap<String, String>,
@@ -188,6 +193,7 @@ impl Definition {
         }
 
         self.validate_source()?;
+        self.validate_sample()?;
         self.validate_cohorts()
     }
 
@@ -220,6 +226,20 @@ impl Definition {
             count.map_or(Ok(()), |count| counts_up_to(key, count, most))?;
         }
         counts_up_to("contexts_per_form", self.contexts_per_form, MAX_CONTEXTS_PER_FORM)
+    }
+
+    fn validate_sample(&self) -> Result<()> {
+        let Some(sample) = &self.sample else { return Ok(()) };
+        if self.table.is_none() {
+            let problem = "a sample is drawn from a table. Give the study a [table], or remove [sample].";
+            return Err(Error::invalid(problem).in_field("sample"));
+        }
+        if let Some(Cohort { name, .. }) = self.cohorts.iter().find(|cohort| cohort.adaptive.is_some()) {
+            let problem =
+                format!("cohort `{name}`: a sample says how many votes each item gets. Remove `adaptive`.");
+            return Err(Error::invalid(problem).in_field("adaptive"));
+        }
+        sample.validate()
     }
 
     fn validate_cohorts(&self) -> Result<()> {

@@ -3,6 +3,7 @@
 pub(crate) mod codes;
 #[cfg(any(test, feature = "fixtures"))]
 pub mod fixture;
+pub mod population;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +13,10 @@ use tacit_items::extraction::{Context, Run, StatementId};
 use tacit_items::model_use::ModelUse;
 
 use self::codes::Codes;
-use crate::definition::{AdaptiveSettings, CohortKind, PanelSettings, Provenance, SourceKind};
+use self::population::Population;
+use crate::definition::{
+    AdaptiveSettings, CohortKind, PanelSettings, Provenance, SampleSettings, SourceKind,
+};
 use crate::form::AnswerShape;
 use crate::lineage::{ChangeKind, ChangeOutcome, VersionChange};
 use crate::model_cohort::ModelCohort;
@@ -56,6 +60,16 @@ pub struct Observations {
     /// `None` while the study has one version.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub versions: Option<Versions>,
+    /// `None` unless the items were drawn from a larger table.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sample: Option<ObservedSample>,
+}
+
+/// How a study's items were drawn, and from what.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ObservedSample {
+    pub settings: SampleSettings,
+    pub population: Population,
 }
 
 /// Which of a study's versions the ratings come from, and what was changed between them.
@@ -167,6 +181,10 @@ impl Observations {
             (self.raters.iter().all(|it| it.cohort < self.cohorts.len()), "a rater is in no cohort"),
             (self.items.iter().all(|it| it.context < Some(self.contexts.len())), "an item is of no context"),
             (model_answers.all(|it| is_item(it.item)), "a model's answer is to no item"),
+            (
+                self.sample.iter().all(|it| it.population.is_sound()),
+                "the table's columns do not fit its rows",
+            ),
         ];
         faults.into_iter().find(|(is_sound, _)| !is_sound).map_or(Ok(()), |(_, fault)| Err(fault.to_owned()))
     }

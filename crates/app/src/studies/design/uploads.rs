@@ -63,8 +63,13 @@ pub async fn fetch(store: &Store, digest: &str) -> Result<StoredTable> {
     Ok(StoredTable { table: store.read().await?.item_table(digest).await?, digest: digest.to_owned() })
 }
 
-/// The table of a study that has one.
+/// The rows that a study of a table asks people about.
 pub async fn load_table(store: &Store, draft: &Draft) -> Result<StoredTable> {
+    load_whole_table(store, draft).await
+}
+
+/// With the rows that a sample leaves out.
+pub async fn load_whole_table(store: &Store, draft: &Draft) -> Result<StoredTable> {
     let none = || Error::not_found(format!("`{}` is no study of a table.", draft.definition.name));
     fetch(store, draft.table.as_deref().ok_or_else(none)?).await
 }
