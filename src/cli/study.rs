@@ -2,6 +2,7 @@
 
 mod creating;
 mod reviewing;
+mod sample;
 mod stale;
 mod status;
 mod table;

@@ -2,9 +2,11 @@
 
 mod drawing;
 mod rounds;
+mod sampled;
 mod tally;
 #[cfg(test)]
 mod tests;
 
 pub use drawing::{FormLength, draw};
+pub use sampled::{drawn_items, follow_draw};
 pub use tally::{CappedStoppingRule, ItemKey, ItemTally, SPARE_TURNS, SittingVotes, VoteNeed};

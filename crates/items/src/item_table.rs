@@ -32,6 +32,9 @@ pub struct ItemTable {
     pub file: String,
     pub columns: Vec<String>,
     pub rows: Vec<TableRow>,
+    /// Of a part of a table: by row, its place in the whole.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub places_in_whole: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +66,22 @@ impl ItemTable {
 
     pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
         self.rows.iter().map(move |row| row.cells[column].as_str())
+    }
+
+    /// The rows at these `places`, which keep their numbers.
+    pub fn part(&self, places: Vec<usize>) -> Self {
+        Self {
+            format: self.format,
+            file: self.file.clone(),
+            columns: self.columns.clone(),
+            rows: places.iter().map(|&place| self.rows[place].clone()).collect(),
+            places_in_whole: places,
+        }
+    }
+
+    /// Of the row at this `place`, counted from 1 through the whole table.
+    pub fn number(&self, place: usize) -> usize {
+        self.places_in_whole.get(place).unwrap_or(&place) + 1
     }
 
     pub fn error(&self, row: &TableRow, problem: impl std::fmt::Display) -> Error {

@@ -6,6 +6,7 @@ pub mod forms;
 pub(crate) mod item_tables;
 pub mod model_sittings;
 pub mod probes;
+pub mod samples;
 
 use jiff::Timestamp;
 use sqlx::any::AnyRow;

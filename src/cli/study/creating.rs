@@ -9,6 +9,7 @@ use tacit_base::error::{Error, Result};
 use tacit_forms::definition::{BUILT_IN_RULES, RuleChoice, SourceKind};
 use tacit_store::Store;
 
+use super::sample::SampleArgs;
 use super::table;
 use crate::cli::GlobalArgs;
 
@@ -45,6 +46,8 @@ pub struct Arguments {
     out: Option<PathBuf>,
     #[command(flatten)]
     options: table::TableColumnArgs,
+    #[command(flatten)]
+    sample: SampleArgs,
 }
 
 impl Arguments {
@@ -54,7 +57,7 @@ impl Arguments {
 }
 
 pub async fn create(store: &Store, global: &GlobalArgs, arguments: Arguments) -> Result<()> {
-    let Arguments { name, table, runs, form, rules, relations, language, out, options } = arguments;
+    let Arguments { name, table, runs, form, rules, relations, language, out, options, sample } = arguments;
     let path = out.unwrap_or_else(|| format!("{name}.toml").into());
     out_file::refuse_database(&path)?;
     if path.exists() {
@@ -68,7 +71,15 @@ pub async fn create(store: &Store, global: &GlobalArgs, arguments: Arguments) ->
         return table::create(
             store,
             global,
-            table::TableStudyRequest { name, table, form, language, options, out: path },
+            table::TableStudyRequest {
+                name,
+                table,
+                form,
+                language,
+                options,
+                sample: sample.settings(),
+                out: path,
+            },
         )
         .await;
     }

@@ -7,16 +7,19 @@ use serde_json::json;
 use tacit_app::accounts::Actor;
 use tacit_app::studies::design::{built_in, drafting, study_file, uploads};
 use tacit_app::studies::tables;
-use tacit_app::studies::tables::{ColumnGuess, ColumnOverrides, NewTableStudy, OwnForm, TableTask};
+use tacit_app::studies::tables::{
+    ColumnGuess, ColumnOverrides, NewTableStudy, OwnForm, TableStudyOptions, TableTask,
+};
 use tacit_base::disk::in_file;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::counted;
 use tacit_files::tabular::{InputFile, WithNotes};
-use tacit_forms::definition::{SourceKind, TableChoice};
+use tacit_forms::definition::{SampleSettings, SourceKind, TableChoice};
 use tacit_items::item_table::ID_PARTS;
 use tacit_items::table_interpretation::TableInterpretation;
 use tacit_store::Store;
 
+use super::sample;
 use crate::cli::{GlobalArgs, output};
 
 /// Columns with usual names are found without these. An empty name, "", means that there is none.
@@ -135,19 +138,21 @@ pub struct TableStudyRequest {
     pub form: Option<String>,
     pub language: Option<String>,
     pub options: TableColumnArgs,
+    pub sample: Option<SampleSettings>,
     /// Where the study's file goes.
     pub out: PathBuf,
 }
 
 pub async fn create(store: &Store, global: &GlobalArgs, request: TableStudyRequest) -> Result<()> {
-    let TableStudyRequest { name, table, form, language, options, out } = request;
+    let TableStudyRequest { name, table, form, language, options, sample, out } = request;
     let now = Timestamp::now();
-    let (task, own) = form.map_or(Ok((None, None)), |form| named_form(&form, &out))?;
+    let (task, own_form) = form.map_or(Ok((None, None)), |form| named_form(&form, &out))?;
     let overrides = options.overrides(task);
-    let bytes = &in_file::read_file(&table)?;
-    let file = InputFile { name: &table.display().to_string(), bytes };
+    let bytes = in_file::read_file(&table)?;
+    let file = InputFile { name: &table.display().to_string(), bytes: &bytes };
     let WithNotes { value: stored, notes } =
         uploads::upload_items(store, Actor::CommandLine, None, file, overrides.dialect(), now).await?;
+    drop(bytes);
     output::notes(&notes);
 
     let mut guess = tables::guess(&stored.table, &overrides)?;
@@ -164,7 +169,8 @@ pub async fn create(store: &Store, global: &GlobalArgs, request: TableStudyReque
     }
 
     guess.choice.file = study_file::relative_path(&out, &table)?;
-    let made = tables::make(store, &name, &stored, &guess, own, language.as_deref()).await?;
+    let made =
+        tables::make(store, &name, &stored, &guess, TableStudyOptions { own_form, language, sample }).await?;
     if let Some(written) = &made.draft.definition.table {
         guess.choice.question.clone_from(&written.question);
     }
@@ -182,6 +188,9 @@ pub async fn create(store: &Store, global: &GlobalArgs, request: TableStudyReque
         "table": guess.choice,
         "read": reading,
         "unused_columns": made.unused,
+        "sample": made.draw.as_ref().map(|draw| {
+            json!({ "rows": draw.rows.len(), "contexts": draw.contexts(), "judgments": draw.judgments() })
+        }),
         "forms": composition.forms.len(),
         "checks": composition.checks.len(),
         "warnings": composition.warnings,
@@ -238,13 +247,15 @@ fn summary(
         format!("{}\n", output::printable(&format!("{name} has {}", read.counts())))
     };
     let counts: String = reading.models.iter().map(counts).collect();
+    let drawn = made.draft.definition.sample.as_ref().zip(made.draw.as_ref());
+    let drawn = drawn.map(|(settings, draw)| sample::summary(settings, draw)).unwrap_or_default();
     let forms = &made.composition.forms;
     let checks = made.composition.checks.len();
     let minutes = forms.iter().map(|form| form.outline().minutes).max().unwrap_or_default();
     let warnings: String =
         made.composition.warnings.iter().map(|warning| format!("warning: {warning}\n")).collect();
     format!(
-        "Read {}{}.\n{settings}{counts}They make {} of up to about {minutes} minutes, with {} in all.\n{warnings}\
+        "Read {}{}.\n{settings}{counts}{drawn}They make {} of up to about {minutes} minutes, with {} in all.\n{warnings}\
          Wrote {file}. Edit its title and consent, then: tacit study publish {file}",
         counted(rows, "row"),
         if choice.example { " of example data" } else { "" },

@@ -93,7 +93,7 @@ pub async fn of_conversations(store: &Store, now: Timestamp) -> Result<Demo> {
         let table = tabular::items::read(CONVERSATIONS, text.as_bytes(), Dialect::default())?.value;
         let stored = uploads::keep(store, table, now).await?;
         let guess = tables::guess(&stored.table, &ColumnOverrides::default())?;
-        Ok(tables::make(store, CHAT_NAME, &stored, &guess, None, None).await?.draft)
+        Ok(tables::make(store, CHAT_NAME, &stored, &guess, Default::default()).await?.draft)
     };
     set_up(store, CHAT_NAME, draft, now).await
 }

@@ -11,8 +11,10 @@ mod tests;
 use jiff::Timestamp;
 use tacit_base::error::Result;
 use tacit_forms::compose;
-use tacit_forms::compose::Composition;
-use tacit_forms::definition::{Definition, Draft, DraftRevision, FileOrigin, OrphanedSettings, TableChoice};
+use tacit_forms::compose::{Composition, Draw};
+use tacit_forms::definition::{
+    Definition, Draft, DraftRevision, FileOrigin, OrphanedSettings, SampleSettings, TableChoice,
+};
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
@@ -23,7 +25,7 @@ use super::design::built_in::FileLanguage;
 use super::design::editing::DraftChange;
 use super::design::orphaned_settings::ExcludedRows;
 use super::design::uploads::StoredTable;
-use super::design::{built_in, drafting, editing, orphaned_settings, uploads};
+use super::design::{built_in, drafting, editing, orphaned_settings, sampling, uploads};
 use super::versions::publishing;
 use crate::accounts::{Actor, Rank};
 
@@ -34,12 +36,21 @@ pub struct OwnForm {
     pub text: String,
 }
 
+/// What a new study has besides its columns.
+#[derive(Default)]
+pub struct TableStudyOptions {
+    pub own_form: Option<OwnForm>,
+    pub language: Option<String>,
+    pub sample: Option<SampleSettings>,
+}
+
 /// A new study that is fit to publish, and not yet stored.
 pub struct NewTableStudy {
     pub draft: Draft,
     /// The draft as commented TOML.
     pub file: String,
     pub composition: Composition,
+    pub draw: Option<Draw>,
     /// The columns that nobody will see and no figure will use.
     pub unused: Vec<String>,
 }
@@ -50,15 +61,15 @@ pub async fn make(
     name: &str,
     stored: &StoredTable,
     guess: &ColumnGuess,
-    own: Option<OwnForm>,
-    language: Option<&str>,
+    TableStudyOptions { own_form: own, language, sample }: TableStudyOptions,
 ) -> Result<NewTableStudy> {
+    sample.iter().try_for_each(SampleSettings::validate)?;
     let built_in = built_in::named(guess.task.form())?;
     let choice = guess.settled()?;
     let rows = compose::rows_per_form(&stored.table, &guess.choice);
-    let language = FileLanguage::new(language, own.as_ref().map(|own| own.text.as_str()))?;
+    let language = FileLanguage::new(language.as_deref(), own.as_ref().map(|own| own.text.as_str()))?;
     let template = own.as_ref().map_or(&built_in.name, |own| &own.path);
-    let file = built_in.table_file(name, template, choice, rows, language)?;
+    let file = built_in.table_file(name, template, (choice, sample.as_ref()), rows, language)?;
     let draft = Draft {
         definition: Definition::parse("the new study", &file)?,
         template: own.map(|own| own.text),
@@ -67,6 +78,7 @@ pub async fn make(
         table: Some(stored.digest.clone()),
         shelf: OrphanedSettings::default(),
     };
+    let draw = sampling::draw_from(store, &draft, &stored.table).await?;
     let composition = publishing::compose(store, &draft).await?;
     let table = &stored.table;
     let mut used = compose::used_columns(&draft.definition, &drafting::template(&draft)?, table)?;
@@ -76,7 +88,13 @@ pub async fn make(
     };
     let unused =
         table.columns.iter().enumerate().filter(|(at, name)| !used.contains(at) && !is_part_of_used(name));
-    Ok(NewTableStudy { unused: unused.map(|(_, name)| name.clone()).collect(), composition, draft, file })
+    Ok(NewTableStudy {
+        unused: unused.map(|(_, name)| name.clone()).collect(),
+        composition,
+        draw,
+        draft,
+        file,
+    })
 }
 
 /// Stores a new study. An unpublished one of the same name and file is taken to be a first try, and is replaced,
@@ -134,7 +152,11 @@ pub fn change(
     draft.table = Some(stored.digest.clone());
     draft.definition.validate()?;
 
-    let sources = [compose::ItemSource::of_table(stored.table.clone(), guess.choice.example)];
+    let asked = match draft.definition.sample {
+        Some(_) => sampling::compute(draft, &stored.table)?.0.table,
+        None => stored.table.clone(),
+    };
+    let sources = [compose::ItemSource::of_table(asked, guess.choice.example)];
     let moved = left_out.moved(draft, &sources)?;
     for id in &mut draft.definition.drop {
         *id = moved.get(id).unwrap_or(id).clone();
@@ -144,7 +166,7 @@ pub fn change(
 
 /// The columns that a study uses and no others, as JSON Lines.
 pub async fn used_part(store: &Store, draft: &Draft) -> Result<String> {
-    let table = uploads::load_table(store, draft).await?.table;
+    let table = uploads::load_whole_table(store, draft).await?.table;
     let used = compose::used_columns(&draft.definition, &drafting::template(draft)?, &table)?;
     Ok(table.to_json_lines(used.iter().copied()))
 }

@@ -4,4 +4,5 @@ pub mod change_impact;
 pub mod history;
 pub(super) mod marking;
 pub mod publishing;
+mod sample_changes;
 pub mod upgrading;

@@ -21,6 +21,7 @@ pub enum Remedy {
     CountAsMissing { label: String },
     ExportLong,
     NameTable,
+    DrawSample,
 
     // Importing
     NameLayout,
@@ -80,6 +81,9 @@ impl fmt::Display for Remedy {
                 write!(out, "Export it again with a row for each answer, and give that file.")
             }
             Self::NameTable => write!(out, "Name one."),
+            Self::DrawSample => {
+                write!(out, "Draw a sample: give it a number of judgments, or a wanted width.")
+            }
             Self::NameLayout => write!(out, "For a table of ratings, say its layout."),
             Self::ImportAsRatings => write!(
                 out,

@@ -67,19 +67,6 @@ impl<'a> TabularFile<'a> {
         Ok(WithNotes { value: Self { file_name, dialect, content }, notes })
     }
 
-    /// Whether the table in these bytes may be far smaller than they are, since events and images are not kept.
-    pub(super) fn is_partly_read(file_name: &str, bytes: &[u8]) -> bool {
-        parquet::looks_like(bytes) || EvaluationFormat::detect(file_name, bytes).is_some()
-    }
-
-    /// The bytes of text in its records, if it has records.
-    pub(super) fn record_bytes(&self) -> Option<usize> {
-        match &self.content {
-            FileContent::Records(records, _) => Some(records.grid.bytes()),
-            _ => None,
-        }
-    }
-
     /// The visible sheets of a workbook, or the one sheet of any other file.
     pub fn sheets(&self) -> Vec<TabularSheet<'_>> {
         let cells = match &self.content {

@@ -231,6 +231,7 @@ impl DataFrame {
             file: self.file_name.clone(),
             columns: self.columns.iter().map(|column| column.name.clone()).collect(),
             rows: (0..self.rows()).map(row).collect(),
+            places_in_whole: Vec::new(),
         }
     }
 

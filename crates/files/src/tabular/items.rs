@@ -2,7 +2,7 @@
 
 mod chats;
 
-use tacit_base::error::{Error, Result};
+use tacit_base::error::Result;
 use tacit_base::text::words::{grouped, one_line, quoted};
 use tacit_items::item_table::ItemTable;
 
@@ -12,10 +12,11 @@ use super::{
     ColumnSpec, Dialect, MAX_CELL_CHARS, Table, TabularFile, WithNotes, is_too_long, with_line_feeds,
 };
 
+/// Of an uploaded table of ratings.
 pub const MAX_MEBIBYTES: usize = 32;
-/// Of a file that is uploaded. Little may be kept of an evaluation's log or of a Parquet file.
+/// Of an uploaded table of items.
 pub const MAX_UPLOAD_MEBIBYTES: usize = 100;
-const MAX_ROWS: usize = 20_000;
+const MAX_ROWS: usize = 1_000_000;
 const MAX_COLUMNS: usize = 200;
 
 /// Names by which the header is told from titles above it. None of them is likely to be a label.
@@ -35,18 +36,7 @@ const HEADINGS: [&str; 12] = [
 ];
 
 pub fn read(file_name: &str, bytes: &[u8], dialect: Dialect) -> Result<WithNotes<ItemTable>> {
-    if bytes.len() > MAX_MEBIBYTES << 20 && !TabularFile::is_partly_read(file_name, bytes) {
-        return Err(Error::invalid(format!(
-            "{file_name} is larger than {MAX_MEBIBYTES} MiB. Take a sample of its rows, or remove columns."
-        )));
-    }
-
     let WithNotes { value: document, mut notes } = TabularFile::open_as(file_name, bytes, Some(dialect))?;
-    if document.record_bytes() > Some(MAX_MEBIBYTES << 20) {
-        return Err(Error::invalid(format!(
-            "{file_name} holds more than {MAX_MEBIBYTES} MiB of text. Take a sample of its rows, or remove columns."
-        )));
-    }
     let table = Table::find(&document, &[ColumnSpec::named(&HEADINGS)])?;
     let mut frame = DataFrame::from_cells_of(&table, Row::indented_cell)?;
 
@@ -56,7 +46,7 @@ pub fn read(file_name: &str, bytes: &[u8], dialect: Dialect) -> Result<WithNotes
     if frame.rows() > MAX_ROWS {
         return Err(frame.row_error(
             MAX_ROWS,
-            format!("a study takes at most {} rows. Take a sample.", grouped(MAX_ROWS)),
+            format!("a study takes at most {} rows. Split the table.", grouped(MAX_ROWS)),
         ));
     }
 
@@ -145,6 +135,7 @@ mod tests {
         let refusal = |text: &str| table("t.csv", text).unwrap_err().to_string();
         assert!(refusal("text,label\n").contains("line 1: there is no row"));
         assert!(refusal(&format!("text\n{}\n", "x".repeat(50_001))).contains("line 2: the cell"));
-        assert!(refusal(&format!("text\n{}", "x\n".repeat(20_001))).contains("line 20002: a study takes"));
+        let rows = "x\n".repeat(1_000_001);
+        assert!(refusal(&format!("text\n{rows}")).contains("line 1000002: a study takes"));
     }
 }

@@ -43,6 +43,9 @@ pub struct ItemTally {
     /// By answer code, from included sittings.
     counts: BTreeMap<String, u32>,
     in_flight: u32,
+    /// The votes that it is to get, if it is in a sample. Its `context` is then its turn.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quota: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -79,7 +82,11 @@ pub enum VoteNeed {
 
 impl ItemKey {
     pub fn from_subject(subject: &QuestionSubject) -> Self {
-        let digest = digest::sha256_hex(&format!("{} {}", subject.measure, subject.item));
+        Self::new(&subject.measure, &subject.item)
+    }
+
+    pub fn new(measure: &str, item: &str) -> Self {
+        let digest = digest::sha256_hex(&format!("{measure} {item}"));
         Self(i64::from_str_radix(&digest[..15], 16).unwrap_or_default())
     }
 }
@@ -111,6 +118,7 @@ impl ItemTally {
                             .filter(|_| headline == Some(subject.measure.as_str())),
                         counts: BTreeMap::new(),
                         in_flight: 0,
+                        quota: None,
                     });
                     items.len() - 1
                 });
@@ -235,6 +243,11 @@ impl SittingVotes {
         }
     }
 
+    /// Each with its answer's code. A question that was left empty is none.
+    pub fn votes(&self) -> impl Iterator<Item = (ItemKey, &str)> {
+        self.votes.iter().map(|(item, code)| (*item, code.as_str())).filter(|(_, code)| *code != SKIPPED)
+    }
+
     pub fn is_in_flight(&self) -> bool {
         !self.in_flight.is_empty()
     }
@@ -260,6 +273,19 @@ impl SittingVotes {
     }
 }
 
+impl VoteNeed {
+    /// A sample is asked in the order of its draw, so that those who leave make no lasting gap.
+    fn in_sample(item: &ItemTally, quota: u32) -> Self {
+        if item.votes() >= quota {
+            Self::Settled
+        } else if item.load() >= quota {
+            Self::Awaited
+        } else {
+            Self::Turn(item.context as i64)
+        }
+    }
+}
+
 impl CappedStoppingRule {
     pub fn new(adaptive: AdaptiveSettings) -> Self {
         let rule = Rule::new(adaptive.max_votes);
@@ -268,6 +294,9 @@ impl CappedStoppingRule {
 
     /// `None` for a check. Items with fewer votes go first, so that a study that ends early has covered them evenly.
     pub fn need(&self, item: &ItemTally) -> Option<VoteNeed> {
+        if let Some(quota) = item.quota {
+            return Some(VoteNeed::in_sample(item, quota));
+        }
         let need = match self.rule.fewest_more(item.race(), self.cap) {
             0 => VoteNeed::Settled,
             more if item.in_flight < more => VoteNeed::Turn(item.load().into()),

@@ -5,17 +5,19 @@ mod answers;
 mod columns;
 mod dealing;
 mod pages;
+mod population;
 mod questions;
 mod rows;
+mod sample;
 #[cfg(test)]
 mod tests;
 mod texts;
 
 use std::collections::{BTreeSet, HashMap};
 
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::seeded::Seeded;
-use tacit_base::text::words::counted;
+use tacit_base::text::words::{counted, grouped};
 use tacit_items::item_table;
 use tacit_items::item_table::{ItemTable, LENGTH_TAGS};
 
@@ -23,12 +25,17 @@ use self::columns::ItemColumns;
 use self::dealing::AssignedRow;
 pub use self::dealing::rows_per_form;
 use self::rows::ItemRow;
+pub use self::sample::{Draw, DrawnRow, draw};
 pub use self::texts::has_images;
 use super::builder::FormBuilder;
 use super::{CheckReview, ComposedForm, Composition, ContextReview, ItemSource};
 use crate::definition::Definition;
 use crate::form::template::Template;
 use crate::form::{FormPresentation, Stimulus};
+
+/// What a study can put on forms. From a larger table it draws a sample.
+const MAX_ASKED_ROWS: usize = 20_000;
+const MAX_SHOWN_MEBIBYTES: usize = 64;
 
 const GOLD_ADVICE: &str = "A row with a gold answer is an attention check, and enters no figure. If the column holds \
     reference labels, make it a model's column, and have no gold.";
@@ -40,8 +47,7 @@ pub fn identities(
     table: &ItemTable,
 ) -> Result<(Vec<String>, Vec<usize>)> {
     let columns = ItemColumns::find(definition, template, table)?;
-    let ids = rows::read(&columns, &mut Vec::new())?.into_iter().map(|row| row.id).collect();
-    Ok((ids, columns.shown.iter().map(|&(_, column)| column).collect()))
+    Ok((rows::ids(&columns)?, columns.shown.iter().map(|&(_, column)| column).collect()))
 }
 
 pub(super) fn compose(
@@ -51,8 +57,13 @@ pub(super) fn compose(
     presentation: &FormPresentation,
 ) -> Result<Composition> {
     let columns = ItemColumns::find(definition, template, table)?;
+    check_size(&columns)?;
     let mut warnings = Vec::new();
     let rows = rows::read(&columns, &mut warnings)?;
+    if definition.sample.is_some() {
+        // Drawing it has said the same of the whole table.
+        warnings.clear();
+    }
     let mut kept = in_play(definition, &rows)?;
     warnings.extend(texts::check(&columns, &kept)?);
     let own_practice = take_practice_row(&columns, &mut kept)?;
@@ -97,6 +108,20 @@ pub(super) fn compose(
     Ok(Composition { forms, checks, warnings })
 }
 
+fn check_size(columns: &ItemColumns) -> Result<()> {
+    let ItemTable { file, rows, .. } = columns.table;
+    let shown = columns.shown.iter().flat_map(|&(_, column)| columns.table.cells(column));
+    let problem = if rows.len() > MAX_ASKED_ROWS {
+        let (rows, most) = (grouped(rows.len()), grouped(MAX_ASKED_ROWS));
+        format!("{file} has {rows} rows, and people can be asked about {most}.")
+    } else if shown.map(str::len).sum::<usize>() > MAX_SHOWN_MEBIBYTES << 20 {
+        format!("{file} has more text than people can be shown, which is {MAX_SHOWN_MEBIBYTES} MiB.")
+    } else {
+        return Ok(());
+    };
+    Err(Error::invalid(problem).in_field("judgments").with_remedy(Remedy::DrawSample))
+}
+
 /// Takes the row that the study names for practice out of `rows`.
 fn take_practice_row<'r>(
     columns: &ItemColumns,
@@ -119,6 +144,7 @@ pub(super) fn review(
     table: &ItemTable,
 ) -> Result<Vec<ContextReview>> {
     let columns = ItemColumns::find(definition, template, table)?;
+    check_size(&columns)?;
     let reviews = rows::read(&columns, &mut Vec::new())?.into_iter().map(|row| ContextReview {
         text: row.describe(&columns, None),
         failed: row.is_blank,
@@ -155,7 +181,10 @@ pub fn used_columns(
     template: &Template,
     table: &ItemTable,
 ) -> Result<BTreeSet<usize>> {
-    Ok(ItemColumns::find(definition, template, table)?.used())
+    let mut used = ItemColumns::find(definition, template, table)?.used();
+    let strata = definition.sample.iter().filter(|sample| !sample.strata.is_empty());
+    used.extend(strata.filter_map(|sample| table.column(&sample.strata).ok()));
+    Ok(used)
 }
 
 /// The rows that are not left out, in an order that adding or dropping one does not upset.
@@ -163,6 +192,10 @@ fn in_play<'r>(definition: &Definition, rows: &'r [ItemRow<'r>]) -> Result<Vec<&
     let mut dropped: BTreeSet<&String> = definition.drop.iter().collect();
     let mut kept: Vec<&ItemRow> =
         rows.iter().filter(|row| !dropped.remove(&row.id) && !row.is_blank).collect();
+    // A sample is in its order already, and `drop` may name rows that it does not have.
+    if definition.sample.is_some() {
+        return Ok(kept);
+    }
     if let Some(id) = dropped.first() {
         let fault = match item_table::renumbered(id, rows.iter().map(|row| &row.id)) {
             Some(new) => format!("a row that has moved. Write `{new}` in its place"),

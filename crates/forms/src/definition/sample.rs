@@ -37,6 +37,22 @@ pub enum WatchedFigures {
     Differences,
 }
 
+impl WatchedFigures {
+    pub const ALL: [Self; 3] = [Self::Table, Self::Groups, Self::Differences];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|watched| watched.as_str() == name)
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Table => "table",
+            Self::Groups => "groups",
+            Self::Differences => "differences",
+        }
+    }
+}
+
 impl Default for SampleSettings {
     fn default() -> Self {
         Self {
@@ -59,7 +75,7 @@ impl SampleSettings {
         1.0 + self.repeated_share * f64::from(self.repeated_votes - 1)
     }
 
-    pub(super) fn validate(&self) -> Result<()> {
+    pub fn validate(&self) -> Result<()> {
         let fault = |field: &str, problem: String| Err(Error::invalid(problem).in_field(field));
         let outside = |field: &str, range: RangeInclusive<u32>| {
             fault(field, format!("`{field}` must be from {} to {}.", range.start(), range.end()))

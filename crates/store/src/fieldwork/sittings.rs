@@ -114,7 +114,7 @@ impl Db {
             return Ok(Vec::new());
         }
         let select = format!(
-            "SELECT sittings.*, sheet, link, settings, study_id, state, version, right_answers FROM sittings
+            "SELECT sittings.*, sheet, link, settings, study_id, state, version, sample, right_answers FROM sittings
             JOIN sheets ON sitting_id = sittings.id JOIN cohorts ON cohorts.id = cohort_id
             JOIN studies ON studies.id = study_id
             LEFT JOIN corrected_checks ON corrected_checks.form_id = sittings.form_id WHERE token IN {}",

@@ -1,4 +1,4 @@
-//! The running counts of adaptive cohorts. They change only while the study is locked.
+//! The running counts of adaptive and sampled cohorts. They change only while the study is locked.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -68,9 +68,10 @@ impl Db {
     }
 
     /// Up to `limit` of those that changed since they were tallied, or were in flight and have timed out.
+    /// `owner` is the cohort under which the tally is stored.
     pub async fn due_sittings(
         &mut self,
-        cohort: &StoredCohort,
+        (owner, cohort): (CohortId, &StoredCohort),
         now: Timestamp,
         limit: usize,
     ) -> Result<Vec<StaleSitting>> {
@@ -80,14 +81,14 @@ impl Db {
             " FROM sittings WHERE cohort_id = $1 AND tallied_as <> ",
             state!(),
             " UNION ALL SELECT token, tallied_as FROM sitting_tallies CROSS JOIN sittings
-            WHERE sitting_tallies.cohort_id = $1 AND in_flight = 1 AND sittings.id = sitting_id
-                AND last_seen_at <= $2 AND tallied_as = ",
+            WHERE sitting_tallies.cohort_id = $4 AND in_flight = 1 AND sittings.id = sitting_id
+                AND sittings.cohort_id = $1 AND last_seen_at <= $2 AND tallied_as = ",
             state!(),
             " LIMIT $3"
         );
         let query =
             sqlx::query_as(select).bind(cohort.id.0).bind(cohort.settings.idle_since(now).as_millisecond());
-        let rows: Vec<(String, i64)> = query.bind(limit as i64).all(self).await?;
+        let rows: Vec<(String, i64)> = query.bind(limit as i64).bind(owner.0).all(self).await?;
         Ok(rows.into_iter().map(|(token, state)| StaleSitting { token, state }).collect())
     }
 
@@ -115,6 +116,13 @@ impl Db {
         let update = sqlx::query("UPDATE sittings SET tallied_as = $1 WHERE id = $2 AND tallied_as <> $1");
         update.bind(due.state).bind(sitting.0).run(self).await?;
         earlier.map_or(Ok(SittingVotes::default()), |earlier| from_json(&earlier))
+    }
+
+    /// In the order in which the sittings began.
+    pub async fn ballots(&mut self, cohort: CohortId) -> Result<Vec<SittingVotes>> {
+        let select = "SELECT ballot FROM sitting_tallies WHERE cohort_id = $1 ORDER BY sitting_id";
+        let rows: Vec<String> = sqlx::query_scalar(select).bind(cohort.0).all(self).await?;
+        rows.iter().map(|ballot| from_json(ballot)).collect()
     }
 
     pub async fn item_tallies(
@@ -240,11 +248,16 @@ impl Db {
     }
 
     /// How many timed out in each section, by its title, the most first.
-    pub async fn stopped_in_sections(&mut self, cohort: CohortId) -> Result<Vec<(String, usize)>> {
+    pub async fn stopped_in_sections(
+        &mut self,
+        owner: CohortId,
+        cohort: CohortId,
+    ) -> Result<Vec<(String, usize)>> {
         let select =
-            "SELECT stopped_at, COUNT(*) FROM sitting_tallies WHERE cohort_id = $1 AND stopped_at IS NOT NULL
+            "SELECT stopped_at, COUNT(*) FROM sitting_tallies JOIN sittings ON sittings.id = sitting_id
+            WHERE sitting_tallies.cohort_id = $1 AND stopped_at IS NOT NULL AND sittings.cohort_id = $2
             GROUP BY stopped_at ORDER BY COUNT(*) DESC, stopped_at";
-        let rows: Vec<(String, i64)> = sqlx::query_as(select).bind(cohort.0).all(self).await?;
+        let rows: Vec<(String, i64)> = sqlx::query_as(select).bind(owner.0).bind(cohort.0).all(self).await?;
         rows.iter().map(|(title, people)| Ok((from_json(title)?, *people as usize))).collect()
     }
 }

@@ -20,9 +20,23 @@ pub struct StoredCohort {
     pub study: StudyId,
     pub study_state: StudyState,
     pub study_version: i64,
+    /// The published version draws a sample.
+    study_has_sample: bool,
 }
 
-/// The places held on one form, in any of its versions. In an adaptive cohort, on all forms together.
+impl StoredCohort {
+    /// Whether its forms are drawn from the study's sample, in its order. A panel's are dealt out in advance.
+    pub fn is_sampled(&self) -> bool {
+        self.study_has_sample && self.settings.panel.is_none()
+    }
+
+    /// Whether each participant gets a form of the items that need votes just then.
+    pub fn has_drawn_forms(&self) -> bool {
+        self.is_sampled() || self.settings.adaptive.is_some()
+    }
+}
+
+/// The places held on one form, in any of its versions. Where forms are drawn, on all forms together.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PlaceCounts {
     pub form: String,
@@ -34,7 +48,7 @@ pub struct PlaceCounts {
 macro_rules! cohorts {
     ($rest:literal) => {
         concat!(
-            "SELECT cohorts.id AS cohort_id, link, settings, study_id, state, version
+            "SELECT cohorts.id AS cohort_id, link, settings, study_id, state, version, sample
             FROM cohorts JOIN studies ON studies.id = study_id ",
             $rest
         )
@@ -100,7 +114,7 @@ impl Db {
             .bind(cohort.id.0)
             .bind(cohort.settings.idle_since(now).as_millisecond())
             .bind(i64::from(cohort.settings.exclude_after))
-            .bind(i64::from(cohort.settings.adaptive.is_some()))
+            .bind(i64::from(cohort.has_drawn_forms()))
             .all(self)
             .await?;
         Ok(rows.into_iter().map(|(form, held, finished)| PlaceCounts { form, held, finished }).collect())
@@ -115,5 +129,6 @@ pub(crate) fn cohort(row: &AnyRow) -> Result<StoredCohort> {
         study: row.read("study_id")?,
         study_state: studies::state(&row.read::<String>("state")?)?,
         study_version: row.read("version")?,
+        study_has_sample: row.read::<Option<String>>("sample")?.is_some(),
     })
 }

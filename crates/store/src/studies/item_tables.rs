@@ -8,22 +8,76 @@ use tacit_items::item_table::ItemTable;
 use crate::database::query::{Execute, Fetch};
 use crate::{Backend, Db, from_json, searchable, to_json};
 
+/// In one row of the database.
+const PART_BYTES: usize = 16 << 20;
+
+/// Names a long text that belongs to a table.
+#[derive(Clone, Copy)]
+pub(super) struct TextKey<'a> {
+    pub table: &'a str,
+    pub sample: &'a str,
+    pub kind: &'static str,
+}
+
+impl<'a> TextKey<'a> {
+    /// What does not fit in the table's own row.
+    fn rest_of(table: &'a str) -> Self {
+        Self { table, sample: "", kind: "rest" }
+    }
+}
+
 impl Db {
     /// Gives the digest to fetch it by.
     pub async fn insert_item_table(&mut self, table: &ItemTable, now: Timestamp) -> Result<String> {
         let content = to_json(table)?;
         let digest = digest::sha256_hex(&content);
+        let (first, rest) = split_part(&content);
+
         let insert = "INSERT INTO item_tables (digest, content, unclaimed_since) VALUES ($1, $2, $3)
-            ON CONFLICT (digest) DO UPDATE SET unclaimed_since = $3 WHERE item_tables.unclaimed_since IS NOT NULL";
-        let query = sqlx::query(insert).bind(&digest).bind(content).bind(now.as_millisecond());
-        query.run(self).await?;
+            ON CONFLICT (digest) DO NOTHING";
+        let query = sqlx::query(insert).bind(&digest).bind(first).bind(now.as_millisecond());
+        if query.run(self).await? > 0 {
+            self.insert_long_text(TextKey::rest_of(&digest), rest, now).await?;
+        } else {
+            let update = "UPDATE item_tables SET unclaimed_since = $2 WHERE digest = $1 AND unclaimed_since IS NOT NULL";
+            sqlx::query(update).bind(&digest).bind(now.as_millisecond()).run(self).await?;
+        }
         Ok(digest)
     }
 
     pub async fn item_table(&mut self, digest: &str) -> Result<ItemTable> {
         let select = sqlx::query_scalar("SELECT content FROM item_tables WHERE digest = $1");
-        let content: Option<String> = select.bind(searchable(digest)).optional(self).await?;
-        from_json(&content.ok_or_else(|| Error::not_found("that table is gone. Upload it again."))?)
+        let first: Option<String> = select.bind(searchable(digest)).optional(self).await?;
+        let first = first.ok_or_else(|| Error::not_found("that table is gone. Upload it again."))?;
+        from_json(&self.long_text(TextKey::rest_of(digest), first).await?)
+    }
+
+    /// One that is stored already stays as it is.
+    pub(super) async fn insert_long_text(
+        &mut self,
+        key: TextKey<'_>,
+        mut text: &str,
+        now: Timestamp,
+    ) -> Result<()> {
+        let insert = "INSERT INTO item_table_parts (digest, sample, kind, part, stored_at, content)
+            VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (digest, sample, kind, part) DO NOTHING";
+        let mut number = 0_i64;
+        while !text.is_empty() {
+            let (part, rest) = split_part(text);
+            let query = sqlx::query(insert).bind(key.table).bind(key.sample).bind(key.kind).bind(number);
+            query.bind(now.as_millisecond()).bind(part).run(self).await?;
+            text = rest;
+            number += 1;
+        }
+        Ok(())
+    }
+
+    /// `text`, followed by the parts that are stored.
+    pub(super) async fn long_text(&mut self, key: TextKey<'_>, mut text: String) -> Result<String> {
+        let select = "SELECT content FROM item_table_parts WHERE digest = $1 AND sample = $2 AND kind = $3 ORDER BY part";
+        let query = sqlx::query_scalar::<_, String>(select).bind(key.table).bind(key.sample).bind(key.kind);
+        text.extend(query.all(self).await?);
+        Ok(text)
     }
 
     /// A study has taken the table up, so it stays.
@@ -54,4 +108,8 @@ impl Db {
         delete.bind(before.as_millisecond()).run(self).await?;
         Ok(())
     }
+}
+
+fn split_part(text: &str) -> (&str, &str) {
+    text.split_at(text.floor_char_boundary(PART_BYTES))
 }

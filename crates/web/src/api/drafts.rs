@@ -14,7 +14,7 @@ use tacit_app::studies::design::orphaned_settings::ExcludedRows;
 use tacit_app::studies::design::uploads::StoredTable;
 use tacit_app::studies::design::{built_in, drafting, editing, languages, sources, uploads};
 use tacit_app::studies::tables;
-use tacit_app::studies::tables::{ColumnGuess, ColumnOverrides, OwnForm, TableTask};
+use tacit_app::studies::tables::{ColumnGuess, ColumnOverrides, OwnForm, TableStudyOptions, TableTask};
 use tacit_base::error::{Error, Result};
 use tacit_files::tabular::{Dialect, InputFile};
 use tacit_forms::definition::{BUILT_IN_RULES, Definition, Draft, SourceKind, TableChoice};
@@ -25,7 +25,7 @@ use super::call::typed;
 
 const FORM_FILE: &str = "form.toml";
 /// Keys that hold keys of their own, which are changed one by one too.
-const NESTED: [&str; 2] = ["table", "rules"];
+const NESTED: [&str; 3] = ["table", "rules", "sample"];
 
 /// The keys of a study's file, and in `files` the texts of its own form, plan, rules or table.
 pub type DraftPatch = Map<String, Value>;
@@ -78,8 +78,12 @@ pub async fn create(
             if let Some((key, ambiguity)) = guess.ambiguities.first() {
                 return Err(Error::invalid(format!("{ambiguity} Settle it with `table.{key}`.")));
             }
-            let own = files.form.clone().map(|text| OwnForm { path: FORM_FILE.to_owned(), text });
-            tables::make(store, &name, &stored, &guess, own, None).await?.draft
+            let options = TableStudyOptions {
+                own_form: files.form.clone().map(|text| OwnForm { path: FORM_FILE.to_owned(), text }),
+                language: None,
+                sample: take(&mut changes, "sample")?,
+            };
+            tables::make(store, &name, &stored, &guess, options).await?.draft
         }
     };
 
@@ -107,7 +111,7 @@ pub async fn change(
         return Err(table_without_file());
     }
     if study.draft.table.is_some() && (table.is_some() || changes.contains_key("table")) {
-        let old = uploads::load_table(store, &study.draft).await?;
+        let old = uploads::load_whole_table(store, &study.draft).await?;
         // What the old table said of itself does not pass to a new one.
         if old.table.is_example()
             && let Value::Object(keys) = changes.entry("table").or_insert_with(|| json!({}))

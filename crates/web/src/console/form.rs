@@ -127,6 +127,18 @@ impl FormState {
         })
     }
 
+    /// With a decimal point or comma. Three digits after a comma are refused, since "1,500" could be either.
+    pub fn number(&mut self, field: &str) -> f64 {
+        let typed = self.text(field).trim_end_matches(['%', ' ']);
+        let is_clear =
+            typed.split_once(',').is_none_or(|(units, decimals)| units == "0" || decimals.len() != 3);
+        let number = typed.replace(',', ".").parse::<f64>().ok().filter(|_| is_clear);
+        number.unwrap_or_else(|| {
+            self.refuse(field, "enter a number, such as 12 or 0.5.");
+            0.0
+        })
+    }
+
     /// Money, with a decimal point or comma. Three decimals are refused, since "1,500" could be either.
     pub fn amount(&mut self, field: &str) -> Option<f64> {
         let typed = self.optional(field)?.replace(',', ".");

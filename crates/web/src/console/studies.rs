@@ -13,6 +13,7 @@ pub(super) mod overview;
 pub(super) mod planning;
 pub(super) mod readiness;
 pub mod rule_choice;
+mod sample_choice;
 pub(super) mod screening;
 pub(super) mod sit;
 pub(super) mod sittings;

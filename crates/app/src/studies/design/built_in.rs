@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::text::names;
-use tacit_forms::definition::{Definition, Draft, OrphanedSettings, RuleChoice, SourceKind, TableChoice};
+use tacit_forms::definition::{
+    Definition, Draft, OrphanedSettings, RuleChoice, SampleSettings, SourceKind, TableChoice,
+};
 use tacit_forms::language;
 
 use super::translation;
@@ -136,6 +138,7 @@ impl BuiltInTemplate {
         }
         let mut context = tera::Context::new();
         context.insert("runs", &(!runs.is_empty()).then(|| toml::Value::from(runs.to_vec()).to_string()));
+        context.insert("sample", &false);
         context.insert("rules", &toml::to_string(rules).map_err(Error::internal)?);
         context.insert("has_checks", &(self.source != SourceKind::None));
         self.render(name, &self.name, self.contexts_per_form, FileLanguage::default(), context)
@@ -146,13 +149,14 @@ impl BuiltInTemplate {
         &self,
         name: &str,
         template: &str,
-        table: &TableChoice,
+        (table, sample): (&TableChoice, Option<&SampleSettings>),
         rows: usize,
         language: FileLanguage<'_>,
     ) -> Result<String> {
         let mut context = tera::Context::new();
         context.insert("runs", &false);
         context.insert("table", &toml::to_string(table).map_err(Error::internal)?);
+        context.insert("sample", &sample.map(toml::to_string).transpose().map_err(Error::internal)?);
         context.insert("has_checks", &(!table.gold.is_empty() || template != self.name));
         self.render(name, template, rows, language, context)
     }

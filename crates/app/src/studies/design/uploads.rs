@@ -9,6 +9,7 @@ use tacit_items::item_table::ItemTable;
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
+use super::sampling;
 use crate::accounts::{Actor, Rank, Role};
 
 /// How long an upload waits for a study to be made of it.
@@ -65,7 +66,10 @@ pub async fn fetch(store: &Store, digest: &str) -> Result<StoredTable> {
 
 /// The rows that a study of a table asks people about.
 pub async fn load_table(store: &Store, draft: &Draft) -> Result<StoredTable> {
-    load_whole_table(store, draft).await
+    match sampling::draw(store, draft).await?.zip(draft.table.clone()) {
+        Some((draw, digest)) => Ok(StoredTable { digest, table: draw.table }),
+        None => load_whole_table(store, draft).await,
+    }
 }
 
 /// With the rows that a sample leaves out.

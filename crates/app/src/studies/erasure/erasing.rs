@@ -16,6 +16,7 @@ use tacit_store::{Db, DeletionTraces, Store};
 use self::reasons::IdMatcher;
 use crate::accounts::{Actor, Rank, Role};
 use crate::studies::fieldwork::adaptive;
+use crate::studies::fieldwork::tally_group::TallyGroup;
 use crate::studies::participants::{participant_lookup, screening};
 
 /// What a study holds of one person.
@@ -131,8 +132,9 @@ pub async fn erase(
 
 async fn delete_sitting(db: &mut Db, study: StudyId, pseudonym: &str, now: Timestamp) -> Result<()> {
     let (sitting, _) = db.sitting_by_pseudonym(study, pseudonym).await?;
-    // An adaptive cohort's tally has their votes, so it is counted again without them.
-    db.forget_tally(sitting.cohort).await?;
+    // A tally has their votes, so it is counted again without them.
+    let cohort = db.cohort(sitting.cohort).await?;
+    TallyGroup::load(db, &cohort).await?.forget(db).await?;
     db.remember_erased_response(sitting.id).await?;
     match sitting.expert {
         Some(expert) => db.delete_expert(expert).await?,

@@ -1,4 +1,4 @@
-//! Keeps an adaptive cohort's tally up with its sittings, and draws the next form from it.
+//! Keeps an adaptive or a sampled cohort's tally up with its sittings, and draws the next form from it.
 //!
 //! Saving a page, reviewing and importing know nothing of the tally. Whoever needs it next takes in the
 //! sittings that have changed since, with the study locked, so the work follows the changes and not the study's size.
@@ -18,7 +18,8 @@ use tacit_store::studies::forms::{PublishedForm, originals};
 use tacit_store::{Db, Store};
 
 use super::admission::EntryRefusal;
-use crate::studies::design::drafting;
+use super::tally_group::TallyGroup;
+use crate::studies::design::{drafting, sampling};
 use crate::studies::versions::history::History;
 
 /// Of the stored tally.
@@ -26,25 +27,34 @@ const FORMAT: u32 = 1;
 /// Sittings that are taken in at a time.
 const BATCH: usize = 500;
 
-/// How long the cohort's forms are drawn. `None` if it is not adaptive, or if there is no item to settle.
+/// How long the cohort's forms are drawn. `None` if they are fixed, or if there is no item to settle.
 pub(crate) fn length(cohort: &StoredCohort, longest: &PublishedForm) -> Option<FormLength> {
-    FormLength::estimate(&longest.form, &longest.key, cohort.settings.adaptive?.items_per_form)
+    if !cohort.has_drawn_forms() {
+        return None;
+    }
+    let items = cohort.settings.adaptive.and_then(|adaptive| adaptive.items_per_form);
+    FormLength::estimate(&longest.form, &longest.key, items)
 }
 
 /// Brings the tally up to date, if the cohort has one. Writes only if something has changed.
 pub async fn refresh(store: &Store, cohort: &StoredCohort, now: Timestamp) -> Result<()> {
-    let Some(adaptive) = cohort.settings.adaptive else { return Ok(()) };
-    let mut db = store.read().await?;
-    if db.tally_terms(cohort.id).await? == Some(tally_key(cohort, adaptive))
-        && db.due_sittings(cohort, now, 1).await?.is_empty()
-    {
+    if !cohort.has_drawn_forms() || is_up_to_date(&mut store.read().await?, cohort, now).await? {
         return Ok(());
     }
-    drop(db);
     let mut db = store.write().await?;
     db.lock_study(cohort.study).await?;
     update_tally(&mut db, cohort.id, now).await?;
     db.commit().await
+}
+
+async fn is_up_to_date(db: &mut Db, cohort: &StoredCohort, now: Timestamp) -> Result<bool> {
+    let group = TallyGroup::load(db, cohort).await?;
+    for cohort in &group.cohorts {
+        if !db.due_sittings((group.id(), cohort), now, 1).await?.is_empty() {
+            return Ok(false);
+        }
+    }
+    Ok(db.tally_terms(group.id()).await? == Some(tally_key(&group)))
 }
 
 /// Why nobody new is needed, if so.
@@ -54,7 +64,9 @@ pub(crate) async fn refusal(
     now: Timestamp,
 ) -> Result<Option<EntryRefusal>> {
     refresh(store, cohort, now).await?;
-    Ok(next_source(&mut store.read().await?, cohort.id).await?.err())
+    let mut db = store.read().await?;
+    let group = TallyGroup::load(&mut db, cohort).await?;
+    Ok(next_source(&mut db, &group).await?.err())
 }
 
 /// Stores a form for one new sitting, and gives its id. The study must be locked.
@@ -64,73 +76,93 @@ pub(crate) async fn draw(
     length: FormLength,
     now: Timestamp,
 ) -> Result<Result<FormId, EntryRefusal>> {
-    let cohort = update_tally(db, cohort.id, now).await?;
-    let source = match next_source(db, cohort.id).await? {
+    let group = update_tally(db, cohort.id, now).await?;
+    let source = match next_source(db, &group).await? {
         Ok(source) => source,
         Err(refusal) => return Ok(Err(refusal)),
     };
-    let waiting = db.waiting_items(cohort.id, &source, length.items).await?;
+    let waiting = db.waiting_items(group.id(), &source, length.items).await?;
     let ids = waiting.iter().flat_map(|(_, item)| item.forms.clone()).collect();
     let forms = db.published_forms(ids).await?;
     let state: String = waiting.iter().map(|(turn, item)| format!("{} {turn} ", item.key.0)).collect();
     let drawn = adaptive::draw(&waiting, &originals(&forms), length, &mut Seeded::new(0, &state));
     let (selection, seconds) = drawn.ok_or_else(|| Error::internal("the tally does not fit the forms"))?;
-    db.insert_drawn_form(cohort.study, cohort.study_version, &selection, seconds).await.map(Ok)
+    db.insert_drawn_form(cohort.study, group.first().study_version, &selection, seconds).await.map(Ok)
 }
 
-/// Takes in every sitting that is due, and gives the cohort as it now is. The study must be locked.
-pub(crate) async fn update_tally(db: &mut Db, cohort: CohortId, now: Timestamp) -> Result<StoredCohort> {
+/// Takes in every sitting that is due, and gives the cohort's group as it now is. The study must be locked.
+pub(crate) async fn update_tally(db: &mut Db, cohort: CohortId, now: Timestamp) -> Result<TallyGroup> {
     // Another server may have changed the settings since the caller read them.
     let cohort = db.cohort(cohort).await?;
-    let Some(adaptive) = cohort.settings.adaptive else { return Ok(cohort) };
-
-    let tally_key = tally_key(&cohort, adaptive);
-    let rule = CappedStoppingRule::new(adaptive);
-    if db.tally_terms(cohort.id).await?.as_ref() != Some(&tally_key) {
-        let items = items(db, &cohort).await?;
-        db.forget_tally(cohort.id).await?;
-        db.insert_tally(cohort.id, &tally_key).await?;
-        db.save_item_tallies(cohort.id, &items, &rule).await?;
+    let group = TallyGroup::load(db, &cohort).await?;
+    if !cohort.has_drawn_forms() {
+        return Ok(group);
     }
 
+    let tally_key = tally_key(&group);
+    let rule = CappedStoppingRule::new(cohort.settings.adaptive.unwrap_or_default());
+    if db.tally_terms(group.id()).await?.as_ref() != Some(&tally_key) {
+        let items = items(db, &cohort).await?;
+        group.forget(db).await?;
+        db.insert_tally(group.id(), &tally_key).await?;
+        db.save_item_tallies(group.id(), &items, &rule).await?;
+    }
+
+    for cohort in &group.cohorts {
+        take_in(db, (group.id(), cohort), &rule, now).await?;
+    }
+    Ok(group)
+}
+
+/// Counts the cohort's sittings that are due, in the tally that is stored under `owner`.
+async fn take_in(
+    db: &mut Db,
+    (owner, cohort): (CohortId, &StoredCohort),
+    rule: &CappedStoppingRule,
+    now: Timestamp,
+) -> Result<()> {
     let mut lineage = None;
     loop {
-        let due = db.due_sittings(&cohort, now, BATCH).await?;
+        let due = db.due_sittings((owner, cohort), now, BATCH).await?;
         let mut changes = Vec::new();
         for due in &due {
-            changes.push(recount(db, &cohort, due, &mut lineage, now).await?);
+            changes.push(recount(db, (owner, cohort), due, &mut lineage, now).await?);
         }
 
         let touched = changes.iter().flat_map(|(old, new)| old.items().chain(new.items())).collect();
-        let mut tallies = db.item_tallies(cohort.id, &touched).await?;
+        let mut tallies = db.item_tallies(owner, &touched).await?;
         for (old, new) in &changes {
             old.count(&mut tallies, -1);
             new.count(&mut tallies, 1);
         }
         let tallies: Vec<ItemTally> = tallies.into_values().collect();
-        db.save_item_tallies(cohort.id, &tallies, &rule).await?;
+        db.save_item_tallies(owner, &tallies, rule).await?;
 
         if due.len() < BATCH {
-            return Ok(cohort);
+            return Ok(());
         }
     }
 }
 
 /// All that the tally depends on, besides the sittings.
-fn tally_key(
-    cohort: &StoredCohort,
-    AdaptiveSettings { max_votes, keep_ties, .. }: AdaptiveSettings,
-) -> String {
-    format!("{FORMAT} {} {} {max_votes} {keep_ties}", cohort.study_version, cohort.settings.exclude_after)
+fn tally_key(group: &TallyGroup) -> String {
+    let StoredCohort { settings, study_version, .. } = group.first();
+    let terms = match settings.adaptive {
+        Some(AdaptiveSettings { max_votes, keep_ties, .. }) if !group.first().is_sampled() => {
+            format!("{} {max_votes} {keep_ties}", settings.exclude_after)
+        }
+        _ => group.cohorts.iter().map(|it| format!("{}:{} ", it.id, it.settings.exclude_after)).collect(),
+    };
+    format!("{FORMAT} {study_version} {terms}")
 }
 
 /// The source of the next item that is sure to need another vote.
-async fn next_source(db: &mut Db, cohort: CohortId) -> Result<Result<String, EntryRefusal>> {
-    Ok(match db.next_turn(cohort).await? {
+async fn next_source(db: &mut Db, group: &TallyGroup) -> Result<Result<String, EntryRefusal>> {
+    Ok(match db.next_turn(group.id()).await? {
         Some((turn, source)) if turn < SPARE_TURNS => Ok(source),
         Some(_) => Err(EntryRefusal::Awaited),
         None => {
-            let totals = db.tally_totals(cohort).await?;
+            let totals = db.tally_totals(group.id()).await?;
             Err(if totals.settled < totals.items { EntryRefusal::Awaited } else { EntryRefusal::Settled })
         }
     })
@@ -142,14 +174,18 @@ async fn items(db: &mut Db, cohort: &StoredCohort) -> Result<Vec<ItemTally>> {
     let ids =
         entries.iter().filter(|form| form.version == cohort.study_version).map(|form| form.id).collect();
     let forms = db.published_forms(ids).await?;
-    Ok(ItemTally::all(&originals(&forms), &drafting::plan(&published.draft)?))
+    let mut items = ItemTally::all(&originals(&forms), &drafting::plan(&published.draft)?);
+    if let Some(draw) = sampling::published(db, &published.draft).await? {
+        adaptive::follow_draw(&mut items, &draw);
+    }
+    Ok(items)
 }
 
 /// Stores the sitting's votes as they now are. Gives the old ones and the new. Only a sitting of an earlier
 /// version needs `lineage`, which takes every form to work out.
 async fn recount(
     db: &mut Db,
-    cohort: &StoredCohort,
+    (owner, cohort): (CohortId, &StoredCohort),
     due: &StaleSitting,
     lineage: &mut Option<Lineage>,
     now: Timestamp,
@@ -179,5 +215,5 @@ async fn recount(
         };
         votes = votes.restated(key, |question| published.meaning(sitting.form, question, lineage));
     }
-    Ok((db.replace_ballot(due, (cohort.id, sitting.id), &votes, stopped_at).await?, votes))
+    Ok((db.replace_ballot(due, (owner, sitting.id), &votes, stopped_at).await?, votes))
 }

@@ -95,7 +95,7 @@ pub async fn withdraw(store: &Store, token: &str, now: Timestamp) -> Result<()> 
     }
     let cohort = db.cohort(cohort.id).await?;
     db.commit().await?;
-    // An adaptive cohort's tally has a copy of the votes.
+    // A tally has a copy of the votes.
     adaptive::refresh(store, &cohort, now).await?;
     store.forget_overwritten().await;
     Ok(())

@@ -184,7 +184,7 @@ fn stored_key(entry_point: &EntryPoint, recruit: Option<&Recruit>, entry_key: &s
     ))
 }
 
-/// Stores a new sitting on a form drawn for it, or in a cohort that is not adaptive on the form that has the
+/// Stores a new sitting on a form drawn for it, or in a cohort with fixed forms on the form that has the
 /// fewest places held. The study must be locked.
 pub(crate) async fn begin(
     db: &mut Db,
@@ -195,7 +195,7 @@ pub(crate) async fn begin(
     now: Timestamp,
 ) -> Result<Result<Sitting, EntryRefusal>> {
     let forms = current_forms(db, cohort.study, cohort.study_version).await?;
-    let length = match longest(&forms).filter(|_| cohort.settings.adaptive.is_some()) {
+    let length = match longest(&forms).filter(|_| cohort.has_drawn_forms()) {
         Some(longest) => adaptive::length(cohort, &*db.form(longest.id).await?),
         None => None,
     };

@@ -117,6 +117,7 @@ pub async fn usual_participants(store: &Store, cohort: &StoredCohort) -> Result<
     let usual = match (cohort.settings.quota, cohort.settings.adaptive) {
         (Some(quota), _) => (quota as usize).saturating_mul(MAX_STARTS_PER_PLACE),
         (None, Some(adaptive)) => forms * adaptive.max_votes as usize * MAX_STARTS_PER_PLACE,
+        (None, None) if cohort.is_sampled() => MAX_PARTICIPANTS,
         (None, None) => forms * USUAL_PARTICIPANTS_PER_FORM,
     };
     Ok(usual.clamp(USUAL_PARTICIPANTS, MAX_PARTICIPANTS))

@@ -6,7 +6,7 @@ use tacit_base::error::{Error, Result};
 use tacit_base::process::background;
 use tacit_forms::compose;
 use tacit_forms::definition::{CohortKind, Draft, SourceKind};
-use tacit_forms::observations::{Item, Observations, ObservedCohort};
+use tacit_forms::observations::{Item, Observations, ObservedCohort, ObservedSample};
 use tacit_forms::plan::AnalysisPlan;
 use tacit_report::analysis;
 use tacit_report::analysis::Results;
@@ -17,7 +17,7 @@ use tacit_store::studies::cohorts::StoredCohort;
 use self::builder::ObservationsBuilder;
 use super::logic_changes;
 use crate::studies::answers::{model_cohorts, sheets};
-use crate::studies::design::{drafting, uploads};
+use crate::studies::design::{drafting, sampling, uploads};
 use crate::studies::versions::history::History;
 
 /// The results for the cohorts called `cohorts`, or with none for all cohorts of people.
@@ -101,6 +101,9 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
     let mut observations = builder.finish();
     if let Some(latest) = history.publications.last().filter(|latest| latest.draft.table.is_some()) {
         add_lengths(store, &latest.draft, &mut observations.items).await?;
+        let population = sampling::population(store, &latest.draft).await?;
+        let sample = latest.draft.definition.sample.clone().zip(population);
+        observations.sample = sample.map(|(settings, population)| ObservedSample { settings, population });
     }
 
     let mut db = store.read().await?;

@@ -279,10 +279,15 @@ async fn an_upload_that_no_study_took_up_goes_after_a_day() {
     };
     let kept = put("text,label,note\na,x,\nb,y,\n", now).await;
     let left = put("text\na\n", now).await;
-    let made =
-        make(&store, "s", &kept, &guess(&kept.table, &ColumnOverrides::default()).unwrap(), None, None)
-            .await
-            .unwrap();
+    let made = make(
+        &store,
+        "s",
+        &kept,
+        &guess(&kept.table, &ColumnOverrides::default()).unwrap(),
+        Default::default(),
+    )
+    .await
+    .unwrap();
     editing::create(&store, Actor::CommandLine, &made.draft, None, now).await.unwrap();
     assert_eq!(made.unused, ["note"]);
     put("text,label,note\na,x,\nb,y,\n", now).await;

@@ -62,7 +62,7 @@ pub(crate) async fn mark(
         }
     }
     // Their votes may now be for other items, or count no longer.
-    for (&cohort, _) in cohorts.iter().filter(|(_, cohort)| cohort.adaptive.is_some()) {
+    for &cohort in cohorts.keys() {
         db.forget_tally(cohort).await?;
     }
     for (&cohort, _) in cohorts.iter().filter(|(_, cohort)| cohort.panel.is_some()) {

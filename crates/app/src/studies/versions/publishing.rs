@@ -12,11 +12,11 @@ use tacit_store::studies::cohorts::StoredCohort;
 use tacit_store::studies::{Publication, Study};
 use tacit_store::{Db, Store};
 
-use super::change_impact;
 use super::change_impact::{ChangeChoices, ChangeImpact};
 use super::history::History;
+use super::{change_impact, sample_changes};
 use crate::accounts::{Actor, Rank, Role};
-use crate::studies::design::{built_in, drafting, editing, languages, sources};
+use crate::studies::design::{built_in, drafting, editing, languages, sampling, sources};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct PublishResult {
@@ -47,6 +47,10 @@ pub async fn compose(store: &Store, draft: &Draft) -> Result<Composition> {
     let template = drafting::template(draft)?;
     let mut composition =
         compose::compose(&draft.definition, &template, &sources::load(store, draft).await?)?;
+    if let Some(draw) = sampling::draw(store, draft).await? {
+        composition.warnings.extend(draw.warnings);
+        composition.warnings.extend(sample_changes::panel_warnings(draft, draw.rows.len()));
+    }
     composition.warnings.extend(languages::warnings(draft, &template)?);
     Ok(composition)
 }
@@ -81,6 +85,7 @@ pub async fn impact_of(
     if study.version == 0 {
         return Ok(ChangeImpact::default());
     }
+    sample_changes::check(store, study, draft).await?;
     let history = History::load(&mut store.read().await?, study.id).await?;
     ChangeImpact::compute(store, study.id, history, (draft, Some(composition)), choices).await
 }
@@ -159,6 +164,7 @@ impl PreparedDraft {
             let publication =
                 Publication { version, digest: digest.clone(), draft: draft.clone(), published_at: now };
             db.insert_publication(study, &publication).await?;
+            db.set_published_sample(study, sampling::key(draft).as_ref()).await?;
             for form in &composition.forms {
                 db.insert_form(study, version, form).await?;
             }
@@ -240,5 +246,7 @@ pub async fn set_state(
 fn digest(draft: &Draft, composition: &Composition) -> Result<String> {
     let shown =
         serde_json::to_string(&(&draft.definition.consent, &composition.forms)).map_err(Error::internal)?;
-    Ok(digest::sha256_hex(&shown))
+    // The same forms may be drawn from another table, or stop at another width.
+    let sample = sampling::key(draft).map(|key| key.sample).unwrap_or_default();
+    Ok(digest::sha256_hex(&(shown + &sample)))
 }

@@ -1,15 +1,16 @@
 //! The answers that a table holds: models' labels and scores, and the right answers of its checks.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use tacit_base::error::Result;
 use tacit_base::text::spelling;
 use tacit_base::text::spelling::{failures, verdicts};
 use tacit_base::text::words::{counted, first_few, listed};
-use tacit_items::item_table::TableRow;
+use tacit_items::item_table::{ItemTable, TableRow};
 
 use super::columns::{ItemColumns, JudgedColumns};
 use crate::form::{Choice, Input, NumberRange};
+use crate::observations::population::CodedColumn;
 
 /// Fewer numbers make no scale.
 const FEWEST_STEPS: usize = 3;
@@ -26,38 +27,66 @@ pub(super) struct RowAnswers<'a> {
     pub gold: BTreeMap<&'a str, String>,
 }
 
+/// One model's column, by row.
+pub(super) enum ModelAnswers {
+    Labels(CodedColumn),
+    Scores(Vec<Option<f64>>),
+}
+
 /// For each of the table's rows.
 pub(super) fn read<'a>(
     columns: &'a ItemColumns<'a>,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<RowAnswers<'a>>> {
-    let table = columns.table;
-    let mut rows: Vec<RowAnswers> = table.rows.iter().map(|_| RowAnswers::default()).collect();
+    let mut rows: Vec<RowAnswers> = columns.table.rows.iter().map(|_| RowAnswers::default()).collect();
     for judged in &columns.judged {
-        add_gold(columns, judged, &mut rows)?;
+        for (place, answer) in gold(columns, judged)? {
+            rows[place].gold.insert(judged.measure, answer);
+        }
         for (model, column) in &judged.models {
-            let scores = if let Input::Number { range, .. } = &judged.input {
-                numbers(columns, range, *column, warnings)?
-            } else if let Some(scores) = own_scores(columns, judged, *column) {
-                let name = &table.columns[*column];
-                let file = &table.file;
-                warnings.push(format!(
-                    "{file}: `{name}` has scores on a scale of its own, so it is only correlated."
-                ));
-                scores
-            } else {
-                warnings.extend(add_labels(columns, judged, (model, *column), &mut rows)?);
-                continue;
-            };
-            for (row, score) in rows.iter_mut().zip(scores) {
-                row.scores
-                    .entry(judged.measure)
-                    .or_default()
-                    .extend(score.map(|score| (model.as_str(), score)));
+            let answers = of_model(columns, judged, *column, warnings)?;
+            for (place, row) in rows.iter_mut().enumerate() {
+                match &answers {
+                    ModelAnswers::Labels(labels) => {
+                        let label = labels.value(place).map(|code| (model.as_str(), code.to_owned()));
+                        row.labels.entry(judged.measure).or_default().extend(label);
+                    }
+                    ModelAnswers::Scores(scores) => {
+                        let score = scores[place].map(|score| (model.as_str(), score));
+                        row.scores.entry(judged.measure).or_default().extend(score);
+                    }
+                }
             }
         }
     }
     Ok(rows)
+}
+
+pub(super) fn of_model(
+    columns: &ItemColumns,
+    judged: &JudgedColumns,
+    column: usize,
+    warnings: &mut Vec<String>,
+) -> Result<ModelAnswers> {
+    if let Input::Number { range, .. } = &judged.input {
+        return numbers(columns, range, column, warnings).map(ModelAnswers::Scores);
+    }
+    let Some(scores) = own_scores(columns, judged, column) else {
+        return labels(columns, judged, column, warnings).map(ModelAnswers::Labels);
+    };
+    let ItemTable { file, columns: names, .. } = columns.table;
+    let name = &names[column];
+    warnings.push(format!("{file}: `{name}` has scores on a scale of its own, so it is only correlated."));
+    Ok(ModelAnswers::Scores(scores))
+}
+
+/// What `read` makes of each cell. A long column has few different ones, and each is read once.
+fn by_cell<'a, T: Clone>(
+    cells: impl Iterator<Item = &'a str>,
+    read: impl Fn(&str) -> T,
+) -> impl Iterator<Item = T> {
+    let mut known = HashMap::new();
+    cells.map(move |cell| known.entry(cell).or_insert_with(|| read(cell)).clone())
 }
 
 /// A number's is that number, or a range such as `80..100`.
@@ -87,7 +116,7 @@ fn numbers(
         whole if is_number(&whole) => whole,
         whole => verdicts::label_in(cell, &is_number).unwrap_or(whole),
     };
-    let mut scores = spelling::values(&Vec::from_iter(table.cells(column).map(key)));
+    let mut scores = spelling::values(&Vec::from_iter(by_cell(table.cells(column), key)));
     let mut failures = failures::among_scores(scores.iter().flatten().copied());
     failures.retain(|failure| !(range.min..=range.max).contains(failure));
     scores.iter_mut().for_each(|score| _ = score.take_if(|score| failures.contains(score)));
@@ -99,7 +128,7 @@ fn numbers(
         table.rows.iter().zip(&scores).filter(is_unread).map(|(row, _)| row).collect();
     if let Some(first) = unread.first() {
         let (name, example) = (&table.columns[column], opening(&first.cells[column]));
-        if scores.iter().all(Option::is_none) {
+        if table.places_in_whole.is_empty() && scores.iter().all(Option::is_none) {
             return Err(
                 table.error(first, format!("`{name}` has `{example}`, and no number. Name another column."))
             );
@@ -113,17 +142,17 @@ fn numbers(
     Ok(scores)
 }
 
-fn add_gold<'a>(
-    columns: &ItemColumns,
-    judged: &JudgedColumns<'a>,
-    rows: &mut [RowAnswers<'a>],
-) -> Result<()> {
-    let Some(column) = judged.gold else { return Ok(()) };
-    for (row, written) in rows.iter_mut().zip(&columns.table.rows) {
-        let cell = &written.cells[column];
-        if let Some(answer) = right_answer(judged, cell) {
-            row.gold.insert(judged.measure, answer);
-        } else if !columns.choice.is_missing(cell) {
+/// The place of each row that has a right answer, with that answer.
+pub(super) fn gold(columns: &ItemColumns, judged: &JudgedColumns) -> Result<Vec<(usize, String)>> {
+    let Some(column) = judged.gold else { return Ok(Vec::new()) };
+    let read = |cell: &str| (right_answer(judged, cell), columns.choice.is_missing(cell));
+    let mut gold = Vec::new();
+    for (place, (answer, is_missing)) in by_cell(columns.table.cells(column), read).enumerate() {
+        if let Some(answer) = answer {
+            gold.push((place, answer));
+        } else if !is_missing {
+            let written = &columns.table.rows[place];
+            let cell = &written.cells[column];
             let fault = format!(
                 "the gold answer `{}` is one that participants cannot give. They choose from: {}.",
                 opening(cell),
@@ -132,7 +161,7 @@ fn add_gold<'a>(
             return Err(columns.table.error(written, fault));
         }
     }
-    Ok(())
+    Ok(gold)
 }
 
 /// For each row, if the options are numbers and the column has many others, as a metric does.
@@ -145,39 +174,36 @@ fn own_scores(columns: &ItemColumns, judged: &JudgedColumns, column: usize) -> O
         return None;
     }
 
-    let cells = Vec::from_iter(
-        columns.table.cells(column).map(|it| if columns.choice.is_missing(it) { "" } else { it }),
-    );
-    let mut scores = spelling::values(&Vec::from_iter(cells.iter().map(|cell| spelling::key(cell))));
+    let cells = columns.table.cells(column);
+    let key = |cell: &str| if columns.choice.is_missing(cell) { String::new() } else { spelling::key(cell) };
+    let keys = Vec::from_iter(by_cell(cells.clone(), key));
+    let mut scores = spelling::values(&keys);
     let failures = failures::among_scores(scores.iter().flatten().copied());
     scores.iter_mut().for_each(|score| _ = score.take_if(|score| failures.contains(score)));
 
     // One number that is no option may be a step that the labels lack, or a count from 0.
+    let is_option = by_cell(cells.clone(), |cell| judged.answer(cell).is_some());
     let others =
-        cells.iter().zip(&scores).filter(|(cell, score)| score.is_some() && judged.answer(cell).is_none());
-    let others = Vec::from_iter(others.map(|(cell, _)| cell));
-    let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
+        cells.zip(is_option).zip(&scores).filter(|((_, is_option), score)| score.is_some() && !is_option);
+    let others = Vec::from_iter(others.map(|((cell, _), _)| cell));
+    let filled = keys.iter().filter(|key| !key.is_empty()).count();
     (BTreeSet::from_iter(&others).len() >= FEWEST_STEPS && others.len() * 5 > filled).then_some(scores)
 }
 
 /// A judge now and then fails or rambles, which gets a warning. A column that often rambles is a mistake.
-fn add_labels<'a>(
+fn labels(
     columns: &ItemColumns,
-    judged: &JudgedColumns<'a>,
-    (model, column): (&'a str, usize),
-    rows: &mut [RowAnswers<'a>],
-) -> Result<Option<String>> {
+    judged: &JudgedColumns,
+    column: usize,
+    warnings: &mut Vec<String>,
+) -> Result<CodedColumn> {
     let table = columns.table;
-    let mut unread = Vec::new();
-    let mut read = 0;
-    for (row, written) in rows.iter_mut().zip(&table.rows) {
-        if let Some(code) = judged.answer(&written.cells[column]) {
-            row.labels.entry(judged.measure).or_default().push((model, code));
-            read += 1;
-        } else if !columns.choice.is_missing(&written.cells[column]) {
-            unread.push(written);
-        }
-    }
+    let name = &table.columns[column];
+    let labels = CodedColumn::new(name, by_cell(table.cells(column), |cell| judged.answer(cell)));
+    let unlabelled = table.rows.iter().enumerate().filter(|&(place, _)| labels.place(place).is_none());
+    let mut unread: Vec<&TableRow> = unlabelled.map(|(_, row)| row).collect();
+    let read = table.rows.len() - unread.len();
+    unread.retain(|row| !columns.choice.is_missing(&row.cells[column]));
 
     let options: Vec<String> = judged.options.iter().map(|option| spelling::key(&option.code)).collect();
     let has_failed = |row: &TableRow| {
@@ -185,14 +211,15 @@ fn add_labels<'a>(
         key == "-1" || failures::may_be_failure(&key) || failures::is_failure_beside(&key, &options)
     };
     let strange: Vec<&TableRow> = unread.iter().copied().filter(|row| !has_failed(row)).collect();
-    let Some(first) = strange.first().or(unread.first()) else { return Ok(None) };
-    let name = &table.columns[column];
+    let Some(first) = strange.first().or(unread.first()) else { return Ok(labels) };
     let example = opening(&first.cells[column]);
 
     // A 0 beside 1s means that the answers are counted from 0, and so that each 1 was misread.
     let is_from_zero =
         columns.has_sides() && unread.iter().any(|row| spelling::key(&row.cells[column]) == "0");
-    if strange.len() * 4 > read || read == 0 || is_from_zero {
+    // A sample's column was judged whole, before it was drawn.
+    let is_whole = table.places_in_whole.is_empty();
+    if is_whole && (strange.len() * 4 > read || read == 0 || is_from_zero) {
         let fault = format!(
             "`{name}` has the label `{example}`, which no option has, and {} in all. Use only: {}.",
             counted(strange.len().max(1), "such cell"),
@@ -201,11 +228,12 @@ fn add_labels<'a>(
         return Err(table.error(first, fault));
     }
 
-    Ok(Some(format!(
+    warnings.push(format!(
         "{}: `{name}` is not compared where its label is none of the options, such as `{example}`: {}.",
         table.file,
         listed(unread.iter().map(|row| row.place.as_str()))
-    )))
+    ));
+    Ok(labels)
 }
 
 fn codes(judged: &JudgedColumns) -> String {

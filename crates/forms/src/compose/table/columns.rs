@@ -40,6 +40,9 @@ pub(super) struct JudgedColumns<'a> {
     pub measure: &'a str,
     pub prompt: &'a str,
     pub input: Input,
+    pub is_ordered: bool,
+    /// It is asked only after some answer to another.
+    pub is_follow_up: bool,
     pub options: &'a [Choice],
     /// The codes of the two answers, if they trade places.
     sides: Option<[&'a str; 2]>,
@@ -180,6 +183,8 @@ impl<'a> ItemColumns<'a> {
             measure: &block.measure,
             prompt: &block.prompt,
             input: template.input(block),
+            is_ordered: block.ordered,
+            is_follow_up: block.when.is_some(),
             options,
             sides: section.sides().map(|sides| sides.map(|(_, code)| code)),
             spellings,

@@ -1,6 +1,6 @@
 //! A table's rows as items: their ids, texts, clusters and tags.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use tacit_base::error::{Error, Result};
 use tacit_base::text::reading::reading_length;
@@ -70,17 +70,8 @@ pub(super) fn is_document(choice: &TableChoice, context: &str) -> bool {
 
 pub(super) fn read<'a>(columns: &'a ItemColumns<'a>, warnings: &mut Vec<String>) -> Result<Vec<ItemRow<'a>>> {
     let table = columns.table;
-    check_tags(columns)?;
-    let (mut rows, mut places, mut clusters) = (Vec::new(), HashMap::new(), HashMap::new());
-    for (number, row) in (1..).zip(&table.rows) {
-        let id = id(columns, number, row)?;
-        if let Some(earlier) = places.insert(id.clone(), &row.place) {
-            let fault = format!(
-                "the id `{id}` is on {earlier} too. Each item takes one row, with a column for each model. If rows \
-                 share this value on purpose, make it the cluster, or name all the columns that make the id."
-            );
-            return Err(table.error(row, fault));
-        }
+    let (mut rows, mut clusters) = (Vec::new(), HashMap::new());
+    for (id, row) in ids(columns)?.into_iter().zip(&table.rows) {
         let cluster = columns.cluster.map(|column| &row.cells[column]).filter(|cell| !cell.is_empty());
         // A context that is a whole passage goes by the id of its first row.
         let name = match cluster {
@@ -109,17 +100,39 @@ pub(super) fn read<'a>(columns: &'a ItemColumns<'a>, warnings: &mut Vec<String>)
         });
     }
 
-    let blank = rows.iter().zip(&table.rows).filter(|(row, _)| row.is_blank);
-    let blank = listed(blank.map(|(_, row)| row.place.as_str()));
-    warnings.extend(
-        (!blank.is_empty()).then(|| format!("{}: left out for want of a text: {blank}.", table.file)),
-    );
+    warnings.extend(blank_warning(columns));
     warnings.extend(repeats(columns));
 
     for (row, answers) in rows.iter_mut().zip(answers::read(columns, warnings)?) {
         row.answers = answers;
     }
     Ok(rows)
+}
+
+/// By row. Fails on a table whose ids or tags are unfit.
+pub(super) fn ids(columns: &ItemColumns) -> Result<Vec<String>> {
+    let table = columns.table;
+    check_tags(columns)?;
+    let ids = table.rows.iter().enumerate().map(|(place, row)| id(columns, table.number(place), row));
+    let ids = ids.collect::<Result<Vec<_>>>()?;
+
+    let mut places = HashMap::with_capacity(ids.len());
+    for (id, row) in ids.iter().zip(&table.rows) {
+        if let Some(earlier) = places.insert(id, &row.place) {
+            let fault = format!(
+                "the id `{id}` is on {earlier} too. Each item takes one row, with a column for each model. If rows \
+                 share this value on purpose, make it the cluster, or name all the columns that make the id."
+            );
+            return Err(table.error(row, fault));
+        }
+    }
+    Ok(ids)
+}
+
+pub(super) fn blank_warning(columns: &ItemColumns) -> Option<String> {
+    let blank = columns.table.rows.iter().filter(|row| is_blank(columns, row));
+    let blank = listed(blank.map(|row| row.place.as_str()));
+    (!blank.is_empty()).then(|| format!("{}: left out for want of a text: {blank}.", columns.table.file))
 }
 
 /// Without an id, a row goes by its number and its words, so that an edited table never pools two texts' answers.
@@ -155,7 +168,7 @@ fn repeats(columns: &ItemColumns) -> Option<String> {
     })
 }
 
-fn is_blank(columns: &ItemColumns, row: &TableRow) -> bool {
+pub(super) fn is_blank(columns: &ItemColumns, row: &TableRow) -> bool {
     let is_empty = |&(_, column): &(&str, usize)| row.cells[column].is_empty();
     let mut essential =
         columns.shown.iter().filter(|(field, _)| matches!(role(field), Some("text" | "a" | "b")));
@@ -163,7 +176,7 @@ fn is_blank(columns: &ItemColumns, row: &TableRow) -> bool {
 }
 
 fn check_tags(columns: &ItemColumns) -> Result<()> {
-    let values = |column| columns.table.cells(column).collect::<BTreeSet<_>>().len();
+    let values = |column| columns.table.cells(column).collect::<HashSet<_>>().len();
     match columns.tag_columns().find(|&column| values(column) > MAX_TAG_VALUES) {
         Some(column) => Err(Error::invalid(format!(
             "the tag `{}` has over {MAX_TAG_VALUES} values, too many to break results down by. Leave it out.",

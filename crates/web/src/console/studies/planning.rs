@@ -105,14 +105,14 @@ fn usual_form() -> FormState {
 fn sizing_request(form: &mut FormState) -> SizingRequest {
     let goal = if form.text("goal") == "difference" {
         Goal::Difference {
-            difference: number(form, "difference") / 100.0,
-            power: number(form, "power") / 100.0,
+            difference: form.number("difference") / 100.0,
+            power: form.number("power") / 100.0,
         }
     } else {
-        Goal::Width { width: number(form, "width") / 100.0 }
+        Goal::Width { width: form.number("width") / 100.0 }
     };
 
-    let mut optional = |field: &str| form.optional(field).map(|_| number(form, field));
+    let mut optional = |field: &str| form.optional(field).map(|_| form.number(field));
     let effort = ParticipantEffort {
         items: optional("per_participant"),
         minutes: optional("minutes"),
@@ -122,29 +122,18 @@ fn sizing_request(form: &mut FormState) -> SizingRequest {
         goal,
         raters: form.optional("raters").map(|_| form.whole("raters", 1..=MAX_RATERS)),
         effort,
-        pay: Pay { hourly_rate: number(form, "rate"), fee: number(form, "fee") / 100.0 },
+        pay: Pay { hourly_rate: form.number("rate"), fee: form.number("fee") / 100.0 },
     }
 }
 
 fn assumptions(form: &mut FormState) -> Assumptions {
     Assumptions {
-        mha: number(form, "mha") / 100.0,
+        mha: form.number("mha") / 100.0,
         items_per_context: form.whole("items_per_context", 1..=Assumptions::MAX_ITEMS),
-        correlation: number(form, "correlation"),
-        accuracy: number(form, "accuracy") / 100.0,
-        rater_spread: number(form, "rater_spread") / 100.0,
+        correlation: form.number("correlation"),
+        accuracy: form.number("accuracy") / 100.0,
+        rater_spread: form.number("rater_spread") / 100.0,
         labels: form.whole("labels", 2..=Assumptions::MAX_LABELS),
-        disagreement: number(form, "disagreement") / 100.0,
+        disagreement: form.number("disagreement") / 100.0,
     }
-}
-
-/// With a decimal point or comma. Three digits after a comma are refused, since "1,500" could be either.
-fn number(form: &mut FormState, field: &str) -> f64 {
-    let typed = form.text(field).trim_end_matches(['%', ' ']);
-    let is_clear = typed.split_once(',').is_none_or(|(_, decimals)| decimals.len() != 3);
-    let number = typed.replace(',', ".").parse::<f64>().ok().filter(|_| is_clear);
-    number.unwrap_or_else(|| {
-        form.refuse(field, "enter a number, such as 12 or 0.5.");
-        0.0
-    })
 }

@@ -8,7 +8,7 @@ use tacit_app::studies::design::orphaned_settings::ExcludedRows;
 use tacit_app::studies::design::uploads::StoredTable;
 use tacit_app::studies::design::{built_in, editing, languages, uploads};
 use tacit_app::studies::tables;
-use tacit_app::studies::tables::{ColumnGuess, ColumnOverrides, TableTask};
+use tacit_app::studies::tables::{ColumnGuess, ColumnOverrides, TableStudyOptions, TableTask};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::{names, spelling};
 use tacit_files::tabular;
@@ -19,7 +19,7 @@ use tacit_items::item_table::{ID_PARTS, ItemTable};
 use tacit_items::table_interpretation::TableInterpretation;
 use tacit_store::studies::Study;
 
-use super::language_choice;
+use super::{language_choice, sample_choice};
 use crate::console::form::FormState;
 use crate::console::remedies;
 use crate::console::request::{ConsoleRequest, StudyRequest};
@@ -67,7 +67,8 @@ async fn upload(
     let file = &stored.table.file;
     let name = names::slug(file.rsplit_once('.').map_or(file, |(stem, _)| stem), "task");
     let title = &built_in::named(guess.task.form())?.title;
-    let mut form = fill(&stored, guess.task, &guess.choice).with("name", name).with("title", title);
+    let form = fill(&stored, guess.task, &guess.choice).with("name", name).with("title", title);
+    let mut form = sample_choice::fill(form, None);
     raise(&mut form, &guess);
     request.form_page("task/new", view(&stored.table, &guess, &remedies::notes(&notes))?, &form).await
 }
@@ -78,12 +79,13 @@ async fn create(request: ConsoleRequest, mut form: FormState) -> Result<HttpResp
     let stored = uploads::fetch(&store, form.text("digest")).await?;
     let title = form.required("title", "a title", MAX_TITLE_CHARS);
     let language = language_choice::read(&mut form);
+    let options = TableStudyOptions { sample: sample_choice::read(&mut form), ..Default::default() };
     let guess = read(&mut form, &stored.table, None)?;
     let view = view(&stored.table, &guess, &[])?;
 
     if form.is_valid() {
         let made =
-            offload::run(async move || tables::make(&store, &name, &stored, &guess, None, None).await).await;
+            offload::run(async move || tables::make(&store, &name, &stored, &guess, options).await).await;
         if let Some(mut draft) = form.accept("", made)?.map(|made| made.draft) {
             draft.definition.title = title;
             draft.definition.language = language;
@@ -100,14 +102,14 @@ async fn create(request: ConsoleRequest, mut form: FormState) -> Result<HttpResp
 }
 
 async fn page(request: StudyRequest) -> Result<HttpResponse> {
-    let stored = uploads::load_table(request.store(), &request.study().draft).await?;
+    let stored = uploads::load_whole_table(request.store(), &request.study().draft).await?;
     show(&request, &stored, &[], &as_it_stands(&request.study().draft, &stored)).await
 }
 
 /// Nothing changes until the columns of the new file are confirmed.
 async fn replace(request: StudyRequest, sent: FormState, file: Option<UploadedFile>) -> Result<HttpResponse> {
     let draft = &request.study().draft;
-    let old = uploads::load_table(request.store(), draft).await?;
+    let old = uploads::load_whole_table(request.store(), draft).await?;
     let mut form = as_it_stands(draft, &old);
     match form.accept(
         "file",
@@ -122,7 +124,7 @@ async fn replace(request: StudyRequest, sent: FormState, file: Option<UploadedFi
 
 async fn save(request: StudyRequest, mut form: FormState) -> Result<HttpResponse> {
     let draft = &request.study().draft;
-    let old = uploads::load_table(request.store(), draft).await?;
+    let old = uploads::load_whole_table(request.store(), draft).await?;
     let is_same = form.text("digest") == old.digest;
     let stored = if is_same { old } else { uploads::fetch(request.store(), form.text("digest")).await? };
     if form.optional("replaces").is_some_and(|seen| Some(seen) != draft.table) && !is_same {
@@ -137,10 +139,12 @@ async fn save(request: StudyRequest, mut form: FormState) -> Result<HttpResponse
     let mut guess = read(&mut form, &stored.table, draft.template.as_deref().map(TableTask::of_template))?;
     guess.choice.example |= is_same && draft.definition.is_example();
     let left_out = ExcludedRows::load(request.store(), draft).await?;
-    if request
-        .edit_draft(&mut form, DraftChange::Table, |draft| tables::change(draft, &stored, &guess, &left_out))
-        .await?
-    {
+    let sample = sample_choice::read(&mut form);
+    let change = |draft: &mut Draft| {
+        draft.definition.sample = sample;
+        tables::change(draft, &stored, &guess, &left_out)
+    };
+    if request.edit_draft(&mut form, DraftChange::Table, change).await? {
         return request.flash("The table and its columns are saved.", "/items").await;
     }
     show(&request, &stored, &[], &form).await
@@ -196,13 +200,15 @@ fn view(table: &ItemTable, guess: &ColumnGuess, notes: &[String]) -> Result<Valu
         "counts": std::iter::once(reading.uses()).chain(reading.models.iter().map(counts)).collect::<Vec<_>>(),
         "tasks": tasks.map(|form| [&form.name, &form.label, &form.summary]).collect::<Vec<_>>(),
         "own_form": false,
+        "strata": Vec::from_iter([["", "None"]].into_iter().chain(table.columns.iter().map(|name| [name.as_str(); 2]))),
         "languages": language_choice::options(None)?,
     }))
 }
 
 fn as_it_stands(draft: &Draft, stored: &StoredTable) -> FormState {
     let task = TableTask::named(&draft.definition.form).unwrap_or(TableTask::Own);
-    fill(stored, task, &draft.definition.table.clone().unwrap_or_default()).seen()
+    let form = fill(stored, task, &draft.definition.table.clone().unwrap_or_default());
+    sample_choice::fill(form, draft.definition.sample.as_ref()).seen()
 }
 
 /// Each column has a list that says what it is for.

@@ -25,7 +25,7 @@ fn english_lines() -> BTreeSet<String> {
     for form in table_forms() {
         let table =
             TableChoice { question: form.question.clone(), gold: "gold".into(), ..Default::default() };
-        let study = form.table_file("new", &form.name, &table, 5, Default::default()).unwrap();
+        let study = form.table_file("new", &form.name, (&table, None), 5, Default::default()).unwrap();
         for (_, text) in strings_under(&study, &STUDY_PROSE).unwrap() {
             lines.extend(text.lines().map(str::to_owned));
         }

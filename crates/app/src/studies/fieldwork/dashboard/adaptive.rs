@@ -13,6 +13,7 @@ use tacit_store::studies::cohorts::StoredCohort;
 use super::{CohortProgress, DoubtfulCheck, Dropout, is_doubtful};
 use crate::studies::answers::sheets::Forms;
 use crate::studies::fieldwork::adaptive;
+use crate::studies::fieldwork::tally_group::TallyGroup;
 
 /// A 95% interval is this many standard errors wide.
 const STANDARD_ERRORS: f64 = 2.0 * Z_95;
@@ -59,7 +60,7 @@ impl AdaptiveProgress {
     }
 }
 
-/// Fills in what the counts by published form cannot tell, if the cohort is adaptive.
+/// Fills in what the counts by published form cannot tell, if the cohort's forms are drawn.
 pub(super) async fn add(
     progress: &mut CohortProgress,
     store: &Store,
@@ -67,16 +68,25 @@ pub(super) async fn add(
     forms: &Forms,
     now: Timestamp,
 ) -> Result<()> {
-    let Some(settings) = cohort.settings.adaptive else { return Ok(()) };
+    if !cohort.has_drawn_forms() {
+        return Ok(());
+    }
     adaptive::refresh(store, cohort, now).await?;
 
     let mut db = store.read().await?;
-    let totals = db.tally_totals(cohort.id).await?;
-    let contexts = db.headline_contexts(cohort.id).await?;
+    let owner = TallyGroup::load(&mut db, cohort).await?.id();
+    let totals = db.tally_totals(owner).await?;
     if totals.items == 0 {
         return Ok(());
     }
 
+    progress.forms.retain(|form| form.headcount.started > 0);
+    let stopped = db.stopped_in_sections(owner, cohort.id).await?;
+    progress.dropouts = stopped.into_iter().map(|(page, people)| Dropout { page, people }).collect();
+    progress.doubtful_checks = doubtful_checks(&db.check_tallies(cohort.id).await?, forms);
+
+    let Some(settings) = cohort.settings.adaptive.filter(|_| !cohort.is_sampled()) else { return Ok(()) };
+    let contexts = db.headline_contexts(cohort.id).await?;
     let at_cap = totals.settled * settings.max_votes as usize;
     let saved = at_cap.saturating_sub(totals.votes_on_settled);
     progress.adaptive = Some(AdaptiveProgress {
@@ -87,11 +97,6 @@ pub(super) async fn add(
         share_saved: (at_cap > 0).then(|| saved as f64 / at_cap as f64),
         headline: contexts.chunk_by(|a, b| a.source == b.source).map(headline).collect(),
     });
-
-    progress.forms.retain(|form| form.headcount.started > 0);
-    let stopped = db.stopped_in_sections(cohort.id).await?;
-    progress.dropouts = stopped.into_iter().map(|(page, people)| Dropout { page, people }).collect();
-    progress.doubtful_checks = doubtful_checks(&db.check_tallies(cohort.id).await?, forms);
     Ok(())
 }
 
