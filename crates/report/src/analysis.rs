@@ -7,6 +7,7 @@
 mod agreement;
 pub mod contests;
 mod estimates;
+pub mod estimation;
 #[cfg(test)]
 pub mod fixture;
 pub mod leaderboard;
@@ -33,7 +34,7 @@ pub use agreement::disagreements::Disagreement;
 pub use agreement::ranking;
 pub use agreement::scale::Reading;
 pub use agreement::sensitivity::{Variant, Variation};
-pub use estimates::{BootstrapBatch, Estimates, MetricEstimate};
+pub use estimates::{BootstrapBatch, Estimates, MetricEstimate, OrderedMap};
 pub use metric::{Metric, NumberFormat};
 pub use people::clusters::RespondentClusters;
 pub use people::opinions::Opinion;

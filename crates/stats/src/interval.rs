@@ -50,7 +50,7 @@ impl Interval {
     }
 
     /// `pull` is the squared quantile over the number of items.
-    fn wilson_at(share: f64, pull: f64) -> Self {
+    pub(crate) fn wilson_at(share: f64, pull: f64) -> Self {
         let reach = (pull * share * (1.0 - share) + pull * pull / 4.0).sqrt();
         let end = |reach: f64| (share + pull / 2.0 + reach) / (1.0 + pull);
         Self::new(end(-reach), end(reach)).holding(share, (0.0, 1.0))

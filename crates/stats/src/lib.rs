@@ -3,7 +3,8 @@
 //!
 //! Items, raters and labels are numbered from 0. [`Ratings`] holds people's votes. [`Pairs`] sets a model's labels
 //! beside their consensus, [`ScorePairs`] sets its scores beside their mean, and [`Standings`] ranks the systems that
-//! made the items. A figure that the data cannot give is an [`Undefined`] that says why, never NaN or 0.
+//! made the items. [`sampled`] estimates a whole table from votes on a sample of it.
+//! A figure that the data cannot give is an [`Undefined`] that says why, never NaN or 0.
 //! `docs/statistics.md` gives every definition.
 //!
 //! ```
@@ -43,10 +44,12 @@ mod interval;
 mod k_means;
 mod majority;
 mod marginals;
+mod matrix;
 mod pairs;
 mod people;
 mod principal;
 mod ratings;
+pub mod sampled;
 mod scores;
 mod standings;
 mod statistic;

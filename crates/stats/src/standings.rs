@@ -2,15 +2,14 @@
 
 mod bradley_terry;
 mod covariance;
-mod matrix;
 #[cfg(test)]
 mod tests;
 
 use tacit_base::seeded::Seeded;
 
 use self::covariance::{Covariance, Residual};
-use self::matrix::Matrix;
 use crate::descriptive::ROUNDING;
+use crate::matrix::Matrix;
 use crate::statistic::{COEFFICIENT, SHARE, UNBOUNDED, ratio};
 use crate::{
     Estimate, Interval, Kendall, Pearson, Ratings, ScorePairs, Spearman, Statistic, Undefined, extremes,

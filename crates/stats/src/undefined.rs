@@ -61,6 +61,9 @@ pub enum Undefined {
     /// Any two systems are in the same order or the opposite one.
     #[error("fewer than three systems have both figures")]
     TooFewSystems,
+    /// One context cannot show how contexts vary.
+    #[error("only one context was rated")]
+    OneContext,
 
     // The rest arise only in Tacit's own reports, and are no part of the library's promise.
     #[doc(hidden)]

@@ -46,6 +46,12 @@ pub fn value(key: &str) -> Option<f64> {
     key.parse::<f64>().ok().filter(|number| number.is_finite() && number.to_string() == key)
 }
 
+/// Numbers by value, then words by alphabet.
+pub fn natural_order(first: &str, second: &str) -> std::cmp::Ordering {
+    let number = |name: &str| value(name).unwrap_or(f64::INFINITY);
+    number(first).total_cmp(&number(second)).then_with(|| first.to_lowercase().cmp(&second.to_lowercase()))
+}
+
 /// The numbers that a column's different keys stand for. Beside other fractions, `3,142` is one too.
 pub fn values(keys: &[impl AsRef<str>]) -> Vec<Option<f64>> {
     let has_fractions = keys.iter().filter_map(|key| value(key.as_ref())).any(|number| number.fract() != 0.0);

@@ -6,11 +6,11 @@ mod tests;
 
 use serde::Serialize;
 use tacit_files::tabular::ratings::contests::Winner;
+use tacit_items::item_table::GROUP_TAG;
 use tacit_stats::{Label, Ratings, Standings, SystemVotes, Vote, mean};
 
 use super::agreement::differences::EVERY_PAIR_UP_TO;
 use super::agreement::panel::{AnalysisSettings, Panel, Sampling};
-use super::agreement::scale::Scale;
 use super::estimates::OrderedMap;
 use super::parallel::{both, in_parallel};
 use super::{Estimates, Metric};
@@ -103,7 +103,7 @@ impl Systems {
                 (first_votes.into_owned(), judges_scores(panel))
             }
             Makers::One(_) => return None,
-            Makers::Pair(_) => as_verdicts(panel, &first_votes, &winners(scale)?),
+            Makers::Pair(_) => as_verdicts(panel, &first_votes, &scale.winners()?),
         };
         let systems = Self::compute(outputs, &votes, &judges, &panel.sampling(&votes, settings));
         Some(Self { measure: scale.measure.name.clone(), title: scale.measure.title.clone(), ..systems })
@@ -292,9 +292,9 @@ fn best_first(standings: &Standings) -> Vec<usize> {
     order
 }
 
-/// By label, if each is a verdict on two answers.
-fn winners(scale: &Scale) -> Option<Vec<Winner>> {
-    scale.codes.iter().map(|code| Winner::ALL.into_iter().find(|winner| winner.code() == code)).collect()
+/// A breakdown by such a tag is taken to name the systems, unless the study says which column does.
+pub fn is_usual_system_tag(tag: &str) -> bool {
+    tag.strip_prefix(GROUP_TAG).is_some_and(|tag| ["system", "model"].contains(&&*tag.to_lowercase()))
 }
 
 /// On the items that people rated.

@@ -1,6 +1,6 @@
 //! The Bradley-Terry model, fitted by Newton's method to a matrix of wins.
 
-use super::matrix::Matrix;
+use crate::matrix::Matrix;
 use crate::{Estimate, Undefined};
 
 pub struct Fit {

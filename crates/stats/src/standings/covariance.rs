@@ -1,10 +1,10 @@
 //! How the systems' figures vary together, over clusters and over people: the sandwich estimate, clustered both ways.
 
 use super::SystemVotes;
-use super::matrix::Matrix;
 use crate::Z_95;
 use crate::clusters::Clusters;
 use crate::interval::Variance;
+use crate::matrix::Matrix;
 use crate::people::People;
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,7 @@
 //! A closed measure together with its answer codes, and what those stand for.
 
 use tacit_base::text::spelling;
+use tacit_files::tabular::ratings::contests::Winner;
 use tacit_forms::plan::Measure;
 use tacit_items::table_interpretation::ScaleKind;
 use tacit_stats::Label;
@@ -89,6 +90,11 @@ impl Scale {
     /// For the polarity rule, by label; 0 for one that the plan does not score.
     pub fn scores(&self) -> Vec<f64> {
         self.codes.iter().map(|code| self.measure.scores.get(code).copied().unwrap_or(0.0)).collect()
+    }
+
+    /// By label, if each is a verdict on two answers.
+    pub fn winners(&self) -> Option<Vec<Winner>> {
+        self.codes.iter().map(|code| Winner::ALL.into_iter().find(|winner| winner.code() == code)).collect()
     }
 
     pub fn has_labels(&self) -> bool {

@@ -5,16 +5,14 @@ use std::collections::{BTreeMap, HashMap};
 use tacit_base::text::spelling;
 use tacit_files::tabular::Interner;
 use tacit_forms::observations::Observations;
-use tacit_items::item_table::{GROUP_TAG, LENGTH_TAGS, SYSTEM_TAGS};
+use tacit_items::item_table::{LENGTH_TAGS, SYSTEM_TAGS};
 
 use crate::analysis::Systems;
 use crate::analysis::agreement::panel::{AnalysisSettings, Panel};
-use crate::analysis::systems::{Makers, Outputs};
+use crate::analysis::systems::{Makers, Outputs, is_usual_system_tag};
 
 type Tags = BTreeMap<String, String>;
 
-/// A breakdown by one of these is taken to name the systems, unless the study says which column does.
-const USUAL_TAGS: [&str; 2] = ["system", "model"];
 /// What a comparison's two sides are called if no column names their systems.
 const SIDES: [&str; 2] = ["Answer A", "Answer B"];
 
@@ -55,9 +53,7 @@ pub fn systems(observations: &Observations, panel: &Panel, settings: AnalysisSet
 }
 
 fn maker(row: &Tags) -> Option<&str> {
-    let is_usual =
-        |tag: &str| tag.strip_prefix(GROUP_TAG).is_some_and(|tag| USUAL_TAGS.contains(&&*tag.to_lowercase()));
     row.get(SYSTEM_TAGS[0])
-        .or_else(|| row.iter().find(|(tag, _)| is_usual(tag)).map(|(_, name)| name))
+        .or_else(|| row.iter().find(|(tag, _)| is_usual_system_tag(tag)).map(|(_, name)| name))
         .map(String::as_str)
 }

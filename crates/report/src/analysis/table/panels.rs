@@ -70,10 +70,7 @@ pub fn groups(
     }
 
     let mut order: Vec<(&str, u32)> = names.iter().zip(0..).collect();
-    let number = |name: &str| spelling::value(name).unwrap_or(f64::INFINITY);
-    order.sort_by(|a, b| {
-        number(a.0).total_cmp(&number(b.0)).then_with(|| a.0.to_lowercase().cmp(&b.0.to_lowercase()))
-    });
+    order.sort_by(|a, b| spelling::natural_order(a.0, b.0));
 
     let panel = |(name, group): (&str, u32)| {
         let measure = measure(&format!("{heading}={name}"), name, &table.ratings, request)?;

@@ -1,0 +1,1 @@
+//! Examples, and coverage in simulated studies.
