@@ -11,6 +11,7 @@ mod compare;
 mod demo;
 mod doctor;
 mod erasing;
+mod estimate;
 mod export;
 mod iie;
 mod import;
@@ -117,6 +118,7 @@ enum Command {
     #[command(flatten)]
     Probe(probe::Command),
     Agree(agree::Arguments),
+    Estimate(estimate::Arguments),
     Rank(rank::Arguments),
     #[command(flatten)]
     Bundle(bundle::Command),
@@ -229,6 +231,7 @@ impl Command {
             Self::Code(command) => code::run(command, global).await,
             Self::Probe(command) => probe::run(command, global).await,
             Self::Agree(arguments) => agree::run(arguments, global),
+            Self::Estimate(arguments) => estimate::run(arguments, global),
             Self::Rank(arguments) => rank::run(arguments, global),
             Self::Bundle(command) => bundle::run(command, global).await,
             Self::Workbench(command) => workbench::run(command, global).await,

@@ -5,6 +5,7 @@
 mod adaptive;
 mod agree;
 mod concurrency;
+mod estimate;
 mod large_study;
 mod rank;
 mod reasoner;
@@ -17,6 +18,7 @@ fn main() {
         ("adaptive", adaptive::run),
         ("agree", agree::run),
         ("concurrency", concurrency::run),
+        ("estimate", estimate::run),
         ("large-study", large_study::run),
         ("rank", rank::run),
         ("reasoner", reasoner::run),

@@ -2,16 +2,14 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use tacit_base::error::Result;
 use tacit_files::tabular::WithNotes;
 use tacit_files::tabular::ratings::RatingsOptions;
 use tacit_forms::plan::Consensus;
-use tacit_items::table_interpretation::ScaleKind;
 use tacit_report::analysis::table;
 use tacit_report::analysis::table::TableRequest;
 
-use super::layout::{JudgeArgs, LayoutArgs, read_compared};
+use super::layout::{JudgeArgs, LayoutArgs, ScaleArgs, UNSTATED_SCALE, read_compared};
 use super::table_report::ReportArgs;
 use super::{GlobalArgs, output};
 
@@ -27,21 +25,8 @@ pub struct Arguments {
     /// A model's labels, with columns item and label. Repeat it for more models; each is named by its file
     #[arg(long, value_name = "LABELS")]
     against: Vec<PathBuf>,
-    /// What the labels are [default: for whole numbers, both readings are given]
-    #[arg(long, value_name = "KIND", value_parser = scales())]
-    scale: Option<ScaleKind>,
-    /// Every step of a scale, from the lowest: low,mid,high
-    #[arg(long, value_name = "LABELS", value_delimiter = ',', allow_hyphen_values = true)]
-    levels: Vec<String>,
-    /// Also report on each value of this column by itself, such as each criterion
-    #[arg(long, value_name = "COLUMN")]
-    by: Option<String>,
-    /// The same, where each criterion has a column of its own: fluency,coherence
-    #[arg(long, value_name = "COLUMNS", value_delimiter = ',', conflicts_with_all = ["label_column", "rater_columns", "wide"])]
-    criteria: Vec<String>,
-    /// The column that names the system behind each item, to rank the systems by their mean score
-    #[arg(long, value_name = "NAME")]
-    system_column: Option<String>,
+    #[command(flatten)]
+    scale: ScaleArgs,
     /// The column with each item's text or its length, to find whether a model favours long ones
     #[arg(long, value_name = "NAME")]
     length_column: Option<String>,
@@ -84,13 +69,8 @@ pub fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     let Arguments { ratings, against, gold, report, layout, judges, .. } = &arguments;
     let options = RatingsOptions {
         gold: arguments.gold_column.clone(),
-        by: arguments.by.clone(),
-        criteria: arguments.criteria.clone(),
-        system: arguments.system_column.clone(),
         length: arguments.length_column.clone(),
-        scale: arguments.scale,
-        levels: arguments.levels.clone(),
-        ..judges.options(layout)
+        ..arguments.scale.options(judges.options(layout))
     };
     let WithNotes { value: table, notes } = read_compared(ratings, against, gold.as_ref(), &options)?;
 
@@ -105,16 +85,9 @@ pub fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     report.deliver(&results, global)?;
 
     if results.assessments.iter().any(|assessment| assessment.panel.scale.kind.is_none()) {
-        output::note(
-            "If the labels are scores, add --scale ordinal or --scale interval. If they are codes, add --scale nominal.",
-        );
+        output::note(UNSTATED_SCALE);
     }
     Ok(())
-}
-
-fn scales() -> impl TypedValueParser<Value = ScaleKind> {
-    let kinds = ScaleKind::ALL.map(|kind| PossibleValue::new(kind.name()).help(kind.meaning()));
-    PossibleValuesParser::new(kinds).try_map(|name| ScaleKind::named(&name).ok_or("no such scale"))
 }
 
 impl From<ConsensusArg> for Consensus {

@@ -5,8 +5,11 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use tacit_base::disk::in_file::read_file;
 use tacit_base::error::Result;
-use tacit_files::tabular::ratings::{JudgeSource, RatingsOptions, RatingsWithJudges};
+use tacit_files::tabular::ratings::{JudgeSource, RatingsOptions, RatingsWithJudges, SampledRatings};
 use tacit_files::tabular::{Dialect, InputFile, WithNotes, ratings};
+use tacit_items::table_interpretation::ScaleKind;
+
+pub const UNSTATED_SCALE: &str = "If the labels are scores, add --scale ordinal or --scale interval. If they are codes, add --scale nominal.";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the table")]
@@ -69,6 +72,38 @@ pub struct JudgeArgs {
     against_column: Vec<String>,
 }
 
+#[derive(clap::Args)]
+pub struct ScaleArgs {
+    /// What the labels are [default: for whole numbers, both readings are given]
+    #[arg(long, value_name = "KIND", value_parser = scales())]
+    scale: Option<ScaleKind>,
+    /// Every step of a scale, from the lowest: low,mid,high
+    #[arg(long, value_name = "LABELS", value_delimiter = ',', allow_hyphen_values = true)]
+    levels: Vec<String>,
+    /// Also report on each value of this column by itself, such as each criterion
+    #[arg(long, value_name = "COLUMN")]
+    by: Option<String>,
+    /// The same, where each criterion has a column of its own: fluency,coherence
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',', conflicts_with_all = ["label_column", "rater_columns", "wide"])]
+    criteria: Vec<String>,
+    /// The column that names the system behind each item, to compare the systems
+    #[arg(long, value_name = "NAME")]
+    system_column: Option<String>,
+}
+
+impl ScaleArgs {
+    pub fn options(&self, others: RatingsOptions) -> RatingsOptions {
+        RatingsOptions {
+            by: self.by.clone(),
+            criteria: self.criteria.clone(),
+            system: self.system_column.clone(),
+            scale: self.scale,
+            levels: self.levels.clone(),
+            ..others
+        }
+    }
+}
+
 impl LayoutArgs {
     pub fn options(&self) -> RatingsOptions {
         RatingsOptions {
@@ -110,6 +145,17 @@ pub fn read_compared(
     ratings::read_compared(people, &others[..against.len()], others.get(against.len()).copied(), options)
 }
 
+pub fn read_sampled(
+    ratings: &[PathBuf],
+    against: &[PathBuf],
+    options: &RatingsOptions,
+) -> Result<WithNotes<SampledRatings>> {
+    let people = ratings::open_sources(&files(&contents(ratings)?), options)?;
+    let contents = contents(against)?;
+    let tables: Vec<JudgeSource> = files(&contents).into_iter().map(JudgeSource::File).collect();
+    ratings::read_sampled(people, &tables, options)
+}
+
 pub fn files(contents: &[(String, Vec<u8>)]) -> Vec<InputFile<'_>> {
     contents.iter().map(|(name, bytes)| InputFile { name, bytes }).collect()
 }
@@ -117,6 +163,11 @@ pub fn files(contents: &[(String, Vec<u8>)]) -> Vec<InputFile<'_>> {
 /// Each file's name and bytes.
 pub fn contents<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<Vec<(String, Vec<u8>)>> {
     paths.into_iter().map(|path| Ok((path.display().to_string(), read_file(path)?))).collect()
+}
+
+fn scales() -> impl TypedValueParser<Value = ScaleKind> {
+    let kinds = ScaleKind::ALL.map(|kind| PossibleValue::new(kind.name()).help(kind.meaning()));
+    PossibleValuesParser::new(kinds).try_map(|name| ScaleKind::named(&name).ok_or("no such scale"))
 }
 
 fn shapes() -> impl TypedValueParser<Value = ratings::RatingsLayout> {

@@ -1,4 +1,4 @@
-//! What `agree` and `rank` share: the options of a report on a table, and writing it out.
+//! What `agree`, `estimate` and `rank` share: the options of a report on a table, and writing it out.
 
 use std::path::PathBuf;
 

@@ -25,6 +25,8 @@ pub struct UploadedRatings {
 pub struct RatingsReportRequest {
     /// Whether the rows are votes between two systems. If it is not said, the columns' names tell.
     pub is_pairwise: Option<bool>,
+    /// The rated items are a sample of the models' tables, and the whole is to be estimated.
+    pub is_sample: bool,
     pub options: RatingsOptions,
     pub title: Option<String>,
     /// Without them it is quick, for checking how the files are read.
@@ -92,7 +94,12 @@ impl UploadedRatings {
         said.unwrap_or_else(|| contests::fits(self.people.columns.iter().map(String::as_str)))
     }
 
-    /// As `tacit agree` or `tacit rank` would.
+    /// Whether any of the models' tables has.
+    pub fn has_more_rows_than(&self, rows: usize) -> bool {
+        self.judges.iter().any(|table| table.rows.len() > rows)
+    }
+
+    /// As `tacit agree`, `tacit estimate` or `tacit rank` would.
     pub fn analyse(&self, request: &RatingsReportRequest) -> Result<Results> {
         let options = &request.options;
         let judges: Vec<JudgeSource> = self.judges.iter().map(JudgeSource::Stored).collect();
@@ -106,6 +113,11 @@ impl UploadedRatings {
             )
         };
 
+        if request.is_sample {
+            let people = RatingSources::stored(&self.people, options);
+            let WithNotes { value: sampled, notes } = ratings::read_sampled(people, &judges, options)?;
+            return analysis::table::estimate(sampled, options, with_notes(&notes));
+        }
         if self.is_pairwise(request.is_pairwise) {
             let people = WithNotes { value: DataFrame::of_item_table(&self.people), notes: Vec::new() };
             let WithNotes { value: contests, notes } = contests::read(people, &judges, options)?;

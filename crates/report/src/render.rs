@@ -9,6 +9,8 @@ mod folder;
 mod latex;
 mod page;
 pub mod rule_tasks;
+#[cfg(test)]
+mod sample_tests;
 pub mod scores;
 mod sections;
 pub mod sizing;

@@ -16,7 +16,7 @@ use super::{
 pub const MAX_MEBIBYTES: usize = 32;
 /// Of an uploaded table of items.
 pub const MAX_UPLOAD_MEBIBYTES: usize = 100;
-const MAX_ROWS: usize = 1_000_000;
+pub(super) const MAX_ROWS: usize = 1_000_000;
 const MAX_COLUMNS: usize = 200;
 
 /// Names by which the header is told from titles above it. None of them is likely to be a label.

@@ -25,7 +25,8 @@ use tacit_items::table_interpretation::TableInterpretation;
 
 use self::columns::{ITEM, LABEL, RATER, RatingColumns};
 pub use self::judges::{
-    ItemColumn, ItemFacts, JudgeLabels, JudgeSource, RatingsWithJudges, read as read_compared,
+    ItemColumn, ItemFacts, JudgeLabels, JudgeSource, RatingsWithJudges, SampledRatings, WholeTable,
+    read as read_compared, read_sampled,
 };
 pub use self::labels::{
     EMPTY_SET, FEW_LABELS, LabelSet, MAX_LABELS, MAX_LEVELS, SET_JOINT, are_continuous, is_fine,

@@ -39,10 +39,7 @@ impl Estimates {
 
     /// "66.2% (95% interval 55.0% to 77.1%)", or without the interval if there is none.
     pub fn show(&self, metric: Metric) -> Option<String> {
-        let show = |value| metric.format().show_bound(value);
-        let interval =
-            self.interval(metric).map(|i| format!(" (95% interval {} to {})", show(i.low), show(i.high)));
-        Some(metric.format().show(self.value(metric)?) + &interval.unwrap_or_default())
+        Some(metric.format().show_with(self.value(metric)?, self.interval(metric)))
     }
 
     /// Adds a figure that has no interval.

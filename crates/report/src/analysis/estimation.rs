@@ -6,6 +6,7 @@ mod figures;
 mod groupings;
 mod question;
 mod rated;
+mod sample;
 mod series;
 mod sums;
 #[cfg(test)]
@@ -20,6 +21,7 @@ use self::groupings::{Grouping, GroupingKind};
 pub use self::question::Question;
 use self::rated::Rated;
 pub use self::rated::SampleVote;
+pub use self::sample::{SampleOrigin, SampleResults};
 use self::series::{Means, Series};
 use self::sums::{GroupSums, ModelSums};
 use super::estimates::OrderedMap;

@@ -1,5 +1,7 @@
 //! The name, wording and format of every figure that results can hold.
 
+use tacit_stats::Interval;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NumberFormat {
     /// 0.662 as 66.2%.
@@ -175,6 +177,13 @@ impl NumberFormat {
     /// With a true minus sign, and none on a figure that rounds to 0.
     pub fn show(self, value: f64) -> String {
         self.show_finer(value, 0)
+    }
+
+    /// "66.2% (95% interval 55.0% to 77.1%)", or without the interval if there is none.
+    pub(crate) fn show_with(self, value: f64, interval: Option<Interval>) -> String {
+        let ends = interval.map(|it| [it.low, it.high].map(|end| self.show_bound(end)));
+        self.show(value)
+            + &ends.map_or(String::new(), |[low, high]| format!(" (95% interval {low} to {high})"))
     }
 
     /// For the end of an interval, which gets the digits that it takes to tell it from 0.

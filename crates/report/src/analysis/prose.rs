@@ -1,5 +1,6 @@
 //! The results in sentences.
 
+mod estimate;
 mod findings;
 mod methods;
 mod stopping;
@@ -18,10 +19,15 @@ impl Prose {
     pub(super) fn from_results(results: &Results, title: Option<String>) -> Self {
         let findings: Vec<String> =
             findings::describe_findings(results).into_iter().chain(stopping::finding(results)).collect();
+        let of_sample = results.sample.as_ref().and_then(estimate::heading);
+        let summary = match &results.sample {
+            Some(sample) if of_sample.is_some() => estimate::sentences(sample),
+            _ => summary::sentences(results, &findings),
+        };
         let warnings = warnings::collect_warnings(results);
         Self {
-            heading: title.unwrap_or_else(|| summary::heading(results)),
-            summary: summary::sentences(results, &findings),
+            heading: title.or(of_sample).unwrap_or_else(|| summary::heading(results)),
+            summary,
             caveats: warnings.iter().filter(|it| it.is_decisive).map(|it| it.text.clone()).collect(),
             findings,
             warnings: warnings.into_iter().map(|it| it.text).collect(),

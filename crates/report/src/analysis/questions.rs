@@ -116,13 +116,17 @@ impl<'a> MeasureData<'a> {
 
         let named = measure.scores.keys().chain(&measure.strict_label).filter(|code| !codes.contains(code));
         let unscored = codes.iter().filter(|code| measure.is_review() && !measure.scores.contains_key(*code));
+        // A sample is drawn ahead of need, so a row that nobody was asked about is no gap.
+        let unanswered = self.items.iter().filter(|&&item| answers[item] == 0).count();
+        let unneeded =
+            if observations.sample.is_some() && measure.kind == MeasureKind::Choice { unanswered } else { 0 };
         MeasureSummary {
             measure: measure.name.clone(),
             title: measure.title.clone(),
             kind: measure.kind,
             in_plan: self.planned,
-            items: self.items.len(),
-            unanswered_items: self.items.iter().filter(|&&item| answers[item] == 0).count(),
+            items: self.items.len() - unneeded,
+            unanswered_items: unanswered - unneeded,
             answers: answers.iter().sum(),
             mismatched_codes: named.chain(unscored).cloned().collect(),
         }

@@ -15,6 +15,7 @@ use super::agreement::disagreements::Disagreement;
 use super::agreement::panel::AnalysisSettings;
 use super::agreement::sensitivity::Variation;
 use super::agreement::{differences, sensitivity};
+use super::estimation::SampleResults;
 use super::leaderboard::Leaderboard;
 use super::people::participants::Participants;
 use super::probe::Probe;
@@ -47,6 +48,8 @@ pub struct Results {
     pub reading: Option<TableInterpretation>,
     /// Present for a table of pairwise votes.
     pub contests: Option<ContestFacts>,
+    /// If the rated items are a sample of a larger table.
+    pub sample: Option<SampleResults>,
     /// What only a study has. `None` for a table of ratings.
     pub study: Option<StudyResults>,
 }
@@ -144,6 +147,7 @@ impl Results {
             contests: None,
             stopping: None,
             reading: None,
+            sample: None,
             study: None,
         }
     }
@@ -181,7 +185,9 @@ impl Results {
     }
 
     pub fn has_ratings(&self) -> bool {
-        self.contests.is_some() || self.assessments.iter().any(|assessment| assessment.counts.ratings > 0)
+        self.contests.is_some()
+            || self.sample.iter().any(|sample| sample.rated().next().is_some())
+            || self.assessments.iter().any(|assessment| assessment.counts.ratings > 0)
     }
 
     /// Whether the intervals count the people, which they can only where those are named.

@@ -6,3 +6,4 @@ pub mod origins;
 pub mod outputs;
 pub mod rows;
 pub mod rule_labels;
+pub mod sample;

@@ -19,7 +19,7 @@ use super::questions::MeasureData;
 use super::results::{Prose, StudyResults};
 use super::sources::coded::CodedResults;
 use super::sources::rows::systems;
-use super::sources::{lists, outputs};
+use super::sources::{lists, outputs, sample};
 use super::{Acceptance, Assessment, Opinion, PositionBias, Results, RuleLabels, probe, questions};
 
 /// A tag with more values than this is more like an id than a grouping, unless the plan names it.
@@ -84,6 +84,7 @@ pub fn analyse(observations: &Observations, plan: &AnalysisPlan) -> Results {
     results.disagreements = disagreements::sharpest(&results.assessments);
     results.systems =
         results.assessments.iter().filter_map(|it| systems(observations, &it.panel, settings)).collect();
+    results.sample = sample::estimates(observations, plan, &measure_data);
     results.sections.clone_from(&plan.sections);
     results.study = Some(study);
     results.prose = Prose::from_results(&results, plan.title.clone());
@@ -160,6 +161,7 @@ fn panel(
             contexts: Arc::clone(contexts),
             tags: Arc::clone(tags),
             models,
+            is_sample: observations.sample.is_some(),
         }),
         ratings: ratings(measure_data, own),
         adaptive: observations.adaptive_cohort_of_raters().into(),

@@ -1,5 +1,6 @@
 //! The analysis of anyone's table of ratings.
 
+mod estimating;
 mod panels;
 mod scales;
 
@@ -9,6 +10,7 @@ use tacit_forms::plan::Consensus;
 use tacit_stats::stopping::Replay;
 use tacit_stats::{Label, Pairs};
 
+pub use self::estimating::estimate;
 pub use self::panels::{TablePanel, whole};
 use super::agreement::disagreements;
 pub use super::agreement::panel::AnalysisSettings;

@@ -36,7 +36,7 @@ pub struct IntervalPoint {
     /// `None` if it is undefined.
     pub value: Option<f64>,
     pub interval: Option<Interval>,
-    pub reference: Option<f64>,
+    pub references: Vec<f64>,
     /// What one person achieves.
     pub ceiling: Option<f64>,
 }
@@ -55,7 +55,11 @@ impl Intervals {
     fn axis(&self, rows: &RowLayout) -> Axis {
         let ends = self.points.iter().flat_map(|point| {
             let interval = point.interval.map_or([None; 2], |it| [Some(it.low), Some(it.high)]);
-            [point.value, point.ceiling].into_iter().chain(interval).flatten()
+            [point.value, point.ceiling]
+                .into_iter()
+                .chain(interval)
+                .flatten()
+                .chain(point.references.iter().copied())
         });
         let (low, high) = extremes(ends).unwrap_or((0.0, 1.0));
         match self.range {
@@ -76,7 +80,7 @@ impl Intervals {
             key.push((MarkerShape::Circle, colour(0), name));
         }
         key.extend(has(|point| point.ceiling.is_some()).then_some((MarkerShape::Tick, INK, "Human ceiling")));
-        key.extend(has(|point| point.reference.is_some()).then_some((
+        key.extend(has(|point| !point.references.is_empty()).then_some((
             MarkerShape::Ring,
             GREY,
             self.reference,
@@ -107,7 +111,7 @@ impl Chart for Intervals {
                 if let Some(Interval { low, high, .. }) = point.interval {
                     canvas.line((axis.at(low), y), (axis.at(high), y), own, 2);
                 }
-                if let Some(reference) = point.reference {
+                for &reference in &point.references {
                     canvas.marker(MarkerShape::Ring, (axis.at(reference), y), 4, GREY.into());
                 }
                 if let Some(ceiling) = point.ceiling {

@@ -121,7 +121,7 @@ impl RuleTestReport {
             label: RowLabel { group: group.to_owned(), name: scores.model.clone(), note: String::new() },
             value: estimates.value(metric),
             interval: estimates.interval(metric),
-            reference: estimates.value(Metric::ConstantBaseline),
+            references: Vec::from_iter(estimates.value(Metric::ConstantBaseline)),
             ..IntervalPoint::default()
         };
         let add =

@@ -11,6 +11,7 @@ mod classes;
 mod clusters;
 mod coded;
 mod disagreements;
+mod estimate;
 pub mod leaderboard;
 mod opinions;
 mod origins;
@@ -38,7 +39,8 @@ use crate::analysis::{Assessment, Comparison, Estimates, Metric, Reading, Result
 use crate::plot;
 use crate::plot::{Chart, IntervalPoint, Medium, RowLabel};
 
-const ALL: [&ReportSection; 26] = [
+const ALL: [&ReportSection; 27] = [
+    &estimate::SECTION,
     &opinions::SECTION,
     &rule_labels::SECTION,
     &systems::SECTION,
@@ -107,7 +109,11 @@ pub fn fill(results: &Results) -> Result<(Vec<ReportBlock>, Vec<FilledSection>)>
         introduction,
         blocks: blocks(results),
     };
-    let mut overview = if results.has_answers() { overview::blocks(results) } else { Vec::new() };
+    let mut overview = if results.has_answers() {
+        estimate::overview(results).unwrap_or_else(|| overview::blocks(results))
+    } else {
+        Vec::new()
+    };
     overview.retain(|block| !block.is_empty());
     Ok((
         overview,
@@ -134,11 +140,11 @@ pub fn tidied(mut sections: Vec<FilledSection>) -> Vec<FilledSection> {
 }
 
 /// The few figures that fit a terminal.
-pub fn headline_tables(results: &Results) -> [ReportTable; 10] {
-    [
-        opinions::brief(results),
-        rule_labels::summary(results),
-        systems::brief(results),
+pub fn headline_tables(results: &Results) -> Vec<ReportTable> {
+    let mut tables = estimate::brief(results);
+    tables.extend([opinions::brief(results), rule_labels::summary(results)]);
+    tables.extend(results.sample.is_none().then(|| systems::brief(results)));
+    tables.extend([
         systems::orders(results),
         systems::brief_leanings(results),
         scores::brief(results),
@@ -146,7 +152,8 @@ pub fn headline_tables(results: &Results) -> [ReportTable; 10] {
         origins::table(results),
         people::brief(results),
         stopping::table(results),
-    ]
+    ]);
+    tables
 }
 
 pub fn chosen(wanted: Option<&[SectionName]>) -> Result<Vec<&'static ReportSection>> {
@@ -227,10 +234,18 @@ fn by_source<'a>(
     title: &str,
     rows: impl IntoIterator<Item = &'a Assessment>,
 ) -> TableBuilder<&'a Assessment> {
+    sources(name, title, rows).count("Items", |assessment| assessment.counts.items)
+}
+
+/// The same, without the number of items.
+fn sources<'a>(
+    name: &str,
+    title: &str,
+    rows: impl IntoIterator<Item = &'a Assessment>,
+) -> TableBuilder<&'a Assessment> {
     ReportTable::builder(name, title, rows)
         .text("Measure", ColumnStyle::Group, |assessment| assessment.measure().title.clone())
         .text("Source", ColumnStyle::Name, |assessment| assessment.panel.source.clone())
-        .count("Items", |assessment| assessment.counts.items)
 }
 
 /// "Timing: answers", or "Answers" where there is only one measure and it has no title.
@@ -251,7 +266,10 @@ fn title_of<'a>(results: &'a Results, measure: &str) -> &'a str {
 
 /// For a table that gives the majority agreement of `rows`.
 fn single_votes_note<'a>(rows: impl IntoIterator<Item = &'a Assessment>) -> &'static str {
-    if rows.into_iter().any(Assessment::has_single_votes) {
+    let rows: Vec<&Assessment> = rows.into_iter().collect();
+    if rows.iter().any(|assessment| assessment.panel.items.is_sample) {
+        "Agreement among people is over the items that several people judged."
+    } else if rows.into_iter().any(Assessment::has_single_votes) {
         "Where every item has one vote, majority agreement is 100% by definition."
     } else {
         ""

@@ -87,15 +87,23 @@ async fn check(request: ConsoleRequest) -> Result<HttpResponse> {
 async fn show_check(request: &ConsoleRequest, mut form: FormState) -> Result<HttpResponse> {
     let wanted = report_request(&mut form, false);
     let checked = with_files(request, &form, move |files| {
-        let outcome = files.analyse(&wanted).map(|results| (results.reading, results.prose));
+        let outcome = files.analyse(&wanted).map(|results| {
+            let rated = results
+                .assessments
+                .first()
+                .filter(|_| results.contests.is_none())
+                .map(|whole| whole.counts.items);
+            (results.reading, results.prose, rated)
+        });
         let roles =
-            outcome.iter().flat_map(|(reading, _)| reading).flat_map(|reading| reading.columns.clone());
+            outcome.iter().flat_map(|(reading, ..)| reading).flat_map(|reading| reading.columns.clone());
         let view = json!({
             "preview": preview(&DataFrame::of_item_table(&files.people), &Vec::from_iter(roles)),
             "judges": files.judges.iter().map(|table| &table.file).collect::<Vec<_>>(),
+            "may_estimate": !wanted.is_sample && outcome.as_ref().is_ok_and(|(.., rated)| rated.is_some_and(|rated| files.has_more_rows_than(rated))),
             "is_pairwise": files.is_pairwise(wanted.is_pairwise),
         });
-        Ok((view, outcome.map(|(_, prose)| prose)))
+        Ok((view, outcome.map(|(_, prose, _)| prose)))
     });
     let (mut view, outcome): (Value, _) = match checked.await {
         Err(error) if error.kind() == ErrorKind::NotFound => {
@@ -194,7 +202,9 @@ fn settled(form: FormState) -> FormState {
         judges.remove(place);
     }
     let said = json!(Choices::from_form(&form));
+    let form = if form.is_ticked("estimate") { form.with("kind", "sample") } else { form };
     form.with("said", said)
+        .without("estimate")
         .with("judges", judges.join(","))
         .without("remedy")
         .without("forget")
@@ -211,6 +221,7 @@ fn report_request(form: &mut FormState, has_intervals: bool) -> RatingsReportReq
 
     RatingsReportRequest {
         is_pairwise: form.optional("kind").map(|kind| kind == "pairs"),
+        is_sample: form.text("kind") == "sample",
         options,
         title: Some(form.limited("title", MAX_TITLE_CHARS)).filter(|title| !title.is_empty()),
         has_intervals,

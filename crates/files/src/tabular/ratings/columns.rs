@@ -56,6 +56,18 @@ pub const LABEL: RoleNames = RoleNames {
 pub const CLUSTER: RoleNames =
     RoleNames { names: &["cluster", "cluster id", "context id"], last_resorts: &["context"] };
 
+/// The two systems of a comparison.
+pub const SIDES: [RoleNames; 2] = [
+    RoleNames {
+        names: &["model a", "system a", "model 1", "system 1", "generator 1", "player a"],
+        last_resorts: &["left", "first", "a"],
+    },
+    RoleNames {
+        names: &["model b", "system b", "model 2", "system 2", "generator 2", "player b"],
+        last_resorts: &["right", "second", "b"],
+    },
+];
+
 /// Words in the name of a column of raters.
 pub const PERSON: &str = "rater raters worker workers annotator annotators coder coders judge observer reviewer \
     labeler labeller evaluator participant respondent user";

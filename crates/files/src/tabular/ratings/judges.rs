@@ -4,6 +4,7 @@ mod choosing;
 mod facts;
 mod matching;
 mod unknown_labels;
+mod whole;
 
 use std::collections::HashSet;
 
@@ -15,6 +16,8 @@ use tacit_items::table_interpretation::TableInterpretation;
 use self::choosing::JudgeKind;
 pub use self::facts::{ItemColumn, ItemFacts, lengths, text_lengths};
 use self::matching::MatchedRows;
+use self::whole::RowColumns;
+pub use self::whole::WholeTable;
 use super::labels::models;
 use super::labels::models::ModelCell;
 use super::labels::people::respelled;
@@ -33,6 +36,14 @@ pub struct RatingsWithJudges {
     pub models: Vec<JudgeLabels>,
     pub gold: Option<JudgeLabels>,
     pub facts: ItemFacts,
+}
+
+/// People's ratings of some of a table's rows.
+pub struct SampledRatings {
+    pub ratings: ParsedRatings,
+    /// The names of the table's.
+    pub models: Vec<String>,
+    pub table: WholeTable,
 }
 
 /// A table of a model's labels, or of true ones.
@@ -81,6 +92,34 @@ pub fn read(
     gold: Option<JudgeSource>,
     options: &RatingsOptions,
 ) -> Result<WithNotes<RatingsWithJudges>> {
+    read_into(people, against, gold, options, None)
+}
+
+/// As [`read`], but the rows that nobody rated are kept.
+pub fn read_sampled(
+    people: WithNotes<RatingSources>,
+    against: &[JudgeSource],
+    options: &RatingsOptions,
+) -> Result<WithNotes<SampledRatings>> {
+    if against.is_empty() {
+        return Err(Error::invalid(
+            "an estimate needs the whole table. Add the models' file, with every item.",
+        ));
+    }
+    let mut table = WholeTable::default();
+    let WithNotes { value: read, mut notes } = read_into(people, against, None, options, Some(&mut table))?;
+    table.finish(&read.ratings, read.facts, options, &mut notes)?;
+    let models = read.models.into_iter().map(|model| model.name).collect();
+    Ok(WithNotes { value: SampledRatings { ratings: read.ratings, models, table }, notes })
+}
+
+fn read_into(
+    people: WithNotes<RatingSources>,
+    against: &[JudgeSource],
+    gold: Option<JudgeSource>,
+    options: &RatingsOptions,
+    whole: Option<&mut WholeTable>,
+) -> Result<WithNotes<RatingsWithJudges>> {
     if against.len().max(1) * options.against.len().max(1) > MAX_MODELS {
         return Err(Error::invalid(format!("at most {MAX_MODELS} models are compared at once."))
             .with_remedy(Remedy::CompareInBatches));
@@ -105,23 +144,34 @@ pub fn read(
     let is_for_models = |it: RowFilter| frame.find(it.column).is_none() && is_elsewhere(it.column);
     own.conditions.retain(|condition| !RowFilter::parse(condition).is_ok_and(is_for_models));
     if let (Some(name), Some(table)) =
-        (own.against.iter().find(|name| frame.find(name).is_none()), tables.first())
+        (own.against.iter().find(|name| whole.is_some() || frame.find(name).is_none()), tables.first())
     {
         table.require(name)?;
+    }
+    if whole.is_some() {
+        own.cluster.take_if(|name| frame.find(name).is_none() && is_elsewhere(name));
+        notes.extend(whole::unapplied_conditions(&tables, options));
     }
 
     let WithNotes { value: ratings, notes: more } = super::of_frame(frame, &own)?;
     let first_note = notes.len();
     notes.extend(more);
-    let mut reader =
-        JudgeReader { used_by_raters: ratings.labels.len(), ratings, options, notes, models: Vec::new() };
+    let mut reader = JudgeReader {
+        used_by_raters: ratings.labels.len(),
+        ratings,
+        options,
+        notes,
+        models: Vec::new(),
+        whole,
+    };
 
     let mut facts = ItemFacts::beside(&reader.ratings, &own)?;
     for (source, table) in against.iter().zip(tables) {
         let stem = source.stem();
         let matched = matching::rows(source.file(), table, &reader.ratings, options)?;
-        facts.add_missing(&matched, options);
-        for column in choosing::columns(&matched, &reader, JudgeKind::Model)? {
+        facts.add_missing(&matched.frame, &matched.row_of_item, options);
+        let described = reader.add_rows(&matched)?;
+        for column in choosing::columns(&matched, &reader, JudgeKind::Model, &described)? {
             let name = match (options.against.len() > 1, &matched.frame.columns[column].name) {
                 (true, column) if against.len() > 1 => format!("{stem}.{column}"),
                 (true, column) => column.clone(),
@@ -138,7 +188,7 @@ pub fn read(
     let gold = match (gold.zip(gold_table), &own.gold) {
         (Some((source, table)), _) => {
             let matched = matching::rows(source.file(), table, &reader.ratings, options)?;
-            Some(reader.add_gold(&matched, choosing::columns(&matched, &reader, JudgeKind::Gold)?[0])?)
+            Some(reader.add_gold(&matched, choosing::columns(&matched, &reader, JudgeKind::Gold, &[])?[0])?)
         }
         (None, Some(name)) => Some(reader.add_gold(&matching::beside(&reader.ratings, name)?, 0)?),
         (None, None) => None,
@@ -182,9 +232,20 @@ struct JudgeReader<'a> {
     options: &'a RatingsOptions,
     notes: Vec<Message>,
     models: Vec<JudgeLabels>,
+    /// If the unrated rows are wanted too.
+    whole: Option<&'a mut WholeTable>,
 }
 
 impl JudgeReader<'_> {
+    /// Gives the file's columns that describe its rows, and so are no model's.
+    fn add_rows(&mut self, matched: &MatchedRows) -> Result<Vec<usize>> {
+        let Some(whole) = &mut self.whole else { return Ok(Vec::new()) };
+        let columns = RowColumns::find(matched, &self.ratings, self.options)?;
+        whole.add_file(matched, &columns, self.options)?;
+        self.notes.push(columns.note(&matched.frame));
+        Ok(columns.all())
+    }
+
     fn add_model(&mut self, name: String, matched: &MatchedRows, column: usize) -> Result<()> {
         let (judged, reading) = self.judged(name, matched, column)?;
         self.ratings.reading.models.push((judged.name.clone(), reading));
@@ -252,6 +313,15 @@ impl JudgeReader<'_> {
             .ignored
             .retain(|name| self.options.against.iter().all(|own| frame.find(own) != frame.position(name)));
         labels.describe(given.iter().flatten().copied(), &mut reading);
+        let unanswered = |&item: &usize| given[item].is_none() && matched.row_of_item[item].is_some();
+        let unanswered = (0..given.len()).filter(unanswered).collect();
+
+        if let Some(whole) = &mut self.whole {
+            let note = whole.add_model((frame, at), &model_cells, by_code, labels, self.options)?;
+            self.notes.extend(note.map(|note| format!("{}: {note}", frame.file_name).into()));
+            return Ok((JudgeLabels { name, failed: unanswered, labels: given }, reading));
+        }
+        self.notes.push(reading.note().into());
         let new_labels = labels.iter().skip(known_before).filter(|_| reading.scores.is_none());
 
         let spellings =
@@ -282,12 +352,9 @@ impl JudgeReader<'_> {
             listed(new_labels.collect(), None, "label", "that no rater gave"),
         ];
 
-        self.notes.push(reading.note().into());
         self.notes
             .extend(notes.into_iter().flatten().map(|note| format!("{}: {note}", frame.file_name).into()));
 
-        let failed =
-            (0..given.len()).filter(|&item| given[item].is_none() && matched.row_of_item[item].is_some());
-        Ok((JudgeLabels { name, failed: failed.collect(), labels: given }, reading))
+        Ok((JudgeLabels { name, failed: unanswered, labels: given }, reading))
     }
 }

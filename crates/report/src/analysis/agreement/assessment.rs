@@ -7,7 +7,7 @@ use tacit_stats::{
     Pairs, Ratings, Undefined, consensus,
 };
 
-use super::panel::{AnalysisSettings, Panel, Sampling};
+use super::panel::{AnalysisSettings, Panel};
 use super::{classes, scores};
 use crate::analysis::estimates::{BootstrapBatch, Estimates, OrderedMap};
 use crate::analysis::parallel::{both, in_parallel};
@@ -68,7 +68,7 @@ impl Assessment {
         let sampling = panel.sampling(&votes, settings);
         let compare = |model| Comparison::compute(&panel, &votes, model, &consensus, &sampling);
         let (people, models) = both(
-            || among_people(&panel, &votes, &consensus, &sampling),
+            || among_people(&panel, &panel.reliability_votes(), &consensus, settings),
             || in_parallel(&panel.items.models, compare),
         );
         let members = classes::members_among_people(&panel, &votes, settings);
@@ -108,9 +108,9 @@ fn among_people(
     panel: &Panel,
     ratings: &Ratings,
     consensus: &[Option<Label>],
-    sampling: &Sampling,
+    settings: AnalysisSettings,
 ) -> Estimates {
-    let scale = &*panel.scale;
+    let (scale, sampling) = (&*panel.scale, &panel.sampling(ratings, settings));
     let on_scale = if scale.has_scores() {
         scores::among_people(panel, ratings, sampling)
     } else {

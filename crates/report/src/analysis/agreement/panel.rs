@@ -40,6 +40,8 @@ pub struct PanelItems {
     /// The tags of each context. Empty for a table of ratings.
     pub tags: Arc<[BTreeMap<String, String>]>,
     pub models: Vec<ModelLabels>,
+    /// They were drawn from a larger table, and most get one vote by design.
+    pub is_sample: bool,
 }
 
 #[derive(Debug)]
@@ -99,6 +101,17 @@ impl Panel {
         Cow::Owned(stopping::first_votes(&self.ratings, |rater| self.adaptive[rater as usize]))
     }
 
+    /// Those of the first votes that agreement among people is measured on. In a sample these are the votes on items
+    /// that several people judged, since one vote always agrees with itself.
+    pub fn reliability_votes(&self) -> Cow<'_, Ratings> {
+        let votes = self.first_votes();
+        if self.items.is_sample {
+            Cow::Owned(votes.only(|item, _| votes.votes(item).len() > 1))
+        } else {
+            votes
+        }
+    }
+
     /// `first_votes` are this panel's.
     pub fn sampling<'a>(&'a self, first_votes: &'a Ratings, settings: AnalysisSettings) -> Sampling<'a> {
         Sampling {
@@ -107,6 +120,12 @@ impl Panel {
             people: (!self.is_anonymous).then_some(first_votes),
             polarity: self.scale.measure.is_review().then(|| self.scale.scores()),
         }
+    }
+
+    /// How many items have such votes.
+    pub(crate) fn reliability_items(&self) -> usize {
+        let votes = self.reliability_votes();
+        (0..votes.items()).filter(|&item| !votes.votes(item).is_empty()).count()
     }
 
     pub(crate) fn is_rated(&self, item: usize) -> bool {

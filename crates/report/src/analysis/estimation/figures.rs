@@ -6,11 +6,12 @@ use tacit_forms::definition::WatchedFigures;
 use tacit_stats::Estimate;
 use tacit_stats::sampled::Measured;
 
-use crate::analysis::estimates::OrderedMap;
+use crate::analysis::{Metric, NumberFormat, OrderedMap};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct TableEstimates {
     pub measure: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub title: String,
     /// Of the whole table.
     pub contexts: usize,
@@ -99,7 +100,16 @@ impl TableEstimates {
 
     /// The systems, then each tag's values.
     pub fn groups(&self) -> impl Iterator<Item = &(String, PartEstimates)> {
-        self.systems.0.iter().chain(self.tags.0.iter().flat_map(|(_, values)| &values.0))
+        self.systems.0.iter().chain(self.tag_values().flat_map(|values| &values.0))
+    }
+
+    pub fn tag_values(&self) -> impl Iterator<Item = &OrderedMap<String, PartEstimates>> {
+        self.tags.0.iter().map(|(_, values)| values)
+    }
+
+    /// Whether the answers may be classes or scores, so that there are shares and a mean.
+    pub fn has_both_readings(&self) -> bool {
+        [Quantity::Share, Quantity::Mean].iter().all(|&it| self.whole.figures.of(it).next().is_some())
     }
 }
 
@@ -115,6 +125,14 @@ impl Figures {
 }
 
 impl Quantity {
+    pub fn format(self, is_difference: bool) -> NumberFormat {
+        match self {
+            Self::Mean => NumberFormat::Decimal,
+            _ if is_difference => NumberFormat::Points,
+            _ => NumberFormat::Percent,
+        }
+    }
+
     pub fn key(self) -> &'static str {
         match self {
             Self::Share => "shares",
@@ -125,6 +143,14 @@ impl Quantity {
 }
 
 impl Figure {
+    pub fn title(&self) -> &str {
+        match self.quantity {
+            Quantity::Share => &self.wording,
+            Quantity::Mean => Metric::MeanScore.title(),
+            Quantity::WinRate => Metric::WinRate.title(),
+        }
+    }
+
     /// Of the estimate's interval, from end to end.
     pub fn width(&self) -> Option<f64> {
         self.estimate.interval.ok().map(|interval| interval.high - interval.low)

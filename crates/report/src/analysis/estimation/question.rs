@@ -41,22 +41,24 @@ impl Question {
         let codes = scales.get(name).cloned().unwrap_or_default();
         let without_codes =
             |kind| Scale::new(Measure { scale: Some(kind), ..measure.clone() }, Vec::new(), 0);
-        Self::new(match shapes.get(name) {
+        let scale = match shapes.get(name) {
             Some(AnswerShape::Number) => without_codes(ScaleKind::Interval),
             Some(AnswerShape::Set) => Scale {
                 sets: Some(LabelSets { members: codes, of_label: Vec::new() }),
                 ..without_codes(ScaleKind::Nominal)
             },
             None => Scale::new(measure.clone(), codes.clone(), codes.len()),
-        })
+        };
+        let winners = scale.winners();
+        Self::new(scale, winners)
     }
 
-    pub(crate) fn new(scale: Scale) -> Self {
+    pub(crate) fn new(scale: Scale, winners: Option<Vec<Winner>>) -> Self {
         Self {
             name: scale.measure.name.clone(),
             title: scale.measure.title.clone(),
             by_code: scale.codes.iter().cloned().zip(0..).collect(),
-            winners: scale.winners().filter(|winners| !winners.is_empty()),
+            winners: winners.filter(|winners| !winners.is_empty()),
             scale,
         }
     }

@@ -5,7 +5,7 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 use tacit_base::text::words::{counted, grouped, listed};
 use tacit_forms::definition::CohortKind;
 
-use super::{difference_of, on_measure, places, systems};
+use super::{difference_of, estimate, on_measure, places, systems};
 use crate::analysis::people::opinions;
 use crate::analysis::ranking::RankedModel;
 use crate::analysis::{
@@ -17,12 +17,19 @@ const MAX_DESCRIBED: usize = 3;
 const MAX_GROUPS_DESCRIBED: usize = 8;
 
 pub fn describe_findings(results: &Results) -> Vec<String> {
-    let mut findings = vec![sample(results)];
+    // A sample's estimates come first. A study then says who took part.
+    let mut findings = Vec::from_iter(results.sample.as_ref().and_then(estimate::basis));
+    findings.extend(results.sample.iter().flat_map(estimate::sentences));
+    findings.extend(Some(sample(results)).filter(|sentence| !sentence.is_empty()));
     findings.extend(super::versions::finding(results));
     findings.extend(results.study.iter().flat_map(|study| opinions::findings(&study.opinions)));
     findings.extend(results.study.iter().flat_map(|study| &study.rule_labels).flat_map(|it| it.findings()));
-    let of_systems =
-        results.systems.first().map(|first| systems::findings(results, first)).unwrap_or_default();
+    let of_systems = results
+        .systems
+        .first()
+        .filter(|_| results.sample.is_none())
+        .map(|first| systems::findings(results, first))
+        .unwrap_or_default();
     let (before, after) =
         if results.contests.is_some() { (of_systems, Vec::new()) } else { (Vec::new(), of_systems) };
     findings.extend(before);
@@ -38,6 +45,7 @@ pub fn describe_findings(results: &Results) -> Vec<String> {
         described.flat_map(|&same| same[0].panel.scale.readings().iter().map(move |&reading| (same, reading)))
     };
     findings.extend(by_reading().flat_map(|(same, reading)| models(results, same, reading)));
+    findings.extend(single_votes(&headline[0]));
     findings.extend(after);
     findings.extend(results.study.iter().flat_map(|study| &study.acceptance).map(|it| it.finding()));
     findings.extend(strictness(&ranking::by_reading(headline, Reading::Labels)));
@@ -129,6 +137,9 @@ pub fn people(results: &Results, headline: &[Assessment], reading: Reading) -> O
         0.8.. => "By the usual standard, 0.80, one person's answer is reliable",
         0.667.. => "Between 0.67 and 0.80, one person's answer supports only tentative conclusions",
         ..0.05 => "That is no more agreement than chance would give",
+        _ if lowest.panel.items.is_sample => {
+            "People differ on single items, which the estimate's interval allows for"
+        }
         _ => "Below 0.67 one person's answer is not reliable by itself, so the consensus needs many votes",
     };
     let name = match metric {
@@ -141,7 +152,33 @@ pub fn people(results: &Results, headline: &[Assessment], reading: Reading) -> O
         Some(_) => "Agreement",
         None => reading.either("If the labels are classes, agreement", "If they are scores, agreement"),
     };
-    Some(format!("{condition} among people{} ({name}) is {figure}. {verdict}.", on_measure(results, lowest)))
+    let repeated = counted(lowest.panel.reliability_items(), "item");
+    let basis = if lowest.panel.items.is_sample {
+        format!(", over the {repeated} that several judged")
+    } else {
+        String::new()
+    };
+    Some(format!(
+        "{condition} among people{} ({name}) is {figure}{basis}. {verdict}.",
+        on_measure(results, lowest)
+    ))
+}
+
+/// What a sample's design means for the figures of agreement.
+fn single_votes(assessment: &Assessment) -> Option<String> {
+    let panel = &assessment.panel;
+    let single = (0..panel.ratings.items()).filter(|&item| panel.ratings.votes(item).len() == 1).count();
+    let is_usual =
+        panel.items.is_sample && single * 2 > assessment.counts.items && !assessment.models.is_empty();
+    let figure = panel.scale.readings()[0].either("MHA", "correlation");
+    is_usual.then(|| {
+        format!(
+            "By design {} of the {} have one vote. So a model's {figure} is mostly against one person's answer, and is \
+             lower than it would be against many people's.",
+            grouped(single),
+            counted(assessment.counts.items, "rated item")
+        )
+    })
 }
 
 fn gold(people: &Estimates) -> Option<String> {

@@ -16,6 +16,7 @@ pub fn describe_methods(results: &Results) -> String {
     let has_models = results.comparisons().next().is_some();
 
     let mut sentences: Vec<String> = results.study.iter().flat_map(design).collect();
+    sentences.extend(results.sample.iter().flat_map(super::estimate::methods));
     sentences.extend(super::versions::methods(results));
     sentences.extend(consensus_rules(results, &measures));
     sentences.extend(super::stopping::methods(results));
@@ -113,7 +114,8 @@ pub fn describe_methods(results: &Results) -> String {
         say(true, &sentence);
     }
 
-    say(settings.resamples > 0 && (results.has_ratings() || scales().next().is_some()), &intervals(results));
+    let has_figures = results.contests.is_some() || scales().next().is_some();
+    say(settings.resamples > 0 && has_figures, &intervals(results));
     let version = env!("CARGO_PKG_VERSION");
     let seed = settings.seed;
     say(true, &format!("The analysis was run with Tacit {version} and seed {seed}."));
@@ -139,8 +141,9 @@ fn intervals(results: &Results) -> String {
     } else {
         ""
     };
+    let subject = if results.sample.is_some() { "Other intervals" } else { "Intervals" };
     format!(
-        "Intervals are 95% intervals {over_units}{of_systems}{over_people}, with Student's quantiles; those of shares are Wilson's."
+        "{subject} are 95% intervals {over_units}{of_systems}{over_people}, with Student's quantiles; those of shares are Wilson's."
     )
 }
 

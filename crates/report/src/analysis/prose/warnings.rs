@@ -36,23 +36,34 @@ pub fn collect_warnings(results: &Results) -> Vec<Warning> {
     let leading = results.leading_measures();
     let leading =
         leading.iter().take(if results.has_groups() { leading.len() } else { 1 }).copied().flatten();
-    let leads = |test: &dyn Fn(&Assessment) -> bool| results.contests.is_none() && leading.clone().any(test);
+    let opens_with_agreement = results.contests.is_none() && results.sample.is_none();
+    let leads = |test: &dyn Fn(&Assessment) -> bool| opens_with_agreement && leading.clone().any(test);
 
     warn(true, super::versions::warning(results));
+    for (is_decisive, text) in results.sample.iter().flat_map(super::estimate::warnings) {
+        warn(is_decisive, Some(text));
+    }
     warn(
         leading.clone().any(|it| ranking::agreed(std::slice::from_ref(it)).is_none()),
         unstated_scale(results),
     );
-    warn(
-        leads(&has_few_clusters) || results.systems.iter().any(|it| is_few(it.counts.clusters)),
-        few_clusters(results),
-    );
-    warn(leads(&Assessment::has_single_votes), few_votes(results));
-    warn(false, single_votes(results));
+    // A sample has one vote an item by design, and its own warnings say if it is small.
+    if results.sample.is_none() {
+        warn(
+            leads(&has_few_clusters) || results.systems.iter().any(|it| is_few(it.counts.clusters)),
+            few_clusters(results),
+        );
+        warn(leads(&Assessment::has_single_votes), few_votes(results));
+        warn(false, single_votes(results));
+    } else {
+        warn(false, few_repeats(results));
+    }
     warn(leads(&has_many_ties), many_ties(results));
     warn(leads(&hardly_agree), no_agreement(results));
     about_sampling(results, &mut warn);
-    of_systems::collect(results, &mut warn);
+    if results.sample.is_none() {
+        of_systems::collect(results, &mut warn);
+    }
     let pooled = "Figures for all groups together also reward knowing which group gets the higher scores, so quote each \
                   group's own.";
     warn(false, results.has_groups().then(|| pooled.to_owned()));
@@ -74,7 +85,7 @@ pub fn collect_warnings(results: &Results) -> Vec<Warning> {
         at.map(|at| format!("A chi-squared test rests on too few items to trust its p-value for {at}.")),
     );
     let at = places(results, |_, model| model.is_off_scale);
-    warn(true, at.map(|at| format!(
+    warn(results.sample.is_none(), at.map(|at| format!(
         "The scores of {at} seem to be on another scale than people's. Correlations hold all the same, but the errors \
          mean nothing."
     )));
@@ -83,7 +94,7 @@ pub fn collect_warnings(results: &Results) -> Vec<Warning> {
     for (assessment, model) in failed {
         let (name, items) = (&model.model, counted(model.failures, "rated item"));
         warn(
-            model.failures * RARE_FAILURE > assessment.counts.items,
+            model.failures * RARE_FAILURE > assessment.counts.items && results.sample.is_none(),
             Some(format!(
                 "{name} gave no usable label for {items}. Its figures rest on the others, which may be easier."
             )),
@@ -148,11 +159,12 @@ fn no_agreement(results: &Results) -> Option<String> {
 }
 
 fn about_sampling(results: &Results, warn: &mut impl FnMut(bool, Option<String>)) {
-    if results.settings.resamples == 0 || !results.has_ratings() {
+    if (results.settings.resamples == 0 && results.sample.is_none()) || !results.has_ratings() {
         return;
     }
     let of_votes = results.systems.iter().filter_map(|systems| systems.counts.raters);
-    let people = results.assessments.iter().filter_map(|it| it.counts.raters).chain(of_votes).max();
+    let people = results.assessments.iter().filter_map(|it| it.counts.raters).chain(of_votes);
+    let people = people.chain(results.sample.as_ref().and_then(|sample| sample.raters())).max();
     match people {
         None => warn(false, Some("The table does not say who gave which vote, so the intervals cannot allow for other people voting otherwise.".to_owned())),
         Some(1) => warn(false, Some("There is one rater, so the intervals cannot allow for other people answering otherwise.".to_owned())),
@@ -238,6 +250,15 @@ fn single_votes(results: &Results) -> Option<String> {
     let place = for_panels(results, |a| a.has_single_votes() && a.panel.scale.has_labels())?;
     Some(format!(
         "No item has a second vote{place}, so majority agreement is 100% by definition and shows nothing."
+    ))
+}
+
+fn few_repeats(results: &Results) -> Option<String> {
+    let place =
+        for_panels(results, |a| a.counts.ratings > 0 && a.panel.reliability_items() < ENOUGH_CLUSTERS)?;
+    Some(format!(
+        "Under {ENOUGH_CLUSTERS} items were judged by several people{place}, so little is known of how far people agree. \
+         The estimate does not depend on that."
     ))
 }
 

@@ -1,6 +1,7 @@
 //! The shape of the results in JSON.
 
 use serde::{Serialize, Serializer};
+use tacit_forms::definition::SampleSettings;
 use tacit_forms::plan::Consensus;
 use tacit_items::table_interpretation::{ScaleKind, TableInterpretation};
 use tacit_stats::stopping::Replay;
@@ -11,6 +12,7 @@ use crate::analysis::agreement::disagreements::Disagreement;
 use crate::analysis::agreement::panel::{AnalysisSettings, ItemGroup};
 use crate::analysis::agreement::ranking;
 use crate::analysis::estimates::OrderedMap;
+use crate::analysis::estimation::{PartEstimates, TableEstimates};
 use crate::analysis::systems::{SystemDifference, SystemStanding};
 use crate::analysis::{Assessment, Comparison, Estimates, ModelDifference, Systems, Variation};
 
@@ -40,6 +42,11 @@ struct ResultsJson<'a> {
 #[serde(untagged)]
 enum Body<'a> {
     Study {
+        /// How a sample was drawn, and by measure what it says of the whole table.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        sample: Option<&'a SampleSettings>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        estimates: Option<&'a [TableEstimates]>,
         results: Vec<AgreementEntry<'a>>,
         /// By measure.
         rankings: OrderedMap<&'a str, Option<Vec<&'a str>>>,
@@ -56,6 +63,13 @@ enum Body<'a> {
         whole: Option<Box<TableJson<'a>>>,
         #[serde(skip_serializing_if = "OrderedMap::is_empty")]
         groups: OrderedMap<&'a str, TableJson<'a>>,
+    },
+    /// From files, which have one tag at most.
+    Estimate {
+        #[serde(flatten)]
+        whole: Box<TableEstimates>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        groups: Option<&'a OrderedMap<String, PartEstimates>>,
     },
     /// Pairwise votes with no judge beside them.
     Ranking {
@@ -161,12 +175,19 @@ impl Results {
             let all =
                 ranked().filter(|_| ranked().count() > 1).map(|systems| (&*systems.measure, systems.into()));
             return Body::Study {
+                sample: self.sample.as_ref().and_then(|sample| sample.settings()),
+                estimates: self.sample.as_ref().map(|sample| &sample.measures[..]),
                 results: entries(&self.assessments, &self.systems),
                 rankings: OrderedMap(rankings.collect()),
                 systems: ranked().next().map(Into::into),
                 systems_by_measure: OrderedMap(all.collect()),
                 lists: self.lists(|_| true),
             };
+        }
+
+        if let Some(estimates) = self.sample.as_ref().and_then(|sample| sample.measures.first()) {
+            let whole = Box::new(TableEstimates { tags: OrderedMap(Vec::new()), ..estimates.clone() });
+            return Body::Estimate { whole, groups: estimates.tag_values().next() };
         }
 
         if let ([], [systems]) = (&self.assessments[..], &self.systems[..]) {

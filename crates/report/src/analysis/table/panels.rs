@@ -13,7 +13,7 @@ use tacit_files::tabular::ratings::{
 use tacit_forms::plan::{Measure, MeasureKind};
 use tacit_stats::{Label, Ratings, Vote};
 
-use super::scales::{TableScale, UsedLabels};
+use super::scales::{TableScale, UsedLabels, different};
 use super::{TableRequest, scales};
 use crate::analysis::agreement::panel::{ItemGroup, ModelLabels, Panel, PanelItems};
 use crate::analysis::agreement::scale::{Scale, numbers};
@@ -152,15 +152,10 @@ impl<'a> Part<'a> {
     }
 
     fn used_labels(&self) -> UsedLabels {
-        let different = |given: &mut dyn Iterator<Item = usize>| {
-            let mut is_used = vec![false; self.table.ratings.labels.len()];
-            given.for_each(|label| is_used[label] = true);
-            Vec::from_iter((0..).zip(is_used).filter(|&(_, is_used)| is_used).map(|(label, _)| label))
-        };
-        let of_judge =
-            |judge: &JudgeLabels| different(&mut self.own(&judge.labels).flatten().map(|it| it as usize));
+        let labels = self.table.ratings.labels.len();
+        let of_judge = |judge: &JudgeLabels| different(labels, self.own(&judge.labels).flatten());
         UsedLabels {
-            by_people: different(&mut self.votes().map(|(.., label)| label)),
+            by_people: different(labels, self.votes().map(|(.., label)| label as u32)),
             by_models: self.table.models.iter().map(of_judge).collect(),
             as_gold: self.table.gold.as_ref().map(of_judge).unwrap_or_default(),
         }
@@ -209,6 +204,7 @@ impl<'a> Part<'a> {
             contexts: names.filter(|_| table.cluster_of_item.is_some()).map(str::to_owned).collect(),
             tags: Default::default(),
             models,
+            is_sample: false,
         }
     }
 

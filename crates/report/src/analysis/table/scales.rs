@@ -35,6 +35,13 @@ pub struct TableScale {
     pub has_own_scores: Vec<bool>,
 }
 
+/// Which of so many `labels` are among the `given`, in ascending order.
+pub fn different(labels: usize, given: impl Iterator<Item = u32>) -> Vec<u32> {
+    let mut is_used = vec![false; labels];
+    given.for_each(|label| is_used[label as usize] = true);
+    (0..).zip(is_used).filter(|&(_, is_used)| is_used).map(|(label, _)| label).collect()
+}
+
 /// Makes labels of the levels that nobody used.
 pub fn add_levels(labels: &mut LabelSet, levels: &[String]) -> Result<()> {
     if levels.len() == 1 || levels.len() > MAX_LEVELS || levels.iter().any(|level| level.trim().is_empty()) {

@@ -110,10 +110,12 @@ fn chart(results: &Results, metric: Metric, axis: &str, caption: &str) -> Option
     let is_mha = metric == Metric::Mha;
     let rows = with_labels(results).filter(|(assessment, _)| is_mha || !assessment.measure().is_review());
     let points = rows.map(|(assessment, model)| IntervalPoint {
-        reference: model
+        references: model
             .estimates
             .value(Metric::ConstantBaseline)
-            .filter(|_| is_mha && !assessment.measure().is_review()),
+            .filter(|_| is_mha && !assessment.measure().is_review())
+            .into_iter()
+            .collect(),
         ..point(&assessment.measure().title, &model.model, model.compared, &model.estimates, metric)
     });
 

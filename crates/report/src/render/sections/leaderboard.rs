@@ -95,7 +95,7 @@ fn ranking<'a>(name: &str, title: &str, leaderboard: &'a Leaderboard) -> TableBu
 
 fn chart(leaderboard: &Leaderboard) -> Option<ReportBlock> {
     let points = rows(leaderboard).map(|(board, entry)| IntervalPoint {
-        reference: entry.estimates.value(Metric::ConstantBaseline),
+        references: Vec::from_iter(entry.estimates.value(Metric::ConstantBaseline)),
         ..point(&board.title, &entry.cohort, entry.compared, &entry.estimates, Metric::Mha)
     });
     let chart = Intervals {

@@ -231,7 +231,7 @@ fn chart(facets: &[Facet]) -> ReportBlock {
                 facet.reading == Reading::Labels && estimates.get(Metric::MhaOverBaseline).is_some();
             let reference = estimates.value(Metric::ConstantBaseline).filter(|_| has_baseline);
             points.push(IntervalPoint {
-                reference,
+                references: Vec::from_iter(reference),
                 ceiling: estimates.value(facet.reading.ceiling()),
                 ..point
             });

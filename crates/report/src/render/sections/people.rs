@@ -1,12 +1,12 @@
 //! Agreement among people.
 
-use super::{ReportBlock, ReportSection, by_source, first_votes_note, single_votes_note, title_of};
+use super::{ReportBlock, ReportSection, by_source, first_votes_note, single_votes_note, sources, title_of};
 use crate::analysis::Metric::{
     Alpha, FleissKappa, GwetAc1, Icc1, Icc1k, Icc2, Icc2k, IntervalAlpha, MajorityAgreement, MasiAlpha,
     OrdinalAlpha,
 };
-use crate::analysis::{Metric, NumberFormat, Reading, Results};
-use crate::render::table::{ColumnStyle, ReportCell, ReportTable};
+use crate::analysis::{Assessment, Metric, NumberFormat, Reading, Results};
+use crate::render::table::{ColumnStyle, ReportCell, ReportTable, TableBuilder};
 
 pub const SECTION: ReportSection = ReportSection {
     name: "people",
@@ -19,7 +19,7 @@ pub const SECTION: ReportSection = ReportSection {
 fn blocks(results: &Results) -> Vec<ReportBlock> {
     use Metric::{GoldAccuracy, GoldCompared, MajorityChance, MajorityDf, MajorityP, MajorityT};
     let with_labels = || results.assessments.iter().filter(|assessment| assessment.panel.scale.has_labels());
-    let majority = by_source("majority", "Majority agreement against chance", with_labels())
+    let majority = among_people("majority", "Majority agreement against chance", with_labels())
         .metrics(&[MajorityAgreement, MajorityChance, MajorityT, MajorityDf, MajorityP], |assessment| &assessment.people)
         .note(&format!(
             "Majority agreement is the top answer's share of an item's votes, averaged over items. Chance is what \
@@ -28,9 +28,9 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
             single_votes_note(with_labels())
         ));
 
-    let reliability = by_source("reliability", "Reliability", &results.assessments)
-        .count("People", |assessment| assessment.panel.first_votes().rater_totals().iter().filter(|&&votes| votes > 0).count())
-        .count("Votes", |assessment| assessment.panel.first_votes().all_votes().len())
+    let reliability = among_people("reliability", "Reliability", &results.assessments)
+        .count("People", |assessment| assessment.panel.reliability_votes().rater_totals().iter().filter(|&&votes| votes > 0).count())
+        .count("Votes", |assessment| assessment.panel.reliability_votes().all_votes().len())
         .metrics(&[FleissKappa, Alpha, OrdinalAlpha, IntervalAlpha, MasiAlpha, GwetAc1], |assessment| &assessment.people)
         .note(&format!(
             "0 is chance and 1 is unanimity. Where one answer dominates, κ and α are low even if people agree; AC1 is not.{}",
@@ -38,7 +38,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
         ));
 
     let scales = results.assessments.iter().filter(|assessment| assessment.panel.scale.has_scores());
-    let intraclass = by_source("intraclass", "Intraclass correlations", scales)
+    let intraclass = among_people("intraclass", "Intraclass correlations", scales)
         .metrics(&[Icc1, Icc1k, Icc2, Icc2k], |assessment| &assessment.people)
         .note(
             "Those ending in 1 are of one person's score, and those in k of an item's mean. ICC(2) allows for each \
@@ -65,10 +65,21 @@ pub fn brief(results: &Results) -> ReportTable {
     };
     let title = if results.has_stopped_votes() {
         "Agreement among people, on each item's first four adaptive votes"
+    } else if results.sample.is_some() {
+        "Agreement among people, on the items that several judged"
     } else {
         "Agreement among people"
     };
-    by_source("", title, &results.assessments).metrics(metrics, |a| &a.people).note("")
+    among_people("", title, &results.assessments).metrics(metrics, |a| &a.people).note("")
+}
+
+/// Of a sample, it counts only the items that several people judged.
+fn among_people<'a>(
+    name: &str,
+    title: &str,
+    rows: impl IntoIterator<Item = &'a Assessment>,
+) -> TableBuilder<&'a Assessment> {
+    sources(name, title, rows).count("Items", |assessment| assessment.panel.reliability_items())
 }
 
 fn raters(results: &Results) -> ReportTable {

@@ -7,22 +7,12 @@ use tacit_base::text::words::quoted;
 use crate::tabular::ColumnSpec;
 use crate::tabular::frame::DataFrame;
 use crate::tabular::ratings::RatingsOptions;
-use crate::tabular::ratings::columns::{RATER, RoleNames, is_bookkeeping, is_prose};
+use crate::tabular::ratings::columns::{RATER, RoleNames, SIDES, is_bookkeeping, is_prose};
 
 const fn names(names: &'static [&'static str], last_resorts: &'static [&'static str]) -> RoleNames {
     RoleNames { names, last_resorts }
 }
 
-const SIDES: [RoleNames; 2] = [
-    names(
-        &["model a", "system a", "model 1", "system 1", "generator 1", "player a"],
-        &["left", "first", "a"],
-    ),
-    names(
-        &["model b", "system b", "model 2", "system 2", "generator 2", "player b"],
-        &["right", "second", "b"],
-    ),
-];
 const WINNER: RoleNames = names(
     &["winner", "preference", "preferred", "choice", "verdict", "outcome", "g1 winner"],
     &["label", "vote", "result"],

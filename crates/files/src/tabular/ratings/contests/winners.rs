@@ -63,7 +63,7 @@ impl Winner {
         if preference < 1.5 { Self::First } else { Self::Second }
     }
 
-    fn written_as(cell: &str) -> Option<Self> {
+    pub fn written_as(cell: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|winner| verdict(cell) == Some(winner.code()))
     }
 }

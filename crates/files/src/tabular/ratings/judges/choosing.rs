@@ -25,15 +25,20 @@ pub enum JudgeKind {
     Gold,
 }
 
-/// The columns that the user named, or else the only one that it can be.
-pub fn columns(matched: &MatchedRows, reader: &JudgeReader, kind: JudgeKind) -> Result<Vec<usize>> {
+/// The columns that the user named, or else the only one that it can be. It is none of the `described`.
+pub fn columns(
+    matched: &MatchedRows,
+    reader: &JudgeReader,
+    kind: JudgeKind,
+    described: &[usize],
+) -> Result<Vec<usize>> {
     let frame = &matched.frame;
     let options = reader.options;
     let chosen: Vec<usize> = match kind {
         JudgeKind::Model => options.against.iter().filter_map(|name| frame.find(name)).collect(),
         JudgeKind::Gold => options.gold.iter().map(|name| frame.require(name)).collect::<Result<_>>()?,
     };
-    if !chosen.is_empty() {
+    if !chosen.is_empty() || (reader.whole.is_some() && !options.against.is_empty()) {
         return Ok(chosen);
     }
 
@@ -41,13 +46,15 @@ pub fn columns(matched: &MatchedRows, reader: &JudgeReader, kind: JudgeKind) -> 
     let facts = options.facts().map(|name| frame.find(name?));
     let is_free = |&at: &usize| {
         !matched.item.contains(&at)
+            && !described.contains(&at)
             && !facts.contains(&Some(at))
             && !frame.columns[at].is_unnested
             && frame.columns[at].distinct() > 0
     };
     let free: Vec<usize> = (0..frame.columns.len()).filter(is_free).collect();
-    if let [only] = free[..] {
-        return Ok(vec![only]);
+    // A file may only list the table's rows for an estimate.
+    if free.len() == 1 || (free.is_empty() && reader.whole.is_some()) {
+        return Ok(free);
     }
 
     let is_named = |at: usize| {

@@ -4,9 +4,8 @@ use tacit_base::error::Result;
 use tacit_base::text::spelling;
 
 use super::matching;
-use super::matching::MatchedRows;
 use crate::tabular::Interner;
-use crate::tabular::frame::FrameColumn;
+use crate::tabular::frame::{DataFrame, FrameColumn};
 use crate::tabular::ratings::{ParsedRatings, RatingsOptions};
 
 #[derive(Default)]
@@ -29,14 +28,19 @@ impl ItemFacts {
     pub(super) fn beside(ratings: &ParsedRatings, options: &RatingsOptions) -> Result<Self> {
         let mut facts = Self::default();
         for name in options.facts().into_iter().flatten() {
-            facts.add_missing(&matching::beside(ratings, name)?, options);
+            let matched = matching::beside(ratings, name)?;
+            facts.add_missing(&matched.frame, &matched.row_of_item, options);
         }
         Ok(facts)
     }
 
     /// Takes from another table the columns that have not been found yet.
-    pub(super) fn add_missing(&mut self, matched: &MatchedRows, options: &RatingsOptions) {
-        let MatchedRows { frame, row_of_item, .. } = matched;
+    pub(super) fn add_missing(
+        &mut self,
+        frame: &DataFrame,
+        row_of_item: &[Option<usize>],
+        options: &RatingsOptions,
+    ) {
         let [groups, systems, texts] = options.facts().map(|name| Some(&frame.columns[frame.find(name?)?]));
         for (fact, column) in [(&mut self.groups, groups), (&mut self.systems, systems)] {
             if let (None, Some(column)) = (&fact, column) {
@@ -52,7 +56,7 @@ impl ItemFacts {
 }
 
 impl ItemColumn {
-    fn new(column: &FrameColumn, row_of_item: &[Option<usize>]) -> Self {
+    pub(super) fn new(column: &FrameColumn, row_of_item: &[Option<usize>]) -> Self {
         let (mut names, mut keys) = (Interner::default(), Interner::default());
         let mut by_code = vec![None; column.names().len()];
         let mut number = |code: u32| {

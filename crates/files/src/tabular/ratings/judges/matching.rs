@@ -75,7 +75,7 @@ pub fn rows(
     ratings: &ParsedRatings,
     options: &RatingsOptions,
 ) -> Result<MatchedRows> {
-    let rated = RatedItems::new(&ratings.items);
+    let rated = NamedItems::new(&ratings.items);
     let is_data = |column: &FrameColumn| {
         ratings.labels.find(&column.name).is_some() || rated.find(&canonical(&column.name)).is_some()
     };
@@ -137,20 +137,20 @@ pub fn beside(ratings: &ParsedRatings, name: &str) -> Result<MatchedRows> {
     Ok(MatchedRows { frame: frame.only(at), item: Vec::new(), row_of_item, unrated: Vec::new() })
 }
 
-/// The names of the rated items.
-struct RatedItems<'a> {
+/// Finds an item by its name, however that is padded.
+pub struct NamedItems<'a> {
     names: &'a Interner,
     /// Without leading zeros, for as many as have some.
     loose: foldhash::HashMap<String, u32>,
 }
 
-impl<'a> RatedItems<'a> {
-    fn new(names: &'a Interner) -> Self {
+impl<'a> NamedItems<'a> {
+    pub fn new(names: &'a Interner) -> Self {
         let padded = names.iter().zip(0..).filter(|&(name, _)| loose(name) != name);
         Self { names, loose: padded.map(|(name, index)| (loose(name).into_owned(), index)).collect() }
     }
 
-    fn find(&self, id: &str) -> Option<u32> {
+    pub fn find(&self, id: &str) -> Option<u32> {
         self.names
             .find(id)
             .or_else(|| self.loose.get(&*loose(id)).copied())
@@ -158,7 +158,7 @@ impl<'a> RatedItems<'a> {
     }
 }
 
-fn item_columns(frame: &DataFrame, ratings: &ParsedRatings, rated: &RatedItems) -> Result<Vec<usize>> {
+fn item_columns(frame: &DataFrame, ratings: &ParsedRatings, rated: &NamedItems) -> Result<Vec<usize>> {
     let names: Vec<&str> =
         ratings.roles.item.iter().map(|&at| ratings.frame.columns[at].name.as_str()).collect();
     if names.len() > 1 {
@@ -207,7 +207,7 @@ pub fn no_rated_item(frame: &DataFrame, items: &Interner) -> Error {
     frame.error(format!("no rated item has a label here. The rated items are {rated}."))
 }
 
-fn twice(frame: &DataFrame, ids: &RowIds, earlier: usize, row: usize) -> Error {
+pub fn twice(frame: &DataFrame, ids: &RowIds, earlier: usize, row: usize) -> Error {
     let item = quoted(ids.names.name(ids.of_row[row]));
     let line = frame.line_name(earlier);
     let mut ambiguity =
