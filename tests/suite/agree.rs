@@ -1,5 +1,6 @@
-//! `tacit agree` and `tacit rank`.
+//! `tacit agree`, `tacit estimate` and `tacit rank`.
 
+mod estimating;
 mod ranking;
 mod scores;
 

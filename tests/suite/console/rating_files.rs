@@ -43,6 +43,20 @@ async fn the_page_gives_the_report_of_agree_and_then_forgets_the_files() {
 }
 
 #[tokio::test]
+async fn an_estimate_is_offered_where_the_models_file_has_unrated_items() {
+    let (_tacit, _server, console) = signed_in().await;
+    let table = include_bytes!("../../../examples/labelled.csv");
+    let check = console.upload("/ratings/file", &[], "ratings.csv", RATINGS.as_bytes()).await;
+    assert!(!check.says("Estimate the whole table"));
+    let check = console.upload("/ratings/judge", &[("state", &state(&check))], "labelled.csv", table).await;
+    assert!(check.says("Estimate the whole table"));
+
+    let chosen = console.get(&format!("/ratings/check{}&estimate=yes", state(&check))).await;
+    let report = console.get(&format!("/ratings/report{}", state(&chosen))).await;
+    assert_eq!(report.heading(), "What people would say of all 600 items");
+}
+
+#[tokio::test]
 async fn pairwise_votes_are_known_by_their_header_and_a_doubt_is_put_as_buttons() {
     let (_tacit, _server, console) = signed_in().await;
     let votes = "model_a,model_b,winner\n<b>x</b>,y,1\n<b>x</b>,y,1\n<b>x</b>,y,0\n";

@@ -94,11 +94,13 @@ impl<P: Borrow<Population>> Estimator<P> {
         }
         let models = || table.models.iter().filter(|model| model.measure == question.name);
         let with_own_scale = models().filter(|model| model.has_scores && question.has_labels());
+        let workloads = rated.workloads();
         let mut estimates = TableEstimates {
             measure: question.name.clone(),
             title: question.title.clone(),
             contexts: self.contexts,
-            raters: rated.raters(),
+            raters: workloads.len(),
+            busiest_rater: workloads.into_iter().max().unwrap_or(0),
             models: models().map(|model| model.answers.name.clone()).collect(),
             models_with_own_scale: with_own_scale.map(|model| model.answers.name.clone()).collect(),
             models_unlike_table: series::unlike_table(&all),

@@ -144,6 +144,11 @@ impl TableMean {
         if alone > 0.0 && helped > 0.0 { Ok(alone / helped) } else { Err(Undefined::NoVariation) }
     }
 
+    /// Whether the estimate varies more with the choice of people than with that of contexts.
+    pub fn is_limited_by_people(&self) -> bool {
+        self.corrected.variance.people.0 > self.corrected.variance.contexts.0
+    }
+
     fn measured(&self, side: Side) -> Measured {
         match self.contexts {
             0 => Measured { value: Err(Undefined::NoData), interval: Err(Undefined::NoData) },

@@ -129,7 +129,9 @@ impl<'a> Regression<'a> {
             term.residual =
                 term.weight * (term.residual - centre) * if is_whole { 1.0 } else { for_centring };
         }
-        TableMean::new(self.outcome, people, in_table - in_sample, terms, members.len(), sample.rated_share)
+        // With nothing to predict from, it is as if the sample were the whole table.
+        let rated_share = if slopes.is_empty() { 1.0 } else { sample.rated_share };
+        TableMean::new(self.outcome, people, in_table - in_sample, terms, members.len(), rated_share)
     }
 }
 

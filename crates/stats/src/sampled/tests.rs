@@ -40,7 +40,7 @@ proptest! {
 
     #[test]
     fn the_estimate_and_its_variance_are_those_of_refitting_without_each_context(
-        seed: u64, contexts in 2..12_u32, size in 1..9_u32, models in 0..15_usize, unrated in 0..50_usize,
+        seed: u64, contexts in 2..12_u32, size in 1..9_u32, models in 1..15_usize, unrated in 0..50_usize,
     ) {
         let mut random = Seeded::new(seed, "definition");
         let context_of: Vec<u32> = (0..contexts * size).map(|row| row % contexts).collect();
@@ -77,6 +77,15 @@ fn a_share_of_nothing_has_wilsons_interval_and_one_context_has_none() {
 
     let one = Regression::fit(&single_votes(&[7, 7], 500), Outcome::Share, vec![0.0, 1.0], &[]).of_table();
     assert_eq!((one.corrected().value, one.corrected().interval), (Ok(0.5), Err(Undefined::OneContext)));
+}
+
+#[test]
+fn without_models_the_estimate_is_peoples_own() {
+    let sample = single_votes(&[0, 0, 1, 2, 3], 500);
+    let share = Regression::fit(&sample, Outcome::Share, vec![1.0, 0.0, 1.0, 1.0, 0.0], &[]).of_table();
+    let [corrected, alone] = [share.corrected(), share.people_only()].map(|it| it.interval.unwrap());
+    assert!((corrected.low - alone.low).abs() + (corrected.high - alone.high).abs() < 1e-12);
+    assert_eq!(share.gain(), Ok(1.0));
 }
 
 #[test]

@@ -75,9 +75,18 @@ fn peoples_part(people: &[Person], of_contexts: f64) -> (f64, f64) {
         let visible = 1.0 - 2.0 * person.weight + concentration;
         (person.paired_errors + person.paired_weights * of_contexts) / visible.max(f64::EPSILON)
     };
-    let variance: f64 = people.iter().map(own).sum();
+
+    // Each person's own part, over their paired weights, measures how far one person strays. Those are averaged by
+    // the people's work and not by its square, or one busy person would stand for everybody.
+    let say = |person: &Person| person.paired_weights / person.weight;
+    let total = |value: &dyn Fn(&Person) -> f64| people.iter().map(value).sum::<f64>();
+    if total(&say) <= 0.0 {
+        return (0.0, 0.0);
+    }
+    let of_one_person = total(&|person| own(person) / person.weight) / total(&say);
+    let variance = of_one_person.max(0.0) * total(&|person| person.paired_weights);
 
     // With equal shares of the work, this is one less than the people. A few busy people make it smaller.
-    let fourth_powers: f64 = people.iter().map(|person| person.weight.powi(4)).sum();
-    (variance.max(0.0), concentration.powi(2) / fourth_powers * (1.0 - 1.0 / people.len() as f64))
+    let effective = total(&say).powi(2) / total(&|person| say(person).powi(2));
+    (variance, effective * (1.0 - 1.0 / people.len() as f64))
 }

@@ -150,6 +150,10 @@ fn read_into(
     }
     if whole.is_some() {
         own.cluster.take_if(|name| frame.find(name).is_none() && is_elsewhere(name));
+        let mut facts = [&own.by, &own.system].into_iter().flatten().filter(|_| options.criteria.is_empty());
+        if let (Some(name), Some(table)) = (facts.find(|name| frame.find(name).is_none()), tables.first()) {
+            table.require(name)?;
+        }
         notes.extend(whole::unapplied_conditions(&tables, options));
     }
 

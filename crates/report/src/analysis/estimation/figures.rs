@@ -16,6 +16,9 @@ pub struct TableEstimates {
     /// Of the whole table.
     pub contexts: usize,
     pub raters: usize,
+    /// The most judgments that one of them gave.
+    #[serde(skip)]
+    pub busiest_rater: usize,
     pub models: Vec<String>,
     /// Their raw figures cannot be set against people's.
     pub models_with_own_scale: Vec<String>,
@@ -77,7 +80,9 @@ pub struct Figure {
     pub people_only: Measured,
     /// How many times the judgments people alone would need.
     pub gain: Estimate,
-    /// How many it rests on.
+    /// Whether it varies more with the choice of people than with that of contexts.
+    pub is_limited_by_people: bool,
+    /// How many judgments it rests on.
     pub judgments: usize,
     /// Each model's own figure, over all the rows that it answered.
     pub models: OrderedMap<String, Estimate>,

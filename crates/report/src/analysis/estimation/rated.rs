@@ -88,8 +88,11 @@ impl<'a> Rated<'a> {
         }
     }
 
-    pub fn raters(&self) -> usize {
-        different(self.raters.clone())
+    /// How many votes each person gave.
+    pub fn workloads(&self) -> Vec<usize> {
+        let mut raters = self.raters.clone();
+        raters.sort_unstable();
+        raters.chunk_by(|a, b| a == b).map(<[_]>::len).collect()
     }
 
     /// Whether enough is rated for the groups of a grouping to be predictors.

@@ -112,6 +112,7 @@ impl<'a> Series<'a> {
                 estimate: mean.corrected(),
                 people_only: mean.people_only(),
                 gain: mean.gain(),
+                is_limited_by_people: mean.is_limited_by_people(),
                 judgments,
                 models: OrderedMap(self.model_names().cloned().zip(raw.iter().copied()).collect()),
             };

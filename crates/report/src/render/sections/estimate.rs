@@ -4,7 +4,7 @@ use tacit_stats::extremes;
 use tacit_stats::sampled::Measured;
 
 use super::{ReportBlock, ReportSection, figure, n};
-use crate::analysis::estimation::{Figure, Figures, PartEstimates, Quantity, TableEstimates};
+use crate::analysis::estimation::{Contrast, Figure, Figures, PartEstimates, Quantity, TableEstimates};
 use crate::analysis::{NumberFormat, OrderedMap, Results};
 use crate::plot::{AxisRange, IntervalPoint, Intervals, RowLabel};
 use crate::render::table::{ColumnStyle, ReportCell, ReportTable, TableBuilder};
@@ -63,8 +63,12 @@ fn parts<'a>(measure: &'a TableEstimates, parts: &'a Parts) -> impl Iterator<Ite
         .flat_map(move |(name, part)| rows(measure, [name, ""], Some(part.rated_rows), &part.figures))
 }
 
+/// Neighbours in the systems' order come first: where only some are shown, they say most.
 fn differences(measure: &TableEstimates) -> impl Iterator<Item = Row<'_>> {
-    measure.differences.iter().flat_map(move |it| rows(measure, [&it.first, &it.second], None, &it.figures))
+    let place = |system: &String| measure.systems.0.iter().position(|(name, _)| name == system).unwrap_or(0);
+    let mut pairs: Vec<&Contrast> = measure.differences.iter().collect();
+    pairs.sort_by_cached_key(|pair| place(&pair.second).abs_diff(place(&pair.first)));
+    pairs.into_iter().flat_map(move |it| rows(measure, [&it.first, &it.second], None, &it.figures))
 }
 
 /// What opens the page, if there is an estimate.
@@ -72,7 +76,11 @@ pub fn overview(results: &Results) -> Option<Vec<ReportBlock>> {
     let first = measures(results).next()?;
     let table = table("overview", "The whole table", "", measures(results).flat_map(whole));
     let table = with_saving(table).first(MOST_IN_OVERVIEW).note(GAIN);
-    Some([table.into()].into_iter().chain(chart("overview", "the whole table", whole(first))).collect())
+    // One mean makes a poor chart, if there are systems to show.
+    let of_systems = parts(first, &first.systems).filter(|row| row.figure.quantity != Quantity::Share);
+    let chart = chart("overview", "each system", of_systems)
+        .or_else(|| chart("overview", "the whole table", whole(first)));
+    Some([table.into()].into_iter().chain(chart).collect())
 }
 
 fn blocks(results: &Results) -> Vec<ReportBlock> {
@@ -82,10 +90,8 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
     blocks.push(with_saving(of_whole).first(MOST_SHOWN).note(GAIN).into());
 
     for measure in all() {
-        let name = |part: &str| format!("estimate-{}-{part}", measure.title);
-        if all().next().is_some_and(|first| first.measure != measure.measure) {
-            blocks.extend(chart(&name("whole"), "the whole table", whole(measure)));
-        }
+        let name = |part: &str| format!("estimated-{}-{part}", measure.title);
+        blocks.extend(chart(&name("whole"), "the whole table", whole(measure)));
         blocks.extend(chart(&name("systems"), "each system", parts(measure, &measure.systems)));
         for (tag, values) in &measure.tags.0 {
             blocks.extend(chart(&name(tag), &format!("each value of “{tag}”"), parts(measure, values)));
@@ -110,18 +116,15 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
 /// For a terminal.
 pub fn brief(results: &Results) -> Vec<ReportTable> {
     let of_whole = with_saving(table("", "The whole table", "", measures(results).flat_map(whole)));
+    let raw = of_models(results, measures(results).flat_map(whole));
     let [systems, differences] = of_systems(results);
-    let tables = [of_whole, systems, differences].into_iter().chain(of_tags(results));
+    let tables = [of_whole, raw, systems, differences].into_iter().chain(of_tags(results));
     tables.map(|table| table.first(MOST_IN_BRIEF).note("")).collect()
 }
 
 fn of_systems(results: &Results) -> [TableBuilder<Row<'_>>; 2] {
     let systems = measures(results).flat_map(|measure| parts(measure, &measure.systems));
-    let mut pairs: Vec<Row> = measures(results).flat_map(differences).collect();
-    // Where only the first are shown, those of neighbours in the order say most.
-    let place =
-        |row: &Row, side: usize| row.measure.systems.0.iter().position(|(name, _)| name == row.of[side]);
-    pairs.sort_by_cached_key(|row| place(row, 1).zip(place(row, 0)).map(|(second, first)| second - first));
+    let pairs = measures(results).flat_map(differences);
     [
         table("estimate-systems", "By system", "System", systems),
         table("estimate-differences", "Differences between systems", "First", pairs),
@@ -186,7 +189,8 @@ fn of_models<'a>(results: &'a Results, rows: impl Iterator<Item = Row<'a>>) -> T
     }
     let rows = rows.filter(|_| models.len() > MOST_NAMED).collect();
     let table = named_rows("estimate-models", "Each model's own figures", "Of", rows);
-    let table = table.column("Estimate", ColumnStyle::Number, |row| row.cell(row.figure.estimate));
+    let estimate = |row: &Row| ReportCell::number(row.figure.estimate.value, row.format());
+    let table = table.column("Estimate", ColumnStyle::Number, estimate);
     models.into_iter().fold(table, |table, model| {
         table.named(model, ColumnStyle::Number, |row| {
             let own = row.figure.models.0.iter().find(|(name, _)| name == model);
@@ -252,8 +256,10 @@ fn chart<'a>(name: &str, subject: &str, rows: impl Iterator<Item = Row<'a>>) -> 
                 .map(|it| tacit_stats::Interval::new(it.low * factor, it.high * factor)),
             ..IntervalPoint::default()
         };
-        let references = row.raw().map(|raw| raw * factor).collect();
-        [point(0, row.figure.estimate), IntervalPoint { references, ..point(1, row.figure.people_only) }]
+        let references: Vec<f64> = row.raw().map(|raw| raw * factor).collect();
+        let models = IntervalPoint { label: label.clone(), references, ..IntervalPoint::default() };
+        let models = Some(models).filter(|models| !models.references.is_empty());
+        [point(0, row.figure.estimate), point(1, row.figure.people_only)].into_iter().chain(models)
     });
     let chart = Intervals {
         axis: axis.to_owned(),

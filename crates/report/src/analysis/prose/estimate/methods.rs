@@ -25,7 +25,8 @@ pub fn methods(sample: &SampleResults) -> Vec<String> {
         many => format!("the answers of {many} models to every item"),
     };
     let has_groups = sample.measures.iter().any(|measure| measure.groups().next().is_some());
-    let groups = if has_groups { ", and the items' groups where each had ten judged on average" } else { "" };
+    let groups =
+        if has_groups { ", and indicators of the items' groups if enough of each was judged" } else { "" };
     sentences.push(format!(
         "Figures for the whole table are survey sampling's regression estimates, of which prediction-powered inference is \
          a case: an item's mean score, or its share of votes for a label, was regressed with a ridge penalty of 10 on \

@@ -19,6 +19,8 @@ pub fn warnings(sample: &SampleResults) -> Vec<(bool, String)> {
             (true, origin(sample, estimates)),
             (true, unlike_table(estimates)),
             (true, few_contexts(estimates, sample.unit)),
+            (true, both_readings(sample, estimates)),
+            (false, people(estimates)),
             (false, rare_labels(estimates)),
             (false, small_groups(estimates, sample.unit)),
             (false, own_scales(estimates)),
@@ -58,6 +60,25 @@ fn few_contexts(estimates: &TableEstimates, unit: &str) -> Option<String> {
             counted(rated, &format!("rated {unit}"))
         )
     })
+}
+
+/// A study's report has its own warning of this.
+fn both_readings(sample: &SampleResults, estimates: &TableEstimates) -> Option<String> {
+    let text =
+        "The labels may be scores or the codes of classes, so their mean and their shares are both given.";
+    (estimates.has_both_readings() && sample.settings().is_none()).then(|| text.to_owned())
+}
+
+fn people(estimates: &TableEstimates) -> Option<String> {
+    let text = if estimates.raters > 1 && estimates.busiest_rater * 2 > estimates.whole.judgments {
+        "One person gave most of the judgments, so the intervals may not allow enough for other people answering otherwise."
+    } else if estimates.whole.figures.0.iter().any(|figure| figure.is_limited_by_people) {
+        "Most of the uncertainty comes from how the raters differ, which no model can remove. More people would narrow \
+         the intervals more than more items would."
+    } else {
+        return None;
+    };
+    Some(text.to_owned())
 }
 
 fn rare_labels(estimates: &TableEstimates) -> Option<String> {
