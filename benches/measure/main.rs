@@ -8,6 +8,7 @@ mod concurrency;
 mod large_study;
 mod rank;
 mod reasoner;
+mod sampled;
 mod serving;
 mod whole_process;
 mod workbench;
@@ -20,6 +21,7 @@ fn main() {
         ("large-study", large_study::run),
         ("rank", rank::run),
         ("reasoner", reasoner::run),
+        ("sampled", sampled::run),
         ("serving", serving::run),
         ("workbench", workbench::run),
     ];

@@ -32,6 +32,7 @@ mod relations;
 mod released;
 mod resuming;
 mod runs_console;
+mod sampled;
 mod score;
 mod simulate;
 mod sit;

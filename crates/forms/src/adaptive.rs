@@ -8,5 +8,5 @@ mod tally;
 mod tests;
 
 pub use drawing::{FormLength, draw};
-pub use sampled::{drawn_items, follow_draw};
+pub use sampled::{SampleCounts, WidthRule, drawn_items, follow_draw};
 pub use tally::{CappedStoppingRule, ItemKey, ItemTally, SPARE_TURNS, SittingVotes, VoteNeed};

@@ -6,6 +6,7 @@ pub mod console_client;
 pub mod crowd;
 pub mod database;
 pub mod process;
+pub mod sampled_crowd;
 pub mod script;
 pub mod server;
 pub mod tacit;

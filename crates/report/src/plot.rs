@@ -3,6 +3,7 @@
 //! Colours are Okabe and Ito's, and no chart relies on colour alone.
 
 mod axis;
+mod band;
 mod bars;
 mod canvas;
 mod convert;
@@ -14,6 +15,7 @@ mod scatter;
 #[cfg(test)]
 mod tests;
 
+pub use band::{Band, BandPoint};
 pub use bars::{Bar, Bars};
 pub use convert::{pdf, png, png_and_pdf};
 pub use curves::Curves;

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use tacit_app::accounts::Actor;
 use tacit_app::studies::design::catalogue;
-use tacit_app::studies::fieldwork::dashboard::{AdaptiveProgress, CohortProgress, Headcount};
+use tacit_app::studies::fieldwork::dashboard::{AdaptiveProgress, CohortProgress, Headcount, SampleProgress};
 use tacit_app::studies::fieldwork::panel::organising;
 use tacit_app::studies::fieldwork::{cohorts, dashboard};
 use tacit_base::error::Result;
@@ -115,6 +115,7 @@ fn cohort(progress: &CohortProgress, link: Option<&String>) -> String {
     for (title, figure) in progress.adaptive.iter().flat_map(AdaptiveProgress::figures) {
         text += &format!("{title}: {figure}\n");
     }
+    text += &progress.sample.as_ref().map(sample).unwrap_or_default();
     for dropout in &progress.dropouts {
         text += &format!("{} stopped at: {}\n", dropout.people, dropout.page);
     }
@@ -125,6 +126,17 @@ fn cohort(progress: &CohortProgress, link: Option<&String>) -> String {
         );
     }
     text
+}
+
+fn sample(progress: &SampleProgress) -> String {
+    let figures: String =
+        progress.figures().iter().map(|(title, figure)| format!("{title}: {figure}\n")).collect();
+    let rows = progress.rows();
+    let estimates = match rows.is_empty() {
+        true => String::new(),
+        false => output::table(&["So far", "Estimate", "From people alone"], rows.into_iter().map(Vec::from)),
+    };
+    format!("{}\n{figures}{estimates}", progress.in_words())
 }
 
 fn row(name: &str, headcount: &Headcount) -> Vec<String> {

@@ -11,5 +11,6 @@ pub mod invitations;
 pub mod panel;
 pub mod payments;
 pub mod recruitment;
+mod sampled;
 pub mod simulation;
 pub(crate) mod tally_group;

@@ -66,7 +66,7 @@ pub async fn make(
     sample.iter().try_for_each(SampleSettings::validate)?;
     let built_in = built_in::named(guess.task.form())?;
     let choice = guess.settled()?;
-    let rows = compose::rows_per_form(&stored.table, &guess.choice);
+    let rows = compose::rows_per_form(&stored.table, &guess.choice, sample.is_some());
     let language = FileLanguage::new(language.as_deref(), own.as_ref().map(|own| own.text.as_str()))?;
     let template = own.as_ref().map_or(&built_in.name, |own| &own.path);
     let file = built_in.table_file(name, template, (choice, sample.as_ref()), rows, language)?;

@@ -86,6 +86,10 @@ impl SampleSettings {
             outside("judgments", Self::JUDGMENTS)
         } else if self.width.is_some_and(|width| !(width > 0.0 && width.is_finite())) {
             fault("width", "`width` must be above 0, such as 0.1 for a share to within 5 points.".into())
+        } else if self.width_of != WatchedFigures::Table && self.judgments.is_none() {
+            let problem =
+                "one small group can keep a study open for ever, so with `width_of` give `judgments` too.";
+            fault("judgments", problem.into())
         } else if !(0.0..=1.0).contains(&self.repeated_share) {
             fault("repeated_share", "`repeated_share` must be from 0 to 1, such as 0.1.".into())
         } else if !Self::REPEATED_VOTES.contains(&self.repeated_votes) {

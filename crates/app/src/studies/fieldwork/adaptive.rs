@@ -18,6 +18,7 @@ use tacit_store::studies::forms::{PublishedForm, originals};
 use tacit_store::{Db, Store};
 
 use super::admission::EntryRefusal;
+use super::sampled;
 use super::tally_group::TallyGroup;
 use crate::studies::design::{drafting, sampling};
 use crate::studies::versions::history::History;
@@ -158,6 +159,11 @@ fn tally_key(group: &TallyGroup) -> String {
 
 /// The source of the next item that is sure to need another vote.
 async fn next_source(db: &mut Db, group: &TallyGroup) -> Result<Result<String, EntryRefusal>> {
+    if group.first().is_sampled()
+        && let Some(refusal) = sampled::refusal(db, group).await?
+    {
+        return Ok(Err(refusal));
+    }
     Ok(match db.next_turn(group.id()).await? {
         Some((turn, source)) if turn < SPARE_TURNS => Ok(source),
         Some(_) => Err(EntryRefusal::Awaited),

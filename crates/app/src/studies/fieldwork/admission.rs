@@ -16,7 +16,7 @@ pub enum EntryRefusal {
     Closed,
     NeedsInvitation,
     AlreadyStarted,
-    /// In an adaptive cohort, every item is settled. On a panel, none is left for them.
+    /// In an adaptive cohort, every item is settled; in a sample, there are judgments enough. On a panel, none is left for them.
     Settled,
     /// Or those under way will give all the votes that are sure to be needed.
     Awaited,

@@ -1,6 +1,7 @@
 //! How fieldwork is going. The database counts the sittings and no sheet is read, so a large study stays quick.
 
 mod adaptive;
+mod sampled;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -18,6 +19,7 @@ use tacit_store::studies::cohorts::StoredCohort;
 use tacit_store::studies::forms::PublishedForm;
 
 pub use self::adaptive::AdaptiveProgress;
+pub use self::sampled::SampleProgress;
 use super::panel::organising;
 use super::panel::organising::{ExpertProgress, ExpertStatus};
 use crate::studies::answers::sheets;
@@ -39,6 +41,9 @@ pub struct CohortProgress {
     pub doubtful_checks: Vec<DoubtfulCheck>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub adaptive: Option<AdaptiveProgress>,
+    /// With the first of the cohorts that work through a sample together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sample: Option<SampleProgress>,
     /// Of a panel, in place of `forms`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub experts: Option<Vec<ExpertProgress>>,
@@ -136,6 +141,7 @@ fn of_cohort(
         dropouts: dropouts(&on_forms, &cohort, now),
         doubtful_checks: doubtful_checks(&on_forms),
         adaptive: None,
+        sample: None,
         experts: None,
         link: stored.link,
         cohort,

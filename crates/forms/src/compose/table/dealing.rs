@@ -6,6 +6,7 @@ use tacit_base::seeded::Seeded;
 use tacit_base::text::reading::reading_length;
 use tacit_items::item_table::ItemTable;
 
+use super::MAX_ASKED_ROWS;
 use super::rows::{ItemRow, is_document};
 use crate::compose::shares::{balanced_shares, even_shares};
 use crate::definition::{Definition, MAX_CONTEXTS_PER_FORM, TableChoice};
@@ -14,6 +15,8 @@ use crate::form::Stimulus;
 /// What a new study's forms give each participant to read: about six minutes' worth.
 const CHARS_PER_FORM: usize = 7000;
 const ROWS_PER_FORM: (usize, usize) = (5, 40);
+/// A sample's rows have one vote each, so its estimate needs many people more than it needs long forms.
+const MOST_ROWS_OF_SAMPLE: usize = 20;
 
 /// A row on a form.
 #[derive(Clone, Copy)]
@@ -79,7 +82,7 @@ fn by_document<'d, T>(rows: Vec<T>, document: impl Fn(&T) -> Option<&'d str>) ->
 }
 
 /// For a new study: as many as make a few minutes of reading, and all of a document's.
-pub fn rows_per_form(table: &ItemTable, choice: &TableChoice) -> usize {
+pub fn rows_per_form(table: &ItemTable, choice: &TableChoice, is_sampled: bool) -> usize {
     let length = |cell: &str| reading_length(&Stimulus::of_cell(cell, Some(false)).to_string());
     let [context, texts @ ..] = choice.shown().map(|(_, name)| table.column(name).ok());
     let mut texts: Vec<usize> = texts.into_iter().flatten().collect();
@@ -89,10 +92,12 @@ pub fn rows_per_form(table: &ItemTable, choice: &TableChoice) -> usize {
 
     let contexts: Vec<&str> = context.into_iter().flat_map(|column| table.cells(column)).collect();
     let documents = by_document(contexts, |&cell| is_document(choice, cell).then_some(cell));
-    let cells = texts.into_iter().flat_map(|column| table.cells(column));
-    let chars: usize = cells.chain(documents.iter().map(|rows| rows[0])).map(length).sum();
-    let by_length =
-        (CHARS_PER_FORM * table.rows.len() / chars.max(1)).clamp(ROWS_PER_FORM.0, ROWS_PER_FORM.1);
+    // Of a long table, some rows tell enough.
+    let step = table.rows.len().div_ceil(MAX_ASKED_ROWS).max(1);
+    let cells = texts.into_iter().flat_map(|column| table.cells(column).step_by(step));
+    let chars: usize = cells.chain(documents.iter().step_by(step).map(|rows| rows[0])).map(length).sum();
+    let most = if is_sampled { MOST_ROWS_OF_SAMPLE } else { ROWS_PER_FORM.1 };
+    let by_length = (CHARS_PER_FORM * table.rows.len() / (step * chars).max(1)).clamp(ROWS_PER_FORM.0, most);
 
     let mut sizes: Vec<usize> = documents.iter().map(Vec::len).collect();
     sizes.sort_unstable();

@@ -10,7 +10,7 @@ use tacit_base::error::{Error, Result};
 use tacit_base::seeded::Seeded;
 use tacit_base::text::spelling;
 use tacit_base::text::words::{counted, grouped};
-use tacit_items::item_table::ItemTable;
+use tacit_items::item_table::{ItemTable, SYSTEM_TAGS};
 use tacit_stats::{ENOUGH_CLUSTERS, Z_95, extremes};
 
 use super::columns::{ItemColumns, JudgedColumns};
@@ -19,7 +19,7 @@ use super::{MAX_ASKED_ROWS, population};
 use crate::definition::{Definition, SampleSettings, WatchedFigures};
 use crate::form::Input;
 use crate::form::template::Template;
-use crate::observations::population::Population;
+use crate::observations::population::{CodedColumn, Population};
 
 /// Of the rows that are drawn, with all their columns.
 const MAX_MEBIBYTES: usize = 32;
@@ -84,6 +84,8 @@ pub fn draw(definition: &Definition, template: &Template, table: &ItemTable) -> 
         return Err(Error::invalid(format!("{problem} {}", super::GOLD_ADVICE)));
     }
 
+    check_groups(settings, &frame.population)?;
+
     let plan = DrawPlan { definition, settings, table, frame: &frame, measures: asked.len(), range };
     let rows = plan.take(&in_order(definition.seed, &frame), &mut warnings)?;
 
@@ -124,6 +126,20 @@ fn range(asked: &[&JudgedColumns], settings: &SampleSettings) -> Result<f64> {
         .in_field("width")),
         _ => Ok(range),
     }
+}
+
+fn check_groups(settings: &SampleSettings, population: &Population) -> Result<()> {
+    let names_systems = |tag: &CodedColumn| SYSTEM_TAGS.contains(&tag.name.as_str()) && tag.values.len() > 1;
+    let lacking = match settings.width_of {
+        WatchedFigures::Groups if population.tags.is_empty() => "no systems and no tags",
+        WatchedFigures::Differences if !population.tags.iter().any(names_systems) => "no column of systems",
+        _ => return Ok(()),
+    };
+    let watched = settings.width_of.as_str();
+    let problem = format!(
+        "`width_of` is `{watched}`, and the study has {lacking}. Name such a column, or watch the table."
+    );
+    Err(Error::invalid(problem).in_field("width_of"))
 }
 
 /// Each context's rows. With strata, each stratum's contexts are spread evenly over the order.
@@ -187,7 +203,12 @@ impl DrawPlan<'_> {
             match bytes_left.checked_sub(cells.map(String::len).sum()) {
                 Some(left) if has_room => bytes_left = left,
                 _ => {
-                    warnings.extend(self.limit_warning(drawn.len()));
+                    warnings.push(format!(
+                        "The sample ends at {}, as a study asks about at most {} rows and {MAX_MEBIBYTES} MiB. It \
+                         may stop short of its `judgments` or its `width`.",
+                        counted(drawn.len(), "row"),
+                        grouped(MAX_ASKED_ROWS)
+                    ));
                     break;
                 }
             }
@@ -227,19 +248,6 @@ impl DrawPlan<'_> {
         let forms_after = if turn < ENOUGH_CLUSTERS { 0 } else { votes - 1 };
         let needed = rows * votes + forms_after * self.definition.contexts_per_form;
         if needed <= votes_left { self.settings.repeated_votes } else { 1 }
-    }
-
-    /// A width for groups is given all the room that there is, and seldom needs it.
-    fn limit_warning(&self, rows: usize) -> Option<String> {
-        let is_wanted = self.settings.judgments.is_some() || self.settings.width_of == WatchedFigures::Table;
-        is_wanted.then(|| {
-            format!(
-                "The sample ends at {}, as a study asks about at most {} rows and {MAX_MEBIBYTES} MiB. It may \
-                 stop short of its `judgments` or its `width`.",
-                counted(rows, "row"),
-                grouped(MAX_ASKED_ROWS)
-            )
-        })
     }
 }
 

@@ -4,10 +4,10 @@ use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::Role;
 use tacit_app::studies::fieldwork::dashboard;
-use tacit_app::studies::fieldwork::dashboard::{AdaptiveProgress, CohortProgress};
+use tacit_app::studies::fieldwork::dashboard::{AdaptiveProgress, CohortProgress, SampleProgress};
 use tacit_app::studies::versions::publishing;
 use tacit_base::error::Result;
-use tacit_forms::definition::StudyState;
+use tacit_forms::definition::{CohortKind, StudyState};
 
 use super::cohorts;
 use super::readiness::Readiness;
@@ -15,6 +15,8 @@ use crate::console::form::FormState;
 use crate::console::request::StudyRequest;
 use crate::console::router::ConsoleRouter;
 use crate::offload;
+
+const SIMULATED_STAMP: &str = "Simulated participants";
 
 pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Analyst).get("", show);
@@ -29,21 +31,33 @@ async fn show(request: StudyRequest) -> Result<HttpResponse> {
     // A refresh replaces only the figures, so it need not compose the forms.
     let readiness =
         if request.is_refresh() { Readiness::default() } else { Readiness::load(&request).await? };
-    let cohorts: Vec<Value> = progress.iter().map(|progress| cohort(&request, progress)).collect();
+    let cohorts = progress.iter().map(|progress| cohort(&request, progress)).collect::<Result<Vec<_>>>()?;
     let view = json!({ "cohorts": cohorts, "readiness": readiness, "contact": request.study().draft.definition.contact });
     request.page(if request.study().version == 0 { "study/steps" } else { "study/dashboard" }, view).await
 }
 
-fn cohort(request: &StudyRequest, progress: &CohortProgress) -> Value {
-    json!({
+fn cohort(request: &StudyRequest, progress: &CohortProgress) -> Result<Value> {
+    let stamp = (progress.cohort.kind == CohortKind::Simulated).then_some(SIMULATED_STAMP);
+    Ok(json!({
         "about": cohorts::about(request, &progress.cohort, &progress.link),
         "total": progress.total,
         "forms": progress.forms,
         "adaptive": progress.adaptive.as_ref().map(AdaptiveProgress::figures),
+        "sample": progress.sample.as_ref().map(|progress| sample(progress, stamp)).transpose()?,
         "experts": progress.experts,
         "dropouts": progress.dropouts,
         "doubtful_checks": progress.doubtful_checks,
-    })
+    }))
+}
+
+fn sample(progress: &SampleProgress, stamp: Option<&str>) -> Result<Value> {
+    Ok(json!({
+        "is_done": progress.participants_needed == 0,
+        "state": progress.in_words(),
+        "figures": progress.figures(),
+        "rows": progress.rows(),
+        "charts": progress.charts(stamp)?,
+    }))
 }
 
 async fn set_state(request: StudyRequest, form: FormState) -> Result<HttpResponse> {

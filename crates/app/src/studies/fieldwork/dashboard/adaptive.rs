@@ -10,7 +10,7 @@ use tacit_store::Store;
 use tacit_store::fieldwork::tallies::ContextGroup;
 use tacit_store::studies::cohorts::StoredCohort;
 
-use super::{CohortProgress, DoubtfulCheck, Dropout, is_doubtful};
+use super::{CohortProgress, DoubtfulCheck, Dropout, is_doubtful, sampled};
 use crate::studies::answers::sheets::Forms;
 use crate::studies::fieldwork::adaptive;
 use crate::studies::fieldwork::tally_group::TallyGroup;
@@ -74,7 +74,8 @@ pub(super) async fn add(
     adaptive::refresh(store, cohort, now).await?;
 
     let mut db = store.read().await?;
-    let owner = TallyGroup::load(&mut db, cohort).await?.id();
+    let group = TallyGroup::load(&mut db, cohort).await?;
+    let owner = group.id();
     let totals = db.tally_totals(owner).await?;
     if totals.items == 0 {
         return Ok(());
@@ -85,6 +86,9 @@ pub(super) async fn add(
     progress.dropouts = stopped.into_iter().map(|(page, people)| Dropout { page, people }).collect();
     progress.doubtful_checks = doubtful_checks(&db.check_tallies(cohort.id).await?, forms);
 
+    if cohort.is_sampled() && cohort.id == owner {
+        progress.sample = Some(sampled::progress(&mut db, &group, &totals).await?);
+    }
     let Some(settings) = cohort.settings.adaptive.filter(|_| !cohort.is_sampled()) else { return Ok(()) };
     let contexts = db.headline_contexts(cohort.id).await?;
     let at_cap = totals.settled * settings.max_votes as usize;
