@@ -9,6 +9,7 @@ mod estimate;
 mod large_study;
 mod rank;
 mod reasoner;
+mod sampled;
 mod serving;
 mod whole_process;
 mod workbench;
@@ -22,6 +23,7 @@ fn main() {
         ("large-study", large_study::run),
         ("rank", rank::run),
         ("reasoner", reasoner::run),
+        ("sampled", sampled::run),
         ("serving", serving::run),
         ("workbench", workbench::run),
     ];

@@ -75,6 +75,10 @@ async fn scores_are_estimated_by_system_and_by_group_and_without_a_model() {
     );
     assert_eq!([&report["differences"][0]["first"], &report["models_with_own_scale"][0]], ["s1", "table"]);
     assert_eq!(report["groups"]["t3"]["rated_rows"], 12);
+    assert_eq!(
+        tacit.json(&estimate(&["--by", "system", "--against-column", "metric"]))["groups"]["s0"]["rows"],
+        300
+    );
 
     tacit.write(
         "table.csv",

@@ -12,6 +12,7 @@ use super::scales::{TableScale, UsedLabels, add_levels, different};
 use crate::analysis::Results;
 use crate::analysis::estimation::{Detail, Estimator, Question, SampleOrigin, SampleResults, SampleVote};
 use crate::analysis::results::Prose;
+use crate::analysis::systems::is_usual_system_tag;
 
 const MEASURE: &str = "label";
 
@@ -64,11 +65,12 @@ fn tags(table: &WholeTable) -> Vec<CodedColumn> {
         let cell = |row: usize| Some(column.names.name((*column.of_item.get(row)?)?));
         CodedColumn::new(name, (0..table.rows()).map(cell))
     };
-    let systems = table.facts.systems.iter().map(|column| coded(SYSTEM_TAGS[0], column));
+    let groups = table.facts.groups.as_ref().map(|column| (format!("{GROUP_TAG}{}", column.heading), column));
+    // Groups that are systems by their name stay groups too.
+    let usual = groups.as_ref().filter(|(name, _)| is_usual_system_tag(name)).map(|&(_, column)| column);
+    let systems = table.facts.systems.as_ref().or(usual).map(|column| coded(SYSTEM_TAGS[0], column));
     let sides = table.sides.iter().flatten().zip(&SYSTEM_TAGS[1..]).map(|(column, name)| coded(name, column));
-    let groups =
-        table.facts.groups.iter().map(|column| coded(&format!("{GROUP_TAG}{}", column.heading), column));
-    systems.chain(sides).chain(groups).collect()
+    systems.into_iter().chain(sides).chain(groups.map(|(name, column)| coded(&name, column))).collect()
 }
 
 /// Where the file names no raters, each vote is taken to be another person's.

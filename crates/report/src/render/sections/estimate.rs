@@ -1,7 +1,7 @@
 //! What people would say of the whole table that a sample was drawn from.
 
-use tacit_stats::extremes;
 use tacit_stats::sampled::Measured;
+use tacit_stats::{Interval, extremes};
 
 use super::{ReportBlock, ReportSection, figure, n};
 use crate::analysis::estimation::{Contrast, Figure, Figures, PartEstimates, Quantity, TableEstimates};
@@ -218,7 +218,8 @@ impl Row<'_> {
     fn models(&self) -> ReportCell {
         match extremes(self.raw()) {
             Some((low, high)) if self.figure.models.0.len() > MOST_NAMED => {
-                ReportCell::text(format!("{} to {}", self.format().show(low), self.format().show(high)))
+                let [low, high] = [low, high].map(|raw| self.format().show(raw));
+                ReportCell::text(if low == high { low } else { format!("{low} to {high}") })
             }
             only => ReportCell::optional(only.map(|(raw, _)| raw), self.format()),
         }
@@ -250,10 +251,7 @@ fn chart<'a>(name: &str, subject: &str, rows: impl Iterator<Item = Row<'a>>) -> 
             label: label.clone(),
             series,
             value: measured.value.ok().map(|value| value * factor),
-            interval: measured
-                .interval
-                .ok()
-                .map(|it| tacit_stats::Interval::new(it.low * factor, it.high * factor)),
+            interval: measured.interval.ok().map(|it| Interval::new(it.low * factor, it.high * factor)),
             ..IntervalPoint::default()
         };
         let references: Vec<f64> = row.raw().map(|raw| raw * factor).collect();

@@ -1,5 +1,7 @@
 //! The sample's design and the estimator, for the methods paragraph.
 
+use std::collections::BTreeSet;
+
 use tacit_base::text::words::{counted, grouped, listed};
 use tacit_forms::definition::{SampleSettings, WatchedFigures};
 
@@ -9,16 +11,19 @@ pub fn methods(sample: &SampleResults) -> Vec<String> {
     let Some(first) = sample.measures.first() else { return Vec::new() };
     let (unit, rows) = (sample.unit, counted(first.whole.rows, "item"));
     let rated = format!("{} of its {}", grouped(first.whole.rated_contexts), counted(first.contexts, unit));
-    let table =
-        if first.contexts < first.whole.rows { format!("a table of {rows}") } else { "a table".to_owned() };
+    let table = if first.contexts < first.whole.rows {
+        format!("the table of {rows}")
+    } else {
+        "the table".to_owned()
+    };
 
     let mut sentences = match sample.settings() {
-        Some(settings) => design(settings, &format!("From {table}, {rated} were judged"), unit),
-        None => vec![format!("From {table}, {rated} were judged, and are taken to be a random sample.")],
+        Some(settings) => design(settings, &format!("Of {table}, {rated} were judged"), unit),
+        None => vec![format!("Of {table}, {rated} were judged, and are taken to be a random sample.")],
     };
 
     let models = sample.measures.iter().flat_map(|measure| &measure.models);
-    let models: std::collections::BTreeSet<&String> = models.collect();
+    let models: BTreeSet<&String> = models.collect();
     let predictors = match models.len() {
         0 => "no model's answers".to_owned(),
         1..=8 => format!("the answers of {} to every item", listed(models)),

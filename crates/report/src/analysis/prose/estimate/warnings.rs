@@ -17,7 +17,7 @@ pub fn warnings(sample: &SampleResults) -> Vec<(bool, String)> {
             if sample.rated().count() > 1 { format!("{}: ", estimates.title) } else { String::new() };
         let all = [
             (true, origin(sample, estimates)),
-            (true, unlike_table(estimates)),
+            (sample.settings().is_none(), unlike_table(estimates)),
             (true, few_contexts(estimates, sample.unit)),
             (true, both_readings(sample, estimates)),
             (false, people(estimates)),
