@@ -14,8 +14,7 @@ use super::{GlobalArgs, output};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tacit estimate sample.csv --against labelled.csv --out report\n  \
     tacit estimate scores.csv --against judged.csv --scale interval --system-column system")]
-// Nothing here is resampled or tested. They are accepted so that one set of options serves this and `agree`.
-#[command(mut_arg("epsilon", hidden), mut_arg("resamples", hidden), mut_arg("seed", hidden))]
+#[command(mut_args(hide_unused))]
 pub struct Arguments {
     /// People's votes on a random sample of the items, in any shape that `tacit agree` reads
     #[arg(required = true)]
@@ -33,8 +32,10 @@ pub struct Arguments {
     judges: JudgeArgs,
 }
 
-fn hidden(argument: clap::Arg) -> clap::Arg {
-    argument.hide(true)
+/// Nothing here is resampled or tested. The options are accepted so that one set of them serves this and `agree`.
+fn hide_unused(argument: clap::Arg) -> clap::Arg {
+    let is_unused = ["epsilon", "resamples", "seed"].contains(&argument.get_id().as_str());
+    if is_unused { argument.hide(true) } else { argument }
 }
 
 pub fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {

@@ -97,9 +97,9 @@ fn saving(estimates: &TableEstimates, figures: &[&Figure]) -> Option<String> {
             "The answers of {models} did not save judgments{some}: people alone are as precise."
         ));
     }
-    let least = if figures.len() > 1 { "at least " } else { "about " };
+    let least = if figures.len() > 1 { ", on the share that they helped least" } else { "" };
     Some(format!(
-        "The answers of {models} saved {least}{}: for the same precision, people alone would need {} times as many.",
+        "The answers of {models} saved about {}{least}: for the same precision, people alone would need {} times as many.",
         counted(saved, "judgment"),
         NumberFormat::Tenths.show(gain)
     ))
