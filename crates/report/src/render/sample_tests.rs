@@ -54,7 +54,7 @@ fn the_report_leads_with_the_estimate_and_takes_single_votes_as_the_design() {
     let results = results(300);
     let prose = &results.prose;
     assert_eq!(prose.heading, "What people would say of all 2,000 items");
-    assert!(prose.summary[1].starts_with("The answers of judge saved about"), "{prose:?}");
+    assert!(prose.summary[1].contains("judgments, depending on the label"), "{prose:?}");
     assert_eq!(prose.caveats, [""; 0]);
     for alarm in ["no answer from", "fewer than 3 votes", "did not draw"] {
         assert!(prose.warnings.iter().all(|warning| !warning.contains(alarm)), "{prose:?}");

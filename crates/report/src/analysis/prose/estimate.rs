@@ -4,6 +4,7 @@ mod methods;
 mod warnings;
 
 use tacit_base::text::words::{counted, grouped, listed};
+use tacit_stats::extremes;
 
 pub use self::methods::methods;
 pub use self::warnings::warnings;
@@ -12,6 +13,8 @@ use crate::analysis::estimation::{Contrast, Figure, Quantity, SampleResults, Tab
 
 /// A sentence with more shares than this cannot be read.
 const MOST_SHARES: usize = 3;
+/// A smaller gain would be shown as 1.0.
+const LEAST_GAIN: f64 = 1.05;
 
 pub fn heading(sample: &SampleResults) -> Option<String> {
     Some(format!("What people would say of all {}", counted(sample.rated().next()?.whole.rows, "item")))
@@ -88,20 +91,25 @@ fn saving(estimates: &TableEstimates, figures: &[&Figure]) -> Option<String> {
         [only] => only.clone(),
         several => counted(several.len(), "model"),
     };
-    // People alone would need enough judgments for every figure, so the least gain is the one to quote.
-    let gains = figures.iter().filter_map(|figure| Some((figure.gain.ok()?, figure.judgments_saved()?)));
-    let (gain, saved) = gains.min_by(|a, b| a.0.total_cmp(&b.0))?;
-    if gain < 1.05 {
-        let some = if figures.len() > 1 { " on every share" } else { "" };
+    let gains = extremes(figures.iter().filter_map(|figure| figure.gain.ok()))?;
+    if gains.1 < LEAST_GAIN {
         return Some(format!(
-            "The answers of {models} did not save judgments{some}: people alone are as precise."
+            "The answers of {models} saved next to no judgments: people alone are as precise."
         ));
     }
-    let least = if figures.len() > 1 { ", on the share that they helped least" } else { "" };
+    let saved = || figures.iter().filter_map(|figure| figure.judgments_saved());
+    let (least, most) = (saved().min()?, saved().max()?);
+    let [low, high] = [gains.0, gains.1].map(|gain| NumberFormat::Tenths.show(gain));
+    let (saved, times) = if low == high {
+        (format!("about {}", counted(least, "judgment")), low)
+    } else {
+        (
+            format!("{} to {}, depending on the label", grouped(least), counted(most, "judgment")),
+            format!("{low} to {high}"),
+        )
+    };
     Some(format!(
-        "The answers of {models} saved about {}{least}: for the same precision, people alone would need {} times as many.",
-        counted(saved, "judgment"),
-        NumberFormat::Tenths.show(gain)
+        "The answers of {models} saved {saved}: for the same precision, people alone would need {times} times as many."
     ))
 }
 
