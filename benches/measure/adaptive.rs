@@ -9,11 +9,11 @@ use tacit::stats::stopping::{self, Race, Rule};
 use tacit::stats::{
     AltTest, FleissKappa, GwetAc1, HeldOut, Label, NominalAlpha, Pairs, Ratings, Statistic, Vote, consensus,
 };
-use tacit_harness::adaptive_crowd as crowd;
 use tacit_harness::adaptive_crowd::{CAP, RecordedCrowd};
 use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
 use tacit_harness::visitor::HttpClient;
+use tacit_harness::{adaptive_crowd as crowd, unequal_crowd};
 
 const LIVE_ITEMS: usize = 800;
 const ITEMS_PER_FORM: usize = 60;
@@ -30,6 +30,40 @@ pub fn run() {
     for cap in [10, CAP] {
         bias(cap);
     }
+}
+
+/// The same kind of crowd with and without weighing raters, on long forms and on short ones.
+pub fn weighing() {
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    for (items, items_per_form) in
+        [(LIVE_ITEMS, ITEMS_PER_FORM), (LIVE_ITEMS, 5), (10 * LIVE_ITEMS, ITEMS_PER_FORM)]
+    {
+        for weighs in [false, true] {
+            let settings =
+                format!("max_votes = 10, items_per_form = {items_per_form}, weigh_raters = {weighs}");
+            runtime.block_on(with_unequal_raters(items, &settings));
+        }
+    }
+}
+
+async fn with_unequal_raters(items: usize, settings: &str) {
+    let tacit = Tacit::new().await;
+    RecordedCrowd::publish_study(&tacit, items, settings);
+    let mut entries = unequal_crowd::settle(&tacit, AT_ONCE as u64, 1).await;
+    entries.sort_unstable();
+    let result = unequal_crowd::against_gold(&tacit);
+    let figure = |key: &str| result[key].as_f64().unwrap();
+    // A tie is a toss between two labels.
+    let ties = figure("ties") / items as f64;
+    println!(
+        "{items} items, {settings}: {:.2} votes an item, {:.1}% right, alpha {:.3}; {} entries, median {:.0?}, slowest {:.0?}",
+        figure("ratings") / items as f64,
+        100.0 * (figure("gold_accuracy") * (1.0 - ties) + ties / 2.0),
+        figure("krippendorff_alpha"),
+        entries.len(),
+        entries[entries.len() / 2],
+        entries[entries.len() - 1]
+    );
 }
 
 /// Two servers on one database. As soon as one participant finishes, another starts.

@@ -15,6 +15,7 @@ mod workbench;
 fn main() {
     let benchmarks: &[(&str, fn())] = &[
         ("adaptive", adaptive::run),
+        ("weighing", adaptive::weighing),
         ("agree", agree::run),
         ("concurrency", concurrency::run),
         ("large-study", large_study::run),

@@ -48,16 +48,17 @@ pub struct Arguments {
     /// Test whether models give this label more or less often than people
     #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
     strict_label: Option<String>,
-    /// How an item's votes become one label
-    #[arg(long, value_name = "RULE", default_value = "majority")]
-    consensus: ConsensusArg,
+    /// How an item's votes become one label [default: majority; for the export of a cohort that weighed raters, weighted]
+    #[arg(long, value_name = "RULE")]
+    consensus: Option<ConsensusArg>,
     /// True labels, with columns item and label, to score the consensus by
     #[arg(long, value_name = "FILE")]
     gold: Option<PathBuf>,
     /// The column with the true labels, in the --gold file or else among the ratings
     #[arg(long, value_name = "NAME")]
     gold_column: Option<String>,
-    /// Find how many votes adaptive collection would have saved, and how many labels it would have changed
+    /// Find how many votes adaptive collection would have saved, and how many labels it would have changed. With
+    /// --consensus dawid-skene, also by weighing raters
     #[arg(long)]
     replay_stopping: bool,
     /// The votes were collected adaptively: measure people's agreement on each item's first four in the table
@@ -78,6 +79,8 @@ enum ConsensusArg {
     Majority,
     /// Weigh each rater by how they err, and report their reliability
     DawidSkene,
+    /// As an adaptive cohort weighs raters: more cautiously, for few votes an item
+    Weighted,
 }
 
 pub fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
@@ -95,7 +98,7 @@ pub fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
     let WithNotes { value: table, notes } = read_compared(ratings, against, gold.as_ref(), &options)?;
 
     let request = TableRequest {
-        consensus: arguments.consensus.into(),
+        consensus: arguments.consensus.map(Consensus::from),
         strict_label: arguments.strict_label.clone(),
         was_stopped: arguments.first_four,
         replays_stopping: arguments.replay_stopping,
@@ -122,6 +125,7 @@ impl From<ConsensusArg> for Consensus {
         match rule {
             ConsensusArg::Majority => Self::Plurality,
             ConsensusArg::DawidSkene => Self::DawidSkene,
+            ConsensusArg::Weighted => Self::Weighted,
         }
     }
 }

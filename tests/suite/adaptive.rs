@@ -4,6 +4,7 @@ use futures_util::future::join_all;
 use tacit_harness::adaptive_crowd::RecordedCrowd;
 use tacit_harness::server::TestServer;
 use tacit_harness::tacit::Tacit;
+use tacit_harness::unequal_crowd;
 use tacit_harness::visitor::HttpClient;
 
 use crate::participant::{ExportRow, PilotFixture, rows, write_study};
@@ -34,6 +35,24 @@ async fn a_study_on_two_servers_takes_forty_percent_fewer_judgments_and_changes_
     assert_eq!([&status["settled"], &status["judgments"]], [200, outcome.judgments]);
     assert_eq!(status["judgments_saved"], 4000 - outcome.judgments);
     assert!(tacit.ok(&["study", "status", "simulated"]).contains("Items settled: 200 of 200"));
+}
+
+#[tokio::test]
+async fn two_servers_weigh_raters_and_the_export_gives_the_figures_of_the_report() {
+    let tacit = Tacit::new().await;
+    RecordedCrowd::publish_study(&tacit, 60, "max_votes = 6, weigh_raters = true, reliability_share = 0.2");
+    unequal_crowd::settle(&tacit, 2, 1).await;
+    let status = &tacit.json(&["study", "status", "simulated"])["cohorts"][0]["adaptive"];
+    assert_eq!(status["settled"], 60);
+
+    let exported = unequal_crowd::against_gold(&tacit);
+    assert_eq!(exported["consensus"], "weighted");
+    assert_eq!(exported["ratings"], status["judgments"]);
+    let report = tacit.json(&["report", "simulated", "--out", "report"]);
+    let reported = &report["results"][0];
+    for key in ["consensus", "krippendorff_alpha", "majority_agreement"] {
+        assert_eq!(exported[key].to_string().get(..9), reported[key].to_string().get(..9), "{key}");
+    }
 }
 
 #[tokio::test]

@@ -102,6 +102,14 @@ async fn dawid_skene_settles_ties_by_who_is_reliable_and_is_scored_against_gold(
     let weighed = with("dawid-skene");
     assert_has(&weighed, json!({"ties": 0, "gold_compared": 21, "gold_accuracy": 1}));
     assert!(weighed["rater_reliability"][3]["reliability"].as_f64().unwrap() < 0.5);
+
+    let replay = ["--consensus", "dawid-skene", "--replay-stopping", "--resamples", "0"];
+    let stopping =
+        &tacit.json(&[&["agree", "ratings.csv", "--gold", "gold.csv"][..], &replay].concat())["stopping"];
+    assert_has(stopping, json!({"saved": 0, "gold_accuracy": 20.5 / 21.0}));
+    let weighted = ["saved", "gold_accuracy"].map(|key| stopping["weighted"][key].as_f64().unwrap());
+    assert!(weighted[0] > 0.2, "{stopping}");
+    assert!(weighted[1] > 0.9, "{stopping}");
 }
 
 #[tokio::test]
@@ -185,6 +193,7 @@ async fn a_replay_of_stopping_is_in_the_json_the_summary_and_the_report() {
     assert!(summary.contains("would have saved"), "{summary}");
     assert!(summary.contains("28.6%"), "{summary}");
     assert!(tacit.read("report/tables/stopping.csv").contains("votes_saved"));
+    assert_eq!(stopping.get("weighted"), None);
 }
 
 #[tokio::test]

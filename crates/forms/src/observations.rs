@@ -33,6 +33,9 @@ pub struct Observations {
     pub runs: Vec<Run>,
     /// The cohorts being reported on.
     pub cohorts: Vec<ObservedCohort>,
+    /// The measures on which a cohort that weighs raters does so. Empty without such a cohort.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub weighed_measures: BTreeSet<String>,
     /// The answer codes of each closed measure, in the form's order.
     pub scales: BTreeMap<String, Vec<String>>,
     /// Of those whose answers are sets of these codes, or numbers.

@@ -95,6 +95,8 @@ pub enum Consensus {
     #[default]
     Plurality,
     DawidSkene,
+    /// The few, shrunk steps of Dawid-Skene that stopping relies on when it weighs raters.
+    Weighted,
     Polarity,
 }
 

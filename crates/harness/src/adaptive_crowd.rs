@@ -16,7 +16,7 @@ use crate::tacit::Tacit;
 use crate::visitor::{HtmlPage, HttpClient, PostedFields};
 
 pub const CAP: usize = 20;
-const LABELS: [&str; 3] = ["factual", "deducible", "wrong"];
+pub(crate) const LABELS: [&str; 3] = ["factual", "deducible", "wrong"];
 const ITEMS_PER_CONTEXT: usize = 20;
 
 const FORM: &str = r#"format = 1
@@ -79,8 +79,16 @@ fn plurality(votes: &[usize]) -> Option<usize> {
 }
 
 impl RecordedCrowd {
-    /// Publishes the study `simulated`, with the cohort `main`.
     pub fn publish(tacit: &Tacit, items: usize, items_per_form: usize, seed: u64) -> Self {
+        Self::publish_study(tacit, items, &format!("max_votes = {CAP}, items_per_form = {items_per_form}"));
+        Self {
+            votes: sequences(items, &mut ChaCha8Rng::seed_from_u64(seed)),
+            given: Mutex::new(vec![0; items]),
+        }
+    }
+
+    /// Publishes the study `simulated`, whose cohort `main` has these `adaptive` settings.
+    pub fn publish_study(tacit: &Tacit, items: usize, adaptive: &str) {
         let triplet = |item: usize| json!({ "id": item + 1, "triplet": [item.to_string(), "is", "an item"], "status": "explicit" });
         let context = |first: usize| {
             let triplets: Vec<Value> = (first..items).take(ITEMS_PER_CONTEXT).map(triplet).collect();
@@ -93,14 +101,19 @@ impl RecordedCrowd {
         tacit.write("run.json", run.to_string());
         tacit.write("form.toml", FORM);
         let study = "format = 1\nname = 'simulated'\ntitle = 'T'\nconsent = 'C'\nruns = ['made-up']\nform = 'form.toml'";
-        let adaptive = format!("adaptive = {{ max_votes = {CAP}, items_per_form = {items_per_form} }}");
-        tacit.write("study.toml", format!("{study}\n[[cohort]]\nname = 'main'\n{adaptive}\n"));
+        tacit.write(
+            "study.toml",
+            format!(
+                "{study}\n[[cohort]]\nname = 'main'\nentries_per_hour = 0\nadaptive = {{ {adaptive} }}\n"
+            ),
+        );
         tacit.ok(&["run", "import", "run.json"]);
         tacit.ok(&["study", "publish", "study.toml", "--yes"]);
-        Self {
-            votes: sequences(items, &mut ChaCha8Rng::seed_from_u64(seed)),
-            given: Mutex::new(vec![0; items]),
-        }
+    }
+
+    /// Of the item with this id in an export.
+    pub(crate) fn number(id: &str) -> usize {
+        id.rsplit('t').next().unwrap().parse::<usize>().unwrap() - 1
     }
 
     /// The cohort's link on the server at `url`.
@@ -120,7 +133,15 @@ impl RecordedCrowd {
     }
 
     /// Gives how many items the form had.
-    pub async fn finish(&self, visitor: &HttpClient, mut page: HtmlPage) -> usize {
+    pub async fn finish(&self, visitor: &HttpClient, page: HtmlPage) -> usize {
+        Self::finish_with(visitor, page, |item| self.vote(item)).await
+    }
+
+    pub(crate) async fn finish_with(
+        visitor: &HttpClient,
+        mut page: HtmlPage,
+        mut vote: impl FnMut(usize) -> &'static str,
+    ) -> usize {
         let [subject, input] = [".term", "input"].map(|selector| Selector::parse(selector).unwrap());
         let mut items = 0;
         while page.completion_code().is_none() {
@@ -129,7 +150,7 @@ impl RecordedCrowd {
                     row.select(&subject).next().unwrap().text().collect::<String>().parse::<usize>().ok();
                 items += usize::from(item.is_some());
                 let name = row.select(&input).next().unwrap().attr("name").unwrap().to_owned();
-                (name, item.map_or("wrong", |item| self.vote(item)))
+                (name, item.map_or("wrong", &mut vote))
             });
             page = visitor.submit(&page, &answers).await;
             assert_eq!(page.status, 200, "{}", page.body);
@@ -151,7 +172,7 @@ impl RecordedCrowd {
         for row in csv::Reader::from_reader(export.as_bytes()).deserialize::<BTreeMap<String, String>>() {
             let row = row.unwrap();
             if row["measure"] == "classification" {
-                let item = row["item"].rsplit('t').next().unwrap().parse::<usize>().unwrap() - 1;
+                let item = Self::number(&row["item"]);
                 collected[item].push(LABELS.iter().position(|&label| label == row["answer"]).unwrap());
             }
         }

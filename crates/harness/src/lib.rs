@@ -10,4 +10,5 @@ pub mod script;
 pub mod server;
 pub mod tacit;
 pub mod test_database;
+pub mod unequal_crowd;
 pub mod visitor;

@@ -1,7 +1,10 @@
 //! Consensus that weighs each rater by how they err (Dawid and Skene 1979).
 
+mod weighted;
+
+pub use self::weighted::WeightedConsensus;
 use crate::consensus::sole_leader;
-use crate::{Estimate, Label, Ratings, Undefined, Vote};
+use crate::{Estimate, Label, Ratings, Tally, Undefined, Vote};
 
 /// Each item has a true label and each rater a confusion matrix. Expectation-maximisation fits both,
 /// starting from the vote shares.
@@ -46,7 +49,7 @@ impl DawidSkene {
         let mut counts = Parameters::zero(ratings);
         let mut posterior = vec![0.0; labels];
         for (item, tally) in ratings.tallies().enumerate() {
-            posterior.iter_mut().enumerate().for_each(|(label, share)| *share = tally.share(label as Label));
+            vote_shares(tally, &mut posterior);
             counts.add(ratings.votes(item), &posterior);
         }
 
@@ -68,12 +71,11 @@ impl DawidSkene {
             }
         };
 
-        let likeliest = |item| {
+        let label_of = |item| {
             logs.infer(Some(ratings.votes(item)).filter(|votes| !votes.is_empty())?, &mut posterior);
-            // Rounded, so that a tie is not broken by the order of a sum.
-            sole_leader((0..=Label::MAX).zip(posterior.iter().map(|p| (p * 1e9).round())))
+            likeliest(&posterior)
         };
-        let consensus = (0..ratings.items()).map(likeliest).collect();
+        let consensus = (0..ratings.items()).map(label_of).collect();
         Ok(Self { consensus, reliability: counts.reliability(), converged })
     }
 }
@@ -142,6 +144,15 @@ impl Parameters {
             |matrix: &[f64]| crate::statistic::ratio(right(matrix), matrix.iter().sum(), Undefined::NoData);
         self.errors.chunks(labels * labels).map(share).collect()
     }
+}
+
+fn vote_shares(tally: Tally, shares: &mut [f64]) {
+    shares.iter_mut().enumerate().for_each(|(label, share)| *share = tally.share(label as Label));
+}
+
+fn likeliest(posterior: &[f64]) -> Option<Label> {
+    // Rounded, so that a tie is not broken by the order of a sum.
+    sole_leader((0..=Label::MAX).zip(posterior.iter().map(|p| (p * 1e9).round())))
 }
 
 /// Where the true labels of this rater's answer lie among the errors.

@@ -67,7 +67,7 @@ pub use classes::{ClassMeasure, ClassScore};
 pub use cohen::{CohenKappa, WeightedKappa};
 #[doc(hidden)]
 pub use cohen::{kappa_band, kappa_standard_error};
-pub use dawid_skene::DawidSkene;
+pub use dawid_skene::{DawidSkene, WeightedConsensus};
 #[doc(hidden)]
 pub use descriptive::{Z_95, extremes, mean, median, quantile, share};
 pub use fleiss::{FleissKappa, GwetAc1};

@@ -12,17 +12,21 @@
 mod replay;
 #[cfg(test)]
 mod tests;
+mod weighing;
 
 use statrs::function::beta::beta_reg;
 
 #[doc(hidden)]
-pub use self::replay::Replay;
+pub use self::replay::{Outcome, Replay};
+#[doc(hidden)]
+pub use self::weighing::WeightedReplay;
+pub use self::weighing::WeightedRule;
 use crate::Ratings;
 
 /// Every item gets this many votes, whatever they say.
 pub const FIRST_VOTES: u32 = 4;
 
-/// How sure it must be that the leader's rate is above the runner-up's.
+/// How sure it must be that the leader's rate is above the runner-up's, or where raters are weighed, of the true label.
 const CERTAINTY: f64 = 0.95;
 
 /// How an item's votes stand.
@@ -100,6 +104,16 @@ fn chance_of_lead(leader: u32, runner_up: u32) -> f64 {
 /// `adaptive` numbers the groups of raters whose votes were stopped. Each item keeps the first
 /// [`FIRST_VOTES`] from each group, in the order given, and all from raters who are in none.
 pub fn first_votes(ratings: &Ratings, adaptive: impl Fn(u32) -> Option<usize>) -> Ratings {
+    first_votes_up_to(ratings, adaptive, |_, _| FIRST_VOTES)
+}
+
+/// As [`first_votes`], where `count` says how many an item keeps from a group.
+#[doc(hidden)]
+pub fn first_votes_up_to(
+    ratings: &Ratings,
+    adaptive: impl Fn(u32) -> Option<usize>,
+    count: impl Fn(usize, usize) -> u32,
+) -> Ratings {
     let mut taken = Vec::<u32>::new();
     let mut latest = None;
     ratings.retain(|item, vote| {
@@ -109,7 +123,7 @@ pub fn first_votes(ratings: &Ratings, adaptive: impl Fn(u32) -> Option<usize>) -
         adaptive(vote.rater).is_none_or(|group| {
             taken.resize(taken.len().max(group + 1), 0);
             taken[group] += 1;
-            taken[group] <= FIRST_VOTES
+            taken[group] <= count(item, group)
         })
     })
 }

@@ -11,3 +11,4 @@ pub mod sitting_queries;
 pub mod sittings;
 pub mod tallies;
 pub(crate) mod versions;
+mod weighing;

@@ -12,3 +12,4 @@ pub mod panel;
 pub mod payments;
 pub mod recruitment;
 pub mod simulation;
+mod weighing;

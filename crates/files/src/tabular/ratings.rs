@@ -18,7 +18,10 @@ mod roles;
 mod sources;
 mod tools;
 mod votes;
+pub mod weighing_column;
 mod wide;
+
+use std::collections::BTreeMap;
 
 use tacit_base::error::Result;
 use tacit_items::table_interpretation::TableInterpretation;
@@ -56,6 +59,8 @@ pub struct ParsedRatings {
     pub clusters: Interner,
     /// By rater, the number of their cohort if it was adaptive. Only Tacit's own export tells.
     pub adaptive: Vec<Option<usize>>,
+    /// By item and such a cohort, where it weighed raters: whether the item is in the reliability part.
+    pub weighed: BTreeMap<(usize, usize), bool>,
     pub reading: TableInterpretation,
     /// The rows that were read, and what each column was taken for.
     pub frame: DataFrame,

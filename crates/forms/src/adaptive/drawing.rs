@@ -7,7 +7,7 @@ use tacit_base::seeded::Seeded;
 
 use super::rounds;
 use super::rounds::{PageRound, WantedItems};
-use super::tally::{ItemKey, ItemTally, SPARE_TURNS};
+use super::tally::{ItemKey, ItemTally, SPARE_TURNS, UNWEIGHED_TURN};
 use crate::form::{Form, FormKey, Originals, QuestionSubject, SelectedPage, Selection};
 
 /// Items that are spread over many texts take longer. A form ends early rather than pass its time by more.
@@ -83,7 +83,8 @@ fn shares(waiting: &[(i64, ItemTally)], length: usize) -> Vec<ContextItems> {
         let next = ranks.len();
         (*turn >= SPARE_TURNS, *ranks.entry(item.context).or_insert(next))
     };
-    let mut ranked: Vec<_> = waiting.iter().map(rank).zip(waiting).collect();
+    let askable = waiting.iter().filter(|(turn, _)| *turn < UNWEIGHED_TURN);
+    let mut ranked: Vec<_> = askable.clone().map(rank).zip(askable).collect();
     ranked.sort_by_key(|(order, _)| *order);
     let mut shares = BTreeMap::new();
     for ((_, rank), (_, item)) in ranked.into_iter().take(length) {

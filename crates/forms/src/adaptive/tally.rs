@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use tacit_base::digest;
 use tacit_base::id::FormId;
 use tacit_stats::consensus::EVEN;
-use tacit_stats::stopping::{Race, Rule};
+use tacit_stats::stopping::{Race, Rule, WeightedRule};
 
 use super::rounds;
+use super::weighing::ItemWeighing;
 use crate::definition::{AdaptiveSettings, Cohort};
 use crate::form::{AnswerState, Form, FormKey, KeyedAnswer, Originals, QuestionSubject, Route, Sheet};
 use crate::lineage::QuestionMeaning;
@@ -17,9 +18,11 @@ use crate::sitting::Sitting;
 
 /// From this turn on, an item has as many votes in flight as it is sure to need.
 pub const SPARE_TURNS: i64 = 1_000_000;
+/// An item with this turn is not asked until the raters have been weighed again.
+pub const UNWEIGHED_TURN: i64 = i64::MAX - 1;
 
 /// An optional question that was left empty. It uses up a vote, or the item might be asked for ever.
-const SKIPPED: &str = "";
+pub(super) const SKIPPED: &str = "";
 const PASSED: &str = "passed";
 const FAILED: &str = "failed";
 
@@ -43,6 +46,8 @@ pub struct ItemTally {
     /// By answer code, from included sittings.
     counts: BTreeMap<String, u32>,
     in_flight: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) weighing: Option<ItemWeighing>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,6 +116,7 @@ impl ItemTally {
                             .filter(|_| headline == Some(subject.measure.as_str())),
                         counts: BTreeMap::new(),
                         in_flight: 0,
+                        weighing: None,
                     });
                     items.len() - 1
                 });
@@ -137,6 +143,9 @@ impl ItemTally {
     /// Whether people side with the model, if this is a headline item that has a consensus.
     pub fn agrees(&self) -> Option<bool> {
         let model = self.headline.as_ref()?;
+        if let Some(weighing) = &self.weighing {
+            return weighing.consensus.as_ref().map(|consensus| consensus == model);
+        }
         let race = self.race();
         match &self.role {
             ItemRole::Review(scores) => {
@@ -235,6 +244,10 @@ impl SittingVotes {
         }
     }
 
+    pub fn votes(&self) -> &[(ItemKey, String)] {
+        &self.votes
+    }
+
     pub fn is_in_flight(&self) -> bool {
         !self.in_flight.is_empty()
     }
@@ -255,6 +268,7 @@ impl SittingVotes {
                 let count = tally.counts.entry(code.clone()).or_default();
                 *count = count.saturating_add_signed(times);
                 tally.counts.retain(|_, count| *count > 0);
+                tally.weighing.iter_mut().for_each(|weighing| weighing.is_stale = true);
             }
         }
     }
@@ -268,7 +282,17 @@ impl CappedStoppingRule {
 
     /// `None` for a check. Items with fewer votes go first, so that a study that ends early has covered them evenly.
     pub fn need(&self, item: &ItemTally) -> Option<VoteNeed> {
-        let need = match self.rule.fewest_more(item.race(), self.cap) {
+        let more = match &item.weighing {
+            Some(ItemWeighing { is_for_reliability, is_sure, is_stale, .. }) => {
+                let rule = WeightedRule { is_for_reliability: *is_for_reliability, cap: self.cap };
+                if *is_stale && rule.fewest_more(item.votes(), true) == 0 {
+                    return Some(VoteNeed::Turn(UNWEIGHED_TURN));
+                }
+                rule.fewest_more(item.votes(), *is_sure)
+            }
+            None => self.rule.fewest_more(item.race(), self.cap),
+        };
+        let need = match more {
             0 => VoteNeed::Settled,
             more if item.in_flight < more => VoteNeed::Turn(item.load().into()),
             _ if item.load() < self.cap => VoteNeed::Turn(SPARE_TURNS + i64::from(item.load())),

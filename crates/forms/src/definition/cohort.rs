@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
 use tacit_base::text::words::counted;
-use tacit_stats::stopping::FIRST_VOTES;
+use tacit_stats::stopping::{FIRST_VOTES, WeightedRule};
 
 use super::{DateOrTime, fault_in};
 
@@ -65,7 +65,7 @@ pub struct PanelSettings {
     pub common_items: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default, expecting = "a table such as { max_votes = 10 }")]
 pub struct AdaptiveSettings {
     /// The most that an item gets, which is what fixed forms would give every item.
@@ -74,6 +74,12 @@ pub struct AdaptiveSettings {
     pub items_per_form: Option<u32>,
     /// Go on with an item for as long as it could end in a tie.
     pub keep_ties: bool,
+    /// Settle an item once its true label is nearly certain, given how each rater errs.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub weigh_raters: bool,
+    /// Where raters are weighed, the share of the items that get four votes whatever they say.
+    #[serde(skip_serializing_if = "is_usual_reliability_share")]
+    pub reliability_share: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -149,12 +155,18 @@ impl CohortKind {
 
 impl Default for AdaptiveSettings {
     fn default() -> Self {
-        Self { max_votes: 10, items_per_form: None, keep_ties: false }
+        Self {
+            max_votes: 10,
+            items_per_form: None,
+            keep_ties: false,
+            weigh_raters: false,
+            reliability_share: WeightedRule::RELIABILITY_SHARE,
+        }
     }
 }
 
 impl AdaptiveSettings {
-    pub const MAX_VOTES: RangeInclusive<u32> = FIRST_VOTES..=200;
+    pub const MAX_VOTES: RangeInclusive<u32> = FIRST_VOTES..=WeightedRule::MAX_CAP;
     pub const ITEMS_PER_FORM: RangeInclusive<u32> = 1..=1000;
 }
 
@@ -220,6 +232,11 @@ impl Cohort {
         self.panel.is_none() && self.withhold_after > 0 && failed_checks >= self.withhold_after
     }
 
+    /// Its adaptive settings, if they weigh raters.
+    pub fn weighing(&self) -> Option<AdaptiveSettings> {
+        self.adaptive.filter(|adaptive| adaptive.weigh_raters)
+    }
+
     pub(super) fn validate(&self) -> Result<()> {
         names::check("cohort", &self.name).map_err(fault_in("name"))?;
         let Some(fault) = self.fault() else { return Ok(()) };
@@ -274,6 +291,9 @@ impl Cohort {
 
     fn fault_in_adaptive(&self) -> Option<CohortFault> {
         let adaptive = self.adaptive?;
+        if !(0.0..=1.0).contains(&adaptive.reliability_share) {
+            return Some(CohortFault::ReliabilityShare);
+        }
         outside("max_votes", adaptive.max_votes, AdaptiveSettings::MAX_VOTES)
             .or_else(|| outside("items_per_form", adaptive.items_per_form?, AdaptiveSettings::ITEMS_PER_FORM))
     }
@@ -314,6 +334,8 @@ pub enum CohortFault {
     NotPlain { field: &'static str, word: String },
     #[error("`bonus` must be from 0 to {MAX_BONUS}, in currency units such as 1.50.")]
     Bonus,
+    #[error("`reliability_share` must be from 0 to 1, such as 0.1.")]
+    ReliabilityShare,
     #[error("Prolific needs a `completion_code`. Copy it from the study's page there.")]
     NoCompletionCode,
     #[error("SONA needs a `credit_url`: its client-side completion URL, from https:// to survey_code=XXXX.")]
@@ -345,6 +367,7 @@ impl CohortFault {
             | Self::NotPlain { field, .. }
             | Self::PanelHasCheckLimit { field } => field,
             Self::Bonus => "bonus",
+            Self::ReliabilityShare => "reliability_share",
             Self::NoCompletionCode => "completion_code",
             Self::NoCreditUrl => "credit_url",
         }
@@ -364,6 +387,10 @@ fn is_credit_url(url: &str) -> bool {
     url.starts_with("https://")
         && url.contains("survey_code=")
         && url.bytes().all(|byte| byte.is_ascii_graphic())
+}
+
+fn is_usual_reliability_share(share: &f64) -> bool {
+    *share == WeightedRule::RELIABILITY_SHARE
 }
 
 fn is_people(kind: &CohortKind) -> bool {

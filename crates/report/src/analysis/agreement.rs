@@ -10,3 +10,4 @@ pub mod ranking;
 pub mod scale;
 pub mod scores;
 pub mod sensitivity;
+pub mod stopped;

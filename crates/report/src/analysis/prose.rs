@@ -17,7 +17,7 @@ impl Prose {
     /// `title` is in place of the heading that the results suggest.
     pub(super) fn from_results(results: &Results, title: Option<String>) -> Self {
         let findings: Vec<String> =
-            findings::describe_findings(results).into_iter().chain(stopping::finding(results)).collect();
+            findings::describe_findings(results).into_iter().chain(stopping::findings(results)).collect();
         let warnings = warnings::collect_warnings(results);
         Self {
             heading: title.unwrap_or_else(|| summary::heading(results)),

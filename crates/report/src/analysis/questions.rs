@@ -7,7 +7,7 @@ use serde::Serialize;
 use tacit_files::tabular::ratings::{EMPTY_SET, SET_JOINT};
 use tacit_forms::form::{AnswerShape, IN_PRACTICE, ON_CHECKS, label_set, passes_check};
 use tacit_forms::observations::{Item, Observations, Rating};
-use tacit_forms::plan::{AnalysisPlan, Measure, MeasureKind};
+use tacit_forms::plan::{AnalysisPlan, Consensus, Measure, MeasureKind};
 use tacit_items::item_table::LABEL_TAG;
 use tacit_items::table_interpretation::ScaleKind;
 
@@ -81,7 +81,11 @@ impl<'a> MeasureData<'a> {
 
         let measure_data = measures.into_iter().zip(ratings).map(|((name, items), ratings)| {
             let own = || items.iter().map(|&item| &observations.items[item]);
-            let measure = plan.measure(name).cloned().unwrap_or_else(|| unplanned(observations, name, own()));
+            let mut measure =
+                plan.measure(name).cloned().unwrap_or_else(|| unplanned(observations, name, own()));
+            if observations.weighed_measures.contains(name) && !measure.is_review() {
+                measure.consensus = Consensus::Weighted;
+            }
             let keys = own().filter_map(|item| item.model_answer.as_deref());
             let values = keys.chain(ratings.iter().map(|rating| &*rating.value));
             let scale = match (observations.shapes.get(name), measure.kind) {

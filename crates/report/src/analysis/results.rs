@@ -8,7 +8,7 @@ use tacit_forms::observations::Versions;
 use tacit_forms::plan::SectionName;
 use tacit_items::stamps;
 use tacit_items::table_interpretation::TableInterpretation;
-use tacit_stats::stopping::Replay;
+use tacit_stats::stopping::{Replay, WeightedReplay};
 
 use super::agreement::differences::ModelDifference;
 use super::agreement::disagreements::Disagreement;
@@ -42,7 +42,7 @@ pub struct Results {
     pub disagreements: Vec<Disagreement>,
     pub raters: Vec<RaterReliability>,
     /// What adaptive collection would have saved, if that was asked.
-    pub stopping: Option<Replay>,
+    pub stopping: Option<StoppingReplays>,
     /// How a table of ratings was read.
     pub reading: Option<TableInterpretation>,
     /// Present for a table of pairwise votes.
@@ -122,6 +122,15 @@ pub struct RaterReliability {
     pub reliability: f64,
 }
 
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct StoppingReplays {
+    #[serde(flatten)]
+    pub unweighted: Replay,
+    /// Only where the consensus weighs raters.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weighted: Option<WeightedReplay>,
+}
+
 impl Results {
     /// What follows from the assessments alone. The prose is written last, when all else is known.
     pub(super) fn new(
@@ -193,6 +202,11 @@ impl Results {
     /// Whether any votes were collected adaptively, so that some figures use only the first of them.
     pub fn has_stopped_votes(&self) -> bool {
         self.assessments.iter().any(|assessment| !assessment.panel.adaptive.is_empty())
+    }
+
+    /// Whether any were stopped by weighing raters, so that some figures use only a random part of the items.
+    pub fn has_weighed_votes(&self) -> bool {
+        self.assessments.iter().any(|assessment| assessment.panel.adaptive.weighs_raters())
     }
 
     /// Ratings, or opinions.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
+use tacit_forms::adaptive;
 use tacit_forms::definition::CohortKind;
 use tacit_forms::observations::{Item, Observations};
 use tacit_forms::plan::{AnalysisPlan, MeasureKind};
@@ -10,6 +11,7 @@ use tacit_items::item_table::{GROUP_TAG, LABEL_TAG, SCORE_TAG};
 use tacit_stats::{Ratings, Vote};
 
 use super::agreement::panel::{AnalysisSettings, ItemGroup, ModelLabels, Panel, PanelItems};
+use super::agreement::stopped::StoppedVotes;
 use super::agreement::{disagreements, sensitivity};
 use super::leaderboard::Leaderboard;
 use super::parallel::in_parallel;
@@ -162,7 +164,27 @@ fn panel(
             models,
         }),
         ratings: ratings(measure_data, own),
-        adaptive: observations.adaptive_cohort_of_raters().into(),
+        adaptive: Arc::new(stopped_votes(observations, &measure_data.scale.measure.name, own)),
+    }
+}
+
+fn stopped_votes(observations: &Observations, measure: &str, own: &[usize]) -> StoppedVotes {
+    let mut weighed = BTreeMap::new();
+    for (cohort, observed) in observations.cohorts.iter().enumerate() {
+        let settings =
+            observed.adaptive.filter(|it| it.weigh_raters && observations.weighed_measures.contains(measure));
+        let Some(settings) = settings else { continue };
+        for (item, &index) in own.iter().enumerate() {
+            weighed.insert(
+                (item, cohort),
+                adaptive::is_for_reliability(&observations.items[index].id, settings),
+            );
+        }
+    }
+    StoppedVotes {
+        cohort_of_rater: observations.adaptive_cohort_of_raters(),
+        weighed,
+        consensus_of_whole: None,
     }
 }
 
@@ -220,7 +242,7 @@ fn breakdowns(
     let rows = observations.items.iter().filter(|_| observations.is_of_table());
     let row_tags: HashMap<&String, _> = rows.map(|item| (&item.id, &item.tags)).collect();
 
-    for Assessment { panel, .. } in whole {
+    for Assessment { panel, consensus, .. } in whole {
         for (index, cohort) in cohorts.iter().enumerate() {
             let part = panel.only(|_, rater| observations.raters[rater as usize].cohort == index);
             parts.push(Panel {
@@ -228,6 +250,10 @@ fn breakdowns(
                 ..part
             });
         }
+        let adaptive = Arc::new(StoppedVotes {
+            consensus_of_whole: Some(consensus.clone()),
+            ..(*panel.adaptive).clone()
+        });
         for group in tags {
             let tag = format!("{GROUP_TAG}{}", group.by);
             let is_inside = |(id, &cluster): (&String, &u32)| match row_tags.get(id) {
@@ -238,7 +264,11 @@ fn breakdowns(
             };
             let inside: Vec<bool> =
                 panel.items.ids.iter().zip(&panel.items.clusters).map(is_inside).collect();
-            parts.push(Panel { group: Some(group.clone()), ..panel.only(|item, _| inside[item]) });
+            parts.push(Panel {
+                group: Some(group.clone()),
+                adaptive: Arc::clone(&adaptive),
+                ..panel.only(|item, _| inside[item])
+            });
         }
     }
 

@@ -6,14 +6,14 @@ mod scales;
 use tacit_base::error::{Error, Result};
 use tacit_files::tabular::ratings::{RatingsLayout, RatingsOptions, RatingsWithJudges};
 use tacit_forms::plan::Consensus;
-use tacit_stats::stopping::Replay;
+use tacit_stats::stopping::{Replay, WeightedReplay, WeightedRule};
 use tacit_stats::{Label, Pairs};
 
 pub use self::panels::{TablePanel, whole};
 use super::agreement::disagreements;
 pub use super::agreement::panel::AnalysisSettings;
 use super::estimates::BootstrapBatch;
-use super::results::Prose;
+use super::results::{Prose, StoppingReplays};
 use super::{Assessment, Metric, Results, Systems};
 
 /// What the user chose, besides how the table is read.
@@ -24,7 +24,8 @@ pub struct TableRequest {
     /// The report's own.
     pub title: Option<String>,
     pub settings: AnalysisSettings,
-    pub consensus: Consensus,
+    /// Without it, the plurality, unless the table tells that its raters were weighed.
+    pub consensus: Option<Consensus>,
     pub strict_label: Option<String>,
     /// The votes were stopped, and are in the order in which they came.
     pub was_stopped: bool,
@@ -40,19 +41,23 @@ impl TableRequest {
             subject,
             title: None,
             settings,
-            consensus: Consensus::Plurality,
+            consensus: None,
             strict_label: None,
             was_stopped: false,
             replays_stopping: false,
             notes: Vec::new(),
         }
     }
+
+    fn weighs_raters(&self) -> bool {
+        matches!(self.consensus, Some(Consensus::DawidSkene | Consensus::Weighted))
+    }
 }
 
 pub fn analyse(
     mut table: RatingsWithJudges,
     options: &RatingsOptions,
-    request: TableRequest,
+    mut request: TableRequest,
 ) -> Result<Results> {
     let settings = request.settings;
     drop(std::mem::take(&mut table.ratings.frame));
@@ -64,7 +69,7 @@ pub fn analyse(
     let reading = std::mem::take(&mut table.ratings.reading);
     drop(table);
 
-    let stopping = request.replays_stopping.then(|| Replay::of(&parts[0].panel.ratings, settings.seed));
+    let stopping = request.replays_stopping.then(|| replay(&parts[0], &mut request));
     let mut systems = Vec::new();
     let mut assessments = Vec::new();
     for TablePanel { panel, outputs, gold } in parts {
@@ -91,12 +96,30 @@ pub fn analyse(
     Ok(results)
 }
 
+fn replay(TablePanel { panel, gold, .. }: &TablePanel, request: &mut TableRequest) -> StoppingReplays {
+    let (ratings, gold, seed) = (&panel.ratings, gold.as_deref().unwrap_or_default(), request.settings.seed);
+    let mut weighted = None;
+    if request.weighs_raters() && ratings.labels() > WeightedRule::MAX_LABELS {
+        let most = WeightedRule::MAX_LABELS;
+        request
+            .notes
+            .push(format!("Stopping that weighs raters was not replayed: it takes at most {most} labels."));
+    } else if request.weighs_raters() {
+        match WeightedReplay::of(ratings, gold, seed) {
+            Ok(replay) => weighted = Some(replay),
+            Err(reason) => {
+                request.notes.push(format!("Stopping that weighs raters was not replayed: {reason}."))
+            }
+        }
+    }
+    StoppingReplays { unweighted: Replay::of(ratings, gold, seed), weighted }
+}
+
 fn check(table: &RatingsWithJudges, whole: &TablePanel, request: &TableRequest) -> Result<()> {
-    let needs_labels =
-        request.consensus == Consensus::DawidSkene || request.replays_stopping || whole.gold.is_some();
+    let needs_labels = request.weighs_raters() || request.replays_stopping || whole.gold.is_some();
     let problem = if request.was_stopped && table.ratings.roles.layout == RatingsLayout::Counts {
         "the first four votes cannot be told in a table of counts, which lacks their order."
-    } else if request.consensus == Consensus::DawidSkene && table.ratings.is_anonymous() {
+    } else if request.weighs_raters() && table.ratings.is_anonymous() {
         "Dawid-Skene weighs raters, and this table names none. Use the majority as the consensus."
     } else if needs_labels && !whole.panel.scale.has_labels() {
         "these are continuous scores, which have no consensus. Leave out Dawid-Skene, stopping and gold labels."

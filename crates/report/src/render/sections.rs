@@ -260,7 +260,9 @@ fn single_votes_note<'a>(rows: impl IntoIterator<Item = &'a Assessment>) -> &'st
 
 /// For a table of figures that count single votes.
 fn first_votes_note(results: &Results) -> &'static str {
-    if results.has_stopped_votes() {
+    if results.has_weighed_votes() {
+        " Of votes that were collected adaptively, only those that stopping had no say in are used here, as the methods say."
+    } else if results.has_stopped_votes() {
         " Of votes that were collected adaptively, only each item's first four are used here."
     } else {
         ""

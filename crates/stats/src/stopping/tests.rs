@@ -17,6 +17,15 @@ fn stopped<'a>(rule: &Rule, votes: &'a [Label]) -> &'a [Label] {
 }
 
 #[test]
+fn against_gold_a_tie_is_a_toss_and_an_item_without_gold_is_left_out() {
+    let ratings =
+        Ratings::from_rows(3, &[[0, 0, 1, 1], [0, 0, 0, 1], [0, 0, 0, 1], [1, 1, 1, 1], [0, 0, 0, 0]]);
+    let replay = Replay::of(&ratings, &[Some(1), Some(0), Some(1), Some(2), None], 1);
+    assert_eq!(replay.gold_accuracy_of_all_votes, Some(1.5 / 4.0));
+    assert_eq!(replay.default.gold_accuracy, Some(1.5 / 4.0));
+}
+
+#[test]
 fn a_leader_is_clear_where_the_binomial_sum_says_so() {
     let rule = Rule::new(60);
     for (runner_up, &clear) in (0u32..).zip(&rule.clear_at) {
@@ -45,13 +54,16 @@ fn only_the_plain_rule_waits_for_a_possible_tie_and_neither_stops_before_four_vo
 #[test]
 fn a_replay_matches_what_every_order_gives() {
     // Of the 70 orders of four and four, two begin with four alike.
-    let replay = Replay::of(&Ratings::from_rows(2, &[[0, 0, 0, 0, 1, 1, 1, 1]; 10]), 1);
+    let replay = Replay::of(&Ratings::from_rows(2, &[[0, 0, 0, 0, 1, 1, 1, 1]; 10]), &[], 1);
     assert_eq!((replay.ties, replay.default.changed, replay.default.ties_decided), (10, None, Some(1.0)));
     assert!((replay.plain.ties_decided.unwrap() - 2.0 / 70.0).abs() < 0.005, "{replay:?}");
     assert!((replay.plain.saved.unwrap() - 1.0 / 70.0).abs() < 0.003, "{replay:?}");
 
-    let replay = Replay::of(&Ratings::from_rows(2, &[&[1; 10][..], &[0, 1, 1], &[]]), 1);
-    assert_eq!(replay.default, Outcome { saved: Some(6.0 / 13.0), changed: Some(0.0), ties_decided: None });
+    let replay = Replay::of(&Ratings::from_rows(2, &[&[1; 10][..], &[0, 1, 1], &[]]), &[], 1);
+    assert_eq!(
+        replay.default,
+        Outcome { saved: Some(6.0 / 13.0), changed: Some(0.0), ties_decided: None, gold_accuracy: None }
+    );
 }
 
 #[test]
@@ -112,11 +124,11 @@ proptest! {
 
     #[test]
     fn the_default_rule_saves_no_less_and_changes_the_same_in_any_order_of_rows(mut all in items()) {
-        let replay = Replay::of(&Ratings::from_rows(3, &all), 1);
+        let replay = Replay::of(&Ratings::from_rows(3, &all), &[], 1);
         prop_assert!(replay.default.saved >= replay.plain.saved);
         prop_assert_eq!(replay.default.changed, replay.plain.changed);
         all.reverse();
         all.iter_mut().for_each(|votes| votes.reverse());
-        prop_assert_eq!(replay, Replay::of(&Ratings::from_rows(3, &all), 1));
+        prop_assert_eq!(replay, Replay::of(&Ratings::from_rows(3, &all), &[], 1));
     }
 }

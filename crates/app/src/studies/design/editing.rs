@@ -244,6 +244,14 @@ async fn save_cohorts(db: &mut Db, study: StudyId, cohorts: &[Cohort]) -> Result
                  cohort for fixed forms."
             )));
         }
+        let stops_weighing =
+            stored.settings.weighing().is_some() && kept.is_some_and(|it| it.weighing().is_none());
+        if stops_weighing && db.cohort_is_used(stored.id).await? {
+            return Err(Error::invalid(format!(
+                "the cohort `{name}` is in use, so it must keep `weigh_raters`: its report depends on that. Add another \
+                 cohort."
+            )));
+        }
         if let Some(kept) = kept.filter(|cohort| cohort.kind == stored.settings.kind) {
             change_panel(db, &stored, kept).await?;
             continue;

@@ -18,6 +18,7 @@ use tacit_store::studies::forms::{PublishedForm, originals};
 use tacit_store::{Db, Store};
 
 use super::admission::EntryRefusal;
+use super::weighing;
 use crate::studies::design::drafting;
 use crate::studies::versions::history::History;
 
@@ -111,6 +112,9 @@ pub(crate) async fn update_tally(db: &mut Db, cohort: CohortId, now: Timestamp) 
         db.save_item_tallies(cohort.id, &tallies, &rule).await?;
 
         if due.len() < BATCH {
+            if adaptive.weigh_raters {
+                weighing::refit_if_due(db, cohort.id, &rule).await?;
+            }
             return Ok(cohort);
         }
     }
@@ -121,7 +125,12 @@ fn tally_key(
     cohort: &StoredCohort,
     AdaptiveSettings { max_votes, keep_ties, .. }: AdaptiveSettings,
 ) -> String {
-    format!("{FORMAT} {} {} {max_votes} {keep_ties}", cohort.study_version, cohort.settings.exclude_after)
+    let weighing =
+        cohort.settings.weighing().map(|it| format!(" weighed {}", it.reliability_share)).unwrap_or_default();
+    format!(
+        "{FORMAT} {} {} {max_votes} {keep_ties}{weighing}",
+        cohort.study_version, cohort.settings.exclude_after
+    )
 }
 
 /// The source of the next item that is sure to need another vote.
@@ -142,7 +151,12 @@ async fn items(db: &mut Db, cohort: &StoredCohort) -> Result<Vec<ItemTally>> {
     let ids =
         entries.iter().filter(|form| form.version == cohort.study_version).map(|form| form.id).collect();
     let forms = db.published_forms(ids).await?;
-    Ok(ItemTally::all(&originals(&forms), &drafting::plan(&published.draft)?))
+    let (forms, plan) = (originals(&forms), drafting::plan(&published.draft)?);
+    let mut items = ItemTally::all(&forms, &plan);
+    if let Some(settings) = cohort.settings.weighing() {
+        adaptive::mark_weighed(&mut items, &forms, &plan, settings);
+    }
+    Ok(items)
 }
 
 /// Stores the sitting's votes as they now are. Gives the old ones and the new. Only a sitting of an earlier

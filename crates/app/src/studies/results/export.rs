@@ -5,7 +5,7 @@ mod respondent;
 mod rule_base;
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 
 use jiff::Timestamp;
@@ -13,7 +13,10 @@ pub use release::release;
 pub use rule_base::rule_base;
 use tacit_base::error::Result;
 use tacit_base::id::StudyId;
+use tacit_files::tabular::ratings::weighing_column;
 use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
+use tacit_forms::adaptive;
+use tacit_forms::definition::AdaptiveSettings;
 use tacit_forms::form::{AnswerState, KeyedAnswer, QuestionSubject};
 use tacit_forms::lineage::{ItemStatus, Lineage, QuestionMeaning, TracedItem};
 use tacit_forms::observations::Standing;
@@ -122,10 +125,12 @@ pub(crate) async fn write_table<W: Write>(
 
     let tags = TagColumns::from_forms(&history.forms);
     let has_versions = history.version() > 1;
+    let weighing = WeighingColumn::of(&respondents, &history)?;
     let header = LONG.iter().chain(&LONG_DETAILS).map(|&title| title.to_owned());
     let header: Vec<String> = header
         .chain(tags.of_items.clone())
         .chain(tags.of_contexts.iter().map(|tag| format!("tag_{tag}")))
+        .chain(weighing.iter().map(|_| weighing_column::NAME.to_owned()))
         .chain(AS_ASKED.into_iter().filter(|_| has_versions).map(str::to_owned))
         .collect();
 
@@ -139,7 +144,7 @@ pub(crate) async fn write_table<W: Write>(
                         || !matches!(reading.answer, AnswerState::Skipped | AnswerState::NotShown)
                     {
                         let row = LongRow { answered, is_included, reading, meaning };
-                        row.write(&mut writer, &tags, has_versions)?;
+                        row.write(&mut writer, &tags, weighing.as_ref(), has_versions)?;
                     }
                 }
             }
@@ -175,6 +180,28 @@ impl TagColumns {
     }
 }
 
+/// Says of each answer whether its item was stopped by weighing raters, and whether it is in the reliability part.
+struct WeighingColumn {
+    cohorts: BTreeMap<String, AdaptiveSettings>,
+    measures: BTreeSet<String>,
+}
+
+impl WeighingColumn {
+    /// `None` if no cohort weighs raters.
+    fn of(respondents: &Respondents, history: &History) -> Result<Option<Self>> {
+        let cohorts = respondents.weighing_cohorts();
+        if cohorts.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Self { cohorts, measures: history.weighed_measures()? }))
+    }
+
+    fn cell(&self, cohort: &str, subject: &QuestionSubject) -> OutputCell<'static> {
+        let settings = self.cohorts.get(cohort).filter(|_| self.measures.contains(&subject.measure));
+        settings.map(|&it| weighing_column::code(adaptive::is_for_reliability(&subject.item, it))).into()
+    }
+}
+
 /// One answer, in the terms of the latest version that asks its question.
 struct LongRow<'a> {
     answered: &'a Respondent<'a>,
@@ -188,6 +215,7 @@ impl LongRow<'_> {
         &self,
         writer: &mut TableWriter<impl Write>,
         tags: &TagColumns,
+        weighing: Option<&WeighingColumn>,
         has_versions: bool,
     ) -> Result<()> {
         let Self { answered, is_included, reading, meaning } = *self;
@@ -236,6 +264,7 @@ impl LongRow<'_> {
         cells.extend(tags.of_contexts.iter().map(|tag| {
             OutputCell::from(context.as_ref().and_then(|context| context.tags.get(tag)).map(String::as_str))
         }));
+        cells.extend(weighing.map(|column| column.cell(answered.cohort, subject)));
         if has_versions {
             let as_asked = OutputCell::Text(&reading.subject.item);
             cells.extend([

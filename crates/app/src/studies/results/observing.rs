@@ -99,6 +99,9 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
     }
 
     let mut observations = builder.finish();
+    if cohorts.iter().any(|cohort| cohort.settings.weighing().is_some()) {
+        observations.weighed_measures = history.weighed_measures()?;
+    }
     if let Some(latest) = history.publications.last().filter(|latest| latest.draft.table.is_some()) {
         add_lengths(store, &latest.draft, &mut observations.items).await?;
     }

@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 
 use tacit_base::seeded::Seeded;
+use tacit_forms::adaptive::is_for_reliability;
 use tacit_forms::definition::{AdaptiveSettings, Cohort};
 use tacit_forms::form::QuestionSubject;
 use tacit_report::analysis::Metric;
+use tacit_stats::{FleissKappa, Statistic, WeightedConsensus};
 
 use super::{StudyFixture, carefully, carelessly};
 use crate::accounts::Actor;
@@ -19,7 +21,8 @@ use crate::studies::versions::change_impact::ChangeChoices;
 use crate::studies::versions::{change_impact, publishing};
 
 fn adaptive(max_votes: u32, items_per_form: u32) -> Cohort {
-    let adaptive = AdaptiveSettings { max_votes, items_per_form: Some(items_per_form), keep_ties: false };
+    let adaptive =
+        AdaptiveSettings { max_votes, items_per_form: Some(items_per_form), ..AdaptiveSettings::default() };
     Cohort { adaptive: Some(adaptive), ..Cohort::named("main") }
 }
 
@@ -218,4 +221,67 @@ async fn votes_stay_with_a_mended_question_and_leave_with_a_changed_one() {
         .await
         .unwrap();
     assert_eq!(field.settling().await.judgments, votes);
+}
+
+fn weighing(cohort: Cohort) -> Cohort {
+    let adaptive =
+        cohort.adaptive.map(|it| AdaptiveSettings { weigh_raters: true, reliability_share: 0.25, ..it });
+    Cohort { adaptive, ..cohort }
+}
+
+/// Every third person answers the classification at random.
+async fn settle_with_unequal_raters(field: &StudyFixture) -> Vec<String> {
+    let mut people = Vec::new();
+    while field.turned_away().await.is_none() {
+        let number = people.len() as u64;
+        let answer = |subject: &QuestionSubject| {
+            let slips = Seeded::new(number, &subject.item).chance(if number % 3 == 1 { 0.5 } else { 0.03 });
+            let is_odd = Seeded::new(0, &subject.item).chance(0.4) != slips;
+            if is_odd && !subject.is_check() { "deducible".to_owned() } else { carefully(subject) }
+        };
+        people.push(field.take_part(answer).await.1);
+    }
+    people
+}
+
+#[tokio::test]
+async fn where_raters_are_weighed_the_report_has_the_consensus_that_stopping_relied_on() {
+    let field = StudyFixture::new(vec![weighing(adaptive(7, 45))]).await;
+    settle_with_unequal_raters(&field).await;
+    assert_eq!(field.turned_away().await, Some(EntryRefusal::Settled));
+    let settling = field.settling().await;
+    assert!(settling.judgments < 4 * settling.items, "{settling:?}");
+    assert_eq!(settling.weighed_measures.as_deref(), Some(&["classification".to_owned()][..]));
+
+    let study = field.study().await;
+    let results =
+        observing::results(&field.store, &study, &[], drafting::plan(&study.draft).unwrap()).await.unwrap();
+    let assessment = &results.assessments[0];
+    let panel = &assessment.panel;
+    assert_eq!(assessment.models[0].estimates.value(Metric::Mha), Some(settling.headline[0].mha));
+    let fit = WeightedConsensus::fit(&panel.ratings).unwrap();
+    assert_eq!(assessment.consensus, fit.consensus);
+
+    let settings = field.draft.definition.cohorts[0].adaptive.unwrap();
+    let reliability_votes = panel.reliability_votes();
+    for (item, id) in panel.items.ids.iter().enumerate() {
+        assert!(fit.certainty[item] >= 0.95 || panel.ratings.votes(item).len() >= 7, "{id}");
+        assert_eq!(reliability_votes.votes(item).len(), if is_for_reliability(id, settings) { 4 } else { 0 });
+    }
+    assert_eq!(assessment.people.value(Metric::FleissKappa), FleissKappa(&reliability_votes).estimate().ok());
+    assert!(results.prose.methods.contains("weighed its raters"), "{}", results.prose.methods);
+}
+
+#[tokio::test]
+async fn weighed_items_reopen_with_an_exclusion_and_the_cohort_must_go_on_weighing() {
+    let mut field = StudyFixture::new(vec![weighing(adaptive(5, 1000))]).await;
+    let people = settle_with_unequal_raters(&field).await;
+    field.decide(&people[0], exclusion(Some(false))).await;
+    assert_eq!(field.turned_away().await, None);
+    field.decide(&people[0], exclusion(None)).await;
+    assert_eq!(field.turned_away().await, Some(EntryRefusal::Settled));
+
+    field.draft.definition.cohorts[0] = adaptive(5, 1000);
+    let refused = publishing::publish_unasked(&field.store, &field.draft, field.now).await.unwrap_err();
+    assert!(refused.to_string().contains("must keep `weigh_raters`"), "{refused}");
 }

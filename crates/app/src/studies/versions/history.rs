@@ -1,9 +1,10 @@
 //! A study's published versions, and the answers that were given in each.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use tacit_base::error::{Error, Result};
 use tacit_base::id::{FormId, StudyId};
+use tacit_forms::adaptive;
 use tacit_forms::compose::Composition;
 use tacit_forms::definition::{Definition, Draft};
 use tacit_forms::form::{KeyedAnswer, Route, passes_check};
@@ -15,6 +16,7 @@ use tacit_store::{Db, Store};
 
 use crate::studies::answers::sheets::Forms;
 use crate::studies::answers::{model_cohorts, sheets};
+use crate::studies::design::drafting;
 
 #[derive(Default)]
 pub struct History {
@@ -41,6 +43,14 @@ impl History {
     /// The latest; 0 before the first.
     pub fn version(&self) -> i64 {
         self.publications.last().map_or(0, |publication| publication.version)
+    }
+
+    /// Those of the latest version on which a cohort that weighs raters does so.
+    pub(crate) fn weighed_measures(&self) -> Result<BTreeSet<String>> {
+        let Some(latest) = self.publications.last() else { return Ok(BTreeSet::new()) };
+        let own = self.forms.iter().filter(|(_, published)| published.version == latest.version);
+        let forms = own.map(|(&id, published)| (id, (&published.form, &published.key))).collect();
+        Ok(adaptive::weighed_measures(&forms, &drafting::plan(&latest.draft)?))
     }
 
     pub fn lineage(&self) -> Lineage {

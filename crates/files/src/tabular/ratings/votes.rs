@@ -74,6 +74,7 @@ pub fn gather(
         labels,
         clusters,
         adaptive,
+        weighed: Default::default(),
         reading,
         frame,
         roles,

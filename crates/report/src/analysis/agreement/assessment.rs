@@ -4,7 +4,7 @@ use serde::Serialize;
 use tacit_forms::plan::{Consensus, ExtraStatistic, Measure};
 use tacit_stats::{
     AgainstChance, DawidSkene, FleissKappa, GwetAc1, HeldOut, Label, MasiAlpha, NominalAlpha, OrdinalAlpha,
-    Pairs, Ratings, Undefined, consensus,
+    Pairs, Ratings, Undefined, WeightedConsensus, consensus,
 };
 
 use super::panel::{AnalysisSettings, Panel, Sampling};
@@ -66,9 +66,19 @@ impl Assessment {
 
         let votes = panel.first_votes();
         let sampling = panel.sampling(&votes, settings);
-        let compare = |model| Comparison::compute(&panel, &votes, model, &consensus, &sampling);
+        let part = panel.adaptive.weighs_raters().then(|| panel.reliability_votes().into_owned());
+        let reliability_votes = part.as_ref().unwrap_or(&votes);
+        let compare =
+            |model| Comparison::compute(&panel, &votes, reliability_votes, model, &consensus, &sampling);
         let (people, models) = both(
-            || among_people(&panel, &votes, &consensus, &sampling),
+            || {
+                among_people(
+                    &panel,
+                    reliability_votes,
+                    &consensus,
+                    &panel.sampling(reliability_votes, settings),
+                )
+            },
             || in_parallel(&panel.items.models, compare),
         );
         let members = classes::members_among_people(&panel, &votes, settings);
@@ -101,6 +111,13 @@ pub fn consensus_of(panel: &Panel, fitted: Option<&Result<DawidSkene, Undefined>
         Consensus::Polarity => consensus::polarity(ratings, &panel.scale.scores()),
         Consensus::DawidSkene => (fitted.cloned().unwrap_or_else(|| DawidSkene::fit(ratings)))
             .map_or_else(|_| vec![None; ratings.items()], |fit| fit.consensus),
+        Consensus::Weighted => match &panel.adaptive.consensus_of_whole {
+            Some(whole) => {
+                (0..).zip(whole).map(|(item, label)| label.filter(|_| panel.is_rated(item))).collect()
+            }
+            None => WeightedConsensus::fit(ratings)
+                .map_or_else(|_| vec![None; ratings.items()], |fit| fit.consensus),
+        },
     }
 }
 

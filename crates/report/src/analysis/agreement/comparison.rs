@@ -55,10 +55,11 @@ pub struct AltOutcome {
 }
 
 impl Comparison {
-    /// `votes` are the panel's first votes.
+    /// `votes` and `reliability_votes` are the panel's first votes, and its reliability votes.
     pub fn compute(
         panel: &Panel,
         votes: &Ratings,
+        reliability_votes: &Ratings,
         model: &ModelLabels,
         consensus: &[Option<Label>],
         sampling: &Sampling,
@@ -79,9 +80,9 @@ impl Comparison {
                 _ if panel.is_anonymous => Err(Undefined::NoRaters),
                 (Reading::Scores, _) if is_off_scale => Err(Undefined::AnotherScale),
                 (Reading::Scores, Some(scores)) => {
-                    AltTest::by_distance(votes, scores, sampling.settings.epsilon)
+                    AltTest::by_distance(reliability_votes, scores, sampling.settings.epsilon)
                 }
-                _ => AltTest::new(votes, &model.labels, sampling.settings.epsilon),
+                _ => AltTest::new(reliability_votes, &model.labels, sampling.settings.epsilon),
             };
             AltOutcome::from(test)
         };
@@ -104,7 +105,7 @@ impl Comparison {
         };
 
         if model.own_scores.is_none() {
-            comparison.add_label_figures(panel, votes, &model.labels, &pairs, sampling);
+            comparison.add_label_figures(panel, reliability_votes, &model.labels, &pairs, sampling);
         } else if scale.has_labels() {
             comparison.estimates.set(Metric::Mha, Err(Undefined::ContinuousModel));
         }

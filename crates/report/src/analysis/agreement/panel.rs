@@ -8,9 +8,10 @@ use std::sync::Arc;
 use serde::Serialize;
 use tacit_forms::plan::AnalysisPlan;
 use tacit_items::extraction::Context;
-use tacit_stats::{Bootstrap, Label, Ratings, stopping};
+use tacit_stats::{Bootstrap, Label, Ratings};
 
 use super::scale::Scale;
+use super::stopped::StoppedVotes;
 
 #[derive(Clone, Debug)]
 pub struct Panel {
@@ -21,8 +22,7 @@ pub struct Panel {
     pub group: Option<ItemGroup>,
     pub items: Arc<PanelItems>,
     pub ratings: Ratings,
-    /// By rater, the number of their cohort if it is adaptive. Empty if none is.
-    pub adaptive: Arc<[Option<usize>]>,
+    pub adaptive: Arc<StoppedVotes>,
     /// Nobody knows who gave which vote, and a rater's number is only a vote's place.
     pub is_anonymous: bool,
 }
@@ -96,7 +96,15 @@ impl Panel {
         if self.adaptive.is_empty() {
             return Cow::Borrowed(&self.ratings);
         }
-        Cow::Owned(stopping::first_votes(&self.ratings, |rater| self.adaptive[rater as usize]))
+        Cow::Owned(self.adaptive.first_votes(&self.ratings))
+    }
+
+    /// The first votes that tell how far people agree: where raters were weighed, those of the random part only.
+    pub fn reliability_votes(&self) -> Cow<'_, Ratings> {
+        if self.adaptive.weighs_raters() {
+            return Cow::Owned(self.adaptive.reliability_votes(&self.ratings));
+        }
+        self.first_votes()
     }
 
     /// `first_votes` are this panel's.

@@ -122,8 +122,10 @@ fn consensus_under(
     let ratings = &assessment.panel.ratings;
     let own_rule = assessment.measure().consensus;
     let sides_with_model = match (rule, own_rule) {
-        (Variant::Plurality, Consensus::DawidSkene) => return Some(consensus::plurality(ratings)),
-        (_, Consensus::DawidSkene) => return None,
+        (Variant::Plurality, Consensus::DawidSkene | Consensus::Weighted) => {
+            return Some(consensus::plurality(ratings));
+        }
+        (_, Consensus::DawidSkene | Consensus::Weighted) => return None,
         (Variant::DawidSkene, Consensus::Plurality) => {
             return Some(assessment.dawid_skene.as_ref()?.as_ref().ok()?.consensus.clone());
         }

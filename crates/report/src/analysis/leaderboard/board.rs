@@ -1,5 +1,6 @@
 //! The leaderboard of one measure, over the items of every source.
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use tacit_stats::{Difference, HeldOut, ItemMean, Label, Pairs, Ratings, Undefine
 
 use super::statistics::{Ratio, SharedKappa, agreeing_pairs, share_of};
 use crate::analysis::agreement::differences::EVERY_PAIR_UP_TO;
-use crate::analysis::agreement::panel::{AnalysisSettings, Sampling};
+use crate::analysis::agreement::panel::{AnalysisSettings, Panel, Sampling};
 use crate::analysis::agreement::scale::{Reading, Scale};
 use crate::analysis::agreement::{ranking, scores};
 use crate::analysis::estimates::BootstrapBatch;
@@ -66,6 +67,7 @@ struct HumanVotes<'a> {
     /// From an index into the study's items to one into the lists here.
     positions: HashMap<u32, usize>,
     first_votes: Ratings,
+    reliability_votes: Ratings,
     consensus: Vec<Option<Label>>,
     clusters: Vec<u32>,
 }
@@ -164,8 +166,10 @@ impl<'a> HumanVotes<'a> {
         let ids = assessments.iter().flat_map(|assessment| &assessment.panel.items.ids);
         let positions =
             ids.enumerate().filter_map(|(position, id)| Some((*indices.get(id.as_str())?, position)));
-        let first_votes: Vec<_> =
-            assessments.iter().map(|assessment| assessment.panel.first_votes()).collect();
+        let joined = |votes_of: fn(&'a Panel) -> Cow<'a, Ratings>| {
+            let votes: Vec<_> = assessments.iter().map(|assessment| votes_of(&assessment.panel)).collect();
+            Ratings::joined(&Vec::from_iter(votes.iter().map(|votes| &**votes)))
+        };
 
         // The polarity rule knows only the ends of a scale, and a model may answer anywhere on it.
         let consensus = |assessment: &Assessment| {
@@ -178,7 +182,8 @@ impl<'a> HumanVotes<'a> {
         Self {
             scale,
             positions: positions.collect(),
-            first_votes: Ratings::joined(&Vec::from_iter(first_votes.iter().map(|votes| &**votes))),
+            first_votes: joined(Panel::first_votes),
+            reliability_votes: joined(Panel::reliability_votes),
             consensus: assessments.iter().flat_map(consensus).collect(),
             clusters: assessments
                 .iter()
@@ -281,8 +286,8 @@ impl<'a> ModelVotes<'a> {
         let baseline = Pairs::new(labels, &any_answer, &humans.consensus).constant_baseline();
 
         let answers = Arc::clone(&self.answers);
-        let people = HeldOut::people(&humans.first_votes, |item| any_answer[item].is_some());
-        let model = HeldOut::scoring(&humans.first_votes, move |item, _, others| {
+        let people = HeldOut::people(&humans.reliability_votes, |item| any_answer[item].is_some());
+        let model = HeldOut::scoring(&humans.reliability_votes, move |item, _, others| {
             (!answers[item].is_empty()).then(|| share_of(others, &answers[item]))
         });
 

@@ -211,6 +211,11 @@ fn consensus_rules(results: &Results, measures: &[&Measure]) -> Vec<String> {
             "is the likeliest label under the Dawid-Skene model, fitted by EM from the vote shares",
         ),
         (
+            Consensus::Weighted,
+            "weighs raters: it is the likeliest label after five steps of Dawid-Skene's EM from the vote shares, with each \
+             row of a rater's confusion matrix shrunk to the pooled row by four votes",
+        ),
+        (
             Consensus::Polarity,
             "agrees with the model if the mean score of the votes, on a scale from −1 to 1, is above 0",
         ),

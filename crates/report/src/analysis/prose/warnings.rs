@@ -49,6 +49,7 @@ pub fn collect_warnings(results: &Results) -> Vec<Warning> {
     );
     warn(leads(&Assessment::has_single_votes), few_votes(results));
     warn(false, single_votes(results));
+    super::stopping::warnings(results).into_iter().for_each(|text| warn(false, Some(text)));
     warn(leads(&has_many_ties), many_ties(results));
     warn(leads(&hardly_agree), no_agreement(results));
     about_sampling(results, &mut warn);
@@ -228,7 +229,9 @@ fn for_panels(results: &Results, test: impl Fn(&Assessment) -> bool) -> Option<S
 }
 
 fn few_votes(results: &Results) -> Option<String> {
-    let place = for_panels(results, |a| a.counts.ratings < FEWEST_VOTES * a.counts.items)?;
+    let place = for_panels(results, |a| {
+        a.counts.ratings < FEWEST_VOTES * a.counts.items && !a.panel.adaptive.weighs_raters()
+    })?;
     Some(format!(
         "Items have fewer than {FEWEST_VOTES} votes on average{place}, so a consensus is one or two people's view."
     ))

@@ -3,9 +3,8 @@
 use serde::{Serialize, Serializer};
 use tacit_forms::plan::Consensus;
 use tacit_items::table_interpretation::{ScaleKind, TableInterpretation};
-use tacit_stats::stopping::Replay;
 
-use super::{Prose, RaterReliability, Results, StudyResults};
+use super::{Prose, RaterReliability, Results, StoppingReplays, StudyResults};
 use crate::analysis::agreement::assessment::PanelCounts;
 use crate::analysis::agreement::disagreements::Disagreement;
 use crate::analysis::agreement::panel::{AnalysisSettings, ItemGroup};
@@ -29,7 +28,7 @@ struct ResultsJson<'a> {
     #[serde(flatten)]
     body: Body<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    stopping: Option<Replay>,
+    stopping: Option<StoppingReplays>,
     #[serde(skip_serializing_if = "Option::is_none")]
     read: Option<&'a TableInterpretation>,
     #[serde(flatten)]

@@ -1,5 +1,6 @@
 //! From a table that has been read to a panel for the whole of it, and one for each of its groups.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tacit_base::error::ambiguity::TableSetting;
@@ -10,13 +11,14 @@ use tacit_files::tabular::ratings::contests::MAX_SYSTEMS;
 use tacit_files::tabular::ratings::{
     ItemColumn, JudgeLabels, ParsedRatings, RatingsOptions, RatingsWithJudges,
 };
-use tacit_forms::plan::{Measure, MeasureKind};
+use tacit_forms::plan::{Consensus, Measure, MeasureKind};
 use tacit_stats::{Label, Ratings, Vote};
 
 use super::scales::{TableScale, UsedLabels};
 use super::{TableRequest, scales};
 use crate::analysis::agreement::panel::{ItemGroup, ModelLabels, Panel, PanelItems};
 use crate::analysis::agreement::scale::{Scale, numbers};
+use crate::analysis::agreement::stopped::StoppedVotes;
 use crate::analysis::systems::{Makers, Outputs};
 
 const MAX_GROUPS: usize = 100;
@@ -96,7 +98,7 @@ fn measure(name: &str, title: &str, ratings: &ParsedRatings, request: &TableRequ
     };
     Ok(Measure {
         title: title.to_owned(),
-        consensus: request.consensus,
+        consensus: request.consensus.unwrap_or_default(),
         strict_label: request.strict_label.as_ref().map(known).transpose()?,
         ..Measure::standard(name, MeasureKind::Choice)
     })
@@ -114,10 +116,17 @@ impl<'a> Part<'a> {
         &self,
         options: &RatingsOptions,
         request: &TableRequest,
-        measure: Measure,
+        mut measure: Measure,
         group: Option<ItemGroup>,
     ) -> Result<TablePanel> {
         let RatingsWithJudges { ratings: table, models, gold, .. } = self.table;
+        let weighed = table.weighed.iter();
+        let weighed: BTreeMap<_, _> = weighed
+            .filter_map(|(&(item, cohort), &it)| Some(((self.places[item]? as usize, cohort), it)))
+            .collect();
+        if request.consensus.is_none() && !weighed.is_empty() {
+            measure.consensus = Consensus::Weighted;
+        }
         let mut found = TableScale::new(&table.labels, &self.used_labels(), options, measure)?;
         let outputs = self.outputs(&mut found.scale, group.is_some() || self.table.facts.groups.is_none())?;
 
@@ -127,15 +136,18 @@ impl<'a> Part<'a> {
         let gold = gold.as_ref().map(|gold| self.labels(gold, &found.places));
         let ratings = self.ratings(&found);
 
-        let adaptive =
-            if request.was_stopped { vec![Some(0); ratings.raters()] } else { table.adaptive.clone() };
+        let cohort_of_rater = if request.was_stopped && weighed.is_empty() {
+            vec![Some(0); ratings.raters()]
+        } else {
+            table.adaptive.clone()
+        };
         let panel = Panel {
             scale: Arc::new(found.scale),
             source: String::new(),
             group,
             items: Arc::new(self.panel_items(models)),
             ratings,
-            adaptive: adaptive.into(),
+            adaptive: Arc::new(StoppedVotes { cohort_of_rater, weighed, consensus_of_whole: None }),
             is_anonymous: table.is_anonymous(),
         };
         Ok(TablePanel { panel, outputs, gold })

@@ -16,7 +16,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
     let ceiling = |name: &str, title: &str, reading: Reading, note: &str| {
         let rows = results.comparisons().filter(|(_, model)| model.estimates.get(reading.gap()).is_some());
         by_model(name, title, rows)
-            .count("Votes", |(assessment, _)| assessment.panel.first_votes().all_votes().len())
+            .count("Votes", |(assessment, _)| assessment.panel.reliability_votes().all_votes().len())
             .metrics(&[reading.ceiling(), reading.held_out(), reading.gap()], |(_, model)| &model.estimates)
             .note(&format!("{note}{}", first_votes_note(results)))
     };

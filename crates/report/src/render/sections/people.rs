@@ -29,8 +29,8 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
         ));
 
     let reliability = by_source("reliability", "Reliability", &results.assessments)
-        .count("People", |assessment| assessment.panel.first_votes().rater_totals().iter().filter(|&&votes| votes > 0).count())
-        .count("Votes", |assessment| assessment.panel.first_votes().all_votes().len())
+        .count("People", |assessment| assessment.panel.reliability_votes().rater_totals().iter().filter(|&&votes| votes > 0).count())
+        .count("Votes", |assessment| assessment.panel.reliability_votes().all_votes().len())
         .metrics(&[FleissKappa, Alpha, OrdinalAlpha, IntervalAlpha, MasiAlpha, GwetAc1], |assessment| &assessment.people)
         .note(&format!(
             "0 is chance and 1 is unanimity. Where one answer dominates, κ and α are low even if people agree; AC1 is not.{}",
@@ -63,7 +63,9 @@ pub fn brief(results: &Results) -> ReportTable {
         (true, false) if results.study.is_some() => &[MajorityAgreement, Alpha],
         (true, false) => &[MajorityAgreement, FleissKappa, Alpha, OrdinalAlpha, MasiAlpha, GwetAc1],
     };
-    let title = if results.has_stopped_votes() {
+    let title = if results.has_weighed_votes() {
+        "Agreement among people, on the items that were sure of four adaptive votes"
+    } else if results.has_stopped_votes() {
         "Agreement among people, on each item's first four adaptive votes"
     } else {
         "Agreement among people"

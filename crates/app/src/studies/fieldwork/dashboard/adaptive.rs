@@ -13,6 +13,7 @@ use tacit_store::studies::cohorts::StoredCohort;
 use super::{CohortProgress, DoubtfulCheck, Dropout, is_doubtful};
 use crate::studies::answers::sheets::Forms;
 use crate::studies::fieldwork::adaptive;
+use crate::studies::versions::history::History;
 
 /// A 95% interval is this many standard errors wide.
 const STANDARD_ERRORS: f64 = 2.0 * Z_95;
@@ -26,6 +27,9 @@ pub struct AdaptiveProgress {
     /// On the settled items, against giving each the cap.
     pub judgments_saved: usize,
     pub share_saved: Option<f64>,
+    /// If the cohort weighs raters, the measures on which it can. Their consensus is the weighted one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weighed_measures: Option<Vec<String>>,
     /// For each source that has an item with a consensus.
     pub headline: Vec<HeadlineAgreement>,
 }
@@ -48,6 +52,14 @@ impl AdaptiveProgress {
             ("Judgments".to_owned(), grouped(self.judgments)),
             ("Judgments saved".to_owned(), format!("{}{share}", grouped(self.judgments_saved))),
         ];
+        figures.extend(self.weighed_measures.as_ref().map(|measures| {
+            let on = if measures.is_empty() {
+                "no question: none asks for a class".to_owned()
+            } else {
+                measures.join(", ")
+            };
+            ("Raters weighed on".to_owned(), on)
+        }));
         for HeadlineAgreement { source, mha, interval_width } in &self.headline {
             let of = if self.headline.len() > 1 { format!(", {source}") } else { String::new() };
             figures.push((format!("Agreement so far{of}"), format!("{:.0}%", 100.0 * mha)));
@@ -77,6 +89,10 @@ pub(super) async fn add(
         return Ok(());
     }
 
+    let weighed_measures = match cohort.settings.weighing() {
+        Some(_) => Some(Vec::from_iter(History::load(&mut db, cohort.study).await?.weighed_measures()?)),
+        None => None,
+    };
     let at_cap = totals.settled * settings.max_votes as usize;
     let saved = at_cap.saturating_sub(totals.votes_on_settled);
     progress.adaptive = Some(AdaptiveProgress {
@@ -85,6 +101,7 @@ pub(super) async fn add(
         judgments: totals.votes,
         judgments_saved: saved,
         share_saved: (at_cap > 0).then(|| saved as f64 / at_cap as f64),
+        weighed_measures,
         headline: contexts.chunk_by(|a, b| a.source == b.source).map(headline).collect(),
     });
 

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use tacit_base::error::Result;
 use tacit_base::id::{FormId, StudyId};
 use tacit_files::tabular::write::OutputCell;
-use tacit_forms::definition::CohortKind;
+use tacit_forms::definition::{AdaptiveSettings, CohortKind};
 use tacit_forms::form::{KeyedAnswer, Route, Sheet};
 use tacit_forms::lineage::{Lineage, QuestionMeaning};
 use tacit_forms::observations::Standing;
@@ -56,6 +56,14 @@ impl Respondents {
             _ => model_cohorts::named(store, study, names).await?,
         };
         Ok(Self { cohorts: sheets::cohorts(store, study, &others, |_| names.is_empty()).await?, models })
+    }
+
+    /// The settings of each cohort that weighs raters, by its name.
+    pub fn weighing_cohorts(&self) -> BTreeMap<String, AdaptiveSettings> {
+        self.cohorts
+            .iter()
+            .filter_map(|it| Some((it.settings.name.clone(), it.settings.weighing()?)))
+            .collect()
     }
 
     /// `callback` gets one participant's sittings at a time.

@@ -8,7 +8,7 @@ use tacit_items::stamps;
 
 use crate::tabular::Interner;
 use crate::tabular::frame::DataFrame;
-use crate::tabular::ratings::{ParsedRatings, RatingsLayout, RatingsOptions};
+use crate::tabular::ratings::{ParsedRatings, RatingsLayout, RatingsOptions, weighing_column};
 
 const LONG: [&str; 7] = ["participant", "cohort", "source", "measure", "item", "answer", "included"];
 const WIDE: [&str; 5] = ["participant", "cohort", "included", "standing", "failed_checks"];
@@ -112,10 +112,19 @@ pub fn keep_counted(
 pub fn annotate(ratings: &mut ParsedRatings) {
     let frame = &ratings.frame;
     let mut cohorts = Interner::default();
-    for row in (0..frame.rows()).filter(|&row| cell(frame, "form", row) == "adaptive") {
+    let weighing = |row: usize| weighing_column::read(cell(frame, weighing_column::NAME, row));
+    for row in
+        (0..frame.rows()).filter(|&row| cell(frame, "form", row) == "adaptive" || weighing(row).is_some())
+    {
         let Some(rater) = ratings.raters.find(cell(frame, "participant", row)) else { continue };
         ratings.adaptive.resize(ratings.raters.len(), None);
         ratings.adaptive[rater as usize] = Some(cohorts.intern(cell(frame, "cohort", row)) as usize);
+    }
+
+    for ((&item, &rater), &row) in ratings.item.iter().zip(&ratings.rater).zip(&ratings.row) {
+        if let Some(&Some(cohort)) = ratings.adaptive.get(rater as usize) {
+            ratings.weighed.extend(weighing(row as usize).map(|it| ((item as usize, cohort), it)));
+        }
     }
 
     let any = |test: &dyn Fn(usize) -> bool| (0..frame.rows()).any(test);

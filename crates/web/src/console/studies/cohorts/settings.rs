@@ -9,6 +9,7 @@ use tacit_forms::definition::{
 use crate::console::form::FormState;
 
 const MAX_CHECKS: u32 = 1000;
+const SHARE_REMEDY: &str = "enter a share from 0 to 1, such as 0.1.";
 
 pub fn to_form(cohort: &Cohort) -> FormState {
     let entry = serde_json::json!(cohort.entry);
@@ -27,6 +28,8 @@ pub fn to_form(cohort: &Cohort) -> FormState {
         .with("max_votes", adaptive.max_votes)
         .with_any("items_per_form", adaptive.items_per_form)
         .ticked("keep_ties", adaptive.keep_ties)
+        .ticked("weigh_raters", adaptive.weigh_raters)
+        .with("reliability_share", adaptive.reliability_share)
         .ticked("panel", cohort.panel.is_some())
         .with_any("experts_per_item", panel.experts_per_item)
         .with_any("common_items", panel.common_items)
@@ -98,6 +101,9 @@ fn adaptive(form: &mut FormState) -> AdaptiveSettings {
             .optional("items_per_form")
             .map(|_| form.whole("items_per_form", AdaptiveSettings::ITEMS_PER_FORM)),
         keep_ties: form.is_ticked("keep_ties"),
+        weigh_raters: form.is_ticked("weigh_raters"),
+        reliability_share: (form.parsed("reliability_share", SHARE_REMEDY))
+            .unwrap_or(AdaptiveSettings::default().reliability_share),
     }
 }
 
@@ -121,6 +127,7 @@ pub fn check(form: &mut FormState, cohort: &Cohort) {
         CohortFault::PanelIsAdaptive => {
             "a panel's shares are dealt out in advance. Untick this, or the panel.".to_owned()
         }
+        CohortFault::ReliabilityShare => SHARE_REMEDY.to_owned(),
         CohortFault::PanelHasQuota => "a panel is everyone whom you invite. Leave this empty.".to_owned(),
         CohortFault::PanelHasCheckLimit { .. } => {
             "on a panel no number of failed checks decides anything: you see them, and decide. Enter 0."
@@ -154,7 +161,7 @@ mod tests {
         let written = "name = 'a'\nquota = 60\nopens = 2027-03-01T09:00:00+01:00\ncloses = 2027-03-08\n\
             lease_minutes = 5\nexclude_after = 0\nwithhold_after = 3\npractice = true\ndemographics = true\n\
             completion_code = 'C'\nno_consent_code = 'N'\nfailed_checks_code = 'F'\nbonus = 1.5\n\
-            adaptive = { max_votes = 7, items_per_form = 30, keep_ties = true }\n\
+            adaptive = { max_votes = 7, items_per_form = 30, keep_ties = true, weigh_raters = true, reliability_share = 0.2 }\n\
             panel = { experts_per_item = 2, common_items = 40 }\n\
             entries_per_hour = 9\nid_parameter = 'id'\ncredit_url = 'https://lab.example/?survey_code=X'";
         for entry in [
