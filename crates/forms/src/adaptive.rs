@@ -3,6 +3,7 @@
 mod drawing;
 mod refitting;
 mod rounds;
+mod sampled;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -10,6 +11,7 @@ mod weighing;
 
 pub use drawing::{FormLength, draw};
 pub use refitting::{mark_weighed, refit};
+pub use sampled::{drawn_items, follow_draw};
 pub use tally::{
     CappedStoppingRule, ItemKey, ItemTally, SPARE_TURNS, SittingVotes, UNWEIGHED_TURN, VoteNeed,
 };

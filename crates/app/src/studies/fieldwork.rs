@@ -12,4 +12,5 @@ pub mod panel;
 pub mod payments;
 pub mod recruitment;
 pub mod simulation;
+pub(crate) mod tally_group;
 mod weighing;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use tacit_stats::stopping::WeightedRule;
 use tacit_stats::{Label, Ratings, Vote, WeightedConsensus};
 
-use super::tally::{ItemKey, ItemTally, SKIPPED, SittingVotes};
+use super::tally::{ItemKey, ItemTally, SittingVotes};
 use super::weighing::ItemWeighing;
 use super::{rounds, weighing};
 use crate::definition::AdaptiveSettings;
@@ -84,10 +84,10 @@ fn groups<'a>(items: &[ItemTally], ballots: &'a [SittingVotes]) -> Vec<Group<'a>
     }
 
     for (rater, ballot) in (0..).zip(ballots) {
-        for (key, code) in ballot.votes().iter().filter(|(_, code)| code != SKIPPED) {
-            let Some(&(group, item)) = numbers.get(key) else { continue };
+        for (key, code) in ballot.votes() {
+            let Some(&(group, item)) = numbers.get(&key) else { continue };
             let Group { codes, votes, .. } = &mut groups[group];
-            let label = codes.iter().position(|known| known == code).unwrap_or_else(|| {
+            let label = codes.iter().position(|&known| known == code).unwrap_or_else(|| {
                 codes.push(code);
                 codes.len() - 1
             });

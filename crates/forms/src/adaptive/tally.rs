@@ -22,7 +22,7 @@ pub const SPARE_TURNS: i64 = 1_000_000;
 pub const UNWEIGHED_TURN: i64 = i64::MAX - 1;
 
 /// An optional question that was left empty. It uses up a vote, or the item might be asked for ever.
-pub(super) const SKIPPED: &str = "";
+const SKIPPED: &str = "";
 const PASSED: &str = "passed";
 const FAILED: &str = "failed";
 
@@ -46,6 +46,9 @@ pub struct ItemTally {
     /// By answer code, from included sittings.
     counts: BTreeMap<String, u32>,
     in_flight: u32,
+    /// The votes that it is to get, if it is in a sample. Its `context` is then its turn.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub quota: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) weighing: Option<ItemWeighing>,
 }
@@ -84,7 +87,11 @@ pub enum VoteNeed {
 
 impl ItemKey {
     pub fn from_subject(subject: &QuestionSubject) -> Self {
-        let digest = digest::sha256_hex(&format!("{} {}", subject.measure, subject.item));
+        Self::new(&subject.measure, &subject.item)
+    }
+
+    pub fn new(measure: &str, item: &str) -> Self {
+        let digest = digest::sha256_hex(&format!("{measure} {item}"));
         Self(i64::from_str_radix(&digest[..15], 16).unwrap_or_default())
     }
 }
@@ -116,6 +123,7 @@ impl ItemTally {
                             .filter(|_| headline == Some(subject.measure.as_str())),
                         counts: BTreeMap::new(),
                         in_flight: 0,
+                        quota: None,
                         weighing: None,
                     });
                     items.len() - 1
@@ -244,8 +252,9 @@ impl SittingVotes {
         }
     }
 
-    pub fn votes(&self) -> &[(ItemKey, String)] {
-        &self.votes
+    /// Each with its answer's code. A question that was left empty is none.
+    pub fn votes(&self) -> impl Iterator<Item = (ItemKey, &str)> {
+        self.votes.iter().map(|(item, code)| (*item, code.as_str())).filter(|(_, code)| *code != SKIPPED)
     }
 
     pub fn is_in_flight(&self) -> bool {
@@ -274,6 +283,19 @@ impl SittingVotes {
     }
 }
 
+impl VoteNeed {
+    /// A sample is asked in the order of its draw, so that those who leave make no lasting gap.
+    fn in_sample(item: &ItemTally, quota: u32) -> Self {
+        if item.votes() >= quota {
+            Self::Settled
+        } else if item.load() >= quota {
+            Self::Awaited
+        } else {
+            Self::Turn(item.context as i64)
+        }
+    }
+}
+
 impl CappedStoppingRule {
     pub fn new(adaptive: AdaptiveSettings) -> Self {
         let rule = Rule::new(adaptive.max_votes);
@@ -282,6 +304,9 @@ impl CappedStoppingRule {
 
     /// `None` for a check. Items with fewer votes go first, so that a study that ends early has covered them evenly.
     pub fn need(&self, item: &ItemTally) -> Option<VoteNeed> {
+        if let Some(quota) = item.quota {
+            return Some(VoteNeed::in_sample(item, quota));
+        }
         let more = match &item.weighing {
             Some(ItemWeighing { is_for_reliability, is_sure, is_stale, .. }) => {
                 let rule = WeightedRule { is_for_reliability: *is_for_reliability, cap: self.cap };

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tacit_base::error::Result;
 use tacit_base::id::CohortId;
-use tacit_forms::adaptive::{ItemTally, SittingVotes};
+use tacit_forms::adaptive::ItemTally;
 
 use crate::database::query::Fetch;
 use crate::{Db, from_json};
@@ -30,12 +30,5 @@ impl Db {
             "SELECT tally FROM item_tallies WHERE cohort_id = $1 AND settled IS NOT NULL ORDER BY item";
         let rows: Vec<String> = sqlx::query_scalar(select).bind(cohort.0).all(self).await?;
         rows.iter().map(|tally| from_json(tally)).collect()
-    }
-
-    /// In the order of the sittings.
-    pub async fn ballots(&mut self, cohort: CohortId) -> Result<Vec<SittingVotes>> {
-        let select = "SELECT ballot FROM sitting_tallies WHERE cohort_id = $1 ORDER BY sitting_id";
-        let rows: Vec<String> = sqlx::query_scalar(select).bind(cohort.0).all(self).await?;
-        rows.iter().map(|ballot| from_json(ballot)).collect()
     }
 }

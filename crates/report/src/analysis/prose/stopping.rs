@@ -156,7 +156,7 @@ pub fn warnings(results: &Results) -> Vec<String> {
     let short_forms = weighed().any(has_short_forms).then(|| {
         format!(
             "People gave fewer than {FEWEST_TO_WEIGH} votes each, which tells little of who is reliable. The weighted \
-             consensus is then close to a plurality of few votes."
+             consensus is then close to a plurality of few votes, and less often right than it takes itself to be."
         )
     });
     small_part.into_iter().chain(short_forms).collect()
