@@ -7,7 +7,7 @@ use tacit_stats::{
     Pairs, Ratings, Undefined, WeightedConsensus, consensus,
 };
 
-use super::panel::{AnalysisSettings, Panel, Sampling};
+use super::panel::{AnalysisSettings, Panel};
 use super::{classes, scores};
 use crate::analysis::estimates::{BootstrapBatch, Estimates, OrderedMap};
 use crate::analysis::parallel::{both, in_parallel};
@@ -66,24 +66,16 @@ impl Assessment {
 
         let votes = panel.first_votes();
         let sampling = panel.sampling(&votes, settings);
-        let part = panel.adaptive.weighs_raters().then(|| panel.reliability_votes().into_owned());
-        let reliability_votes = part.as_ref().unwrap_or(&votes);
+        let reliability_votes = panel.reliability_votes();
         let compare =
-            |model| Comparison::compute(&panel, &votes, reliability_votes, model, &consensus, &sampling);
+            |model| Comparison::compute(&panel, &votes, &reliability_votes, model, &consensus, &sampling);
         let (people, models) = both(
-            || {
-                among_people(
-                    &panel,
-                    reliability_votes,
-                    &consensus,
-                    &panel.sampling(reliability_votes, settings),
-                )
-            },
+            || among_people(&panel, &reliability_votes, &consensus, settings),
             || in_parallel(&panel.items.models, compare),
         );
         let members = classes::members_among_people(&panel, &votes, settings);
 
-        drop(votes);
+        drop((votes, reliability_votes));
         Self { panel, counts, consensus, dawid_skene, people, members, models }
     }
 
@@ -125,9 +117,9 @@ fn among_people(
     panel: &Panel,
     ratings: &Ratings,
     consensus: &[Option<Label>],
-    sampling: &Sampling,
+    settings: AnalysisSettings,
 ) -> Estimates {
-    let scale = &*panel.scale;
+    let (scale, sampling) = (&*panel.scale, &panel.sampling(ratings, settings));
     let on_scale = if scale.has_scores() {
         scores::among_people(panel, ratings, sampling)
     } else {
