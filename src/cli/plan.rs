@@ -1,5 +1,7 @@
 //! `tacit plan`.
 
+mod sample;
+
 use std::path::{Path, PathBuf};
 
 use tacit_app::studies::design::catalogue;
@@ -11,14 +13,20 @@ use tacit_files::tabular::WithNotes;
 use tacit_report::analysis::table::{AnalysisSettings, TableRequest};
 use tacit_report::sizing::{Assumptions, Goal, ParticipantEffort, Pay, Pilot, SizingBasis, SizingRequest};
 use tacit_report::{render, sizing};
+use tacit_store::Store;
+use tacit_store::studies::Study;
 
+use self::sample::SampleArgs;
 use super::layout::{JudgeArgs, LayoutArgs, read_compared};
 use super::{GlobalArgs, output};
 
-/// Work out how many contexts and raters a study needs, and what it will cost
+const SHARE_ADVICE: &str = "write a share as 0.1 or 10%";
+
+/// Work out how large a study must be and what it will cost, or what a sample gives for your money
 #[derive(clap::Args)]
 #[command(
     after_help = "Shares are written as 0.1 or 10%.\n\nExample:\n  tacit plan --width 10% --mha 0.8 --rate 15\n  \
+    tacit plan --money 300 --rate 15 --rows 20000\n  \
     tacit plan demo --cohort simulated --difference 5%\n  tacit plan ratings.csv --against judge.csv --out plan"
 )]
 // Here --raters is a number.
@@ -26,16 +34,16 @@ use super::{GlobalArgs, output};
 pub struct Arguments {
     /// A study's name, or a table of ratings as `agree` reads it. Without one, assumptions are used
     pilot: Option<PathBuf>,
-    /// The width of MHA's 95% interval, from end to end
-    #[arg(long, value_name = "SHARE", default_value_t = Goal::USUAL_WIDTH, value_parser = share)]
-    width: f64,
+    /// The width of MHA's 95% interval, from end to end; for a sample, of the estimate's [default: 10%]
+    #[arg(long, value_name = "SHARE", value_parser = number_or_percent)]
+    width: Option<f64>,
     /// Instead, tell apart two models whose MHAs differ by this much
     #[arg(long, value_name = "SHARE", conflicts_with = "width", value_parser = share)]
     difference: Option<f64>,
     /// The chance of showing that difference
     #[arg(long, value_name = "SHARE", requires = "difference", default_value_t = Goal::USUAL_POWER, value_parser = share)]
     power: f64,
-    /// Raters for each item [default: as many as make the cheapest sound design]
+    /// Raters for each item [default: as many as make the cheapest sound design; beside a sample, 5]
     #[arg(long, value_name = "N")]
     raters: Option<usize>,
     /// Write an HTML report, its table and its figures into this folder
@@ -43,6 +51,8 @@ pub struct Arguments {
     out: Option<PathBuf>,
     #[command(flatten)]
     costs: CostArgs,
+    #[command(flatten)]
+    sampled: SampleArgs,
     #[command(flatten)]
     assumed: AssumptionArgs,
     #[command(flatten)]
@@ -80,18 +90,18 @@ struct AssumptionArgs {
     /// How often the model, or the better of two, gives the label of a large crowd
     #[arg(long, value_name = "SHARE", default_value_t = Assumptions::USUAL.mha, value_parser = share)]
     mha: f64,
-    /// Items from each text
-    #[arg(long, value_name = "N", default_value_t = Assumptions::USUAL.items_per_context)]
-    items_per_context: usize,
-    /// Between two items of a context, in whether the model is right
-    #[arg(long, value_name = "R", default_value_t = Assumptions::USUAL.correlation)]
-    correlation: f64,
+    /// Items from each text [default: 5; for a sample, 1]
+    #[arg(long, value_name = "N")]
+    items_per_context: Option<usize>,
+    /// Between two items of a context, in whether the model is right [default: 0.1; for a sample, in their votes, 0.3]
+    #[arg(long, value_name = "R")]
+    correlation: Option<f64>,
     /// How often one rater gives the label of a large crowd
     #[arg(long, value_name = "SHARE", default_value_t = Assumptions::USUAL.accuracy, value_parser = share)]
     accuracy: f64,
-    /// How far raters differ in that, as a standard deviation
-    #[arg(long, value_name = "SHARE", default_value_t = Assumptions::USUAL.rater_spread, value_parser = share)]
-    rater_spread: f64,
+    /// How far raters differ in that, as a standard deviation [default: 10%; for a sample, in their own means, 5%]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    rater_spread: Option<f64>,
     /// Labels to choose from
     #[arg(long, value_name = "N", default_value_t = Assumptions::USUAL.labels)]
     labels: usize,
@@ -121,27 +131,72 @@ struct PilotArgs {
     model: Vec<String>,
 }
 
+impl CostArgs {
+    fn effort(&self) -> ParticipantEffort {
+        ParticipantEffort {
+            items: self.per_participant.map(f64::from),
+            minutes: self.minutes,
+            excluded: self.excluded,
+        }
+    }
+
+    fn pay(&self) -> Pay {
+        Pay { hourly_rate: self.rate, fee: self.fee }
+    }
+}
+
+impl PilotArgs {
+    fn selection(&self) -> PilotSelection {
+        PilotSelection {
+            cohorts: self.cohort.clone(),
+            measure: self.measure.clone(),
+            models: self.model.clone(),
+        }
+    }
+}
+
 pub async fn run(arguments: Arguments, global: &GlobalArgs) -> Result<()> {
+    let study = named_study(&arguments, global).await?;
+    let draws_sample = study.as_ref().is_some_and(|(_, study)| study.draft.definition.sample.is_some());
+    if arguments.sampled.is_given() || (draws_sample && arguments.difference.is_none()) {
+        return sample::run(&arguments, study, global).await;
+    }
+
     let Arguments { width, power, raters, ref costs, .. } = arguments;
+    let width = width.unwrap_or(Goal::USUAL_WIDTH);
+    if width > 1.0 {
+        return Err(Error::invalid(format!("the width is too large: {SHARE_ADVICE}.")));
+    }
     let goal = arguments
         .difference
         .map_or(Goal::Width { width }, |difference| Goal::Difference { difference, power });
-    let effort = ParticipantEffort {
-        items: costs.per_participant.map(f64::from),
-        minutes: costs.minutes,
-        excluded: costs.excluded,
-    };
-    let request =
-        SizingRequest { goal, raters, effort, pay: Pay { hourly_rate: costs.rate, fee: costs.fee } };
-    let sizing = sizing::size(&request, &basis(&arguments, goal, global).await?)?;
-    if let Some(folder) = &arguments.out {
-        render::write_files(&render::sizing::files(&sizing)?, folder)?;
-        output::note(&format!("The report is in {}", folder.join("report.html").display()));
-    }
+    let request = SizingRequest { goal, raters, effort: costs.effort(), pay: costs.pay() };
+    let sizing = sizing::size(&request, &basis(&arguments, goal, study).await?)?;
+    write_report(&arguments, || render::sizing::files(&sizing))?;
     global.print(&sizing, || render::sizing::summary(&sizing))
 }
 
-async fn basis(arguments: &Arguments, goal: Goal, global: &GlobalArgs) -> Result<SizingBasis> {
+/// `None` if there is no pilot, or it is a file.
+async fn named_study(arguments: &Arguments, global: &GlobalArgs) -> Result<Option<(Store, Study)>> {
+    let name = arguments.pilot.as_deref().and_then(Path::to_str);
+    let Some(name) = name.filter(|name| arguments.piloted.against.is_empty() && !name.contains(['.', '/']))
+    else {
+        return Ok(None);
+    };
+    let store = global.existing_store().await?;
+    let study = catalogue::named(&store, name).await?;
+    Ok(Some((store, study)))
+}
+
+fn write_report(arguments: &Arguments, files: impl FnOnce() -> Result<Vec<(String, Vec<u8>)>>) -> Result<()> {
+    if let Some(folder) = &arguments.out {
+        render::write_files(&files()?, folder)?;
+        output::note(&format!("The report is in {}", folder.join("report.html").display()));
+    }
+    Ok(())
+}
+
+async fn basis(arguments: &Arguments, goal: Goal, study: Option<(Store, Study)>) -> Result<SizingBasis> {
     let Some(path) = &arguments.pilot else {
         let AssumptionArgs {
             mha,
@@ -154,22 +209,19 @@ async fn basis(arguments: &Arguments, goal: Goal, global: &GlobalArgs) -> Result
         } = arguments.assumed;
         return Ok(SizingBasis::Assumed(Assumptions {
             mha,
-            items_per_context,
-            correlation,
+            items_per_context: items_per_context.unwrap_or(Assumptions::USUAL.items_per_context),
+            correlation: correlation.unwrap_or(Assumptions::USUAL.correlation),
             accuracy,
-            rater_spread,
+            rater_spread: rater_spread.unwrap_or(Assumptions::USUAL.rater_spread),
             labels,
             disagreement,
         }));
     };
 
-    let PilotArgs { against, cohort, measure, model, .. } = &arguments.piloted;
-    let name = path.to_str().filter(|name| against.is_empty() && !name.contains(['.', '/']));
-    let Some(name) = name else { return of_table(path, arguments, goal).map(SizingBasis::Piloted) };
-    let store = global.existing_store().await?;
-    let study = catalogue::named(&store, name).await?;
-    let choice = PilotSelection { cohorts: cohort.clone(), measure: measure.clone(), models: model.clone() };
-    piloting::pilot(&store, &study, &choice, goal).await.map(SizingBasis::Piloted)
+    let Some((store, study)) = study else {
+        return of_table(path, arguments, goal).map(SizingBasis::Piloted);
+    };
+    piloting::pilot(&store, &study, &arguments.piloted.selection(), goal).await.map(SizingBasis::Piloted)
 }
 
 fn of_table(path: &Path, arguments: &Arguments, goal: Goal) -> Result<Pilot> {
@@ -205,7 +257,11 @@ fn with_own_options(error: Error) -> Error {
 
 /// Its range is checked with the rest of the request.
 fn share(text: &str) -> Result<f64, String> {
+    number_or_percent(text).ok().filter(|share| *share <= 1.0).ok_or_else(|| SHARE_ADVICE.to_owned())
+}
+
+/// A sample's width may be in a scale's points, and so above 1.
+fn number_or_percent(text: &str) -> Result<f64, String> {
     let (number, scale) = text.strip_suffix('%').map_or((text, 1.0), |percent| (percent, 100.0));
-    let share = number.trim().parse::<f64>().map(|number| number / scale);
-    share.ok().filter(|share| *share <= 1.0).ok_or_else(|| "write a share as 0.1 or 10%".to_owned())
+    number.trim().parse::<f64>().map(|number| number / scale).map_err(|_| SHARE_ADVICE.to_owned())
 }

@@ -147,6 +147,8 @@ async fn a_rehearsal_is_a_labelled_pilot_in_the_terminal_and_the_console() {
         page.says(tacit.json(&["plan", "--width", "7.5%", "--mha", "0.8"])["findings"][0].as_str().unwrap())
     );
     assert!(console.get("/planning?file=tables/designs.csv").await.says("raters,contexts"));
+    assert!(console.get("/planning?goal=sample&money=100").await.says("Sample, with models"));
+    assert!(console.get("/study/demo/planning?goal=sample").await.says("is drawn from a table"));
     assert!(console.get("/planning?rate=lots").await.says("Enter a number"));
     assert!(console.get("/planning?width=90").await.says("from 0.5% to 50%"));
 }

@@ -9,6 +9,7 @@ mod moments;
 mod pilot;
 mod precision;
 mod prose;
+pub mod sample;
 mod urn;
 
 use std::ops::RangeInclusive;

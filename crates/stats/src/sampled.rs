@@ -23,6 +23,7 @@
 mod mean;
 mod regression;
 mod sample;
+mod spread;
 #[cfg(test)]
 mod tests;
 mod variance;
@@ -30,3 +31,5 @@ mod variance;
 pub use mean::{Measured, Outcome, TableMean};
 pub use regression::{Group, Member, Regression};
 pub use sample::Sample;
+#[doc(hidden)]
+pub use spread::Spread;

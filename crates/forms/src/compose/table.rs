@@ -34,7 +34,7 @@ use crate::form::template::Template;
 use crate::form::{FormPresentation, Stimulus};
 
 /// What a study can put on forms. From a larger table it draws a sample.
-const MAX_ASKED_ROWS: usize = 20_000;
+pub const MAX_ASKED_ROWS: usize = 20_000;
 const MAX_SHOWN_MEBIBYTES: usize = 64;
 
 const GOLD_ADVICE: &str = "A row with a gold answer is an attention check, and enters no figure. If the column holds \

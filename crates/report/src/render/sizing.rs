@@ -1,5 +1,7 @@
 //! The report of `tacit plan`.
 
+pub mod sample;
+
 use serde::Serialize;
 use tacit_base::error::Result;
 use tacit_base::text::words::{counted, sentence_case};
@@ -14,49 +16,85 @@ use crate::sizing::{Goal, SampleDesign, Sizing, in_percent};
 /// Points on a curve, less one.
 const STEPS: u32 = 24;
 
+/// What every plan shows.
+struct PlanReport<'a> {
+    title: String,
+    notice: Option<&'static str>,
+    findings: &'a [String],
+    warnings: &'a [String],
+    methods: &'a str,
+    designs: ReportTable,
+}
+
 pub fn summary(sizing: &Sizing) -> String {
-    let paragraph = |text: &String| terminal::wrapped(text, "", "");
-    let mut parts = vec![format!("{}\n", title(sizing))];
-    parts.extend(sizing.notice.map(|notice| format!("{notice}.\n")));
-    parts.extend(sizing.findings.iter().map(paragraph));
-    parts.extend([terminal::aligned(&designs(sizing)), paragraph(&sizing.methods)]);
-    parts.push(sizing.warnings.iter().map(|warning| terminal::wrapped(warning, "- ", "  ")).collect());
-    parts.join("\n")
+    report(sizing).summary()
 }
 
 /// The relative path and the bytes of every file.
 pub fn files(sizing: &Sizing) -> Result<Vec<(String, Vec<u8>)>> {
-    let section = FilledSection {
-        name: "designs",
-        title: "Designs",
-        introduction: "Each number of raters, with the fewest contexts that meet the goal.",
-        blocks: [designs(sizing).into()].into_iter().chain(figures(sizing)).collect(),
-    };
-    let report = Report {
-        kind: "Planning",
-        title: &title(sizing),
-        stamp: sizing.notice,
-        findings: &sizing.findings,
-        warnings: &sizing.warnings,
-        notes: &[],
-        methods: &sizing.methods,
-        is_empty: false,
-        overview: None,
-        sections: vec![section],
-    };
-    folder::files(&report, sizing)
+    let introduction = "Each number of raters, with the fewest contexts that meet the goal.";
+    report(sizing).files(introduction, figures(sizing).into(), sizing)
 }
 
 /// The table and the figures, each with its name, as a page shows them.
 pub fn view(sizing: &Sizing) -> Result<impl Serialize + use<>> {
-    let table = designs(sizing);
-    let mut blocks = vec![(table.name.clone(), page::table_view(&table, 1))];
-    for (block, number) in figures(sizing).into_iter().zip(1..) {
-        if let ReportBlock::Figure(figure) = block {
-            blocks.push((figure.name.clone(), page::figure_view(&figure, number, sizing.notice)?));
-        }
+    report(sizing).view(figures(sizing).into())
+}
+
+fn report(sizing: &Sizing) -> PlanReport<'_> {
+    let Sizing { notice, findings, warnings, methods, .. } = sizing;
+    PlanReport {
+        title: title(sizing),
+        notice: *notice,
+        findings,
+        warnings,
+        methods,
+        designs: designs(sizing),
     }
-    Ok(blocks)
+}
+
+impl PlanReport<'_> {
+    fn summary(&self) -> String {
+        let paragraph = |text: &str| terminal::wrapped(text, "", "");
+        let mut parts = vec![format!("{}\n", self.title)];
+        parts.extend(self.notice.map(|notice| format!("{notice}.\n")));
+        parts.extend(self.findings.iter().map(|finding| paragraph(finding)));
+        parts.extend([terminal::aligned(&self.designs), paragraph(self.methods)]);
+        parts.push(self.warnings.iter().map(|warning| terminal::wrapped(warning, "- ", "  ")).collect());
+        parts.join("\n")
+    }
+
+    fn files(
+        self,
+        introduction: &'static str,
+        figures: Vec<ReportBlock>,
+        json: &impl Serialize,
+    ) -> Result<Vec<(String, Vec<u8>)>> {
+        let blocks = [self.designs.into()].into_iter().chain(figures).collect();
+        let report = Report {
+            kind: "Planning",
+            title: &self.title,
+            stamp: self.notice,
+            findings: self.findings,
+            warnings: self.warnings,
+            notes: &[],
+            methods: self.methods,
+            is_empty: false,
+            overview: None,
+            sections: vec![FilledSection { name: "designs", title: "Designs", introduction, blocks }],
+        };
+        folder::files(&report, json)
+    }
+
+    fn view(self, figures: Vec<ReportBlock>) -> Result<impl Serialize + use<>> {
+        let mut blocks = vec![(self.designs.name.clone(), page::table_view(&self.designs, 1))];
+        for (block, number) in figures.into_iter().zip(1..) {
+            if let ReportBlock::Figure(figure) = block {
+                blocks.push((figure.name.clone(), page::figure_view(&figure, number, self.notice)?));
+            }
+        }
+        Ok(blocks)
+    }
 }
 
 fn title(sizing: &Sizing) -> String {

@@ -74,6 +74,22 @@ impl StudyBudget {
         })
     }
 
+    /// How many judgments that count `money` pays for, in whole forms.
+    pub(super) fn items_for(&self, money: f64) -> f64 {
+        let of_form = self.minutes_per_participant / 60.0 * self.pay.hourly_rate * (1.0 + self.pay.fee);
+        if of_form == 0.0 {
+            return f64::INFINITY;
+        }
+        let participants = (money / of_form + 1e-9).floor();
+        (participants * (1.0 - self.excluded) + 1e-9).floor() * self.items_per_participant
+    }
+
+    /// Where forms are drawn one by one, the last is short and is paid like the others.
+    pub(super) fn in_full_forms(&self, judgments: usize) -> Spending {
+        let forms = (judgments as f64 / self.items_per_participant).ceil();
+        Self { items_per_participant: 1.0, ..*self }.spending(forms as usize, 1)
+    }
+
     /// Nobody judges an item twice, so each form needs `raters` people of its own.
     pub(super) fn spending(&self, items: usize, raters: usize) -> Spending {
         let full_forms = items as f64 / self.items_per_participant;

@@ -224,11 +224,11 @@ impl DesignFlaw {
     }
 }
 
-fn percent(share: f64) -> String {
+pub(super) fn percent(share: f64) -> String {
     format!("{}%", in_percent(share))
 }
 
-fn points(share: f64) -> String {
+pub(super) fn points(share: f64) -> String {
     format!("{} points", in_percent(share))
 }
 

@@ -1,5 +1,6 @@
 //! A mean over a table's rows, with and without the models' help, and the intervals of both.
 
+use super::spread::Spread;
 use super::variance::{Term, variances};
 use crate::descriptive::ROUNDING;
 use crate::{Estimate, Interval, SHARE, Undefined, Variance};
@@ -147,6 +148,12 @@ impl TableMean {
     /// Whether the estimate varies more with the choice of people than with that of contexts.
     pub fn is_limited_by_people(&self) -> bool {
         self.corrected.variance.people.0 > self.corrected.variance.contexts.0
+    }
+
+    /// For planning another sample.
+    #[doc(hidden)]
+    pub fn spread(&self) -> Spread {
+        Spread::of(&self.terms)
     }
 
     fn measured(&self, side: Side) -> Measured {

@@ -101,6 +101,7 @@ impl<'a> Regression<'a> {
             let votes = &sample.votes[member.row];
             terms.extend(votes.iter().map(|&(vote, rater)| Term {
                 context: sample.contexts[member.row],
+                row: member.row,
                 rater,
                 weight: 1.0 / (rows * votes.len() as f64),
                 deviation: seen(member, self.votes[vote]),

@@ -9,6 +9,7 @@ use crate::Variance;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Term {
     pub context: u32,
+    pub row: usize,
     pub rater: u32,
     /// Its part in the mean. The weights add to 1.
     pub weight: f64,

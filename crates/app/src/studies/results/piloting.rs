@@ -1,5 +1,7 @@
 //! A study's answers so far, as the pilot of a larger one.
 
+mod sample;
+
 use std::borrow::Cow;
 
 use tacit_base::error::{Error, Result};
@@ -14,6 +16,7 @@ use tacit_stats::{Ratings, mean, median, share};
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
+pub use self::sample::sample_basis;
 use super::observing;
 use crate::studies::design::drafting;
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
 use tacit_forms::definition::WatchedFigures;
 use tacit_stats::Estimate;
-use tacit_stats::sampled::Measured;
+use tacit_stats::sampled::{Measured, Spread};
 
 use crate::analysis::{Metric, NumberFormat, OrderedMap};
 
@@ -82,6 +82,7 @@ pub struct Figure {
     pub gain: Estimate,
     /// Whether it varies more with the choice of people than with that of contexts.
     pub is_limited_by_people: bool,
+    pub spread: Spread,
     /// How many judgments it rests on.
     pub judgments: usize,
     /// Each model's own figure, over all the rows that it answered.

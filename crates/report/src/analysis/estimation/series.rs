@@ -113,6 +113,7 @@ impl<'a> Series<'a> {
                 people_only: mean.people_only(),
                 gain: mean.gain(),
                 is_limited_by_people: mean.is_limited_by_people(),
+                spread: mean.spread(),
                 judgments,
                 models: OrderedMap(self.model_names().cloned().zip(raw.iter().copied()).collect()),
             };

@@ -7,6 +7,9 @@ use tacit_app::studies::results::piloting;
 use tacit_app::studies::results::piloting::PilotSelection;
 use tacit_base::error::{Error, Result};
 use tacit_forms::definition::CohortKind;
+use tacit_report::sizing::sample::{
+    SampleAssumptions, SampleBasis, SampleGoal, SampleRequest, SampleSizing, size_sample,
+};
 use tacit_report::sizing::{
     Assumptions, Goal, MAX_RATERS, ParticipantEffort, Pay, Sizing, SizingBasis, SizingRequest,
 };
@@ -18,6 +21,13 @@ use crate::console::router::ConsoleRouter;
 use crate::downloads::download;
 use crate::offload;
 
+#[derive(serde::Serialize)]
+#[serde(untagged)]
+enum Plan {
+    Agreement(Box<Sizing>),
+    Sample(Box<SampleSizing>),
+}
+
 pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Rank::Guest).get("/planning", from_assumptions);
     table.open_to(Role::Analyst).get("/planning", from_pilot);
@@ -26,15 +36,21 @@ pub fn routes(table: &mut ConsoleRouter) {
 async fn from_assumptions(request: ConsoleRequest) -> Result<HttpResponse> {
     let mut form = request.query()?.over(usual_form());
     let sizing_request = sizing_request(&mut form);
+    let sample_request = sample_request(&mut form, sizing_request);
     let assumed = assumptions(&mut form);
-    let work = async move || sizing::size(&sizing_request, &SizingBasis::Assumed(assumed));
+    let work = async move || match sample_request {
+        Some(request) => Ok(Plan::Sample(size_sample(&request, &SampleBasis::default())?.into())),
+        None => Ok(Plan::Agreement(sizing::size(&sizing_request, &SizingBasis::Assumed(assumed))?.into())),
+    };
     let sizing = if form.is_valid() { form.accept("", offload::run(work).await)? } else { None };
     answer(&request, &form, sizing, Value::Null).await
 }
 
 async fn from_pilot(request: StudyRequest) -> Result<HttpResponse> {
-    let mut form = request.query()?.over(usual_form());
+    let goal = if request.study().draft.definition.sample.is_some() { "sample" } else { "width" };
+    let mut form = request.query()?.over(usual_form().with("goal", goal));
     let sizing_request = sizing_request(&mut form);
+    let sample_request = sample_request(&mut form, sizing_request);
     let store = request.store().clone();
     let study = request.study().clone();
     let choice = PilotSelection {
@@ -44,10 +60,12 @@ async fn from_pilot(request: StudyRequest) -> Result<HttpResponse> {
     };
 
     let work = async move || {
-        sizing::size(
-            &sizing_request,
-            &SizingBasis::Piloted(piloting::pilot(&store, &study, &choice, sizing_request.goal).await?),
-        )
+        if let Some(request) = sample_request {
+            let basis = piloting::sample_basis(&store, &study, &choice).await?;
+            return Ok(Plan::Sample(size_sample(&request, &basis)?.into()));
+        }
+        let pilot = piloting::pilot(&store, &study, &choice, sizing_request.goal).await?;
+        Ok(Plan::Agreement(sizing::size(&sizing_request, &SizingBasis::Piloted(pilot))?.into()))
     };
     let is_asked = form.is_valid() && !request.http().query_string().is_empty();
     let sizing = if is_asked { form.accept("", offload::queue(work).await)? } else { None };
@@ -64,18 +82,26 @@ async fn from_pilot(request: StudyRequest) -> Result<HttpResponse> {
 async fn answer<Who>(
     request: &ConsoleRequest<Who>,
     form: &FormState,
-    sizing: Option<Sizing>,
+    sizing: Option<Plan>,
     cohorts: Value,
 ) -> Result<HttpResponse> {
     match sizing {
         Some(sizing) if form.is_ticked("file") => {
-            let files = offload::queue(async move || render::sizing::files(&sizing)).await?;
+            let files = offload::queue(async move || match &sizing {
+                Plan::Agreement(sizing) => render::sizing::files(sizing),
+                Plan::Sample(sizing) => render::sizing::sample::files(sizing),
+            })
+            .await?;
             let file = files.into_iter().find(|(path, _)| path == form.text("file"));
             let (path, content) = file.ok_or_else(|| Error::not_found("there is no such file."))?;
             Ok(download(path.rsplit('/').next().unwrap_or_default(), content))
         }
         sizing => {
-            let blocks = sizing.as_ref().map(render::sizing::view).transpose()?;
+            let blocks = match &sizing {
+                Some(Plan::Agreement(sizing)) => json!(render::sizing::view(sizing)?),
+                Some(Plan::Sample(sizing)) => json!(render::sizing::sample::view(sizing)?),
+                None => Value::Null,
+            };
             let view =
                 json!({ "sizing": sizing, "blocks": blocks, "cohorts": cohorts, "query": form.to_query() });
             request.form_page("planning", view, form).await
@@ -99,6 +125,9 @@ fn usual_form() -> FormState {
         .with("accuracy", percent(assumed.accuracy))
         .with("rater_spread", percent(assumed.rater_spread))
         .with("labels", assumed.labels)
+        .with("share", percent(SampleAssumptions::USUAL.share))
+        .with("gain", SampleAssumptions::USUAL.gain)
+        .with("rows_per_context", SampleAssumptions::USUAL.rows_per_context)
         .with("disagreement", percent(assumed.disagreement))
 }
 
@@ -124,6 +153,32 @@ fn sizing_request(form: &mut FormState) -> SizingRequest {
         effort,
         pay: Pay { hourly_rate: form.number("rate"), fee: form.number("fee") / 100.0 },
     }
+}
+
+/// `None` unless the goal is a sample. Its time and money are as in `shared`.
+fn sample_request(form: &mut FormState, shared: SizingRequest) -> Option<SampleRequest> {
+    if form.text("goal") != "sample" {
+        return None;
+    }
+    let mut optional = |field: &str| form.optional(field).map(|_| form.number(field));
+    let (money, width, range) = (optional("money"), optional("sample_width"), optional("range"));
+    if money.is_some() && width.is_some() {
+        form.refuse("sample_width", "give the money or the width, and leave the other empty.");
+    }
+    Some(SampleRequest {
+        goal: money.map(SampleGoal::Money).or(width.map(SampleGoal::Width)),
+        rows: form.optional("rows").map(|_| form.whole("rows", 2..=1_000_000_000)),
+        fixed_votes: shared.raters,
+        assumptions: SampleAssumptions {
+            share: form.number("share") / 100.0,
+            range,
+            gain: form.number("gain"),
+            rows_per_context: form.number("rows_per_context"),
+            ..SampleAssumptions::USUAL
+        },
+        effort: shared.effort,
+        pay: shared.pay,
+    })
 }
 
 fn assumptions(form: &mut FormState) -> Assumptions {
