@@ -17,6 +17,7 @@ mod workbench;
 fn main() {
     let benchmarks: &[(&str, fn())] = &[
         ("adaptive", adaptive::run),
+        ("weighing", adaptive::weighing),
         ("agree", agree::run),
         ("concurrency", concurrency::run),
         ("estimate", estimate::run),

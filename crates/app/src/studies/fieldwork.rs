@@ -14,3 +14,4 @@ pub mod recruitment;
 mod sampled;
 pub mod simulation;
 pub(crate) mod tally_group;
+mod weighing;

@@ -18,7 +18,7 @@ impl Prose {
     /// `title` is in place of the heading that the results suggest.
     pub(super) fn from_results(results: &Results, title: Option<String>) -> Self {
         let findings: Vec<String> =
-            findings::describe_findings(results).into_iter().chain(stopping::finding(results)).collect();
+            findings::describe_findings(results).into_iter().chain(stopping::findings(results)).collect();
         let of_sample = results.sample.as_ref().and_then(estimate::heading);
         let summary = match &results.sample {
             Some(sample) if of_sample.is_some() => estimate::sentences(sample),

@@ -20,6 +20,7 @@ use tacit_store::{Db, Store};
 use super::admission::EntryRefusal;
 use super::sampled;
 use super::tally_group::TallyGroup;
+use super::weighing;
 use crate::studies::design::{drafting, sampling};
 use crate::studies::versions::history::History;
 
@@ -112,6 +113,9 @@ pub(crate) async fn update_tally(db: &mut Db, cohort: CohortId, now: Timestamp) 
     for cohort in &group.cohorts {
         take_in(db, (group.id(), cohort), &rule, now).await?;
     }
+    if cohort.settings.weighing().is_some() {
+        weighing::refit_if_due(db, group.id(), &rule).await?;
+    }
     Ok(group)
 }
 
@@ -150,7 +154,8 @@ fn tally_key(group: &TallyGroup) -> String {
     let StoredCohort { settings, study_version, .. } = group.first();
     let terms = match settings.adaptive {
         Some(AdaptiveSettings { max_votes, keep_ties, .. }) if !group.first().is_sampled() => {
-            format!("{} {max_votes} {keep_ties}", settings.exclude_after)
+            let weighing = settings.weighing().map(|it| format!(" weighed {}", it.reliability_share));
+            format!("{} {max_votes} {keep_ties}{}", settings.exclude_after, weighing.unwrap_or_default())
         }
         _ => group.cohorts.iter().map(|it| format!("{}:{} ", it.id, it.settings.exclude_after)).collect(),
     };
@@ -180,7 +185,11 @@ async fn items(db: &mut Db, cohort: &StoredCohort) -> Result<Vec<ItemTally>> {
     let ids =
         entries.iter().filter(|form| form.version == cohort.study_version).map(|form| form.id).collect();
     let forms = db.published_forms(ids).await?;
-    let mut items = ItemTally::all(&originals(&forms), &drafting::plan(&published.draft)?);
+    let (forms, plan) = (originals(&forms), drafting::plan(&published.draft)?);
+    let mut items = ItemTally::all(&forms, &plan);
+    if let Some(settings) = cohort.settings.weighing() {
+        adaptive::mark_weighed(&mut items, &forms, &plan, settings);
+    }
     if let Some(draw) = sampling::published(db, &published.draft).await? {
         adaptive::follow_draw(&mut items, &draw);
     }

@@ -8,9 +8,10 @@ use std::sync::Arc;
 use serde::Serialize;
 use tacit_forms::plan::AnalysisPlan;
 use tacit_items::extraction::Context;
-use tacit_stats::{Bootstrap, Label, Ratings, stopping};
+use tacit_stats::{Bootstrap, Label, Ratings};
 
 use super::scale::Scale;
+use super::stopped::StoppedVotes;
 
 #[derive(Clone, Debug)]
 pub struct Panel {
@@ -21,8 +22,7 @@ pub struct Panel {
     pub group: Option<ItemGroup>,
     pub items: Arc<PanelItems>,
     pub ratings: Ratings,
-    /// By rater, the number of their cohort if it is adaptive. Empty if none is.
-    pub adaptive: Arc<[Option<usize>]>,
+    pub adaptive: Arc<StoppedVotes>,
     /// Nobody knows who gave which vote, and a rater's number is only a vote's place.
     pub is_anonymous: bool,
 }
@@ -98,12 +98,16 @@ impl Panel {
         if self.adaptive.is_empty() {
             return Cow::Borrowed(&self.ratings);
         }
-        Cow::Owned(stopping::first_votes(&self.ratings, |rater| self.adaptive[rater as usize]))
+        Cow::Owned(self.adaptive.first_votes(&self.ratings))
     }
 
     /// Those of the first votes that agreement among people is measured on. In a sample these are the votes on items
-    /// that several people judged, since one vote always agrees with itself.
+    /// that several people judged, since one vote always agrees with itself. Where raters were weighed, they are those of
+    /// the random part.
     pub fn reliability_votes(&self) -> Cow<'_, Ratings> {
+        if self.adaptive.weighs_raters() {
+            return Cow::Owned(self.adaptive.reliability_votes(&self.ratings));
+        }
         let votes = self.first_votes();
         if self.items.is_sample {
             Cow::Owned(votes.only(|item, _| votes.votes(item).len() > 1))

@@ -58,6 +58,7 @@ pub fn collect_warnings(results: &Results) -> Vec<Warning> {
     } else {
         warn(false, few_repeats(results));
     }
+    super::stopping::warnings(results).into_iter().for_each(|text| warn(false, Some(text)));
     warn(leads(&has_many_ties), many_ties(results));
     warn(leads(&hardly_agree), no_agreement(results));
     about_sampling(results, &mut warn);
@@ -240,7 +241,9 @@ fn for_panels(results: &Results, test: impl Fn(&Assessment) -> bool) -> Option<S
 }
 
 fn few_votes(results: &Results) -> Option<String> {
-    let place = for_panels(results, |a| a.counts.ratings < FEWEST_VOTES * a.counts.items)?;
+    let place = for_panels(results, |a| {
+        a.counts.ratings < FEWEST_VOTES * a.counts.items && !a.panel.adaptive.weighs_raters()
+    })?;
     Some(format!(
         "Items have fewer than {FEWEST_VOTES} votes on average{place}, so a consensus is one or two people's view."
     ))

@@ -63,7 +63,9 @@ pub fn brief(results: &Results) -> ReportTable {
         (true, false) if results.study.is_some() => &[MajorityAgreement, Alpha],
         (true, false) => &[MajorityAgreement, FleissKappa, Alpha, OrdinalAlpha, MasiAlpha, GwetAc1],
     };
-    let title = if results.has_stopped_votes() {
+    let title = if results.has_weighed_votes() {
+        "Agreement among people, on the items that were sure of four adaptive votes"
+    } else if results.has_stopped_votes() {
         "Agreement among people, on each item's first four adaptive votes"
     } else if results.sample.is_some() {
         "Agreement among people, on the items that several judged"
