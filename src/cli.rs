@@ -15,6 +15,7 @@ mod export;
 mod iie;
 mod import;
 mod init;
+mod judge;
 mod layout;
 mod logging;
 mod model_args;
@@ -61,7 +62,7 @@ const GUIDE: &str = "\
 The commands are in the order of the work:
   demo ... models          Getting started
   iie ... compare          Having a model make items
-  plan ... sit             Gathering answers
+  plan ... judge           Gathering answers
   report ... reproduce     Results
   workbench ... rules      Character graphs and their logic
   account ... completions  Administration
@@ -108,6 +109,7 @@ enum Command {
     Import(import::Command),
     #[command(flatten)]
     Sit(sit::Command),
+    Judge(judge::Arguments),
 
     Report(report::Arguments),
     Export(export::Arguments),
@@ -196,6 +198,7 @@ impl Command {
                 | Self::Sitting(_)
                 | Self::Import(_)
                 | Self::Sit(_)
+                | Self::Judge(_)
                 | Self::Report(_)
                 | Self::Export(_)
                 | Self::Screen(_)
@@ -223,6 +226,7 @@ impl Command {
             Self::Sitting(command) => sitting::run(command, global).await,
             Self::Import(command) => import::run(command, global).await,
             Self::Sit(command) => sit::run(command, global).await,
+            Self::Judge(arguments) => judge::run(arguments, global).await,
             Self::Report(arguments) => report::run(arguments, global).await,
             Self::Export(arguments) => export::run(arguments, global).await,
             Self::Screen(arguments) => screen::run(arguments, global).await,

@@ -16,6 +16,7 @@ mod faults;
 mod guards;
 mod import;
 mod init;
+mod judge;
 mod languages;
 mod manual;
 mod mending;

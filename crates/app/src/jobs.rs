@@ -1,4 +1,4 @@
-//! A model's work on a run, on its sittings, on a study's codes or on a workbench's questions.
+//! A model's work on a run, on its sittings, as a judge, on a study's codes or on a workbench's questions.
 //!
 //! A job is a row, with one budget, one tally and one error. Whoever works on it, a worker or a terminal,
 //! holds its [`Lease`]. The lease gives the only [`Caller`](crate::model_calls::Caller) for the job, which reads

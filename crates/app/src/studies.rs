@@ -9,10 +9,12 @@ pub mod design;
 pub mod erasure;
 pub mod fieldwork;
 pub mod importing;
+pub mod judges;
 pub mod model_sittings;
 pub mod participants;
 pub mod results;
 pub mod tables;
 #[cfg(test)]
 mod tests;
+pub mod verdicts;
 pub mod versions;

@@ -44,6 +44,7 @@ ids! {
     ExpertId,
     FormId,
     JobId,
+    JudgeId,
     LinkId,
     ModelCohortId,
     ModelSittingId,

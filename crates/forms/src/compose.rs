@@ -21,7 +21,7 @@ pub use checks::{CheckReview, typed_check};
 pub use review::ContextReview;
 use serde::Serialize;
 pub use source::{ItemSource, SourceContent};
-pub use table::{has_images, identities, rows_per_form, text_lengths, used_columns};
+pub use table::{Criterion, PairSides, has_images, identities, rows_per_form, text_lengths, used_columns};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
 use tacit_items::extraction::{Context, StatementId};

@@ -5,6 +5,7 @@ pub mod codes;
 pub mod compose;
 pub mod definition;
 pub mod form;
+pub mod judge;
 pub mod language;
 pub mod lineage;
 pub mod model_cohort;

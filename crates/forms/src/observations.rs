@@ -18,6 +18,7 @@ use crate::definition::{
     AdaptiveSettings, CohortKind, PanelSettings, Provenance, SampleSettings, SourceKind,
 };
 use crate::form::AnswerShape;
+use crate::judge::ObservedJudges;
 use crate::lineage::{ChangeKind, ChangeOutcome, VersionChange};
 use crate::model_cohort::ModelCohort;
 
@@ -57,6 +58,9 @@ pub struct Observations {
     pub entailment: Scores,
     /// The models that sat the study, but for any that is among [`Self::cohorts`].
     pub model_cohorts: Vec<ModelCohort>,
+    /// `None` unless users have run prompts of their own as judges.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judges: Option<ObservedJudges>,
     /// `None` while the study has one version.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub versions: Option<Versions>,
@@ -192,6 +196,10 @@ impl Observations {
     /// Whether the answers of the rater with this index count.
     pub fn includes(&self, rater: u32) -> bool {
         self.raters[rater as usize].standing.is_included()
+    }
+
+    pub fn has_included(&self) -> bool {
+        self.raters.iter().any(|rater| rater.standing.is_included())
     }
 
     /// By rater, the index of their cohort if it is adaptive. Empty if no cohort is.

@@ -9,6 +9,7 @@ pub mod contests;
 mod estimates;
 #[cfg(test)]
 pub mod fixture;
+pub mod judges;
 pub mod leaderboard;
 mod metric;
 mod parallel;
@@ -43,5 +44,5 @@ pub use sources::coded::{CodedPart, Share};
 pub use sources::origins::{Acceptance, CHANGE_TAG, LogicEffectVerdict, NO_CHANGE, OriginRate};
 pub use sources::outputs::OutputSummary;
 pub use sources::rule_labels::{LabelledRule, MAX_PAIRED, RuleLabel, RuleLabels};
-pub use study::analyse;
+pub use study::{analyse, rank_judges, review_judges};
 pub use systems::{JudgeOfSystems, SystemStanding, Systems};

@@ -6,6 +6,7 @@
 pub mod annotation;
 mod csv;
 mod folder;
+pub mod judges;
 mod latex;
 mod page;
 pub mod rule_tasks;

@@ -7,7 +7,7 @@ mod replies;
 
 use sqlx::AssertSqlSafe;
 use tacit_base::error::Result;
-use tacit_base::id::{CohortId, ExpertId, RunId, SittingId, StudyId};
+use tacit_base::id::{CohortId, ExpertId, JudgeId, RunId, SittingId, StudyId};
 use tacit_forms::definition::Draft;
 
 use self::replies::ReplyOwner;
@@ -19,8 +19,8 @@ use crate::{Backend, Db};
 const OF_SITTING: [&str; 5] = ["codes", "screenings", "imported_responses", "recruits", "sheets"];
 
 /// Likewise for `study_id`, each before the tables that it refers to.
-const OF_STUDY: [&str; 7] =
-    ["codes", "code_calls", "model_cohorts", "members", "cohorts", "forms", "publications"];
+const OF_STUDY: [&str; 8] =
+    ["codes", "code_calls", "judges", "model_cohorts", "members", "cohorts", "forms", "publications"];
 
 #[derive(Clone, Copy)]
 pub enum SittingScope {
@@ -62,7 +62,7 @@ impl Db {
         self.run_on(insert, sitting.0).await.map(drop)
     }
 
-    /// With its jobs, and the cached replies that only its models' sittings got. The study must be locked.
+    /// With its jobs, and the cached replies that only its judges and its models' sittings got. The study must be locked.
     pub async fn delete_study(&mut self, study: StudyId) -> Result<()> {
         let replies = self.recorded_replies(ReplyOwner::Study(study)).await?;
         for cohort in self.cohorts(study).await? {
@@ -72,6 +72,13 @@ impl Db {
             self.run_on(format!("DELETE FROM {table} WHERE study_id = $1"), study.0).await?;
         }
         self.run_on("DELETE FROM studies WHERE id = $1", study.0).await?;
+        self.forget_unless_recorded(replies).await
+    }
+
+    /// With its job, its verdicts, and the cached replies that only it got.
+    pub async fn delete_judge(&mut self, judge: JudgeId) -> Result<()> {
+        let replies = self.recorded_replies(ReplyOwner::Judge(judge)).await?;
+        self.run_on("DELETE FROM judges WHERE id = $1", judge.0).await?;
         self.forget_unless_recorded(replies).await
     }
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::AssertSqlSafe;
 use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Result};
-use tacit_base::id::{JobId, ModelCohortId, RunId, StudyId, WorkbenchId};
+use tacit_base::id::{JobId, JudgeId, ModelCohortId, RunId, StudyId, WorkbenchId};
 use tacit_llm::{Budget, CallTally, Prices};
 
 pub use self::claims::{Claimant, JobClaim};
@@ -52,6 +52,7 @@ pub enum JobSubject {
     /// With its embeddings.
     Run(RunId),
     Sittings(ModelCohortId),
+    Judge(JudgeId),
     Coding(StudyId),
     /// The questions about a workbench's conflicts.
     Questions(WorkbenchId),
@@ -182,6 +183,7 @@ impl JobSubject {
         match self {
             Self::Run(id) => ("run_id", id.0),
             Self::Sittings(id) => ("model_cohort_id", id.0),
+            Self::Judge(id) => ("judge_id", id.0),
             Self::Coding(id) => ("coded_study_id", id.0),
             Self::Questions(id) => ("workbench_id", id.0),
         }
@@ -191,6 +193,7 @@ impl JobSubject {
         let subjects = [
             row.read::<Option<_>>("run_id")?.map(Self::Run),
             row.read::<Option<_>>("model_cohort_id")?.map(Self::Sittings),
+            row.read::<Option<_>>("judge_id")?.map(Self::Judge),
             row.read::<Option<_>>("coded_study_id")?.map(Self::Coding),
             row.read::<Option<_>>("workbench_id")?.map(Self::Questions),
         ];

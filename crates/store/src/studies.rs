@@ -4,6 +4,7 @@ pub mod codes;
 pub mod cohorts;
 pub mod forms;
 pub(crate) mod item_tables;
+pub mod judges;
 pub mod model_sittings;
 pub mod probes;
 
@@ -42,6 +43,11 @@ impl Db {
     pub async fn studies(&mut self) -> Result<Vec<Study>> {
         let rows = sqlx::query("SELECT * FROM studies ORDER BY id").all(self).await?;
         rows.iter().map(study).collect()
+    }
+
+    pub async fn study_with_id(&mut self, id: StudyId) -> Result<Study> {
+        let row = sqlx::query("SELECT * FROM studies WHERE id = $1").bind(id.0).optional(self).await?;
+        study(&row.ok_or_else(|| Error::not_found("the study was deleted."))?)
     }
 
     pub async fn find_study(&mut self, name: &str) -> Result<Option<Study>> {

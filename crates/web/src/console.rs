@@ -63,6 +63,7 @@ fn table() -> ConsoleRouter {
         workbench::rules::routes,
         workbench::routes,
         studies::sit::routes,
+        studies::judges::routes,
         runs::graphs::routes,
         workbench::annotation::routes,
     ];

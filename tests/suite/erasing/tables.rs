@@ -25,7 +25,7 @@ const OF_A_STUDY: &str = "studies publications forms cohorts members account_lin
     corrected_checks draft_revisions";
 
 /// A study to which everything has been done.
-async fn busy_study() -> PilotFixture {
+async fn busy_study() -> (PilotFixture, ModelServer) {
     let model = ModelServer::answering(|_, body| match body["model"].as_str() {
         Some("coder") => completion("new"),
         _ => sitter::reply(body),
@@ -65,7 +65,17 @@ async fn busy_study() -> PilotFixture {
 
     tacit.ok(&["account", "grant", "admin@example.org", "pilot", "owner"]);
     tacit.ok(&["account", "invite", "Ada", "--study", "pilot", "--role", "analyst"]);
-    pilot
+    (pilot, model)
+}
+
+/// Only a study of a table has judges.
+fn add_judged_study(tacit: &Tacit) {
+    tacit.write("marks.csv", "id,text\n1,One\n2,Two\n");
+    tacit.write("judge.txt", "Mark this: {{text}}");
+    tacit.ok(&["study", "create", "marks", "--table", "marks.csv", "--labels", "new,old"]);
+    tacit.ok(&["study", "publish", "marks.toml", "--yes"]);
+    tacit.ok(&["judge", "marks", "--prompt", "judge.txt", "--model", "openai:coder"]);
+    tacit.ok(&["judge", "marks", "label", "v1"]);
 }
 
 fn erase(tacit: &Tacit, sitting: &serde_json::Value) {
@@ -86,7 +96,8 @@ async fn filled_and_empty(tacit: &Tacit, lists: &[&str]) -> (Vec<String>, Vec<St
 
 #[tokio::test]
 async fn a_deleted_study_leaves_no_row_in_any_table() {
-    let pilot = busy_study().await;
+    let (pilot, _model) = busy_study().await;
+    add_judged_study(&pilot.tacit);
     let (_, untested) = filled_and_empty(&pilot.tacit, &[OF_THE_SERVER]).await;
     assert!(
         untested.is_empty(),
@@ -94,6 +105,7 @@ async fn a_deleted_study_leaves_no_row_in_any_table() {
     );
 
     close_and_delete(&pilot.tacit, "pilot");
+    close_and_delete(&pilot.tacit, "marks");
 
     let (left, _) = filled_and_empty(&pilot.tacit, &[OF_THE_SERVER]).await;
     assert!(left.is_empty(), "rows are left in {left:?}");
@@ -101,7 +113,7 @@ async fn a_deleted_study_leaves_no_row_in_any_table() {
 
 #[tokio::test]
 async fn erased_participants_leave_no_row_in_any_table() {
-    let pilot = busy_study().await;
+    let (pilot, _) = busy_study().await;
     pilot.sittings().iter().for_each(|sitting| erase(&pilot.tacit, sitting));
 
     // A code on a model's triplet is nobody's.

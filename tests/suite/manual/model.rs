@@ -10,7 +10,9 @@ const RELATIONS: &str = "Tobias Wren | father of | Eleanor Quill\nEleanor Quill 
     Martin Quill | husband of | Eleanor Quill";
 
 /// Words of a prompt's instructions, and the reply. Those about people fit `examples/the-ferry.txt`.
-const SCRIPT: [(&str, &str); 11] = [
+const SCRIPT: [(&str, &str); 13] = [
+    ("Is this answer to the question correct?", "correct"),
+    ("Work out your own answer", r#"{"reasons": "It differs.", "verdict": "fail"}"#),
     ("List the characters", "Tobias Wren\nEleanor Quill\nMartin Quill\nAda"),
     ("how the listed characters are related", RELATIONS),
     ("You drafted a list", RELATIONS),

@@ -17,8 +17,8 @@ use tokio::time::{sleep, timeout};
 
 use crate::jobs::Lease;
 use crate::pipelines;
-use crate::studies::model_sittings;
 use crate::studies::results::coding;
+use crate::studies::{judges, model_sittings};
 
 /// Between looks for work.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
@@ -104,6 +104,7 @@ async fn see_through(store: Store, config: Arc<Config>, lease: Lease) {
             JobSubject::Sittings(cohort) => {
                 model_sittings::fill_forms(&store, &lease, cohort, job.skip_failed).await
             }
+            JobSubject::Judge(judge) => judges::ask_all(&store, &lease, judge, job.skip_failed).await,
             JobSubject::Coding(study) => coding::suggesting::suggest_all(&store, &lease, study).await,
             JobSubject::Questions(_) => {
                 Err(Error::internal("a question was left with nobody to hear the answer"))

@@ -3,6 +3,7 @@
 
 mod answers;
 mod columns;
+mod criteria;
 mod dealing;
 mod pages;
 mod questions;
@@ -20,6 +21,7 @@ use tacit_items::item_table;
 use tacit_items::item_table::{ItemTable, LENGTH_TAGS};
 
 use self::columns::ItemColumns;
+pub use self::criteria::{Criterion, PairSides};
 use self::dealing::AssignedRow;
 pub use self::dealing::rows_per_form;
 use self::rows::ItemRow;

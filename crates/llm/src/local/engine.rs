@@ -169,9 +169,10 @@ fn allowed_only(mut scores: Vec<f32>, matcher: &mut Matcher) -> Fallible<Tensor>
     Ok(Tensor::new(scores, &Device::Cpu)?)
 }
 
-/// A small model that repeats a line goes on repeating it.
+/// A small model that repeats a line goes on repeating it. An empty line only parts paragraphs.
 fn is_looping(text: &str) -> bool {
-    text.rsplit_once('\n').is_some_and(|(earlier, last)| earlier.lines().any(|line| line == last))
+    text.rsplit_once('\n')
+        .is_some_and(|(earlier, last)| !last.is_empty() && earlier.lines().any(|line| line == last))
 }
 
 #[cfg(test)]

@@ -16,8 +16,9 @@ use super::{Assessment, Comparison, ModelDifference, Reading, Results};
 impl Prose {
     /// `title` is in place of the heading that the results suggest.
     pub(super) fn from_results(results: &Results, title: Option<String>) -> Self {
-        let findings: Vec<String> =
+        let mut findings: Vec<String> =
             findings::describe_findings(results).into_iter().chain(stopping::finding(results)).collect();
+        findings.extend(results.judges().iter().flat_map(|judges| judges.findings()));
         let warnings = warnings::collect_warnings(results);
         Self {
             heading: title.unwrap_or_else(|| summary::heading(results)),

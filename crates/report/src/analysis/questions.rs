@@ -200,7 +200,9 @@ fn scale_of_sets<'a>(
 /// To the `items`, which ascend: those in the table, and those of models that sat the study.
 fn models_answers<'a>(observations: &'a Observations, items: &[usize]) -> impl Iterator<Item = &'a str> {
     let tags = items.iter().flat_map(|&item| &observations.items[item].tags);
-    let of_table = tags.filter(|(tag, _)| tag.starts_with(LABEL_TAG)).map(|(_, label)| label.as_str());
+    let of_table = tags
+        .filter(|(tag, label)| tag.starts_with(LABEL_TAG) && !label.is_empty())
+        .map(|(_, label)| label.as_str());
     let sat = observations.model_cohorts.iter().flat_map(|cohort| &cohort.answers);
     let sat = sat.filter(|answer| items.binary_search(&(answer.item as usize)).is_ok());
     of_table.chain(sat.filter_map(|answer| answer.code.as_deref()))

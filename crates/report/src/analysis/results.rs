@@ -15,6 +15,7 @@ use super::agreement::disagreements::Disagreement;
 use super::agreement::panel::AnalysisSettings;
 use super::agreement::sensitivity::Variation;
 use super::agreement::{differences, sensitivity};
+use super::judges::JudgeResults;
 use super::leaderboard::Leaderboard;
 use super::people::participants::Participants;
 use super::probe::Probe;
@@ -83,6 +84,8 @@ pub struct StudyResults {
     pub opinions: Vec<Opinion>,
     pub rule_labels: Option<RuleLabels>,
     pub leaderboard: Leaderboard,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub judges: Option<JudgeResults>,
     #[serde(serialize_with = "json::as_entries")]
     pub breakdowns: Vec<Assessment>,
     #[serde(skip)]
@@ -174,6 +177,11 @@ impl Results {
     /// Whether a sentence must say which measure it is about.
     pub fn names_measures(&self) -> bool {
         self.study.is_some() || self.has_groups()
+    }
+
+    /// Users' own, if the study ever had any.
+    pub fn judges(&self) -> Option<&JudgeResults> {
+        self.study.as_ref()?.judges.as_ref()
     }
 
     pub fn systems_of(&self, measure: &str) -> Option<&Systems> {

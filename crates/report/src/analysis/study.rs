@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
+use tacit_base::error::{Error, Result};
 use tacit_forms::definition::CohortKind;
+use tacit_forms::judge::Part;
 use tacit_forms::observations::{Item, Observations};
 use tacit_forms::plan::{AnalysisPlan, MeasureKind};
 use tacit_items::item_table::{GROUP_TAG, LABEL_TAG, SCORE_TAG};
@@ -11,6 +13,7 @@ use tacit_stats::{Ratings, Vote};
 
 use super::agreement::panel::{AnalysisSettings, ItemGroup, ModelLabels, Panel, PanelItems};
 use super::agreement::{disagreements, sensitivity};
+use super::judges::{JudgeResults, JudgeReview, JudgedPanel};
 use super::leaderboard::Leaderboard;
 use super::parallel::in_parallel;
 use super::people::clusters;
@@ -26,11 +29,11 @@ use super::{Acceptance, Assessment, Opinion, PositionBias, Results, RuleLabels, 
 const MAX_GROUPS: usize = 12;
 
 pub fn analyse(observations: &Observations, plan: &AnalysisPlan) -> Results {
-    let seed = plan.seed.unwrap_or(observations.seed);
-    let settings = AnalysisSettings { resamples: plan.resamples, seed, epsilon: plan.epsilon };
+    let settings = settings(observations, plan);
+    let seed = settings.seed;
     let measure_data = MeasureData::index(observations, plan);
 
-    let everyone = panels(observations, &measure_data);
+    let everyone = panels(observations, &measure_data, false);
     let straight_liners = sensitivity::straight_liners(&everyone, observations.raters.len());
     let included = |panel: &Panel| panel.only(|_, rater| observations.includes(rater));
     let assessments: Vec<_> =
@@ -60,6 +63,7 @@ pub fn analyse(observations: &Observations, plan: &AnalysisPlan) -> Results {
             .collect(),
         probes: probe::all(observations, &assessments, &tag_groups, settings),
         leaderboard: Leaderboard::compute(observations, &assessments, settings),
+        judges: rank_judges(observations, plan),
         acceptance: Acceptance::all(observations, &assessments, settings),
         position_bias: PositionBias::all(observations, &assessments, settings),
         opinions: Opinion::all(observations, &measure_data),
@@ -90,8 +94,41 @@ pub fn analyse(observations: &Observations, plan: &AnalysisPlan) -> Results {
     results
 }
 
-/// A panel for each closed measure and source, with every rater's votes.
-fn panels(observations: &Observations, measure_data: &[MeasureData]) -> Vec<Panel> {
+/// `None` if the study never had a judge of the user's own.
+pub fn rank_judges(observations: &Observations, plan: &AnalysisPlan) -> Option<JudgeResults> {
+    Some(JudgeResults::compute(observations.judges.as_ref()?, &judged_panels(observations, plan)))
+}
+
+/// Of one judge, or of an earlier and a later one. One of two may be a column of the table.
+pub fn review_judges(
+    observations: &Observations,
+    plan: &AnalysisPlan,
+    names: &[&str],
+    part: Part,
+) -> Result<JudgeReview> {
+    let panels = judged_panels(observations, plan);
+    let own = panels.iter().find(|panel| names.iter().any(|name| panel.judge(name).is_some()));
+    own.ok_or_else(|| Error::invalid("the study's analysis plan has no figures for the judge's criterion."))?
+        .review(names, part)
+}
+
+fn judged_panels<'a>(observations: &'a Observations, plan: &AnalysisPlan) -> Vec<JudgedPanel<'a>> {
+    let Some(judges) = &observations.judges else { return Vec::new() };
+    let judged = |panel: &Panel| {
+        let included = panel.only(|_, rater| observations.includes(rater));
+        JudgedPanel::new(included, (observations, judges), settings(observations, plan))
+    };
+    panels(observations, &MeasureData::index(observations, plan), true).iter().map(judged).collect()
+}
+
+fn settings(observations: &Observations, plan: &AnalysisPlan) -> AnalysisSettings {
+    let seed = plan.seed.unwrap_or(observations.seed);
+    AnalysisSettings { resamples: plan.resamples, seed, epsilon: plan.epsilon }
+}
+
+/// A panel for each closed measure and source, with every rater's votes. Users' own judges have answered only some
+/// rows, so they are among its models only `with_judges`.
+fn panels(observations: &Observations, measure_data: &[MeasureData], with_judges: bool) -> Vec<Panel> {
     let contexts: Arc<[String]> = observations.contexts.iter().map(|context| context.text.clone()).collect();
     let tags = observations.contexts.iter().map(|context| context.tags.clone()).collect();
     let mut panels = Vec::new();
@@ -104,7 +141,7 @@ fn panels(observations: &Observations, measure_data: &[MeasureData]) -> Vec<Pane
                 .filter(|&item| observations.items[item].source == source)
                 .collect();
             if !own.is_empty() {
-                panels.push(panel(observations, measure_data, source, &own, &contexts, &tags));
+                panels.push(panel(observations, measure_data, source, &own, &contexts, &tags, with_judges));
             }
         }
     }
@@ -118,6 +155,7 @@ fn panel(
     own: &[usize],
     contexts: &Arc<[String]>,
     tags: &Arc<[BTreeMap<String, String>]>,
+    with_judges: bool,
 ) -> Panel {
     let items = || own.iter().map(|&index| &observations.items[index]);
 
@@ -141,7 +179,15 @@ fn panel(
     let models = if observations.is_of_table() {
         let tags: BTreeSet<&String> = items().flat_map(|item| item.tags.keys()).collect();
         let of_tag = |tag: &String| Some(model(tag.strip_prefix(LABEL_TAG)?, &|item| item.tags.get(tag)));
-        tags.into_iter().filter_map(|tag| of_tag(tag).or_else(|| with_own_scores(tag))).collect()
+        let is_wanted = |model: &ModelLabels| {
+            let measure = &measure_data.scale.measure.name;
+            with_judges
+                || observations.judges.iter().all(|judges| judges.find(measure, &model.name).is_none())
+        };
+        tags.into_iter()
+            .filter_map(|tag| of_tag(tag).or_else(|| with_own_scores(tag)))
+            .filter(is_wanted)
+            .collect()
     } else {
         vec![model(source, &|item| item.model_answer.as_ref())]
     };

@@ -11,6 +11,7 @@ mod classes;
 mod clusters;
 mod coded;
 mod disagreements;
+pub mod judges;
 pub mod leaderboard;
 mod opinions;
 mod origins;
@@ -38,7 +39,7 @@ use crate::analysis::{Assessment, Comparison, Estimates, Metric, Reading, Result
 use crate::plot;
 use crate::plot::{Chart, IntervalPoint, Medium, RowLabel};
 
-const ALL: [&ReportSection; 26] = [
+const ALL: [&ReportSection; 27] = [
     &opinions::SECTION,
     &rule_labels::SECTION,
     &systems::SECTION,
@@ -53,6 +54,7 @@ const ALL: [&ReportSection; 26] = [
     &positions::SECTION,
     &ceiling::SECTION,
     &stopping::SECTION,
+    &judges::SECTION,
     &leaderboard::SECTION,
     &disagreements::SECTION,
     &outputs::SECTION,

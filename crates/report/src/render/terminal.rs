@@ -20,6 +20,8 @@ pub fn summary(results: &Results) -> String {
     if results.has_answers() {
         parts.extend(sections::headline_tables(results).iter().filter(|table| table.rows() > 0).map(aligned));
     }
+    let rankings = results.judges().into_iter().flat_map(|judges| &judges.rankings);
+    parts.extend(rankings.map(|ranking| aligned(&sections::judges::table(ranking))));
     let boards = results.study.iter().flat_map(|study| sections::leaderboard::brief(&study.leaderboard));
     parts.extend(boards.filter(|table| table.rows() > 0).map(|table| aligned(&table)));
     joined(parts, &results.prose.warnings)
@@ -33,7 +35,7 @@ pub(super) fn brief(report: &Report, tables: &[ReportTable]) -> String {
     joined(parts, report.warnings)
 }
 
-fn joined(mut parts: Vec<String>, warnings: &[String]) -> String {
+pub(super) fn joined(mut parts: Vec<String>, warnings: &[String]) -> String {
     if !warnings.is_empty() {
         let warnings: String = warnings.iter().map(|warning| wrapped(warning, "- ", "  ")).collect();
         parts.push(format!("Warnings\n{warnings}"));

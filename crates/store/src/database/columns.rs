@@ -11,7 +11,7 @@ use sqlx::{Any, Decode, Row, Type};
 use tacit_base::error::Result;
 use tacit_base::id::{
     AccountId, AnnotationStudyId, AnnotatorId, ApiTokenId, CohortId, DocumentId, ExpertId, FormId, JobId,
-    ModelCohortId, RuleVersionId, RunId, SignInId, SittingId, StudyId, TaskId, WorkbenchId,
+    JudgeId, ModelCohortId, RuleVersionId, RunId, SignInId, SittingId, StudyId, TaskId, WorkbenchId,
 };
 
 use crate::database::failure::db_error;
@@ -73,6 +73,6 @@ stored_as!(i64 => bool: |flag| Ok(flag != 0));
 stored_as!(i64 => u32, usize: |count| Ok(count as Self));
 stored_as!(i64 => Timestamp: time);
 stored_as!(i64 => Duration: |milliseconds| Ok(Self::from_millis(u64::try_from(milliseconds).unwrap_or(0))));
-stored_as!(i64 => AccountId, ApiTokenId, SignInId, JobId, RunId: |id| Ok(Self(id)));
+stored_as!(i64 => AccountId, ApiTokenId, SignInId, JobId, JudgeId, RunId: |id| Ok(Self(id)));
 stored_as!(i64 => StudyId, CohortId, ExpertId, FormId, SittingId, ModelCohortId: |id| Ok(Self(id)));
 stored_as!(i64 => WorkbenchId, RuleVersionId, AnnotationStudyId, DocumentId, AnnotatorId, TaskId: |id| Ok(Self(id)));

@@ -7,6 +7,7 @@ pub(super) mod data;
 pub(super) mod design;
 pub(super) mod forms;
 pub(super) mod items;
+pub(super) mod judges;
 mod language_choice;
 pub(super) mod members;
 pub(super) mod overview;

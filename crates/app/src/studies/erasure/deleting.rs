@@ -21,6 +21,7 @@ pub struct StudyContents {
     pub sittings: usize,
     pub simulated_sittings: usize,
     pub model_cohorts: usize,
+    pub judges: usize,
     /// The runs that no other study uses. They stay.
     pub unused_runs: Vec<String>,
 }
@@ -52,7 +53,7 @@ async fn contents(db: &mut Db, study: &Study) -> Result<StudyContents> {
     }
     if is_worked_on(db, study).await? {
         return Err(Error::invalid(format!(
-            "a model is sitting `{}` or suggesting its codes. Stop it first, and give it a second.",
+            "a model is sitting `{}`, judging its rows or suggesting its codes. Stop it first, and give it a second.",
             study.name
         )));
     }
@@ -70,7 +71,8 @@ async fn contents(db: &mut Db, study: &Study) -> Result<StudyContents> {
     };
     let unused_runs = (&runs(own) - &runs(others)).into_iter().collect();
     let model_cohorts = db.model_cohorts(study.id).await?.len();
-    Ok(StudyContents { sittings, simulated_sittings, model_cohorts, unused_runs })
+    let judges = db.judges(study.id).await?.len();
+    Ok(StudyContents { sittings, simulated_sittings, model_cohorts, judges, unused_runs })
 }
 
 /// What [`delete`] would delete. Refuses a study that it would refuse.
@@ -129,6 +131,7 @@ async fn delete_own_tables(db: &mut Db, study: &str) -> Result<()> {
 async fn is_worked_on(db: &mut Db, study: &Study) -> Result<bool> {
     let mut subjects = vec![JobSubject::Coding(study.id)];
     subjects.extend(db.model_cohorts(study.id).await?.iter().map(|cohort| JobSubject::Sittings(cohort.id)));
+    subjects.extend(db.judges(study.id).await?.iter().map(|judge| JobSubject::Judge(judge.id)));
     Ok(db.jobs().await?.iter().any(|job| job.is_held() && subjects.contains(&job.subject)))
 }
 
@@ -146,7 +149,11 @@ async fn withdraw_as_questionnaire(db: &mut Db, name: &str) -> Result<()> {
 
 impl StudyContents {
     pub fn in_words(&self) -> String {
-        let others = [(self.simulated_sittings, "simulated sitting"), (self.model_cohorts, "model cohort")];
+        let others = [
+            (self.simulated_sittings, "simulated sitting"),
+            (self.model_cohorts, "model cohort"),
+            (self.judges, "judge"),
+        ];
         let others =
             others.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun));
         listed([format!("{} of people", counted(self.sittings, "sitting"))].into_iter().chain(others))

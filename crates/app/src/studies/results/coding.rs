@@ -11,7 +11,6 @@ use tacit_base::id::StudyId;
 use tacit_base::text::words::counted;
 use tacit_forms::codes::{CodeEditor, CodeQuestion, Coder, Codes, CodingPassage, CodingTask, Coverage};
 use tacit_forms::definition::CohortKind;
-use tacit_forms::observations::Observations;
 use tacit_store::studies::Study;
 use tacit_store::{Db, Store};
 
@@ -71,21 +70,13 @@ impl CodingData {
     /// With no `cohorts`, that of all cohorts of people, or until one of them counts, of the simulated ones.
     pub async fn gather(store: &Store, study: &Study, cohorts: &[String]) -> Result<Self> {
         sources::require_triplets(store, &study.draft.definition, "coding").await?;
-        let mut observations = observing::observe(store, study, cohorts).await?;
-        if cohorts.is_empty() && !has_included(&observations) {
-            let stored = store.read().await?.cohorts(study.id).await?.into_iter().map(|it| it.settings);
-            let simulated: Vec<String> =
-                stored.filter(|it| it.kind == CohortKind::Simulated).map(|it| it.name).collect();
-            if !simulated.is_empty() {
-                observations = observing::observe(store, study, &simulated).await?;
-            }
-        }
+        let observations = observing::observe_or_rehearsal(store, study, cohorts).await?;
 
         let is_simulated = observations.cohorts.iter().any(|cohort| cohort.kind == CohortKind::Simulated);
         Ok(Self {
             study: study.id,
             study_name: study.name.clone(),
-            simulated: is_simulated && has_included(&observations),
+            simulated: is_simulated && observations.has_included(),
             passages: CodingPassage::gather(&observations, &drafting::plan(&study.draft)?.coding_scope()),
             codes: observations.codes,
         })
@@ -212,8 +203,4 @@ async fn apply<T>(
         db.save_code(study, slot, code).await?;
     }
     Ok(outcome)
-}
-
-fn has_included(observations: &Observations) -> bool {
-    observations.raters.iter().any(|rater| rater.standing.is_included())
 }

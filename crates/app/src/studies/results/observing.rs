@@ -18,6 +18,7 @@ use self::builder::ObservationsBuilder;
 use super::logic_changes;
 use crate::studies::answers::{model_cohorts, sheets};
 use crate::studies::design::{drafting, uploads};
+use crate::studies::verdicts;
 use crate::studies::versions::history::History;
 
 /// The results for the cohorts called `cohorts`, or with none for all cohorts of people.
@@ -36,6 +37,22 @@ pub(super) async fn for_report(store: &Store, study: &Study, cohorts: &[String])
     let observations = observe(store, study, cohorts).await?;
     let coding_model_use = store.read().await?.model_use_of_code_calls(study.id).await?;
     Ok(Observations { coding_model_use, ..observations })
+}
+
+/// With no `cohorts`, of all cohorts of people, or until one of them counts, of the simulated ones.
+pub(crate) async fn observe_or_rehearsal(
+    store: &Store,
+    study: &Study,
+    cohorts: &[String],
+) -> Result<Observations> {
+    let observations = observe(store, study, cohorts).await?;
+    if !cohorts.is_empty() || observations.has_included() {
+        return Ok(observations);
+    }
+    let stored = store.read().await?.cohorts(study.id).await?.into_iter().map(|it| it.settings);
+    let simulated: Vec<String> =
+        stored.filter(|it| it.kind == CohortKind::Simulated).map(|it| it.name).collect();
+    if simulated.is_empty() { Ok(observations) } else { observe(store, study, &simulated).await }
 }
 
 pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result<Observations> {
@@ -102,6 +119,8 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
     if let Some(latest) = history.publications.last().filter(|latest| latest.draft.table.is_some()) {
         add_lengths(store, &latest.draft, &mut observations.items).await?;
     }
+
+    verdicts::observe(store, study.id, &history, &mut observations).await?;
 
     let mut db = store.read().await?;
     for source in &observations.sources {

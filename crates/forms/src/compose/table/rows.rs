@@ -155,7 +155,7 @@ fn repeats(columns: &ItemColumns) -> Option<String> {
     })
 }
 
-fn is_blank(columns: &ItemColumns, row: &TableRow) -> bool {
+pub(super) fn is_blank(columns: &ItemColumns, row: &TableRow) -> bool {
     let is_empty = |&(_, column): &(&str, usize)| row.cells[column].is_empty();
     let mut essential =
         columns.shown.iter().filter(|(field, _)| matches!(role(field), Some("text" | "a" | "b")));

@@ -68,7 +68,7 @@ pub fn between_models(assessments: &[Assessment], settings: AnalysisSettings) ->
     in_parallel(&pairs, |&pair| difference(pair, settings))
 }
 
-fn difference(sides: [AssessedModel; 2], settings: AnalysisSettings) -> ModelDifference {
+pub(crate) fn difference(sides: [AssessedModel; 2], settings: AnalysisSettings) -> ModelDifference {
     let [(own, _), (other, _)] = sides;
     let scale = &*own.panel.scale;
     let is_one_panel = std::ptr::eq(own, other);

@@ -28,7 +28,7 @@ pub struct Panel {
 }
 
 /// What is known of each item besides its votes. Panels that differ only in their votes share it.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct PanelItems {
     pub ids: Vec<String>,
     /// Empty if the items have no wording.
@@ -42,7 +42,7 @@ pub struct PanelItems {
     pub models: Vec<ModelLabels>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ModelLabels {
     pub name: String,
     pub labels: Vec<Option<Label>>,

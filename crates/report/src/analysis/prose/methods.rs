@@ -21,6 +21,7 @@ pub fn describe_methods(results: &Results) -> String {
     sentences.extend(super::stopping::methods(results));
     sentences.extend(results.study.as_ref().and_then(|study| study.coded.method()));
     sentences.extend(results.study.as_ref().and_then(|study| study.leaderboard.method()));
+    sentences.extend(results.judges().map(|judges| judges.method()));
     sentences
         .extend(results.study.iter().flat_map(|study| &study.rule_labels).map(|it| it.certainty.in_words()));
 

@@ -112,6 +112,8 @@ pub fn collect_warnings(results: &Results) -> Vec<Warning> {
         others.for_each(|text| warn(false, Some(text)));
     }
 
+    results.judges().iter().flat_map(|judges| judges.all_warnings()).for_each(|text| warn(false, Some(text)));
+
     warnings.dedup_by(|a, b| a.text == b.text);
     warnings
 }

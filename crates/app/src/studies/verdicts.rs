@@ -1,0 +1,143 @@
+//! What a study's judges made of its rows, for its report and its estimate. [`super::judges`] has the use cases.
+
+pub(crate) mod judge;
+mod parts;
+mod prompt;
+mod reading;
+
+use std::collections::{BTreeMap, HashMap};
+
+use tacit_base::digest;
+use tacit_base::error::Result;
+use tacit_base::id::StudyId;
+use tacit_forms::definition::Draft;
+use tacit_forms::judge::{HiddenUse, ObservedJudge, ObservedJudges, Part};
+use tacit_forms::observations::population::{CodedColumn, ModelColumn, Population};
+use tacit_forms::observations::{Item, Observations};
+use tacit_items::item_table::{LABEL_TAG, SCORE_TAG};
+use tacit_store::studies::judges::StoredJudge;
+use tacit_store::{Db, Store};
+
+use self::judge::{Judge, JudgedTable, Scope, table_digest};
+pub use self::prompt::MAX_PROMPT_CHARS;
+use super::versions::history::History;
+
+/// Adds a column for each judge that has labelled the whole table, as the study now has it.
+pub async fn add_judge_columns(db: &mut Db, study: StudyId, population: &mut Population) -> Result<()> {
+    match db.publications(study).await?.pop() {
+        Some(latest) => add_columns_as_of(db, study, &latest.draft, population).await,
+        None => Ok(()),
+    }
+}
+
+/// Changes whenever [`add_judge_columns`] would add other columns. Empty while it would add none.
+pub async fn judge_columns_key(db: &mut Db, study: StudyId) -> Result<String> {
+    let mut judges = db.judges(study).await?;
+    judges.retain(|judge| judge.labelled_table.is_some());
+    if judges.is_empty() {
+        return Ok(String::new());
+    }
+    let current = db.publications(study).await?.pop().map(|latest| table_digest(&latest.draft));
+    judges.retain(|judge| judge.labelled_table == current);
+    let columns = Vec::from_iter(judges.iter().map(|judge| (judge.id, &judge.labelled_table)));
+    Ok(if columns.is_empty() {
+        String::new()
+    } else {
+        format!("{:.16}", digest::sha256_hex(&format!("{columns:?}")))
+    })
+}
+
+/// Adds the study's judges, with their verdicts on the working part, and their columns if it is sampled.
+pub(crate) async fn observe(
+    store: &Store,
+    study: StudyId,
+    history: &History,
+    observations: &mut Observations,
+) -> Result<()> {
+    let Some(latest) = history.publications.last().filter(|it| it.draft.table.is_some()) else {
+        return Ok(());
+    };
+    let mut db = store.read().await?;
+    let hidden_use = db.hidden_use(study).await?;
+    if db.judges(study).await?.is_empty() && hidden_use == HiddenUse::default() {
+        return Ok(());
+    }
+    if let Some(sample) = &mut observations.sample {
+        add_columns_as_of(&mut db, study, &latest.draft, &mut sample.population).await?;
+    }
+    drop(db);
+
+    let hidden_contexts = parts::hidden_contexts(history, observations);
+    observations.judges = Some(ObservedJudges { versions: Vec::new(), hidden_contexts, hidden_use });
+    add_verdicts(
+        store,
+        study,
+        &JudgedTable::load(store, latest.draft.clone(), Scope::Rated).await?,
+        observations,
+        &[],
+    )
+    .await
+}
+
+/// Tags the items of the working part. The judges called `revealed` also tag the hidden part, and so do those that
+/// have labelled the whole table, whose use of it is counted already.
+pub(crate) async fn add_verdicts(
+    store: &Store,
+    study: StudyId,
+    table: &JudgedTable,
+    observations: &mut Observations,
+    revealed: &[&str],
+) -> Result<()> {
+    let Observations { judges: Some(observed), items, .. } = observations else { return Ok(()) };
+    let rows = table.rows_by_id();
+    let mut db = store.read().await?;
+
+    let mut versions = Vec::new();
+    for StoredJudge { id, name, recipe, labelled_table, .. } in db.judges(study).await? {
+        let shows_hidden = labelled_table.is_some() || revealed.contains(&name.as_str());
+        let mut same_in_both_orders = BTreeMap::new();
+        let judge = Judge::new(table, &name, &recipe);
+        if let Ok(judge) = &judge {
+            let is_shown = |item: &Item| {
+                let part = item.context.map(|context| observed.part_of(context));
+                item.measure == recipe.criterion && (shows_hidden || part == Some(Part::Working))
+            };
+            let own = items.iter().enumerate().filter(|(_, item)| is_shown(item));
+            let (places, digests): (Vec<usize>, Vec<String>) = own
+                .filter_map(|(place, item)| Some((place, judge.digest(*rows.get(item.id.as_str())?))))
+                .unzip();
+
+            let verdicts = db.verdicts(id, &digests).await?;
+            let tag = format!("{}{name}", if judge.gives_scores() { SCORE_TAG } else { LABEL_TAG });
+            for (place, digest) in places.into_iter().zip(&digests) {
+                let Some(verdict) = verdicts.get(digest) else { continue };
+                items[place].tags.insert(tag.clone(), verdict.answer.clone().unwrap_or_default());
+                same_in_both_orders.extend(verdict.is_same_in_both_orders.map(|is_same| (place, is_same)));
+            }
+        }
+        let misfit = judge.err().map(|error| error.to_string());
+        versions.push(ObservedJudge { name, recipe, shows_hidden, same_in_both_orders, misfit });
+    }
+    observed.versions = versions;
+    Ok(())
+}
+
+async fn add_columns_as_of(
+    db: &mut Db,
+    study: StudyId,
+    draft: &Draft,
+    population: &mut Population,
+) -> Result<()> {
+    let table = table_digest(draft);
+    for judge in db.judges(study).await? {
+        let Some(labels) = db.table_labels(judge.id, &table).await? else { continue };
+        let rows: HashMap<&String, usize> = labels.ids.iter().zip(0..).collect();
+        let cells = population.ids.iter().map(|id| labels.answers.value(*rows.get(id)?));
+        population.models.push(ModelColumn {
+            measure: judge.recipe.criterion,
+            has_scores: labels.has_scores,
+            answers: CodedColumn::new(&judge.name, cells),
+        });
+    }
+    Ok(())
+}
