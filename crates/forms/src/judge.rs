@@ -79,6 +79,9 @@ pub struct ObservedJudge {
     pub recipe: JudgeRecipe,
     /// Whether its verdicts on the hidden part are among the tags.
     pub shows_hidden: bool,
+    /// It labelled the whole table, which has changed since.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_outdated_labels: bool,
     /// By the index of a pair's item, whether both orders had the same verdict.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub same_in_both_orders: BTreeMap<usize, bool>,

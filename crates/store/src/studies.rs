@@ -7,6 +7,7 @@ pub(crate) mod item_tables;
 pub mod judges;
 pub mod model_sittings;
 pub mod probes;
+pub mod samples;
 
 use jiff::Timestamp;
 use sqlx::any::AnyRow;

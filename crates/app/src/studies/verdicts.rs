@@ -95,6 +95,8 @@ pub(crate) async fn add_verdicts(
     let mut versions = Vec::new();
     for StoredJudge { id, name, recipe, labelled_table, .. } in db.judges(study).await? {
         let shows_hidden = labelled_table.is_some() || revealed.contains(&name.as_str());
+        let has_outdated_labels =
+            labelled_table.is_some_and(|labelled| labelled != table_digest(&table.draft));
         let mut same_in_both_orders = BTreeMap::new();
         let judge = Judge::new(table, &name, &recipe);
         if let Ok(judge) = &judge {
@@ -116,7 +118,14 @@ pub(crate) async fn add_verdicts(
             }
         }
         let misfit = judge.err().map(|error| error.to_string());
-        versions.push(ObservedJudge { name, recipe, shows_hidden, same_in_both_orders, misfit });
+        versions.push(ObservedJudge {
+            name,
+            recipe,
+            shows_hidden,
+            has_outdated_labels,
+            same_in_both_orders,
+            misfit,
+        });
     }
     observed.versions = versions;
     Ok(())

@@ -91,12 +91,11 @@ pub(super) struct JudgedPanel<'a> {
 }
 
 impl JudgeResults {
-    pub(super) fn compute(judges: &ObservedJudges, panels: &[JudgedPanel]) -> Self {
+    pub(super) fn compute(judges: &ObservedJudges, is_sampled: bool, panels: &[JudgedPanel]) -> Self {
         let mut results = Self { hidden_use: judges.hidden_use, ..Self::default() };
         for judge in &judges.versions {
             results.versions.push((judge.name.clone(), judge.recipe.clone()));
-            let misfit = |why| format!("The judge {} no longer fits the study: {why}", judge.name);
-            results.warnings.extend(judge.misfit.as_ref().map(misfit));
+            results.warnings.extend(caveat(judge, is_sampled));
         }
         for panel in panels {
             let own = judges.versions.iter().filter(|judge| panel.judge(&judge.name).is_some());
@@ -147,6 +146,23 @@ impl JudgeResults {
              or to a hidden part. {}",
             self.hidden_use.in_words()
         )
+    }
+}
+
+fn caveat(judge: &ObservedJudge, is_sampled: bool) -> Option<String> {
+    let name = &judge.name;
+    match &judge.misfit {
+        Some(why) => Some(format!("The judge {name} no longer fits the study: {why}")),
+        None if judge.has_outdated_labels => Some(format!(
+            "The table has changed since {name} labelled it, so no estimate uses those labels. Have it label the \
+             table again, which asks only about changed rows."
+        )),
+        None => (is_sampled && judge.shows_hidden).then(|| {
+            format!(
+                "The estimate uses {name}. If its prompt was tuned on rated rows, the estimate's intervals are a \
+                 little too narrow."
+            )
+        }),
     }
 }
 

@@ -96,7 +96,8 @@ pub fn analyse(observations: &Observations, plan: &AnalysisPlan) -> Results {
 
 /// `None` if the study never had a judge of the user's own.
 pub fn rank_judges(observations: &Observations, plan: &AnalysisPlan) -> Option<JudgeResults> {
-    Some(JudgeResults::compute(observations.judges.as_ref()?, &judged_panels(observations, plan)))
+    let is_sampled = observations.sample.is_some();
+    Some(JudgeResults::compute(observations.judges.as_ref()?, is_sampled, &judged_panels(observations, plan)))
 }
 
 /// Of one judge, or of an earlier and a later one. One of two may be a column of the table.

@@ -52,7 +52,10 @@ pub async fn export<W: Write>(
         }
     }
 
-    let rows = judged.rows_by_id();
+    let mut rows = judged.rows_by_id();
+    for dropped in &draft.definition.drop {
+        rows.remove(dropped.as_str());
+    }
     let mut first_ids: HashMap<&str, &str> = HashMap::new();
     let mut writer = TableWriter::new(format, out, &header)?;
     for (place, id) in labels.ids.iter().enumerate() {

@@ -29,6 +29,7 @@ fn scored(people: &str, models: &[(&str, &str)]) -> (Observations, AnalysisPlan)
             reading: VerdictReading::default(),
         },
         shows_hidden: false,
+        has_outdated_labels: false,
         same_in_both_orders: [].into(),
         misfit: None,
     };
