@@ -5,6 +5,7 @@ mod console;
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
+use tacit_forms::observations::population::Population;
 use tacit_harness::tacit::Tacit;
 
 use crate::participant::rows;
@@ -39,10 +40,12 @@ async fn model() -> ModelServer {
         completion(&match prompt.starts_with("Careless") {
             true => format!(
                 "<b>Saw {number}</b>.\nVerdict: {}",
-                if number % 3 == 0 { "odd" } else { parity(number) }
+                if number.is_multiple_of(3) { "odd" } else { parity(number) }
             ),
-            false if number % 10 == 0 => "It is hard to say.".to_owned(),
-            false => json!({ "why": format!("Saw {number}"), "halves": number % 2 == 0 }).to_string(),
+            false if number.is_multiple_of(10) => "It is hard to say.".to_owned(),
+            false => {
+                json!({ "why": format!("Saw {number}"), "halves": number.is_multiple_of(2) }).to_string()
+            }
         })
     })
     .await
@@ -67,6 +70,13 @@ fn judge(tacit: &Tacit, words: &str) -> Value {
 
 const V1: &str = "--prompt v1.txt --model openai:mock";
 const V2: &str = "--prompt v2.txt --model openai:mock --json-field halves --read true=even --read false=odd";
+
+fn bundled_observations(tacit: &Tacit) -> String {
+    tacit.ok(&["bundle", "sums", "--out", "sums.zip"]);
+    let file = std::fs::File::open(tacit.folder().join("sums.zip")).unwrap();
+    std::io::read_to_string(zip::ZipArchive::new(file).unwrap().by_name("observations.json").unwrap())
+        .unwrap()
+}
 
 fn numbers(review: &Value, outcome: &str) -> BTreeSet<usize> {
     let listed = review["listed_rows"].as_array().unwrap().iter().filter(|row| row["outcome"] == outcome);
@@ -97,7 +107,8 @@ async fn two_versions_are_compared_on_the_working_part_and_the_hidden_one_is_cou
     assert!((10..30).contains(&working.len()));
     let among = |test: fn(&usize) -> bool| BTreeSet::from_iter(working.iter().copied().filter(test));
     let compared = judge(&tacit, "compare v1 v2");
-    let (mended, failed) = (among(|n| n % 6 == 0 && n % 10 != 0), among(|n| n % 10 == 0));
+    let (mended, failed) =
+        (among(|n| n.is_multiple_of(6) && !n.is_multiple_of(10)), among(|n| n.is_multiple_of(10)));
     assert_eq!(
         [numbers(&compared, "mended"), numbers(&compared, "failed")],
         [mended.clone(), failed.clone()]
@@ -121,11 +132,7 @@ async fn two_versions_are_compared_on_the_working_part_and_the_hidden_one_is_cou
     assert_eq!(ranking["ranking"][0]["failures"], failed.len());
     assert_eq!(ranking["ranking"][1]["compared"], working.len());
 
-    tacit.ok(&["bundle", "sums", "--out", "sums.zip"]);
-    let mut bundle =
-        zip::ZipArchive::new(std::fs::File::open(tacit.folder().join("sums.zip")).unwrap()).unwrap();
-    let observed = std::io::read_to_string(bundle.by_name("observations.json").unwrap()).unwrap();
-    assert_eq!(observed.matches("\"label_v2\"").count(), working.len());
+    assert_eq!(bundled_observations(&tacit).matches("\"label_v2\"").count(), working.len());
     tacit.ok(&["reproduce", "sums.zip"]);
 }
 
@@ -159,6 +166,7 @@ async fn a_judge_is_asked_only_about_new_and_changed_rows_and_then_labels_the_ta
     assert_eq!(listed["hidden_use"], json!({ "times": 1, "versions": 1 }));
     assert_eq!(listed["rankings"][1]["part"], "hidden");
 
+    tacit.write("sums.toml", tacit.ok(&["study", "show", "sums"]));
     tacit.write("sums.csv", table().replace("Number 1", "The number 1").replace("Topic", "Theme"));
     tacit.ok(&["study", "publish", "sums.toml", "--yes", "--keep", "all"]);
     let changed = judge(&tacit, "list");
@@ -202,4 +210,39 @@ async fn a_pair_is_asked_in_both_orders_and_orders_that_differ_are_a_tie() {
         part["ranking"][0]["order_consistency"].as_f64().unwrap() * part["rows"].as_f64().unwrap()
     };
     assert!((listed["rankings"].as_array().unwrap().iter().map(steady).sum::<f64>() - 12.0).abs() < 1e-9);
+}
+
+#[tokio::test]
+async fn a_judge_that_has_labelled_a_sampled_table_is_among_the_columns_of_its_estimate() {
+    let model = model().await;
+    let tacit = model.tacit(0).await;
+    // Without ids, a row goes by its number in the whole table.
+    tacit.write(
+        "sums.csv",
+        format!("text\n{}", String::from_iter((0..ROWS).map(|n| format!("Number {n}\n")))),
+    );
+    tacit.ok(&[
+        "study",
+        "create",
+        "sums",
+        "--table",
+        "sums.csv",
+        "--labels",
+        "even,odd",
+        "--judgments",
+        "12",
+    ]);
+    tacit.ok(&["study", "publish", "sums.toml", "--yes"]);
+    tacit.write("v2.txt", "Careful {{text}}");
+    judge(&tacit, V2);
+    judge(&tacit, "label v1");
+
+    let observed: Value = serde_json::from_str(&bundled_observations(&tacit)).unwrap();
+    let population: Population = serde_json::from_value(observed["sample"]["population"].clone()).unwrap();
+    let [column] = &population.models[..] else { panic!("the judge is not the one column") };
+    assert_eq!(population.rows(), ROWS);
+    for (row, id) in population.ids.iter().enumerate() {
+        let number = id.split('-').next().unwrap().parse::<usize>().unwrap() - 1;
+        assert_eq!(column.answers.value(row), (!number.is_multiple_of(10)).then(|| parity(number)));
+    }
 }

@@ -199,7 +199,7 @@ async fn announce(
     (all["rows"], all["example"]) = (json!(forecast.rows), json!(forecast.example));
     let shown = |Message { role, content }: &Message| {
         let heading = if *role == MessageRole::System { "system message" } else { "prompt" };
-        format!("The first row's {heading}:\n\n{}\n\n", content.trim_end())
+        format!("One row's {heading}:\n\n{}\n\n", content.trim_end())
     };
     global.print(&all, || format!("{}{estimate}", String::from_iter(forecast.example.iter().map(shown))))?;
     Ok(false)

@@ -35,7 +35,7 @@ async fn an_organiser_previews_runs_compares_and_labels_and_no_double_click_coun
 
     assert_eq!(add("{{gold}}", "run").await.status, 422);
     let preview = add("Careless {{text}}", "preview").await;
-    assert!(preview.says("Careless Number 0") && preview.says("about 40 calls"));
+    assert!(preview.says("Careless Number ") && preview.says("about 40 calls"));
     assert!(model.requests().is_empty());
     add("Careless {{text}}", "run").await;
     add("Careless {{text}}", "run").await;

@@ -11,6 +11,7 @@ use tacit_base::digest;
 use tacit_base::error::Result;
 use tacit_base::id::StudyId;
 use tacit_forms::definition::Draft;
+use tacit_forms::form::ATTENTION;
 use tacit_forms::judge::{HiddenUse, ObservedJudge, ObservedJudges, Part};
 use tacit_forms::observations::population::{CodedColumn, ModelColumn, Population};
 use tacit_forms::observations::{Item, Observations};
@@ -129,6 +130,18 @@ pub(crate) async fn add_verdicts(
     }
     observed.versions = versions;
     Ok(())
+}
+
+/// The id of a row that anyone who works on a judge may see, if the study has one.
+pub(crate) async fn working_row(
+    store: &Store,
+    study: StudyId,
+    observations: &Observations,
+) -> Result<Option<String>> {
+    let hidden = parts::hidden_contexts(&History::load(&mut store.read().await?, study).await?, observations);
+    let is_working =
+        |item: &&Item| item.measure != ATTENTION && item.context.is_some_and(|it| !hidden.contains(&it));
+    Ok(observations.items.iter().find(is_working).map(|item| item.id.clone()))
 }
 
 async fn add_columns_as_of(

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use tacit_base::error::{Error, Result};
+use tacit_base::error::Result;
 use tacit_base::id::JudgeId;
 use tacit_base::process::background;
 use tacit_base::text::words::counted;
@@ -17,6 +17,7 @@ use super::published;
 use crate::jobs::Lease;
 use crate::model_calls::{Caller, MAX_FAILURES_IN_A_ROW, StopReason, UsageEstimate};
 use crate::studies::results::observing;
+use crate::studies::verdicts;
 use crate::studies::verdicts::judge::{Judge, JudgedTable, Scope, table_digest};
 
 const BATCH_ROWS: usize = 2000;
@@ -29,15 +30,15 @@ pub struct JudgeForecast {
     pub estimate: UsageEstimate,
     /// All that it is to have a verdict on.
     pub rows: usize,
-    /// The messages of the first row's call.
+    /// The messages of one call, about a row of the working part.
     pub example: Vec<Message>,
 }
 
 pub(super) struct Workload<'a> {
     judge: Judge<'a>,
     rows: Vec<usize>,
-    /// The table's first row, rated or not.
-    example: usize,
+    /// A row of the working part, rated or not.
+    example: Option<usize>,
 }
 
 /// One row, for all those of a batch that give the judge the same text.
@@ -77,18 +78,15 @@ impl<'a> Workload<'a> {
         (name, recipe): (&str, &JudgeRecipe),
     ) -> Result<Self> {
         let judge = Judge::new(table, name, recipe)?;
-        let rated = match scope {
-            Scope::Rated => Some(rated_ids(store, study, &recipe.criterion).await?),
-            Scope::WholeTable => None,
-        };
+        let (rated, working) = rated_and_working(store, study, &recipe.criterion).await?;
         let dropped: HashSet<&String> = table.draft.definition.drop.iter().collect();
-        let is_open = |&row: &usize| {
-            !dropped.contains(&table.ids[row]) && !judge.criterion.is_blank(&table.table.rows[row])
+        let is_wanted = |&row: &usize| {
+            (scope == Scope::WholeTable || rated.contains(&table.ids[row]))
+                && !dropped.contains(&table.ids[row])
+                && !judge.criterion.is_blank(&table.table.rows[row])
         };
-        let is_wanted = |&row: &usize| rated.as_ref().is_none_or(|rated| rated.contains(&table.ids[row]));
-        let open = (0..table.ids.len()).filter(is_open);
-        let example = open.clone().next().ok_or_else(|| Error::invalid("the table has no row to judge."))?;
-        let rows = open.filter(is_wanted).collect();
+        let rows = (0..table.ids.len()).filter(is_wanted).collect();
+        let example = table.ids.iter().position(|id| Some(id) == working.as_ref());
         Ok(Self { judge, rows, example })
     }
 
@@ -101,7 +99,7 @@ impl<'a> Workload<'a> {
             estimate =
                 estimate + calls.map(|messages| UsageEstimate::for_call(&messages, REPLY_TOKENS)).sum();
         }
-        let example = self.judge.questions(self.example).swap_remove(0);
+        let example = self.example.map(|row| self.judge.questions(row).swap_remove(0)).unwrap_or_default();
         Ok(JudgeForecast { estimate, rows: self.rows.len(), example })
     }
 
@@ -206,14 +204,19 @@ impl<'a> Workload<'a> {
     }
 }
 
-/// The rows that have a rating that counts, in both parts.
-async fn rated_ids(store: &Store, study: &Study, criterion: &str) -> Result<HashSet<String>> {
+/// The ids of the rows that have a rating that counts, in both parts, and that of one row of the working part.
+async fn rated_and_working(
+    store: &Store,
+    study: &Study,
+    criterion: &str,
+) -> Result<(HashSet<String>, Option<String>)> {
     let (store, study, criterion) = (store.clone(), study.clone(), criterion.to_owned());
     background::run(async move || {
         let observations = observing::observe_or_rehearsal(&store, &study, &[]).await?;
         let counted = observations.ratings.iter().filter(|rating| observations.includes(rating.rater));
         let items = counted.map(|rating| &observations.items[rating.item as usize]);
-        Ok(items.filter(|item| item.measure == criterion).map(|item| item.id.clone()).collect())
+        let rated = items.filter(|item| item.measure == criterion).map(|item| item.id.clone()).collect();
+        Ok((rated, verdicts::working_row(&store, study.id, &observations).await?))
     })
     .await
 }
