@@ -22,7 +22,8 @@ pub use review::ContextReview;
 use serde::Serialize;
 pub use source::{ItemSource, SourceContent};
 pub use table::{
-    Draw, DrawnRow, MAX_ASKED_ROWS, draw, has_images, identities, rows_per_form, text_lengths, used_columns,
+    Criterion, Draw, DrawnRow, MAX_ASKED_ROWS, PairSides, draw, has_images, identities, rows_per_form,
+    text_lengths, used_columns,
 };
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;

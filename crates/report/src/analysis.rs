@@ -10,6 +10,7 @@ mod estimates;
 pub mod estimation;
 #[cfg(test)]
 pub mod fixture;
+pub mod judges;
 pub mod leaderboard;
 mod metric;
 mod parallel;
@@ -44,5 +45,5 @@ pub use sources::coded::{CodedPart, Share};
 pub use sources::origins::{Acceptance, CHANGE_TAG, LogicEffectVerdict, NO_CHANGE, OriginRate};
 pub use sources::outputs::OutputSummary;
 pub use sources::rule_labels::{LabelledRule, MAX_PAIRED, RuleLabel, RuleLabels};
-pub use study::analyse;
+pub use study::{analyse, rank_judges, review_judges};
 pub use systems::{JudgeOfSystems, SystemStanding, Systems};

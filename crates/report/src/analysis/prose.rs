@@ -17,13 +17,14 @@ use super::{Assessment, Comparison, ModelDifference, Reading, Results};
 impl Prose {
     /// `title` is in place of the heading that the results suggest.
     pub(super) fn from_results(results: &Results, title: Option<String>) -> Self {
-        let findings: Vec<String> =
+        let mut findings: Vec<String> =
             findings::describe_findings(results).into_iter().chain(stopping::findings(results)).collect();
         let of_sample = results.sample.as_ref().and_then(estimate::heading);
         let summary = match &results.sample {
             Some(sample) if of_sample.is_some() => estimate::sentences(sample),
             _ => summary::sentences(results, &findings),
         };
+        findings.extend(results.judges().iter().flat_map(|judges| judges.findings()));
         let warnings = warnings::collect_warnings(results);
         Self {
             heading: title.or(of_sample).unwrap_or_else(|| summary::heading(results)),

@@ -12,6 +12,7 @@ mod clusters;
 mod coded;
 mod disagreements;
 mod estimate;
+pub mod judges;
 pub mod leaderboard;
 mod opinions;
 mod origins;
@@ -39,7 +40,7 @@ use crate::analysis::{Assessment, Comparison, Estimates, Metric, Reading, Result
 use crate::plot;
 use crate::plot::{Chart, IntervalPoint, Medium, RowLabel};
 
-const ALL: [&ReportSection; 27] = [
+const ALL: [&ReportSection; 28] = [
     &estimate::SECTION,
     &opinions::SECTION,
     &rule_labels::SECTION,
@@ -55,6 +56,7 @@ const ALL: [&ReportSection; 27] = [
     &positions::SECTION,
     &ceiling::SECTION,
     &stopping::SECTION,
+    &judges::SECTION,
     &leaderboard::SECTION,
     &disagreements::SECTION,
     &outputs::SECTION,
