@@ -73,6 +73,20 @@ async fn a_study_on_two_servers_closes_itself_at_the_wanted_width_and_opens_agai
 }
 
 #[tokio::test]
+async fn a_width_on_a_scale_is_in_its_points() {
+    let tacit = Tacit::new().await;
+    let row = |number: usize| format!("Text {number},{}\n", number % 5 + 1);
+    tacit.write("table.csv", format!("text,judge\n{}", (0..500).map(row).collect::<String>()));
+    let drawn = |name: &str, width: &str| {
+        let create = ["study", "create", name, "--table", "table.csv", "--width", width];
+        tacit.json(&create)["sample"]["rows"].take()
+    };
+    // Half as many again as (1.96 x 4 / width)^2, and never under 60.
+    assert_eq!(drawn("narrow", "0.5"), 369);
+    assert_eq!(drawn("wide", "1.5"), 60);
+}
+
+#[tokio::test]
 async fn two_cohorts_share_one_budget_and_a_larger_one_carries_on() {
     let rows = sampled_crowd::made_up_rows(400, 2);
     let tacit = created(&rows, &["--judgments", "100"]).await;

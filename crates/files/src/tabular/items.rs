@@ -13,7 +13,7 @@ use super::{
 };
 
 /// Of an uploaded table of ratings.
-pub const MAX_MEBIBYTES: usize = 32;
+pub const MAX_RATINGS_MEBIBYTES: usize = 32;
 /// Of an uploaded table of items.
 pub const MAX_UPLOAD_MEBIBYTES: usize = 100;
 pub(super) const MAX_ROWS: usize = 1_000_000;

@@ -100,7 +100,8 @@ impl<P: Borrow<Population>> Estimator<P> {
             title: question.title.clone(),
             contexts: self.contexts,
             raters: workloads.len(),
-            busiest_rater: workloads.into_iter().max().unwrap_or(0),
+            effective_raters: (whole.judgments as f64).powi(2)
+                / workloads.iter().map(|&work| (work as f64).powi(2)).sum::<f64>().max(1.0),
             models: models().map(|model| model.answers.name.clone()).collect(),
             models_with_own_scale: with_own_scale.map(|model| model.answers.name.clone()).collect(),
             models_unlike_table: series::unlike_table(&all),

@@ -8,7 +8,7 @@ use tacit_app::rating_files;
 use tacit_app::rating_files::{RatingsReportRequest, UploadedRatings};
 use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_files::tabular::frame::DataFrame;
-use tacit_files::tabular::items::MAX_MEBIBYTES;
+use tacit_files::tabular::items::MAX_RATINGS_MEBIBYTES;
 use tacit_files::tabular::{Dialect, InputFile};
 use tacit_forms::definition::MAX_TITLE_CHARS;
 use tacit_items::table_interpretation::ScaleKind;
@@ -28,8 +28,8 @@ pub fn routes(table: &mut ConsoleRouter) {
     table
         .open_to(Rank::Researcher)
         .get("/ratings", page)
-        .upload("/ratings/file", MAX_MEBIBYTES, upload)
-        .upload("/ratings/judge", MAX_MEBIBYTES, add_judge)
+        .upload("/ratings/file", MAX_RATINGS_MEBIBYTES, upload)
+        .upload("/ratings/judge", MAX_RATINGS_MEBIBYTES, add_judge)
         .post("/ratings/discard", discard)
         .get("/ratings/check", check)
         .get("/ratings/report", report)
@@ -41,7 +41,7 @@ async fn page(request: ConsoleRequest) -> Result<HttpResponse> {
 }
 
 async fn show_upload(request: &ConsoleRequest, form: &FormState) -> Result<HttpResponse> {
-    request.form_page("ratings/upload", json!({ "limit": MAX_MEBIBYTES }), form).await
+    request.form_page("ratings/upload", json!({ "limit": MAX_RATINGS_MEBIBYTES }), form).await
 }
 
 async fn upload(
@@ -125,7 +125,7 @@ async fn show_check(request: &ConsoleRequest, mut form: FormState) -> Result<Htt
     view["layouts"] = json!(layouts());
     view["said"] = json!(Choices::from_form(&form).reminders());
     view["state"] = json!(form.to_query());
-    view["limit"] = json!(MAX_MEBIBYTES);
+    view["limit"] = json!(MAX_RATINGS_MEBIBYTES);
     request.form_page("ratings/check", view, &form).await
 }
 

@@ -9,6 +9,7 @@ use tacit_forms::compose::Draw;
 use tacit_forms::definition::{Definition, Draft, TableChoice};
 use tacit_forms::observations::population::Population;
 use tacit_items::item_table::ItemTable;
+use tacit_report::analysis::estimation::Question;
 use tacit_store::studies::samples::SampleKey;
 use tacit_store::{Db, Store};
 
@@ -21,7 +22,8 @@ const KEPT_FOR: SignedDuration = SignedDuration::from_hours(24);
 
 /// `None` unless the study draws a sample.
 pub(crate) fn key(draft: &Draft) -> Option<SampleKey> {
-    let Definition { sample, table, seed, contexts_per_form, form, language, .. } = &draft.definition;
+    let Definition { sample, table, seed, contexts_per_form, form, analysis, language, .. } =
+        &draft.definition;
     // Rewording the question should not take a new draw.
     let columns = TableChoice { question: String::new(), checks_per_form: 0, ..table.clone()? };
     let digest = draft.table.clone()?;
@@ -33,8 +35,10 @@ pub(crate) fn key(draft: &Draft) -> Option<SampleKey> {
         seed,
         contexts_per_form,
         form,
+        analysis,
         language,
-        draft.template
+        draft.template,
+        draft.plan
     ]);
     Some(SampleKey { table: digest, sample: digest::sha256_hex(&terms.to_string()) })
 }
@@ -84,7 +88,9 @@ pub(crate) async fn published_population(db: &mut Db, draft: &Draft) -> Result<P
 }
 
 pub(crate) fn compute(draft: &Draft, table: &ItemTable) -> Result<(Draw, Population)> {
-    compose::draw(&draft.definition, &drafting::template(draft)?, table)
+    let plan = drafting::plan(draft)?;
+    let range = |measure: &str, codes| Question::range_of_choice(measure, &plan, codes);
+    compose::draw(&draft.definition, &drafting::template(draft)?, table, &range)
 }
 
 async fn keep(

@@ -18,6 +18,7 @@ use tokio::sync::Mutex;
 use super::admission::EntryRefusal;
 use super::tally_group::TallyGroup;
 use crate::studies::design::{drafting, sampling};
+use crate::studies::verdicts;
 use crate::studies::versions::history::History;
 
 /// So many studies can be in the field at once without their tables being read again.
@@ -73,7 +74,8 @@ impl LiveSample {
     pub async fn load(db: &mut Db, group: &TallyGroup, draft: &Draft) -> Result<Arc<Self>> {
         let cohort = group.first();
         let sample = sampling::key(draft).map(|key| key.sample).unwrap_or_default();
-        let key = format!("{} {} {sample}", cohort.study, cohort.study_version);
+        let judges = verdicts::judge_columns_key(db, cohort.study).await?;
+        let key = format!("{} {} {sample} {judges}", cohort.study, cohort.study_version);
 
         let mut prepared = PREPARED.lock().await;
         let known = prepared.iter().position(|(known, _)| *known == key).and_then(|at| prepared.remove(at));
@@ -91,7 +93,9 @@ impl LiveSample {
     async fn prepare(db: &mut Db, study: StudyId, draft: &Draft) -> Result<Self> {
         let drawn = sampling::published(db, draft).await?.zip(draft.definition.sample.clone());
         let (draw, settings) = drawn.ok_or_else(|| Error::internal("the study draws no sample"))?;
-        let population = Arc::new(sampling::published_population(db, draft).await?);
+        let mut population = sampling::published_population(db, draft).await?;
+        verdicts::add_judge_columns(db, study, &mut population).await?;
+        let population = Arc::new(population);
         let history = History::load(db, study).await?;
         let plan = drafting::plan(draft)?;
         let judgments_per_form = draft.definition.contexts_per_form * draw.measures.len();

@@ -145,10 +145,10 @@ fn one_very_long_answer_does_not_stop_a_log() {
 }
 
 #[test]
-fn events_do_not_count_towards_the_size_of_a_table() {
+fn events_that_are_longer_than_any_cell_are_passed_over() {
     let mut bytes = log(&[sample(1, "Yes.", &json!({ "value": "C" }))]);
     let end = bytes.split_off(bytes.len() - "}]}".len());
-    bytes.extend([b",\"events\":\"", &vec![b'x'; items::MAX_MEBIBYTES << 20][..], b"\"", &end].concat());
+    bytes.extend([b",\"events\":\"", &vec![b'x'; 1 << 20][..], b"\"", &end].concat());
     assert_eq!(column(&read(&bytes).value, "response"), ["Yes."]);
 }
 

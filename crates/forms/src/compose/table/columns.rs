@@ -40,7 +40,6 @@ pub(super) struct JudgedColumns<'a> {
     pub measure: &'a str,
     pub prompt: &'a str,
     pub input: Input,
-    pub is_ordered: bool,
     /// It is asked only after some answer to another.
     pub is_follow_up: bool,
     pub options: &'a [Choice],
@@ -183,7 +182,6 @@ impl<'a> ItemColumns<'a> {
             measure: &block.measure,
             prompt: &block.prompt,
             input: template.input(block),
-            is_ordered: block.ordered,
             is_follow_up: block.when.is_some(),
             options,
             sides: section.sides().map(|sides| sides.map(|(_, code)| code)),

@@ -8,10 +8,9 @@ mod tests;
 use serde::{Deserialize, Serialize};
 use tacit_base::error::{Error, Result};
 use tacit_base::seeded::Seeded;
-use tacit_base::text::spelling;
 use tacit_base::text::words::{counted, grouped};
 use tacit_items::item_table::{ItemTable, SYSTEM_TAGS};
-use tacit_stats::{ENOUGH_CLUSTERS, Z_95, extremes};
+use tacit_stats::{ENOUGH_CLUSTERS, Z_95};
 
 use super::columns::{ItemColumns, JudgedColumns};
 use super::population::SamplingFrame;
@@ -69,11 +68,18 @@ impl Draw {
 }
 
 /// The same input gives the same draw in every release.
-pub fn draw(definition: &Definition, template: &Template, table: &ItemTable) -> Result<(Draw, Population)> {
+///
+/// `range_of_choice` takes a measure and its codes. The study's plan says whether those are a scale.
+pub fn draw(
+    definition: &Definition,
+    template: &Template,
+    table: &ItemTable,
+    range_of_choice: &dyn Fn(&str, Vec<String>) -> f64,
+) -> Result<(Draw, Population)> {
     let settings = definition.sample.as_ref().ok_or_else(|| Error::internal("the study has no [sample]"))?;
     let columns = ItemColumns::find(definition, template, table)?;
     let asked: Vec<&JudgedColumns> = columns.judged.iter().filter(|judged| !judged.is_follow_up).collect();
-    let range = range(&asked, settings)?;
+    let range = range(&asked, settings, range_of_choice)?;
 
     let mut warnings = Vec::new();
     let mut frame = population::read(&columns, &settings.strata, &mut warnings)?;
@@ -102,14 +108,15 @@ pub fn draw(definition: &Definition, template: &Template, table: &ItemTable) -> 
 }
 
 /// The widest of the questions' ranges, in which the wanted width must have room.
-fn range(asked: &[&JudgedColumns], settings: &SampleSettings) -> Result<f64> {
+fn range(
+    asked: &[&JudgedColumns],
+    settings: &SampleSettings,
+    range_of_choice: &dyn Fn(&str, Vec<String>) -> f64,
+) -> Result<f64> {
     let of_one = |judged: &&JudgedColumns| match &judged.input {
         Input::Number { range, .. } => range.max - range.min,
-        _ if judged.is_ordered => {
-            let values: Option<Vec<f64>> =
-                judged.options.iter().map(|it| spelling::value(&it.code)).collect();
-            let ends = values.and_then(extremes);
-            ends.map_or(judged.options.len() as f64 - 1.0, |(low, high)| high - low)
+        Input::Choice { options } => {
+            range_of_choice(judged.measure, options.iter().map(|option| option.code.clone()).collect())
         }
         _ => 1.0,
     };

@@ -16,9 +16,9 @@ pub struct TableEstimates {
     /// Of the whole table.
     pub contexts: usize,
     pub raters: usize,
-    /// The most judgments that one of them gave.
+    /// How many they would be if all did as much work as the busier ones: Kish's effective number.
     #[serde(skip)]
-    pub busiest_rater: usize,
+    pub effective_raters: f64,
     pub models: Vec<String>,
     /// Their raw figures cannot be set against people's.
     pub models_with_own_scale: Vec<String>,

@@ -53,6 +53,17 @@ impl Question {
         Self::new(scale, winners)
     }
 
+    /// From the lowest that an estimate of a choice among `codes` can be to the highest: 1 for a share.
+    pub fn range_of_choice(name: &str, plan: &AnalysisPlan, codes: Vec<String>) -> f64 {
+        let question =
+            Self::of_study(name, plan, &BTreeMap::from([(name.to_owned(), codes)]), &BTreeMap::new());
+        let width = |quantity| match question.range(quantity) {
+            Outcome::Score(low, high) => high - low,
+            Outcome::Share => 1.0,
+        };
+        question.quantities().map(width).fold(0.0, f64::max)
+    }
+
     pub(crate) fn new(scale: Scale, winners: Option<Vec<Winner>>) -> Self {
         Self {
             name: scale.measure.name.clone(),

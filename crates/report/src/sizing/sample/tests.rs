@@ -1,9 +1,10 @@
+use std::collections::BTreeMap;
+
 use tacit_base::seeded::Seeded;
 use tacit_forms::observations::population::{CodedColumn, ModelColumn, Population};
-use tacit_forms::plan::{Measure, MeasureKind};
+use tacit_forms::plan::AnalysisPlan;
 
 use super::*;
-use crate::analysis::agreement::scale::Scale;
 use crate::analysis::estimation::{Detail, Estimator, Question, SampleVote};
 
 const ROWS: usize = 4000;
@@ -61,9 +62,11 @@ fn studies_get_the_widths_that_a_pilot_promises() {
         tags: Vec::new(),
         models: vec![ModelColumn { measure: "label".to_owned(), has_scores: false, answers }],
     };
-    let scale =
-        Scale::new(Measure::standard("label", MeasureKind::Choice), CODES.map(str::to_owned).into(), 2);
-    let estimator = Estimator::new(population, Question::new(scale, None));
+    let plan =
+        AnalysisPlan::parse("plan.toml", &tacit_test_support::repository_file("analysis", "choice.toml"))
+            .unwrap();
+    let scales = BTreeMap::from([("label".to_owned(), CODES.map(str::to_owned).into())]);
+    let estimator = Estimator::new(population, Question::of_study("label", &plan, &scales, &BTreeMap::new()));
 
     let mut study = |first: usize, rows: usize, fixed_votes: Option<usize>| {
         let turns = |row: usize| 0..fixed_votes.unwrap_or(if row.is_multiple_of(10) { 3 } else { 1 });

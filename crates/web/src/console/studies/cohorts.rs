@@ -146,9 +146,9 @@ async fn show_settings(
     stored: Option<&Cohort>,
     form: &FormState,
 ) -> Result<HttpResponse> {
-    request
-        .form_page("study/cohort_settings", json!({ "name": stored.map(|cohort| &cohort.name) }), form)
-        .await
+    let is_sampled = request.study().draft.definition.sample.is_some();
+    let view = json!({ "name": stored.map(|cohort| &cohort.name), "is_sampled": is_sampled });
+    request.form_page("study/cohort_settings", view, form).await
 }
 
 async fn remove(request: StudyRequest, _: FormState) -> Result<HttpResponse> {

@@ -18,6 +18,7 @@ use tacit_store::studies::Study;
 use super::PilotSelection;
 use crate::studies::design::{drafting, sampling};
 use crate::studies::results::observing;
+use crate::studies::verdicts;
 use crate::studies::versions::publishing;
 
 /// A study that draws no sample is taken as the pilot of one from its own table.
@@ -25,11 +26,13 @@ pub async fn sample_basis(store: &Store, study: &Study, choice: &PilotSelection)
     let mut draft = study.draft.clone();
     let settings = draft.definition.sample.get_or_insert_with(SampleSettings::default).clone();
     let drawn = sampling::draw(store, &draft).await?.zip(sampling::population(store, &draft).await?);
-    let Some((draw, population)) = drawn else {
+    let Some((draw, mut population)) = drawn else {
         return Err(Error::invalid(
             "a sample is drawn from a table, and this study has none. Plan from assumptions.",
         ));
     };
+
+    verdicts::add_judge_columns(&mut store.read().await?, study.id, &mut population).await?;
 
     let measure = choice.measure.as_ref().or(draw.measures.first()).cloned().unwrap_or_default();
     if !draw.measures.contains(&measure) {

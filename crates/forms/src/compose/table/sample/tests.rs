@@ -28,7 +28,8 @@ fn study(settings: &str, choice: &str, sample: &str) -> (Definition, Template) {
 }
 
 fn try_draw((definition, template): &(Definition, Template), csv: &str) -> Result<(Draw, Population)> {
-    draw(definition, template, &tabular::items::read("t.csv", csv.as_bytes(), Default::default())?.value)
+    let table = tabular::items::read("t.csv", csv.as_bytes(), Default::default())?.value;
+    draw(definition, template, &table, &|_, _| 1.0)
 }
 
 fn drawn(seed: u64, sample: &str, csv: &str) -> Draw {

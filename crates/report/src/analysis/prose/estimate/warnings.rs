@@ -8,6 +8,8 @@ use crate::analysis::estimation::{Figure, Quantity, SampleOrigin, SampleResults,
 /// A label is rare below this share, or with fewer rated items' worth of votes than this.
 const RARE_SHARE: f64 = 0.05;
 const FEWEST_WITH_LABEL: f64 = 10.0;
+/// Below this, uneven work made intervals too narrow in simulations.
+const FEWEST_EFFECTIVE_RATERS: f64 = 3.0;
 
 /// Each with whether it could change the report's answer.
 pub fn warnings(sample: &SampleResults) -> Vec<(bool, String)> {
@@ -70,8 +72,8 @@ fn both_readings(sample: &SampleResults, estimates: &TableEstimates) -> Option<S
 }
 
 fn people(estimates: &TableEstimates) -> Option<String> {
-    let text = if estimates.raters > 1 && estimates.busiest_rater * 2 > estimates.whole.judgments {
-        "One person gave most of the judgments, so the intervals may not allow enough for other people answering otherwise."
+    let text = if estimates.effective_raters < FEWEST_EFFECTIVE_RATERS.min(0.75 * estimates.raters as f64) {
+        "One or two people gave most of the judgments, so the intervals may not allow enough for other people answering otherwise."
     } else if estimates.whole.figures.0.iter().any(|figure| figure.is_limited_by_people) {
         "Most of the uncertainty comes from how the raters differ, which no model can remove. More people would narrow \
          the intervals more than more items would."

@@ -14,7 +14,7 @@ use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::error::{Error, ErrorKind, Message, Result};
 use tacit_files::tabular;
 use tacit_files::tabular::frame::DataFrame;
-use tacit_files::tabular::items::MAX_MEBIBYTES;
+use tacit_files::tabular::items::MAX_RATINGS_MEBIBYTES;
 use tacit_files::tabular::ratings::RatingsOptions;
 use tacit_files::tabular::{WithNotes, ratings};
 use tacit_store::Store;
@@ -49,7 +49,7 @@ pub fn routes(table: &mut ConsoleRouter) {
     table
         .open_to(Role::Organiser)
         .get("/cohorts/ratings", page)
-        .upload("/cohorts/ratings/file", MAX_MEBIBYTES, upload)
+        .upload("/cohorts/ratings/file", MAX_RATINGS_MEBIBYTES, upload)
         .post("/cohorts/ratings", check);
 }
 
@@ -58,7 +58,7 @@ async fn page(request: StudyRequest) -> Result<HttpResponse> {
 }
 
 async fn show_upload(request: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
-    request.form_page("study/ratings-upload", json!({ "limit": MAX_MEBIBYTES }), form).await
+    request.form_page("study/ratings-upload", json!({ "limit": MAX_RATINGS_MEBIBYTES }), form).await
 }
 
 async fn upload(
