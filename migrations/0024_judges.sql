@@ -43,5 +43,8 @@ CREATE TABLE hidden_part_uses (
     PRIMARY KEY (study_id, occasion, version)
 );
 
+-- The version that was published when the study got its first judge. Contexts are split as it has them.
+ALTER TABLE studies ADD COLUMN first_judged_version BIGINT;
+
 ALTER TABLE jobs ADD COLUMN judge_id BIGINT REFERENCES judges (id) ON DELETE CASCADE;
 CREATE UNIQUE INDEX jobs_by_judge ON jobs (judge_id);

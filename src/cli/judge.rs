@@ -202,12 +202,13 @@ fn row(judge: &JudgeStatus) -> Vec<String> {
         WholeTable::Labelled => "labelled",
         WholeTable::Outdated => "changed since: label it again",
     };
+    let stage = json!(judge.stage);
     vec![
         judge.name.clone(),
         judge.recipe.criterion.clone(),
         judge.recipe.model.clone(),
         format!("{} of {}", grouped(judge.rows_done), grouped(judge.rows)),
-        json!(judge.stage).as_str().unwrap_or_default().to_owned(),
+        if judge.job.is_at_budget() { "budget spent" } else { stage.as_str().unwrap_or_default() }.to_owned(),
         whole_table.to_owned(),
         grouped(judge.usage.calls),
         judge.usage.cost.map(Prices::amount).unwrap_or_default(),

@@ -167,16 +167,16 @@ async fn a_judge_is_asked_only_about_new_and_changed_rows_and_then_labels_the_ta
     assert_eq!(listed["rankings"][1]["part"], "hidden");
 
     tacit.write("sums.toml", tacit.ok(&["study", "show", "sums"]));
-    tacit.write("sums.csv", table().replace("Number 1", "The number 1").replace("Topic", "Theme"));
+    tacit.write("sums.csv", table().replace("Number 1", "The number 1"));
     tacit.ok(&["study", "publish", "sums.toml", "--yes", "--keep", "all"]);
     let changed = judge(&tacit, "list");
     assert_eq!(changed["judges"][0]["whole_table"], "outdated");
-    assert!(changed["warnings"][0].as_str().unwrap().contains("has not been asked about"));
+    assert!(changed["warnings"][1].as_str().unwrap().contains("has not been asked about"));
     let again = judge(&tacit, "run v1");
     assert_eq!(model.requests().len(), ROWS + 11);
     assert_eq!(
         (&again["warnings"], &again["rankings"][0]["rows"]),
-        (&json!([]), &listed["rankings"][0]["rows"])
+        (&json!([changed["warnings"][0]]), &listed["rankings"][0]["rows"])
     );
 }
 
@@ -235,7 +235,15 @@ async fn a_judge_that_has_labelled_a_sampled_table_is_among_the_columns_of_its_e
     tacit.ok(&["study", "publish", "sums.toml", "--yes"]);
     tacit.write("v2.txt", "Careful {{text}}");
     judge(&tacit, V2);
+    let live_models =
+        || tacit.json(&["study", "status", "sums"])["cohorts"][0]["sample"]["estimates"][0]["models"].take();
+    assert_eq!(live_models(), json!([]));
     judge(&tacit, "label v1");
+    assert_eq!(live_models(), json!(["v1"]));
+    tacit.write("sums.toml", tacit.read("sums.toml").replace("[table]\n", "[table]\nrows_apart = true\n"));
+    tacit.ok(&["study", "publish", "sums.toml", "--yes"]);
+    assert_eq!(judge(&tacit, "list")["judges"][0]["whole_table"], "outdated");
+    assert_eq!(live_models(), json!(["v1"]));
 
     let observed: Value = serde_json::from_str(&bundled_observations(&tacit)).unwrap();
     let population: Population = serde_json::from_value(observed["sample"]["population"].clone()).unwrap();

@@ -59,7 +59,7 @@ async fn a_study_on_two_servers_closes_itself_at_the_wanted_width_and_opens_agai
     tacit.ok(&["bundle", "s", "--out", "s.zip"]);
     tacit.ok(&["reproduce", "s.zip"]);
 
-    for sitting in &tacit.json(&["sitting", "list", "s"]).as_array().unwrap()[..3] {
+    for sitting in &tacit.json(&["sitting", "list", "s"]).as_array().unwrap()[..6] {
         tacit.ok(&[
             "sitting",
             "exclude",
@@ -69,6 +69,7 @@ async fn a_study_on_two_servers_closes_itself_at_the_wanted_width_and_opens_agai
             "A test",
         ]);
     }
+    assert_eq!(progress(&tacit)["state"], "collecting");
     assert!(RecordedCrowd::enter(&visitor, &links[0]).await.is_ok());
 }
 
@@ -81,9 +82,9 @@ async fn a_width_on_a_scale_is_in_its_points() {
         let create = ["study", "create", name, "--table", "table.csv", "--width", width];
         tacit.json(&create)["sample"]["rows"].take()
     };
-    // Half as many again as (1.96 x 4 / width)^2, and never under 60.
+    // Half as many again as (1.96 x 4 / width)^2, and enough for ten forms.
     assert_eq!(drawn("narrow", "0.5"), 369);
-    assert_eq!(drawn("wide", "1.5"), 60);
+    assert_eq!(drawn("wide", "1.5"), 200);
 }
 
 #[tokio::test]
@@ -107,9 +108,46 @@ async fn two_cohorts_share_one_budget_and_a_larger_one_carries_on() {
     assert_eq!(crowd.given().values().sum::<usize>(), 140);
     assert_eq!(progress(&tacit)["judgments"], 140);
 
+    // Asking for less takes no answer away.
+    let estimate = |all: &Value| all["estimates"][0]["shares"]["yes"]["estimate"].as_f64().unwrap();
+    let before = estimate(&progress(&tacit));
+    edit(&tacit, "judgments = 140", "judgments = 30\nwidth = 0.5");
+    for _ in 0..2 {
+        assert_eq!(tacit.json(&["study", "publish", "s.toml", "--yes"])["version"], 3);
+    }
+    assert_eq!(estimate(&progress(&tacit)), before);
+    assert!((estimate(&tacit.json(&["report", "s"])) - before).abs() < 1e-9);
+    assert_eq!(crowd.work_through(&visitor, &links).await.heading(), ENOUGH);
+    assert_eq!(crowd.given().values().sum::<usize>(), 140);
+
+    edit(&tacit, "seed = 1", "seed = 2");
+    assert!(tacit.fails(&["study", "publish", "s.toml", "--yes"]).contains("drawn in another order"));
+    edit(&tacit, "seed = 2", "seed = 1");
     tacit.write("table.csv", sampled_crowd::table(&sampled_crowd::made_up_rows(402, 2)));
     let refusal = tacit.fails(&["study", "publish", "s.toml", "--yes"]);
     assert!(refusal.contains("the table has 2 rows that the published one lacks"), "{refusal}");
+}
+
+#[tokio::test]
+async fn imported_ratings_of_picked_rows_stop_nothing_and_are_not_called_a_draw() {
+    let rows = sampled_crowd::made_up_rows(1000, 3);
+    let tacit = created(&rows, &["--width", "0.3"]).await;
+    publish(&tacit);
+    let picked = rows.iter().enumerate().filter(|(_, row)| row.labels[0] == "no");
+    let votes = picked.map(|(place, row)| format!("r{place},p{},{}\n", place % 20, row.votes[0]));
+    tacit.write("picked.csv", format!("item,rater,label\n{}", String::from_iter(votes)));
+    tacit.ok(&["import", "s", "picked.csv", "--cohort", "earlier", "--yes"]);
+
+    let sample = progress(&tacit);
+    assert!(sample["width"].as_f64().unwrap() < 0.3 && sample["state"] == "collecting", "{sample}");
+    assert!(tacit.ok(&["report", "s"]).contains("Ratings were imported"));
+    assert!(!tacit.read("s-report/methods.txt").contains("seeded random order"));
+
+    tacit.ok(&["bundle", "s", "--out", "s.zip"]);
+    let mut bundle =
+        zip::ZipArchive::new(std::fs::File::open(tacit.folder().join("s.zip")).unwrap()).unwrap();
+    let texts = std::io::read_to_string(bundle.by_name("study/table.jsonl").unwrap()).unwrap();
+    assert_eq!(texts.matches("Row #").count(), 200);
 }
 
 #[tokio::test]

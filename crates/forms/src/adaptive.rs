@@ -11,7 +11,7 @@ mod weighing;
 
 pub use drawing::{FormLength, draw};
 pub use refitting::{mark_weighed, refit};
-pub use sampled::{SampleCounts, WidthRule, drawn_items, follow_draw};
+pub use sampled::{FEWEST_RATERS, SampleCounts, WidthRule, drawn_items, follow_draw};
 pub use tally::{
     CappedStoppingRule, ItemKey, ItemTally, SPARE_TURNS, SittingVotes, UNWEIGHED_TURN, VoteNeed,
 };

@@ -126,6 +126,9 @@ pub struct Draft {
     pub table: Option<String>,
     #[serde(default, skip_serializing_if = "OrphanedSettings::is_empty")]
     pub shelf: OrphanedSettings,
+    /// How many contexts a sample keeps, whatever its settings, since people may have judged them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drawn_before: Option<usize>,
 }
 
 /// What was written or decided about things that the study no longer has. It returns with them.

@@ -70,6 +70,10 @@ pub struct ObservedJudges {
     pub versions: Vec<ObservedJudge>,
     /// Indices of the observations' contexts.
     pub hidden_contexts: BTreeSet<usize>,
+    /// Hidden rows that a later version joined to a working context.
+    pub rows_no_longer_hidden: usize,
+    /// Indices of the items that are no row of the table as it now is.
+    pub earlier_items: BTreeSet<usize>,
     pub hidden_use: HiddenUse,
 }
 

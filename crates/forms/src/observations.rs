@@ -77,6 +77,8 @@ pub struct Observations {
 pub struct ObservedSample {
     pub settings: SampleSettings,
     pub population: Population,
+    /// Some votes were collected elsewhere, and so not in the order of the draw.
+    pub has_imports: bool,
 }
 
 /// Which of a study's versions the ratings come from, and what was changed between them.

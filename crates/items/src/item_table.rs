@@ -151,6 +151,11 @@ pub fn verdict(cell: &str) -> Option<&'static str> {
     }
 }
 
+/// A breakdown by such a tag is taken to name the systems, unless the study says which column does.
+pub fn is_usual_system_tag(tag: &str) -> bool {
+    tag.strip_prefix(GROUP_TAG).is_some_and(|tag| ["system", "model"].contains(&&*tag.to_lowercase()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -117,6 +117,11 @@ impl RunArgs {
         let model = calling.limits.resumed(model, &job.policy);
 
         let forecast = judges::forecast_rest(store, ME, (study, name), scope).await?;
+        if calling.job_options().policy.fresh_since.is_some() && job.tally.calls + job.tally.reused > 0 {
+            output::note(&format!(
+                "`{name}` keeps its verdicts. With a new --name and --fresh, the model is asked again."
+            ));
+        }
         if !announce(store, &forecast, &model, calling, global).await? {
             return Ok(());
         }
@@ -153,7 +158,11 @@ impl RunArgs {
                 return error;
             }
             let action = if scope == Scope::Rated { "run" } else { "label" };
-            let resume = format!("Every reply is kept. Continue with `tacit judge {study} {action} {name}`.");
+            let mut resume =
+                format!("Every reply is kept. Continue with `tacit judge {study} {action} {name}`.");
+            if after.rows_done > 0 && !after.job.is_at_budget() {
+                resume += " If some rows never get a reply, add --skip-failed.";
+            }
             remedies::followed_by(&error, &format!("{}. {resume}", done(&after)))
         })?;
 

@@ -99,3 +99,32 @@ async fn compared_systems_get_win_rates() {
     assert!(near(&report["systems"]["x"]["win_rate"]["estimate"], 0.75));
     assert!(near(&report["differences"][0]["win_rate"]["estimate"], 0.5));
 }
+
+#[tokio::test]
+async fn the_files_may_come_in_any_order_and_every_column_that_fits_is_used() {
+    let tacit = with_files(RATINGS, TABLE).await;
+    tacit.write("short.csv", TABLE.lines().take(500).collect::<Vec<_>>().join("\n"));
+    let wrong = |files: [&str; 2]| {
+        let report = tacit.json(&["estimate", "ratings.csv", "--against", files[0], "--against", files[1]]);
+        assert_eq!(report["rows"], 600);
+        report["shares"]["wrong"]["estimate"].clone()
+    };
+    assert!(near(&wrong(["short.csv", "table.csv"]), wrong(["table.csv", "short.csv"]).as_f64().unwrap()));
+
+    let row = |(place, row): (usize, &str)| {
+        let (start, label) = row.rsplit_once(',').unwrap();
+        let second = if place % 7 == 0 { "factual" } else { label };
+        let chance = if label == "wrong" { 0.9 } else { 0.1 };
+        format!("{start},{label},{},{chance}\n", if place == 599 { "factaul" } else { second })
+    };
+    let rows = String::from_iter(TABLE.lines().skip(1).enumerate().map(row));
+    tacit.write("table.csv", format!("item,cluster,one,two,chance\n{rows}"));
+    let both = tacit.json(&ESTIMATE);
+    assert_eq!(both["models"], serde_json::json!(["one", "two"]));
+    assert_eq!(both["shares"].as_object().unwrap().len(), 3);
+
+    // Once standardised, this probability is the same predictor as the label.
+    let gain =
+        |column| tacit.json(&estimate(&["--against-column", column]))["shares"]["wrong"]["gain"].take();
+    assert!(near(&gain("chance"), gain("one").as_f64().unwrap()));
+}

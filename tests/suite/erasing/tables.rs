@@ -68,11 +68,21 @@ async fn busy_study() -> (PilotFixture, ModelServer) {
     (pilot, model)
 }
 
-/// Only a study of a table has judges.
+/// Only a study of a table has a sample, and judges.
 fn add_judged_study(tacit: &Tacit) {
     tacit.write("marks.csv", "id,text\n1,One\n2,Two\n");
     tacit.write("judge.txt", "Mark this: {{text}}");
-    tacit.ok(&["study", "create", "marks", "--table", "marks.csv", "--labels", "new,old"]);
+    tacit.ok(&[
+        "study",
+        "create",
+        "marks",
+        "--table",
+        "marks.csv",
+        "--labels",
+        "new,old",
+        "--judgments",
+        "10",
+    ]);
     tacit.ok(&["study", "publish", "marks.toml", "--yes"]);
     tacit.ok(&["judge", "marks", "--prompt", "judge.txt", "--model", "openai:coder"]);
     tacit.ok(&["judge", "marks", "label", "v1"]);

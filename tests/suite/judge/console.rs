@@ -53,8 +53,9 @@ async fn an_organiser_previews_runs_compares_and_labels_and_no_double_click_coun
     }
 
     assert!(console.get(&format!("{HOME}/v1/run?rows=all")).await.says("about 8 calls"));
-    console.post(&format!("{HOME}/v1/run"), &[("rows", "all")]).await;
+    console.post(&format!("{HOME}/v1/run"), &[("rows", "all"), ("max_calls", "90")]).await;
     assert!(at_rest(&console).await.says("Download its labels"));
+    assert_eq!(console.get(&format!("{HOME}/v1/run")).await.attributes("[name=max_calls]", "value"), ["90"]);
     assert_eq!(console.get(&format!("{HOME}/v1/labels")).await.body.lines().count(), ROWS + 1);
     let emptied = console.post(&format!("{HOME}/v1/delete"), &[]).await;
     assert!(emptied.says("no judge of yours") && emptied.says("used 2 times"));

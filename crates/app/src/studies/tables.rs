@@ -77,6 +77,7 @@ pub async fn make(
         rules: None,
         table: Some(stored.digest.clone()),
         shelf: OrphanedSettings::default(),
+        drawn_before: None,
     };
     let draw = sampling::draw_from(store, &draft, &stored.table).await?;
     let composition = publishing::compose(store, &draft).await?;
@@ -164,9 +165,9 @@ pub fn change(
     orphaned_settings::reconcile_with(draft, &sources)
 }
 
-/// The columns that a study uses and no others, as JSON Lines.
+/// The rows and columns that a study uses and no others, as JSON Lines.
 pub async fn used_part(store: &Store, draft: &Draft) -> Result<String> {
-    let table = uploads::load_whole_table(store, draft).await?.table;
+    let table = uploads::load_table(store, draft).await?.table;
     let used = compose::used_columns(&draft.definition, &drafting::template(draft)?, &table)?;
     Ok(table.to_json_lines(used.iter().copied()))
 }

@@ -7,10 +7,8 @@ mod reading;
 
 use std::collections::{BTreeMap, HashMap};
 
-use tacit_base::digest;
 use tacit_base::error::Result;
 use tacit_base::id::StudyId;
-use tacit_forms::definition::Draft;
 use tacit_forms::form::ATTENTION;
 use tacit_forms::judge::{HiddenUse, ObservedJudge, ObservedJudges, Part};
 use tacit_forms::observations::population::{CodedColumn, ModelColumn, Population};
@@ -23,29 +21,27 @@ use self::judge::{Judge, JudgedTable, Scope, table_digest};
 pub use self::prompt::MAX_PROMPT_CHARS;
 use super::versions::history::History;
 
-/// Adds a column for each judge that has labelled the whole table, as the study now has it.
+/// Adds a column for each judge that has labelled the whole table.
+///
+/// Labels for an earlier version of it still serve: a wrong one costs an estimate only precision.
 pub async fn add_judge_columns(db: &mut Db, study: StudyId, population: &mut Population) -> Result<()> {
-    match db.publications(study).await?.pop() {
-        Some(latest) => add_columns_as_of(db, study, &latest.draft, population).await,
-        None => Ok(()),
+    for judge in db.judges(study).await? {
+        let Some(labels) = db.table_labels(judge.id).await? else { continue };
+        let rows: HashMap<&String, usize> = labels.ids.iter().zip(0..).collect();
+        let cells = population.ids.iter().map(|id| labels.answers.value(*rows.get(id)?));
+        population.models.push(ModelColumn {
+            measure: judge.recipe.criterion,
+            has_scores: labels.has_scores,
+            answers: CodedColumn::new(&judge.name, cells),
+        });
     }
+    Ok(())
 }
 
-/// Changes whenever [`add_judge_columns`] would add other columns. Empty while it would add none.
+/// Changes whenever [`add_judge_columns`] would add other columns.
 pub async fn judge_columns_key(db: &mut Db, study: StudyId) -> Result<String> {
-    let mut judges = db.judges(study).await?;
-    judges.retain(|judge| judge.labelled_table.is_some());
-    if judges.is_empty() {
-        return Ok(String::new());
-    }
-    let current = db.publications(study).await?.pop().map(|latest| table_digest(&latest.draft));
-    judges.retain(|judge| judge.labelled_table == current);
-    let columns = Vec::from_iter(judges.iter().map(|judge| (judge.id, &judge.labelled_table)));
-    Ok(if columns.is_empty() {
-        String::new()
-    } else {
-        format!("{:.16}", digest::sha256_hex(&format!("{columns:?}")))
-    })
+    let judges = db.judges(study).await?.into_iter();
+    Ok(judges.filter_map(|judge| Some(format!("{} {} ", judge.id.0, judge.labelled_table?))).collect())
 }
 
 /// Adds the study's judges, with their verdicts on the working part, and their columns if it is sampled.
@@ -59,17 +55,17 @@ pub(crate) async fn observe(
         return Ok(());
     };
     let mut db = store.read().await?;
-    let hidden_use = db.hidden_use(study).await?;
+    let (hidden_use, first_judged) = (db.hidden_use(study).await?, db.first_judged_version(study).await?);
     if db.judges(study).await?.is_empty() && hidden_use == HiddenUse::default() {
         return Ok(());
     }
     if let Some(sample) = &mut observations.sample {
-        add_columns_as_of(&mut db, study, &latest.draft, &mut sample.population).await?;
+        add_judge_columns(&mut db, study, &mut sample.population).await?;
     }
     drop(db);
 
-    let hidden_contexts = parts::hidden_contexts(history, observations);
-    observations.judges = Some(ObservedJudges { versions: Vec::new(), hidden_contexts, hidden_use });
+    observations.judges =
+        Some(ObservedJudges { hidden_use, ..parts::split(history, first_judged, observations) });
     add_verdicts(
         store,
         study,
@@ -93,6 +89,8 @@ pub(crate) async fn add_verdicts(
     let rows = table.rows_by_id();
     let mut db = store.read().await?;
 
+    observed.earlier_items =
+        (0..items.len()).filter(|&place| !rows.contains_key(items[place].id.as_str())).collect();
     let mut versions = Vec::new();
     for StoredJudge { id, name, recipe, labelled_table, .. } in db.judges(study).await? {
         let shows_hidden = labelled_table.is_some() || revealed.contains(&name.as_str());
@@ -138,28 +136,10 @@ pub(crate) async fn working_row(
     study: StudyId,
     observations: &Observations,
 ) -> Result<Option<String>> {
-    let hidden = parts::hidden_contexts(&History::load(&mut store.read().await?, study).await?, observations);
+    let db = &mut store.read().await?;
+    let first_judged = db.first_judged_version(study).await?;
+    let hidden = parts::split(&History::load(db, study).await?, first_judged, observations).hidden_contexts;
     let is_working =
         |item: &&Item| item.measure != ATTENTION && item.context.is_some_and(|it| !hidden.contains(&it));
     Ok(observations.items.iter().find(is_working).map(|item| item.id.clone()))
-}
-
-async fn add_columns_as_of(
-    db: &mut Db,
-    study: StudyId,
-    draft: &Draft,
-    population: &mut Population,
-) -> Result<()> {
-    let table = table_digest(draft);
-    for judge in db.judges(study).await? {
-        let Some(labels) = db.table_labels(judge.id, &table).await? else { continue };
-        let rows: HashMap<&String, usize> = labels.ids.iter().zip(0..).collect();
-        let cells = population.ids.iter().map(|id| labels.answers.value(*rows.get(id)?));
-        population.models.push(ModelColumn {
-            measure: judge.recipe.criterion,
-            has_scores: labels.has_scores,
-            answers: CodedColumn::new(&judge.name, cells),
-        });
-    }
-    Ok(())
 }

@@ -8,7 +8,7 @@ use super::tally::{ItemKey, ItemTally};
 use crate::compose::{Draw, DrawnRow};
 
 /// With fewer people, the interval cannot tell how much they differ.
-const FEWEST_RATERS: usize = 10;
+pub const FEWEST_RATERS: usize = 10;
 /// Models seldom make judgments worth more than this, so the first people are let in on that assumption.
 const BEST_GAIN: f64 = 4.0;
 /// A model that errs on this many rows in an interval's width is unlikely to have made no error yet.
@@ -56,7 +56,7 @@ pub fn follow_draw(items: &mut [ItemTally], draw: &Draw) {
 
 impl WidthRule {
     pub fn new(wanted: f64, draw: &Draw, judgments_per_form: usize) -> Self {
-        let judgments_per_context = draw.judgments() as f64 / draw.contexts().max(1) as f64;
+        let judgments_per_context = draw.judgments() as f64 / draw.asked_contexts().max(1) as f64;
         Self { wanted, range: draw.range, judgments_per_context, judgments_per_form }
     }
 
@@ -64,15 +64,16 @@ impl WidthRule {
     pub fn participants_needed(&self, counts: SampleCounts) -> usize {
         let judgments = counts.judgments as f64;
         let fewest_rows = ROWS_TO_SEE_ERRORS * self.range / self.wanted;
-        let is_trusted = counts.contexts >= ENOUGH_CLUSTERS && counts.rows as f64 >= fewest_rows;
+        let has_contexts = counts.contexts >= ENOUGH_CLUSTERS;
+        let is_trusted = has_contexts && counts.rows as f64 >= fewest_rows;
+        let measured = counts.width.filter(|_| has_contexts).map(|it| judgments * (it / self.wanted).powi(2));
 
-        let needed = match counts.width.filter(|_| is_trusted) {
-            Some(width) => judgments * (width / self.wanted).powi(2),
-            None if is_trusted => 2.0 * judgments,
-            None => {
-                let contexts = Draw::most_contexts_for(self.range, self.wanted) / BEST_GAIN;
-                (contexts.max(ENOUGH_CLUSTERS as f64) * self.judgments_per_context).max(judgments + 1.0)
-            }
+        let needed = if is_trusted {
+            measured.unwrap_or(2.0 * judgments)
+        } else {
+            let worst = Draw::most_contexts_for(self.range, self.wanted) * self.judgments_per_context;
+            let least = (worst / BEST_GAIN).max(ENOUGH_CLUSTERS as f64 * self.judgments_per_context);
+            measured.unwrap_or(0.0).min(worst).max(least).max(judgments + 1.0)
         };
         let for_width = ((needed - judgments) / self.judgments_per_form as f64).ceil() as usize;
         for_width.max(FEWEST_RATERS.saturating_sub(counts.raters))
@@ -98,6 +99,7 @@ mod tests {
 
     #[test]
     fn half_the_width_takes_four_times_the_judgments() {
+        assert_eq!(after(100, 5, 0.15), 40);
         assert_eq!(after(200, 10, 0.1), 30);
         assert_eq!(after(800, 40, 0.0501), 1);
         assert_eq!(after(800, 40, 0.05), 0);

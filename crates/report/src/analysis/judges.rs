@@ -97,6 +97,13 @@ impl JudgeResults {
             results.versions.push((judge.name.clone(), judge.recipe.clone()));
             results.warnings.extend(caveat(judge, is_sampled));
         }
+        results.warnings.extend((judges.rows_no_longer_hidden > 0).then(|| {
+            format!(
+                "A later version of the study joined contexts of both parts, which moved {} from the hidden part to the \
+                 working part for good.",
+                counted(judges.rows_no_longer_hidden, "row")
+            )
+        }));
         for panel in panels {
             let own = judges.versions.iter().filter(|judge| panel.judge(&judge.name).is_some());
             let own = Vec::from_iter(own);
@@ -154,8 +161,8 @@ fn caveat(judge: &ObservedJudge, is_sampled: bool) -> Option<String> {
     match &judge.misfit {
         Some(why) => Some(format!("The judge {name} no longer fits the study: {why}")),
         None if judge.has_outdated_labels => Some(format!(
-            "The table has changed since {name} labelled it, so no estimate uses those labels. Have it label the \
-             table again, which asks only about changed rows."
+            "The table has changed since {name} labelled it, and an estimate uses the earlier labels. Have it label \
+             the table again, which asks only about changed rows."
         )),
         None => (is_sampled && judge.shows_hidden).then(|| {
             format!(
@@ -177,7 +184,10 @@ impl JudgeRanking {
         let (best, metric) = (self.ranking.first()?, self.reading.headline());
         let (name, figure) = (&best.name, best.estimates.show(metric)?);
         let who = if self.ranking.len() == 1 { "has" } else { "leads the judges, with" };
-        Some(format!("On {}, {name} {who} {} {figure} for “{}”.", self.basis(), metric.title(), self.title))
+        let failed =
+            (best.failures > 0).then(|| format!(" It gave no verdict on {}.", counted(best.failures, "row")));
+        let (basis, failed) = (self.basis(), failed.unwrap_or_default());
+        Some(format!("On {basis}, {name} {who} {} {figure} for “{}”.{failed}", metric.title(), self.title))
     }
 }
 
@@ -242,6 +252,9 @@ impl<'a> JudgedPanel<'a> {
         let beside = self.columns().filter(|_| names.len() == 1);
         let assessment = self.assess(&Vec::from_iter(names.iter().copied().chain(beside)), part);
         let Some(assessment) = assessment else {
+            if part == Part::Hidden && self.judges.hidden_contexts.is_empty() {
+                return Err(Error::invalid("no context of this study is in the hidden part."));
+            }
             return Err(Error::invalid(format!(
                 "no rated row of the {} part has a verdict of {}. Once people have rated some, run the judge again.",
                 part.name(),
@@ -263,16 +276,20 @@ impl<'a> JudgedPanel<'a> {
         })
     }
 
-    /// A judge that has hardly begun is left out, or it would leave the others only its own few rows.
+    /// One that has hardly begun would leave the others only its own few rows, and one that mostly fails could lead by luck.
     fn rank_all(&self, judges: &[&ObservedJudge], part: Part) -> Option<JudgeRanking> {
         let asked = |name: &str| self.rated(part).filter(|&item| self.was_asked(name, item)).count();
-        let most = judges.iter().map(|judge| asked(&judge.name)).max().filter(|&most| most > 0)?;
+        let verdicts = |name: &str| self.rated(part).filter(|&item| self.has_verdict(name, item)).count();
+        let names = || judges.iter().map(|judge| judge.name.as_str());
+        let most = names().map(asked).max().filter(|&most| most > 0)?;
         let (ranked, behind): (Vec<&str>, Vec<&str>) =
-            judges.iter().map(|judge| judge.name.as_str()).partition(|name| 2 * asked(name) >= most);
+            names().chain(self.columns()).partition(|name| 2 * verdicts(name) >= most);
 
-        let assessment = self.assess(&Vec::from_iter(ranked.into_iter().chain(self.columns())), part)?;
+        // With nobody else to rank, their failures are still worth seeing.
+        let has_others = !ranked.is_empty();
+        let assessment = self.assess(if has_others { &ranked } else { &behind }, part)?;
         let mut ranking = self.ranking(&assessment, part);
-        if !behind.is_empty() {
+        if has_others && !behind.is_empty() {
             ranking.warnings.push(format!("Too few rows have a verdict to rank {}.", listed(behind)));
         }
         Some(ranking)
@@ -295,15 +312,17 @@ impl<'a> JudgedPanel<'a> {
     fn ranking(&self, assessment: &Assessment, part: Part) -> JudgeRanking {
         let Assessment { panel, models, counts, .. } = assessment;
         let readings = panel.scale.readings();
-        let mut order = Vec::from_iter(0..models.len());
-        order.sort_by(|&a, &b| {
-            best_first(&models[a].estimates, &models[b].estimates, readings.iter().copied())
-        });
+        let order = self.best_first(assessment);
 
         let entry = |&place: &usize| {
             let model = &models[place];
             let judge = self.judge(&model.model);
             let mut estimates = model.estimates.clone();
+            if judge.is_some_and(|judge| judge.recipe.reading.own_scale) {
+                for error in [Metric::Mae, Metric::Rmse] {
+                    estimates.set(error, Err(Undefined::AnotherScale));
+                }
+            }
             if let Some(judge) = judge.filter(|judge| !judge.same_in_both_orders.is_empty()) {
                 let rated = (0..self.indices.len()).filter(|&item| panel.is_rated(item));
                 let orders = rated.filter_map(|item| judge.same_in_both_orders.get(&self.indices[item]));
@@ -334,7 +353,8 @@ impl<'a> JudgedPanel<'a> {
         if counts.clusters < ENOUGH_CLUSTERS {
             let contexts = counted(counts.clusters, "context");
             warnings.push(format!(
-                "The judges' intervals on the {} part rest on {contexts}, and are rough.",
+                "The judges' intervals for “{}” on the {} part rest on {contexts}, and are rough.",
+                panel.scale.measure.title,
                 part.name()
             ));
         }
@@ -348,6 +368,32 @@ impl<'a> JudgedPanel<'a> {
             ranking,
             warnings,
         }
+    }
+
+    /// By the paired difference from the one that answered most, so that nobody gains by failing on hard rows.
+    fn best_first(&self, assessment: &Assessment) -> Vec<usize> {
+        let (models, readings) = (&assessment.models, assessment.panel.scale.readings());
+        let mut order = Vec::from_iter(0..models.len());
+        order.sort_by(|&a, &b| {
+            best_first(&models[a].estimates, &models[b].estimates, readings.iter().copied())
+        });
+
+        let reading = readings[0];
+        let scored = order
+            .iter()
+            .copied()
+            .filter(|&place| models[place].estimates.value(reading.headline()).is_some());
+        let Some(fullest) = scored.rev().max_by_key(|&place| models[place].items(reading)) else {
+            return order;
+        };
+        let settings = AnalysisSettings { resamples: 0, ..self.settings };
+        let lead = |place: usize| {
+            let difference = differences::difference([(assessment, place), (assessment, fullest)], settings);
+            difference.estimates.value(reading.difference()).unwrap_or(f64::MIN)
+        };
+        let leads = Vec::from_iter((0..models.len()).map(lead));
+        order.sort_by(|&a, &b| leads[b].total_cmp(&leads[a]));
+        order
     }
 
     fn lack_of_verdicts(&self, ObservedJudge { name, .. }: &ObservedJudge) -> Option<String> {
@@ -369,7 +415,16 @@ impl<'a> JudgedPanel<'a> {
     fn rated(&self, part: Part) -> impl Iterator<Item = usize> {
         let is_inside =
             move |item: usize| self.judges.part_of(self.panel.items.clusters[item] as usize) == part;
-        (0..self.indices.len()).filter(move |&item| self.panel.is_rated(item) && is_inside(item))
+        let is_current = |item: usize| !self.judges.earlier_items.contains(&self.indices[item]);
+        (0..self.indices.len())
+            .filter(move |&item| self.panel.is_rated(item) && is_inside(item) && is_current(item))
+    }
+
+    fn has_verdict(&self, name: &str, item: usize) -> bool {
+        let tags = &self.observations.items[self.indices[item]].tags;
+        [LABEL_TAG, SCORE_TAG]
+            .iter()
+            .any(|kind| tags.get(&format!("{kind}{name}")).is_some_and(|it| !it.is_empty()))
     }
 
     /// A column was asked about every row.

@@ -6,7 +6,6 @@ mod tests;
 
 use serde::Serialize;
 use tacit_files::tabular::ratings::contests::Winner;
-use tacit_items::item_table::GROUP_TAG;
 use tacit_stats::{Label, Ratings, Standings, SystemVotes, Vote, mean};
 
 use super::agreement::differences::EVERY_PAIR_UP_TO;
@@ -290,11 +289,6 @@ fn best_first(standings: &Standings) -> Vec<usize> {
     let figure = |system: usize| standings.value(system).unwrap_or(f64::MIN);
     order.sort_by(|&a, &b| figure(b).total_cmp(&figure(a)));
     order
-}
-
-/// A breakdown by such a tag is taken to name the systems, unless the study says which column does.
-pub fn is_usual_system_tag(tag: &str) -> bool {
-    tag.strip_prefix(GROUP_TAG).is_some_and(|tag| ["system", "model"].contains(&&*tag.to_lowercase()))
 }
 
 /// On the items that people rated.

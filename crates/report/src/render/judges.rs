@@ -55,7 +55,8 @@ pub fn review(review: &JudgeReview, judges: usize, rows: usize, closing: &str) -
     parts.push(wrapped(closing, "", ""));
     for &outcome in RowOutcome::all(judges).iter().filter(|_| !review.listed_rows.is_empty()) {
         let count = review.with(outcome).count();
-        let shown = if count > rows { format!(", of which the first {rows}") } else { String::new() };
+        let shown =
+            if (1..count).contains(&rows) { format!(", of which the first {rows}") } else { String::new() };
         parts.push(format!("{}: {}{shown}", outcome.title(), counted(count, "row")));
         parts.extend(review.with(outcome).take(rows).map(row));
     }

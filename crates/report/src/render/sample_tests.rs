@@ -45,7 +45,7 @@ fn results(rated: usize) -> Results {
         models: vec![ModelColumn { measure: "classification".into(), has_scores: false, answers }],
     };
     let settings = SampleSettings { width: Some(0.1), strata: "topic".into(), ..SampleSettings::default() };
-    fixture.0.sample = Some(ObservedSample { settings, population });
+    fixture.0.sample = Some(ObservedSample { settings, population, has_imports: false });
     fixture.results()
 }
 

@@ -77,7 +77,7 @@ impl Pilot {
         if items.iter().all(|(_, item)| item.votes.len() < 2) {
             return Err(Error::invalid(
                 "the pilot has no item with a model's label and two people's, so it cannot show how far raters \
-                 agree. Collect more answers, or plan from assumptions.",
+                 agree. Collect more answers, plan from assumptions, or plan a sample.",
             ));
         }
 

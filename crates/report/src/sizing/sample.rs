@@ -150,6 +150,15 @@ pub fn size_sample(request: &SampleRequest, basis: &SampleBasis) -> Result<Sampl
         table_rows: request.rows.or(own_rows),
         measures: basis.measures.unwrap_or(1).max(1),
     };
+    let is_on_scale = planner.scatters.iter().any(|it| it.is_on_scale);
+    if let SampleGoal::Width(width) = goal
+        && width >= assumed.range.unwrap_or(if is_on_scale { f64::INFINITY } else { 1.0 })
+    {
+        return Err(Error::invalid(format!(
+            "a width of {width} covers all that the estimate could be. For a share, 0.1 is as in 70% to 80%."
+        )));
+    }
+
     let fixed = Some(request.fixed_votes.unwrap_or(USUAL_FIXED_VOTES));
     let kinds = [(None, true), (None, false), (fixed, true), (fixed, false)];
     let designs: Vec<PlannedSample> = kinds
@@ -165,7 +174,9 @@ pub fn size_sample(request: &SampleRequest, basis: &SampleBasis) -> Result<Sampl
     let judgments = |design: PlannedSample| Some(design.spending.judgments.clamp(10, 1_000_000) as u32);
     let (judgments, width) = match goal {
         SampleGoal::Width(width) => (judgments(alone).max(judgments(chosen)), Some(width)),
-        SampleGoal::Judgments(given) => (Some(given as u32), None),
+        SampleGoal::Judgments(given) => {
+            (Some(given as u32), settings.width.filter(|_| request.goal.is_none()))
+        }
         SampleGoal::Money(_) => (judgments(chosen), None),
     };
     let mut sizing = SampleSizing {
@@ -175,7 +186,7 @@ pub fn size_sample(request: &SampleRequest, basis: &SampleBasis) -> Result<Sampl
         assumptions: pilot.is_none().then_some(assumed),
         piloted_contexts: pilot.map(|it| it.whole.rated_contexts),
         table_rows: planner.table_rows,
-        is_on_scale: planner.scatters.iter().any(|it| it.is_on_scale),
+        is_on_scale,
         budget: planner.budget,
         settings: SampleSettings { judgments, width, ..settings.clone() },
         designs,

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use tacit_base::error::Result;
-use tacit_base::id::{SittingId, StudyId};
+use tacit_base::id::{CohortId, SittingId, StudyId};
 use tacit_forms::sitting::Sitting;
 
 use crate::database::columns::Columns;
@@ -60,6 +60,15 @@ impl Db {
             }
         }));
         Ok(known)
+    }
+
+    /// The cohorts that have imported responses.
+    pub async fn importing_cohorts(&mut self, study: StudyId) -> Result<Vec<CohortId>> {
+        let select =
+            "SELECT DISTINCT cohort_id FROM imported_responses JOIN sittings ON sittings.id = sitting_id
+            WHERE imported_responses.study_id = $1 AND withdrawn_at IS NULL";
+        let ids: Vec<i64> = sqlx::query_scalar(select).bind(study.0).all(self).await?;
+        Ok(ids.into_iter().map(CohortId).collect())
     }
 
     pub async fn save_trace(

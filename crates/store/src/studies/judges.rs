@@ -74,7 +74,16 @@ impl Db {
     /// Lock the study first.
     pub async fn insert_judge(&mut self, study: StudyId, name: &str, recipe: &JudgeRecipe) -> Result<()> {
         let insert = sqlx::query("INSERT INTO judges (study_id, name, recipe) VALUES ($1, $2, $3)");
-        insert.bind(study.0).bind(name).bind(to_json(recipe)?).run(self).await.map(drop)
+        insert.bind(study.0).bind(name).bind(to_json(recipe)?).run(self).await?;
+        let update = "UPDATE studies SET first_judged_version = (SELECT MAX(version) FROM publications WHERE study_id = $1)
+            WHERE id = $1 AND first_judged_version IS NULL";
+        sqlx::query(update).bind(study.0).run(self).await.map(drop)
+    }
+
+    /// `None` unless the study has had a judge.
+    pub async fn first_judged_version(&mut self, study: StudyId) -> Result<Option<i64>> {
+        let select = sqlx::query_scalar("SELECT first_judged_version FROM studies WHERE id = $1");
+        select.bind(study.0).one(self).await
     }
 
     pub async fn set_judge_scope(&mut self, judge: JudgeId, wants_whole_table: bool) -> Result<()> {
@@ -129,10 +138,9 @@ impl Db {
         sqlx::query(upsert).bind(judge.0).bind(table_digest).bind(to_json(labels)?).run(self).await.map(drop)
     }
 
-    /// `None` unless they are of that table.
-    pub async fn table_labels(&mut self, judge: JudgeId, table_digest: &str) -> Result<Option<TableLabels>> {
-        let select = "SELECT labels FROM judge_labels WHERE judge_id = $1 AND table_digest = $2";
-        let query = sqlx::query_scalar(select).bind(judge.0).bind(table_digest);
+    /// They are of the judge's `labelled_table`.
+    pub async fn table_labels(&mut self, judge: JudgeId) -> Result<Option<TableLabels>> {
+        let query = sqlx::query_scalar("SELECT labels FROM judge_labels WHERE judge_id = $1").bind(judge.0);
         let labels: Option<String> = query.optional(self).await?;
         labels.as_deref().map(from_json).transpose()
     }

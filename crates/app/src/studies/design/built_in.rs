@@ -128,6 +128,7 @@ impl BuiltInTemplate {
             rules: None,
             table: None,
             shelf: OrphanedSettings::default(),
+            drawn_before: None,
         })
     }
 

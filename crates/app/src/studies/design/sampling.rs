@@ -38,7 +38,8 @@ pub(crate) fn key(draft: &Draft) -> Option<SampleKey> {
         analysis,
         language,
         draft.template,
-        draft.plan
+        draft.plan,
+        draft.drawn_before
     ]);
     Some(SampleKey { table: digest, sample: digest::sha256_hex(&terms.to_string()) })
 }
@@ -90,7 +91,13 @@ pub(crate) async fn published_population(db: &mut Db, draft: &Draft) -> Result<P
 pub(crate) fn compute(draft: &Draft, table: &ItemTable) -> Result<(Draw, Population)> {
     let plan = drafting::plan(draft)?;
     let range = |measure: &str, codes| Question::range_of_choice(measure, &plan, codes);
-    compose::draw(&draft.definition, &drafting::template(draft)?, table, &range)
+    compose::draw(
+        &draft.definition,
+        &drafting::template(draft)?,
+        table,
+        &range,
+        draft.drawn_before.unwrap_or(0),
+    )
 }
 
 async fn keep(

@@ -44,6 +44,7 @@ pub async fn read(store: &Store, path: &Path) -> Result<(Draft, FileOrigin)> {
         plan: unless_built_in(&definition.analysis)?,
         rules: own_base.map_or(Ok(None), |choice| beside(&choice.base))?,
         shelf: stored.as_ref().map(|stored| stored.shelf.clone()).unwrap_or_default(),
+        drawn_before: stored.as_ref().and_then(|stored| stored.drawn_before),
         definition,
     };
 

@@ -33,6 +33,8 @@ pub(super) struct LiveSample {
     /// If every drawn row gets its votes.
     pub most_judgments: usize,
     pub judgments_per_form: usize,
+    /// Imported votes need not be a fair part of the draw, so then all of it is asked.
+    pub has_imports: bool,
     rule: Option<WidthRule>,
     /// By measure.
     estimators: Vec<Estimator<Arc<Population>>>,
@@ -75,13 +77,15 @@ impl LiveSample {
         let cohort = group.first();
         let sample = sampling::key(draft).map(|key| key.sample).unwrap_or_default();
         let judges = verdicts::judge_columns_key(db, cohort.study).await?;
-        let key = format!("{} {} {sample} {judges}", cohort.study, cohort.study_version);
+        let importing = db.importing_cohorts(cohort.study).await?;
+        let has_imports = group.cohorts.iter().any(|cohort| importing.contains(&cohort.id));
+        let key = format!("{} {} {sample} {judges} {has_imports}", cohort.study, cohort.study_version);
 
         let mut prepared = PREPARED.lock().await;
         let known = prepared.iter().position(|(known, _)| *known == key).and_then(|at| prepared.remove(at));
         let sample = match known {
             Some((_, sample)) => sample,
-            None => Arc::new(Self::prepare(db, cohort.study, draft).await?),
+            None => Arc::new(Self::prepare(db, cohort.study, draft, has_imports).await?),
         };
         prepared.push_back((key, Arc::clone(&sample)));
         if prepared.len() > KEPT {
@@ -90,7 +94,7 @@ impl LiveSample {
         Ok(sample)
     }
 
-    async fn prepare(db: &mut Db, study: StudyId, draft: &Draft) -> Result<Self> {
+    async fn prepare(db: &mut Db, study: StudyId, draft: &Draft, has_imports: bool) -> Result<Self> {
         let drawn = sampling::published(db, draft).await?.zip(draft.definition.sample.clone());
         let (draw, settings) = drawn.ok_or_else(|| Error::internal("the study draws no sample"))?;
         let mut population = sampling::published_population(db, draft).await?;
@@ -108,7 +112,11 @@ impl LiveSample {
             };
             let items = adaptive::drawn_items(&draw).into_iter();
             Self {
-                rule: settings.width.map(|width| WidthRule::new(width, &draw, judgments_per_form)),
+                has_imports,
+                rule: settings
+                    .width
+                    .filter(|_| !has_imports)
+                    .map(|width| WidthRule::new(width, &draw, judgments_per_form)),
                 settings,
                 most_judgments: draw.judgments(),
                 judgments_per_form,

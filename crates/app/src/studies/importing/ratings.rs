@@ -194,8 +194,9 @@ pub async fn import(
         }),
         (left_out > 0).then(|| {
             let items = first_few(unmatched.map(|(name, _)| quoted(name)));
+            let absent = if study.draft.definition.sample.is_some() { "the sample" } else { "the study" };
             format!(
-                "{} left out, of items that are attention checks or not in the study: {items}.",
+                "{} left out, of items that are attention checks or not in {absent}: {items}.",
                 counted(left_out, "rating")
             )
         }),

@@ -26,8 +26,8 @@ pub async fn export<W: Write>(
     let study = published::study(store, actor, study).await?;
     let judge = store.read().await?.judge(study.id, name).await?;
     let draft = published::draft(store, &study).await?;
-    let labels = store.read().await?.table_labels(judge.id, &table_digest(&draft)).await?;
-    let labels = labels.ok_or_else(|| {
+    let labels = store.read().await?.table_labels(judge.id).await?;
+    let labels = labels.filter(|_| judge.labelled_table == Some(table_digest(&draft))).ok_or_else(|| {
         Error::invalid(format!(
             "`{name}` has not labelled the whole table as it now is. Have it do so first, in the console or with \
              `tacit judge {} label {name}`.",

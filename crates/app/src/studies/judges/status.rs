@@ -38,7 +38,7 @@ pub enum WholeTable {
     NotAsked,
     Begun,
     Labelled,
-    /// The study has changed since, so its labels are not used.
+    /// The study has changed since.
     Outdated,
 }
 

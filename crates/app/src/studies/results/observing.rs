@@ -123,7 +123,11 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
         add_lengths(store, &latest.draft, &mut observations.items).await?;
         let population = sampling::population(store, &latest.draft).await?;
         let sample = latest.draft.definition.sample.clone().zip(population);
-        observations.sample = sample.map(|(settings, population)| ObservedSample { settings, population });
+        if let Some((settings, population)) = sample {
+            let importing = store.read().await?.importing_cohorts(study.id).await?;
+            let has_imports = cohorts.iter().any(|cohort| importing.contains(&cohort.id));
+            observations.sample = Some(ObservedSample { settings, population, has_imports });
+        }
     }
 
     verdicts::observe(store, study.id, &history, &mut observations).await?;

@@ -68,7 +68,7 @@ pub fn table_digest(Draft { definition, table, template, .. }: &Draft) -> String
         ..choice
     });
     let form = (&definition.form, &definition.language, template);
-    digest::sha256_hex(&json!([table, choice, form]).to_string())
+    digest::sha256_hex(&json!([table, choice, form, definition.drop]).to_string())
 }
 
 impl JudgedTable {

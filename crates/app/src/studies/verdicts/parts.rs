@@ -3,10 +3,10 @@
 //! Each is placed by a lot of its own, so no other context and no rating bears on it. A later version may reword
 //! a context or renumber its rows, and it then stays where its rows were.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use tacit_base::seeded::Seeded;
-use tacit_forms::judge::Part;
+use tacit_forms::judge::{ObservedJudges, Part};
 use tacit_forms::observations::Observations;
 use tacit_items::item_table;
 
@@ -21,12 +21,14 @@ struct Split<'a> {
     seed: u64,
     of_contexts: HashMap<&'a str, Part>,
     of_rows: HashMap<&'a str, Part>,
+    no_longer_hidden: usize,
 }
 
-/// As indices of the observations' contexts.
-pub fn hidden_contexts(history: &History, observations: &Observations) -> BTreeSet<usize> {
+/// Only the split is filled in. Versions before the one that was `first_judged` had no parts to keep to.
+pub fn split(history: &History, first_judged: Option<i64>, observations: &Observations) -> ObservedJudges {
+    let first = first_judged.or(history.publications.last().map(|latest| latest.version)).unwrap_or(0);
     let mut versions: BTreeMap<i64, Contexts> = BTreeMap::new();
-    for form in history.forms.values() {
+    for form in history.forms.values().filter(|form| form.version >= first) {
         for subject in form.key.subjects.values() {
             let Some(context) = subject.context.and_then(|place| form.key.contexts.get(place)) else {
                 continue;
@@ -38,12 +40,16 @@ pub fn hidden_contexts(history: &History, observations: &Observations) -> BTreeS
     let mut split = Split::new(history.publications.first().map_or(0, |first| first.draft.definition.seed));
     versions.values().for_each(|contexts| split.place(contexts));
     let is_hidden = |&place: &usize| split.part_of(&observations.contexts[place].text, &[]) == Part::Hidden;
-    (0..observations.contexts.len()).filter(is_hidden).collect()
+    ObservedJudges {
+        hidden_contexts: (0..observations.contexts.len()).filter(is_hidden).collect(),
+        rows_no_longer_hidden: split.no_longer_hidden,
+        ..ObservedJudges::default()
+    }
 }
 
 impl<'a> Split<'a> {
     fn new(seed: u64) -> Self {
-        Self { seed, of_contexts: HashMap::new(), of_rows: HashMap::new() }
+        Self { seed, of_contexts: HashMap::new(), of_rows: HashMap::new(), no_longer_hidden: 0 }
     }
 
     /// Those of the next version.
@@ -51,7 +57,10 @@ impl<'a> Split<'a> {
         let parts = Vec::from_iter(contexts.iter().map(|(text, rows)| self.part_of(text, rows)));
         for ((text, rows), part) in contexts.iter().zip(parts) {
             self.of_contexts.insert(unnumbered(text), part);
-            self.of_rows.extend(rows.iter().map(|row| (*row, part)));
+            for row in rows {
+                let was_hidden = self.of_rows.insert(row, part) == Some(Part::Hidden);
+                self.no_longer_hidden += usize::from(was_hidden && part == Part::Working);
+            }
         }
     }
 
@@ -92,6 +101,10 @@ mod tests {
             split.place(&version.iter().zip(&rows).map(|(text, row)| (&**text, vec![&**row])).collect());
             assert_eq!(parts(&split, version), by_lot[..version.len()]);
         }
-        assert_eq!(split.part_of("All in one", &Vec::from_iter(rows.iter().map(|it| &**it))), Part::Working);
+        assert_eq!(split.no_longer_hidden, 0);
+
+        split.place(&[("All in one", rows.iter().map(|it| &**it).collect())].into());
+        assert_eq!(split.part_of("All in one", &[]), Part::Working);
+        assert_eq!(split.no_longer_hidden, by_lot.iter().filter(|&&part| part == Part::Hidden).count());
     }
 }

@@ -58,36 +58,26 @@ pub async fn compose(store: &Store, draft: &Draft) -> Result<Composition> {
 /// Composes `draft`, and works out what it would do to the answers to `stored`, the study as the caller found it.
 pub async fn prepare(
     store: &Store,
-    draft: Draft,
+    mut draft: Draft,
     stored: Option<Study>,
     choices: &ChangeChoices,
 ) -> Result<PreparedDraft> {
+    if let Some(study) = &stored {
+        sample_changes::carry_on(store, study, &mut draft).await?;
+    }
     let composition = compose(store, &draft).await?;
     let digest = digest(&draft, &composition)?;
     let mut has_changes = true;
     let mut impact = ChangeImpact::default();
     if let Some(study) = &stored {
         has_changes = !is_current(&mut store.read().await?, study.id, &digest).await?;
-        if has_changes {
-            impact = impact_of(store, study, (&draft, &composition), choices).await?;
+        if has_changes && study.version > 0 {
+            let history = History::load(&mut store.read().await?, study.id).await?;
+            impact = ChangeImpact::compute(store, study.id, history, (&draft, Some(&composition)), choices)
+                .await?;
         }
     }
     Ok(PreparedDraft { draft, composition, impact, has_changes, digest, stored })
-}
-
-/// What `draft`, with its forms, would do to the answers to `study` as a new version.
-pub async fn impact_of(
-    store: &Store,
-    study: &Study,
-    (draft, composition): (&Draft, &Composition),
-    choices: &ChangeChoices,
-) -> Result<ChangeImpact> {
-    if study.version == 0 {
-        return Ok(ChangeImpact::default());
-    }
-    sample_changes::check(store, study, draft).await?;
-    let history = History::load(&mut store.read().await?, study.id).await?;
-    ChangeImpact::compute(store, study.id, history, (draft, Some(composition)), choices).await
 }
 
 /// Publishes one of Tacit's own studies, about which there is nothing to ask. The caller checks who may.

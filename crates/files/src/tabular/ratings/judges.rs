@@ -175,8 +175,14 @@ fn read_into(
         let matched = matching::rows(source.file(), table, &reader.ratings, options)?;
         facts.add_missing(&matched.frame, &matched.row_of_item, options);
         let described = reader.add_rows(&matched)?;
-        for column in choosing::columns(&matched, &reader, JudgeKind::Model, &described)? {
-            let name = match (options.against.len() > 1, &matched.frame.columns[column].name) {
+        let columns = choosing::columns(&matched, &reader, JudgeKind::Model, &described)?;
+        reader.note_roles(&matched, &columns, &described);
+        let is_by_column = match reader.whole {
+            Some(_) => columns.len() > 1 || !options.against.is_empty(),
+            None => options.against.len() > 1,
+        };
+        for column in columns {
+            let name = match (is_by_column, &matched.frame.columns[column].name) {
                 (true, column) if against.len() > 1 => format!("{stem}.{column}"),
                 (true, column) => column.clone(),
                 (false, _) => stem.clone(),
@@ -250,7 +256,42 @@ impl JudgeReader<'_> {
         Ok(columns.all())
     }
 
+    /// For an estimate, says which of the file's columns are taken as `models`', and which are not used.
+    fn note_roles(&mut self, matched: &MatchedRows, models: &[usize], described: &[usize]) {
+        let frame = &matched.frame;
+        let facts = self.options.facts().map(|name| frame.find(name?));
+        let is_unused = |at: &usize| {
+            ![&matched.item[..], models, described].iter().any(|used| used.contains(at))
+                && !facts.contains(&Some(*at))
+        };
+        let unused = Vec::from_iter((0..frame.columns.len()).filter(is_unused));
+        let roles = [("Models", models), ("Not used", &unused)]
+            .into_iter()
+            .filter(|(_, columns)| !columns.is_empty());
+        let roles = Vec::from_iter(
+            roles.map(|(role, columns)| format!("{role}: {}.", frame.names(columns.iter().copied()))),
+        );
+        if self.whole.is_some() && !roles.is_empty() {
+            self.notes.push(format!("{}: {}", frame.file_name, roles.join(" ")).into());
+        }
+    }
+
     fn add_model(&mut self, name: String, matched: &MatchedRows, column: usize) -> Result<()> {
+        let is_word = |label: &str| !label.starts_with(|first: char| first.is_ascii_digit() || first == '-');
+        let are_words = self.ratings.labels.iter().take(self.used_by_raters).all(is_word);
+        let is_translated =
+            || self.model_cells(&matched.frame, column).iter().any(|it| matches!(it, ModelCell::Known(_)));
+        if self.whole.is_some()
+            && are_words
+            && !is_translated()
+            && self
+                .whole
+                .as_mut()
+                .is_some_and(|whole| whole.add_scorer(&name, &matched.frame.columns[column]))
+        {
+            return Ok(());
+        }
+
         let (judged, reading) = self.judged(name, matched, column)?;
         self.ratings.reading.models.push((judged.name.clone(), reading));
         self.models.push(judged);

@@ -76,7 +76,9 @@ pub(super) fn of_model(
     };
     let ItemTable { file, columns: names, .. } = columns.table;
     let name = &names[column];
-    warnings.push(format!("{file}: `{name}` has scores on a scale of its own, so it is only correlated."));
+    warnings.push(format!(
+        "{file}: `{name}` has scores on a scale of its own, so it is not compared label by label."
+    ));
     Ok(ModelAnswers::Scores(scores))
 }
 

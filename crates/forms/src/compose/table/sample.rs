@@ -9,12 +9,13 @@ use serde::{Deserialize, Serialize};
 use tacit_base::error::{Error, Result};
 use tacit_base::seeded::Seeded;
 use tacit_base::text::words::{counted, grouped};
-use tacit_items::item_table::{ItemTable, SYSTEM_TAGS};
+use tacit_items::item_table::{ItemTable, SYSTEM_TAGS, is_usual_system_tag};
 use tacit_stats::{ENOUGH_CLUSTERS, Z_95};
 
 use super::columns::{ItemColumns, JudgedColumns};
 use super::population::SamplingFrame;
 use super::{MAX_ASKED_ROWS, population};
+use crate::adaptive::FEWEST_RATERS;
 use crate::definition::{Definition, SampleSettings, WatchedFigures};
 use crate::form::Input;
 use crate::form::template::Template;
@@ -47,13 +48,18 @@ pub struct DrawnRow {
     pub row: usize,
     /// How many contexts were drawn before its own.
     pub turn: usize,
-    /// How many people are to judge it.
+    /// How many people are to judge it. None, if it is only kept from an earlier version.
     pub votes: u32,
 }
 
 impl Draw {
     pub fn contexts(&self) -> usize {
         self.rows.last().map_or(0, |row| row.turn + 1)
+    }
+
+    /// Without those that are only kept from an earlier version.
+    pub fn asked_contexts(&self) -> usize {
+        self.rows.iter().rfind(|row| row.votes > 0).map_or(0, |row| row.turn + 1)
     }
 
     /// If every row gets its votes.
@@ -70,11 +76,13 @@ impl Draw {
 /// The same input gives the same draw in every release.
 ///
 /// `range_of_choice` takes a measure and its codes. The study's plan says whether those are a scale.
+/// The first `drawn_before` contexts stay in the draw, even if they need no votes now.
 pub fn draw(
     definition: &Definition,
     template: &Template,
     table: &ItemTable,
     range_of_choice: &dyn Fn(&str, Vec<String>) -> f64,
+    drawn_before: usize,
 ) -> Result<(Draw, Population)> {
     let settings = definition.sample.as_ref().ok_or_else(|| Error::internal("the study has no [sample]"))?;
     let columns = ItemColumns::find(definition, template, table)?;
@@ -92,7 +100,8 @@ pub fn draw(
 
     check_groups(settings, &frame.population)?;
 
-    let plan = DrawPlan { definition, settings, table, frame: &frame, measures: asked.len(), range };
+    let plan =
+        DrawPlan { definition, settings, table, frame: &frame, measures: asked.len(), range, drawn_before };
     let rows = plan.take(&in_order(definition.seed, &frame), &mut warnings)?;
 
     let places = rows.iter().map(|row| frame.places[row.row]).chain(frame.aside.drain(..));
@@ -136,7 +145,9 @@ fn range(
 }
 
 fn check_groups(settings: &SampleSettings, population: &Population) -> Result<()> {
-    let names_systems = |tag: &CodedColumn| SYSTEM_TAGS.contains(&tag.name.as_str()) && tag.values.len() > 1;
+    let names_systems = |tag: &CodedColumn| {
+        (SYSTEM_TAGS.contains(&tag.name.as_str()) || is_usual_system_tag(&tag.name)) && tag.values.len() > 1
+    };
     let lacking = match settings.width_of {
         WatchedFigures::Groups if population.tags.is_empty() => "no systems and no tags",
         WatchedFigures::Differences if !population.tags.iter().any(names_systems) => "no column of systems",
@@ -189,6 +200,7 @@ struct DrawPlan<'a> {
     /// The judgments that one vote on a row makes.
     measures: usize,
     range: f64,
+    drawn_before: usize,
 }
 
 impl DrawPlan<'_> {
@@ -199,11 +211,15 @@ impl DrawPlan<'_> {
         let mut repeats = RepeatedContexts::new(self.definition.seed, self.settings.repeated_share);
         let mut drawn: Vec<DrawnRow> = Vec::new();
 
-        for (turn, rows) in contexts.iter().enumerate().take(self.most_contexts()) {
-            let votes =
+        let most = self.most_contexts();
+        for (turn, rows) in contexts.iter().enumerate() {
+            let mut votes =
                 if repeats.includes(turn) { self.repeated_votes(rows.len(), votes_left, turn) } else { 1 };
-            let Some(left) = votes_left.checked_sub(rows.len() * votes as usize) else { break };
-            votes_left = left;
+            match votes_left.checked_sub(rows.len() * votes as usize).filter(|_| turn < most) {
+                Some(left) => votes_left = left,
+                None if turn < self.drawn_before => (votes, votes_left) = (0, 0),
+                None => break,
+            }
 
             let cells = rows.iter().flat_map(|&row| &self.table.rows[self.frame.places[row]].cells);
             let has_room = drawn.len() + rows.len() + self.frame.aside.len() <= MAX_ASKED_ROWS;
@@ -243,7 +259,8 @@ impl DrawPlan<'_> {
         match self.settings.width {
             Some(width) if self.settings.width_of == WatchedFigures::Table => {
                 let most = ROOM_FOR_PEOPLE * Draw::most_contexts_for(self.range, width);
-                (most.ceil() as usize).max(2 * ENOUGH_CLUSTERS)
+                let for_people = FEWEST_RATERS * self.definition.contexts_per_form;
+                (most.ceil() as usize).max(2 * ENOUGH_CLUSTERS).max(for_people)
             }
             _ => usize::MAX,
         }

@@ -3,11 +3,10 @@
 use tacit_base::text::spelling;
 use tacit_files::tabular::Interner;
 use tacit_forms::observations::population::Population;
-use tacit_items::item_table::{GROUP_TAG, SYSTEM_TAGS};
+use tacit_items::item_table::{GROUP_TAG, SYSTEM_TAGS, is_usual_system_tag};
 
 use super::figures::Quantity;
 use super::question::Question;
-use crate::analysis::systems::is_usual_system_tag;
 
 /// The most values of a column that are estimated one by one, and the most figures that they may make together.
 pub const MAX_VALUES: usize = 1000;

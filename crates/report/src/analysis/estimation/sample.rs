@@ -15,7 +15,11 @@ pub struct SampleResults {
 #[derive(Clone, Debug)]
 pub enum SampleOrigin {
     /// Tacit drew it, for a study.
-    Drawn(SampleSettings),
+    Drawn {
+        settings: SampleSettings,
+        /// Imported votes leave much of the draw unrated, so someone else chose the rated rows.
+        is_partly_imported: bool,
+    },
     /// Nobody has said how the rated rows were chosen.
     Files { names_raters: bool },
 }
@@ -32,9 +36,14 @@ impl SampleResults {
         self.measures.iter().map(|measure| measure.raters).max().filter(|_| are_named)
     }
 
+    /// Whether Tacit chose the rated rows.
+    pub fn is_drawn(&self) -> bool {
+        matches!(self.origin, SampleOrigin::Drawn { is_partly_imported: false, .. })
+    }
+
     pub fn settings(&self) -> Option<&SampleSettings> {
         match &self.origin {
-            SampleOrigin::Drawn(settings) => Some(settings),
+            SampleOrigin::Drawn { settings, .. } => Some(settings),
             SampleOrigin::Files { .. } => None,
         }
     }

@@ -40,9 +40,9 @@ fn scored(people: &str, models: &[(&str, &str)]) -> (Observations, AnalysisPlan)
     observations.judges = Some(ObservedJudges {
         versions: names.map(judge).collect(),
         hidden_contexts: [people.len() - 1].into(),
-        hidden_use: HiddenUse::default(),
+        ..ObservedJudges::default()
     });
-    let plan = "format = 1\nresamples = 0\n[[measure]]\nname = 'score'\ntitle = 'Score'\nordered = true";
+    let plan = "format = 1\nresamples = 0\n[[measures]]\nname = 'score'\ntitle = 'Score'\nordered = true";
     (observations, AnalysisPlan::parse("plan", plan).unwrap())
 }
 
@@ -57,6 +57,19 @@ fn all_are_ranked_on_the_same_rows_and_a_judge_that_has_hardly_begun_is_left_out
     assert_eq!(entries, [("v1", 4, 1), ("old", 5, 0), ("v3", 5, 0)]);
     assert!(ranking.warnings.iter().any(|it| it.contains("to rank v2")));
     assert!(results.warnings[0].starts_with("v1 has not been asked about 1 of the 6"));
+}
+
+#[test]
+fn nobody_leads_by_failing_on_the_hard_rows() {
+    // `v2` has the best figure on its own rows, but on those `v1` is better. `v3` is right on its only two.
+    let models =
+        [("label_v1", "1234554321511"), ("label_v2", "1234545321xx1"), ("label_v3", "1xxx5xxxxxxx1")];
+    let (observations, plan) = scored("1234554321151", &models);
+    let ranking = rank_judges(&observations, &plan).unwrap().rankings.remove(0);
+    let figure = |place: usize| ranking.ranking[place].estimates.value(Metric::Spearman).unwrap();
+    assert_eq!(Vec::from_iter(ranking.ranking.iter().map(|it| &*it.name)), ["v1", "v2"]);
+    assert!(figure(0) < figure(1));
+    assert!(ranking.warnings.iter().any(|it| it.contains("to rank v3")));
 }
 
 #[test]

@@ -173,7 +173,7 @@ fn single_votes(assessment: &Assessment) -> Option<String> {
     let figure = panel.scale.readings()[0].either("MHA", "correlation");
     is_usual.then(|| {
         format!(
-            "By design {} of the {} have one vote. So a model's {figure} is mostly against one person's answer, and is \
+            "In the sample, {} of the {} have one vote. So a model's {figure} is mostly against one person's answer, and is \
              lower than it would be against many people's.",
             grouped(single),
             counted(assessment.counts.items, "rated item")

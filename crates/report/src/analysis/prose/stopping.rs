@@ -2,7 +2,7 @@
 
 use tacit_base::text::words::{counted, grouped};
 use tacit_forms::definition::AdaptiveSettings;
-use tacit_stats::stopping::{Replay, WeightedReplay};
+use tacit_stats::stopping::{FIRST_VOTES, Replay, WeightedReplay};
 
 use crate::analysis::{Assessment, NumberFormat, Results};
 
@@ -146,7 +146,20 @@ pub fn warnings(results: &Results) -> Vec<String> {
     let small_part = weighed().map(in_part).min().filter(|&items| items < FEWEST_FOR_RELIABILITY).map(|items| {
         format!(
             "Raters were weighed, so reliability, the human ceiling and the alternative annotator test rest on a random \
-             part of as few as {}. Raise the cohort's `reliability_share` to collect more.",
+             part that has {}. Raise the cohort's `reliability_share` to collect more.",
+            counted(items, "item")
+        )
+    });
+
+    let short_of_votes = |it: &Assessment| {
+        let votes = it.panel.reliability_votes();
+        let short = votes.tallies().filter(|tally| (1..FIRST_VOTES).contains(&tally.total)).count();
+        (short * 10 > in_part(it)).then_some(short)
+    };
+    let unfinished = weighed().filter_map(short_of_votes).max().map(|items| {
+        format!(
+            "The random part for reliability has {} with under four votes, so agreement among people may be overstated. \
+             Collect the rest, or put `reliability_share` back if you raised it.",
             counted(items, "item")
         )
     });
@@ -159,5 +172,5 @@ pub fn warnings(results: &Results) -> Vec<String> {
              consensus is then close to a plurality of few votes, and less often right than it takes itself to be."
         )
     });
-    small_part.into_iter().chain(short_forms).collect()
+    small_part.into_iter().chain(unfinished).chain(short_forms).collect()
 }

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashMap};
 use tacit_base::text::spelling;
 use tacit_files::tabular::Interner;
 use tacit_forms::observations::Observations;
-use tacit_items::item_table::{LENGTH_TAGS, SYSTEM_TAGS};
+use tacit_items::item_table::{LENGTH_TAGS, SYSTEM_TAGS, is_usual_system_tag};
 
 use crate::analysis::Systems;
 use crate::analysis::agreement::panel::{AnalysisSettings, Panel};
-use crate::analysis::systems::{Makers, Outputs, is_usual_system_tag};
+use crate::analysis::systems::{Makers, Outputs};
 
 type Tags = BTreeMap<String, String>;
 

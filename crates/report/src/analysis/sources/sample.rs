@@ -8,13 +8,15 @@ use tacit_forms::plan::{AnalysisPlan, MeasureKind};
 use crate::analysis::estimation::{Detail, Estimator, Question, SampleOrigin, SampleResults, SampleVote};
 use crate::analysis::questions::MeasureData;
 
+const NEARLY_ALL: f64 = 0.95;
+
 /// Of each closed measure that is about the table's rows.
 pub fn estimates(
     observations: &Observations,
     plan: &AnalysisPlan,
     measure_data: &[MeasureData],
 ) -> Option<SampleResults> {
-    let ObservedSample { settings, population, .. } = observations.sample.as_ref()?;
+    let ObservedSample { settings, population, has_imports } = observations.sample.as_ref()?;
     let mut rows: HashMap<&str, Option<usize>> =
         observations.items.iter().map(|it| (&*it.id, None)).collect();
     for (row, id) in population.ids.iter().enumerate() {
@@ -30,13 +32,17 @@ pub fn estimates(
         });
         Estimator::new(population, question).estimate(votes, Detail::Everything)
     };
-    let closed = MeasureData::of_kind(measure_data, MeasureKind::Choice);
+    let drawn = |data: &MeasureData| data.items.iter().filter(|&&item| row(item).is_some()).count();
+    let closed = MeasureData::of_kind(measure_data, MeasureKind::Choice).filter(|data| drawn(data) > 0);
+    let (measures, drawn): (Vec<_>, Vec<usize>) = closed.map(|data| (estimate(data), drawn(data))).unzip();
+    let is_partial =
+        measures.iter().zip(drawn).any(|(it, all)| (it.whole.rated_rows as f64) < NEARLY_ALL * all as f64);
     Some(SampleResults {
-        origin: SampleOrigin::Drawn(settings.clone()),
+        origin: SampleOrigin::Drawn {
+            settings: settings.clone(),
+            is_partly_imported: *has_imports && is_partial,
+        },
         unit: if population.context_count() < population.rows() { "cluster" } else { "item" },
-        measures: closed
-            .filter(|data| data.items.iter().any(|&item| row(item).is_some()))
-            .map(estimate)
-            .collect(),
+        measures,
     })
 }

@@ -5,14 +5,13 @@ use tacit_files::tabular::ratings::contests::Winner;
 use tacit_files::tabular::ratings::{ItemColumn, ParsedRatings, RatingsOptions, SampledRatings, WholeTable};
 use tacit_forms::observations::population::{CodedColumn, ModelColumn, Population};
 use tacit_forms::plan::{Measure, MeasureKind};
-use tacit_items::item_table::{GROUP_TAG, SYSTEM_TAGS};
+use tacit_items::item_table::{GROUP_TAG, SYSTEM_TAGS, is_usual_system_tag};
 
 use super::TableRequest;
 use super::scales::{TableScale, UsedLabels, add_levels, different};
 use crate::analysis::Results;
 use crate::analysis::estimation::{Detail, Estimator, Question, SampleOrigin, SampleResults, SampleVote};
 use crate::analysis::results::Prose;
-use crate::analysis::systems::is_usual_system_tag;
 
 const MEASURE: &str = "label";
 
@@ -39,11 +38,16 @@ pub fn estimate(sampled: SampledRatings, options: &RatingsOptions, request: Tabl
         let answers = CodedColumn::new(name, labels.iter().map(|&label| answers[label? as usize]));
         ModelColumn { measure: MEASURE.to_owned(), has_scores, answers }
     };
+    let scorer = |(name, scores): &(String, Vec<Option<f64>>)| {
+        let answers = CodedColumn::new(name, scores.iter().map(|&score| Some(score?.to_string())));
+        ModelColumn { measure: MEASURE.to_owned(), has_scores: true, answers }
+    };
+    let labellers = models.iter().zip(&table.models).zip(&found.has_own_scores).map(model);
     let population = Population {
         ids: table.ids.iter().map(str::to_owned).collect(),
         contexts: table.contexts.clone(),
         tags: tags(&table),
-        models: models.iter().zip(&table.models).zip(&found.has_own_scores).map(model).collect(),
+        models: labellers.chain(table.scorers.iter().map(scorer)).collect(),
     };
 
     let winners = found.scale.codes.iter().map(|code| Winner::written_as(code)).collect();

@@ -44,7 +44,7 @@ pub fn table(ranking: &JudgeRanking) -> ReportTable {
         .count("Rows", |it| it.compared)
         .count("Failures", |it| it.failures)
         .note(
-            "A row on which a judge failed, or on which people are tied, is not in its figures. Differences are paired, \
-             and are not widened for the number of comparisons.",
+            "A row on which a judge failed, or on which people are tied, is not in its figures. The order and the \
+             differences go by the rows that two judges both answered. Intervals are not widened for the number of comparisons.",
         )
 }

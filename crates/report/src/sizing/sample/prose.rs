@@ -26,7 +26,7 @@ pub(super) fn findings(sizing: &SampleSizing) -> Vec<String> {
     let [chosen, alone, fixed @ ..] = &sizing.designs[..] else { return Vec::new() };
     let budget = &sizing.budget;
     let mut findings = vec![format!(
-        "Collect {} on {}{}, from {} who count. Recruit about {}, as {} are excluded. At {} an hour and a fee of {}, \
+        "Collect {} on {}{}, from {}. Recruit about {}, as {} are excluded. At {} an hour and a fee of {}, \
          that costs {}.",
         counted(chosen.spending.judgments, "judgment"),
         counted(chosen.rows, "row"),
@@ -35,7 +35,7 @@ pub(super) fn findings(sizing: &SampleSizing) -> Vec<String> {
         } else {
             String::new()
         },
-        counted(chosen.spending.included, "participant"),
+        counted(chosen.spending.included, "included participant"),
         grouped(chosen.spending.participants),
         percent(budget.excluded),
         budget.pay.hourly_rate,
@@ -47,11 +47,15 @@ pub(super) fn findings(sizing: &SampleSizing) -> Vec<String> {
         SampleGoal::Width(_) if !design.is_at_limit => format!("would cost {}", cost(design)),
         _ => format!("would give a width of {} for {}", sizing.show(design.width), cost(design)),
     };
-    let mut expected = format!(
-        "With the models' labels, expect a 95% interval with a width of {}. People alone {}.",
-        sizing.show(chosen.width),
-        outcome(alone)
-    );
+    let width = sizing.show(chosen.width);
+    let mut expected = if chosen.width == alone.width && chosen.rows == alone.rows {
+        format!("Expect a 95% interval with a width of {width}.")
+    } else {
+        format!(
+            "With the models' labels, expect a 95% interval with a width of {width}. People alone {}.",
+            outcome(alone)
+        )
+    };
     if let Some(fixed @ PlannedSample { fixed_votes: Some(votes), .. }) = fixed.last() {
         expected += &format!(
             " A fixed design with {} a row and no models {}.",
@@ -63,6 +67,12 @@ pub(super) fn findings(sizing: &SampleSizing) -> Vec<String> {
 
     let judgments = sizing.settings.judgments.unwrap_or_default();
     findings.push(match sizing.settings.width {
+        Some(width) if chosen.width > width => {
+            format!("That falls short of the wanted width, which is {}.", sizing.show(width))
+        }
+        Some(width) if !matches!(sizing.goal, SampleGoal::Width(_)) => {
+            format!("The study will stop sooner, at its wanted width of {}.", sizing.show(width))
+        }
         Some(width) => format!(
             "In the study's [sample], put `width = {width}`, and it stops by itself. Add `judgments = {judgments}` to spend \
              no more than people alone should need."
@@ -139,10 +149,14 @@ fn assumed(it: SampleAssumptions) -> String {
     } else {
         String::new()
     };
+    let models = if it.gain > 1.0 {
+        format!(", that the models are worth {} times the judgments", it.gain)
+    } else {
+        String::new()
+    };
     format!(
-        "It is assumed that {spread}{contexts}, that the models are worth {} times the judgments, that up to {} of a vote's \
-         variance is its own noise, and that people's own means differ by {} of the range (a standard deviation).",
-        it.gain,
+        "It is assumed that {spread}{contexts}{models}, that up to {} of a vote's variance is its own noise, and that \
+         people's own means differ by {} of the range (a standard deviation).",
         percent(USUAL_NOISE),
         percent(it.rater_spread)
     )

@@ -8,7 +8,6 @@ use tacit_app::studies::versions::publishing;
 use tacit_app::studies::versions::publishing::PreparedDraft;
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
-use tacit_forms::compose::Composition;
 use tacit_forms::definition::StudyState;
 use tacit_forms::lineage::VersionChange;
 
@@ -116,15 +115,6 @@ async fn prepare(request: &StudyRequest, choices: ChangeChoices) -> Result<Prepa
         .await
 }
 
-async fn impact_of(request: &StudyRequest, composition: Composition) -> Result<ChangeImpact> {
-    let store = request.store().clone();
-    let study = request.study().clone();
-    offload::run(async move || {
-        publishing::impact_of(&store, &study, (&study.draft, &composition), &ChangeChoices::default()).await
-    })
-    .await
-}
-
 fn choices(form: &mut FormState) -> ChangeChoices {
     let mut choices = ChangeChoices::default();
     for (change, _) in form.starting_with(CHANGE) {
@@ -141,10 +131,11 @@ async fn show_review(request: &StudyRequest, mut form: FormState) -> Result<Http
     let checks = readiness.composition.iter().flat_map(|composition| &composition.checks);
     let checks: Vec<_> = checks.map(|check| json!({ "about": check, "stimulus": check.stimulus })).collect();
 
-    let impact = match readiness.composition.take() {
-        Some(composition) if readiness.unpublished => impact_of(request, composition).await?,
-        _ => ChangeImpact::default(),
-    };
+    let mut impact = ChangeImpact::default();
+    if readiness.composition.take().is_some() && readiness.unpublished && request.study().version > 0 {
+        let prepared = form.accept("", prepare(request, ChangeChoices::default()).await)?;
+        impact = prepared.map(|prepared| prepared.impact).unwrap_or_default();
+    }
     let mut changes: Vec<&VersionChange> = impact.changes.iter().collect();
     changes.sort_by_key(|change| change.awaits_decision);
     let unlisted = changes.split_off(changes.len().min(MAX_LISTED)).len();

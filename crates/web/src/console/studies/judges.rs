@@ -13,6 +13,7 @@ use tacit_app::studies::judges::{JudgeStatus, Scope};
 use tacit_base::error::Result;
 use tacit_base::text::words::{counted, grouped};
 use tacit_files::tabular::write::TableFormat;
+use tacit_forms::judge::Part;
 use tacit_report::render::judges::RankingTable;
 
 use crate::console::form::FormState;
@@ -63,21 +64,28 @@ async fn show(request: &StudyRequest, form: FormState) -> Result<HttpResponse> {
     let ranking =
         request.requester().queue(async move |store, actor, _| judges::rank(store, actor, &study, &[]).await);
     let judges::Ranking { notice, results } = ranking.await?;
-    let columns = results.rankings.iter().flat_map(|it| &it.ranking).filter(|it| it.is_column);
-    let mut names = Vec::from_iter(all.iter().map(|judge| [judge.name.as_str(); 2]));
-    for column in columns.map(|it| [it.name.as_str(); 2]) {
-        names.extend((!names.contains(&column)).then_some(column));
-    }
-    view["names"] = json!(names);
+    let judges = all.iter().map(|judge| (&judge.name, &judge.recipe.criterion));
+    let columns = results.rankings.iter().filter(|it| it.part == Part::Working).flat_map(|ranking| {
+        ranking.ranking.iter().filter(|it| it.is_column).map(|it| (&it.name, &ranking.criterion))
+    });
+    let entrants = Vec::from_iter(judges.rev().chain(columns));
+    let has_criteria = entrants.iter().any(|(_, criterion)| *criterion != entrants[0].1);
+    let option = |&(name, criterion): &(&String, &String)| {
+        [name.clone(), if has_criteria { format!("{name} ({criterion})") } else { name.clone() }]
+    };
+    view["names"] = json!(Vec::from_iter(entrants.iter().map(option)));
     view["notice"] = json!(notice);
     view["tables"] = json!(Vec::from_iter(results.rankings.iter().map(RankingTable::from)));
     view["warnings"] = json!(results.warnings);
     view["hidden_use"] = json!(results.hidden_use.in_words());
 
-    // The newest judge, against the one before it or else a column.
-    let earlier = names.get(all.len().checked_sub(2).unwrap_or(1)).map(|[name, _]| name);
-    let usual =
-        FormState::default().with_any("earlier", earlier).with_any("later", all.last().map(|it| &it.name));
+    // The newest judge that has a rival on its criterion, against the one before it or else a column.
+    let with_rival = |(place, &(later, criterion)): (usize, &(&String, &String))| {
+        let &(earlier, _) = entrants[place + 1..].iter().find(|(_, own)| *own == criterion)?;
+        Some((earlier.clone(), later.clone()))
+    };
+    let (earlier, later) = entrants.iter().enumerate().find_map(with_rival).unzip();
+    let usual = FormState::default().with_any("earlier", earlier).with_any("later", later);
     request.form_page("judges/list", view, &form.over(usual)).await
 }
 
@@ -98,7 +106,10 @@ fn scope(form: &FormState) -> Scope {
 }
 
 async fn run_page(request: StudyRequest) -> Result<HttpResponse> {
-    show_cost(&request, request.query()?).await
+    let status =
+        JudgeStatus::load(request.store(), request.actor(), &request.study().name, request.part("name"))
+            .await?;
+    show_cost(&request, request.query()?.over(spending::form_of(status.job.policy.budget))).await
 }
 
 /// What is left to ask, and a budget for it.

@@ -37,6 +37,8 @@ pub struct SampleProgress {
     /// By measure.
     pub estimates: Vec<TableEstimates>,
     #[serde(skip)]
+    has_imports: bool,
+    #[serde(skip)]
     width_of: WatchedFigures,
     #[serde(skip)]
     curve: Option<Band>,
@@ -77,10 +79,11 @@ pub(super) async fn progress(
         cohorts: group.cohorts.iter().map(|cohort| cohort.settings.name.clone()).collect(),
         state,
         judgments: counts.judgments,
-        most_judgments: sample.most_judgments,
+        most_judgments: sample.most_judgments.max(counts.judgments),
         width: counts.width,
         wanted_width: sample.settings.width,
         participants_needed,
+        has_imports: sample.has_imports,
         width_of: sample.settings.width_of,
         curve: curve(&sample, &estimates, &ballots),
         estimates,
@@ -115,11 +118,18 @@ impl SampleProgress {
     /// Where the study stands, in a sentence or two.
     pub fn in_words(&self) -> String {
         let state = match self.state {
+            SampleState::Collecting if self.has_imports => format!(
+                "About {} needed. Ratings were imported, so the estimate is only sure to be fair once every drawn row \
+                 has its votes.",
+                more_participants(self.participants_needed)
+            ),
             SampleState::Collecting => {
                 format!("About {} needed, with any under way.", more_participants(self.participants_needed))
             }
             SampleState::NarrowEnough => "The interval is narrow enough, so nobody new is let in.".to_owned(),
-            SampleState::UsedUp if self.wanted_width.is_some() => {
+            SampleState::UsedUp
+                if self.wanted_width.is_some_and(|wanted| self.width.is_none_or(|it| it > wanted)) =>
+            {
                 "The sample is used up before the wanted width, so nobody new is let in.".to_owned()
             }
             SampleState::UsedUp => "The sample has all its judgments, so nobody new is let in.".to_owned(),

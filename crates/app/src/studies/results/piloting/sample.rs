@@ -53,7 +53,7 @@ pub async fn sample_basis(store: &Store, study: &Study, choice: &PilotSelection)
     }
 
     let mut observations = observing::observe(store, study, &choice.cohorts).await?;
-    observations.sample = Some(ObservedSample { settings, population });
+    observations.sample = Some(ObservedSample { settings, population, has_imports: false });
     let results =
         analysis::analyse(&observations, &AnalysisPlan { resamples: 0, ..drafting::plan(&study.draft)? });
     let assessments = Vec::from_iter(results.assessments.iter().filter(|it| it.measure().name == measure));

@@ -25,7 +25,8 @@ pub enum JudgeKind {
     Gold,
 }
 
-/// The columns that the user named, or else the only one that it can be. It is none of the `described`.
+/// The columns that the user named, or else the only one that it can be, or for an estimate all that fit.
+/// It is none of the `described`.
 pub fn columns(
     matched: &MatchedRows,
     reader: &JudgeReader,
@@ -105,6 +106,16 @@ pub fn columns(
     {
         let others = free.iter().copied().filter(|&at| at != *only && !is_of_other_kind(at) && !is_apart(at));
         unread.extend(others.filter(|&at| is_other_answer(matched, reader, at, (*only, labels))));
+    }
+    // An estimate gains from every model. A column that only the rated rows have would be people's own answer.
+    let is_of_table = |at: usize| frame.columns[at].filled() * 10 >= frame.rows() * 9;
+    let is_mostly_unrated = matched.row_of_item.iter().flatten().count() * 10 < frame.rows() * 9;
+    if reader.whole.is_some()
+        && is_mostly_unrated
+        && rivals.len() > 1
+        && rivals.iter().all(|&(at, _)| is_of_table(at))
+    {
+        return Ok(rivals.into_iter().map(|(at, _)| at).collect());
     }
     let mut rivals: Vec<usize> = rivals.into_iter().map(|(at, _)| at).chain(unread).collect();
     if rivals.is_empty() {

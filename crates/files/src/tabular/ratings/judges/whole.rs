@@ -2,6 +2,7 @@
 
 use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::error::{Error, Message, Result};
+use tacit_base::text::spelling;
 use tacit_base::text::words::{counted, first_few, grouped, quoted};
 use tacit_items::item_table::verdict;
 
@@ -9,13 +10,16 @@ use super::facts::{ItemColumn, ItemFacts};
 use super::matching;
 use super::matching::{MatchedRows, NamedItems};
 use crate::tabular::Interner;
-use crate::tabular::frame::DataFrame;
+use crate::tabular::frame::{DataFrame, FrameColumn};
 use crate::tabular::items::MAX_ROWS;
 use crate::tabular::ratings::columns::{CLUSTER, SIDES};
 use crate::tabular::ratings::ids::RowIds;
 use crate::tabular::ratings::labels::models::ModelCell;
 use crate::tabular::ratings::tools::RowFilter;
 use crate::tabular::ratings::{FEW_LABELS, LabelSet, ParsedRatings, RatingsOptions};
+
+/// Of a label that no rater gave, unless that is over one row in a hundred.
+const FEWEST_USES: usize = 5;
 
 /// Its rows are the items of all the models' files together.
 #[derive(Default)]
@@ -31,7 +35,9 @@ pub struct WholeTable {
     pub sides: Option<[ItemColumn; 2]>,
     /// By model and row, one of the ratings' labels.
     pub models: Vec<Vec<Option<u32>>>,
-    /// By row, from the first file that has them.
+    /// The models that gave numbers, such as probabilities, where people gave words. Each has its name.
+    pub scorers: Vec<(String, Vec<Option<f64>>)>,
+    /// By row, from the first file that has them all.
     clusters: Option<Vec<u32>>,
     /// By row, the line of the file that was added last.
     lines: Vec<Option<usize>>,
@@ -129,7 +135,9 @@ impl WholeTable {
         if let (None, Some(sides)) = (&self.sides, columns.sides) {
             self.sides = Some(sides.map(|at| ItemColumn::new(&frame.columns[at], &self.lines)));
         }
-        if let (None, Some(at)) = (&self.clusters, columns.cluster) {
+        let has_all =
+            |clusters: &Vec<u32>| clusters.len() == self.rows() && !clusters.contains(&RowIds::NONE);
+        if let Some(at) = columns.cluster.filter(|_| !self.clusters.as_ref().is_some_and(has_all)) {
             self.clusters = Some(self.clusters_in(frame, at)?);
         }
         Ok(())
@@ -144,6 +152,15 @@ impl WholeTable {
         Ok(self.lines.iter().map(|line| line.map_or(RowIds::NONE, |line| clusters[line])).collect())
     }
 
+    /// Whether the column of the file that was added last is mostly numbers, and so was taken.
+    pub(super) fn add_scorer(&mut self, name: &str, column: &FrameColumn) -> bool {
+        let numbers = column.by_code(|cell| spelling::value(&spelling::key(cell)));
+        let scores = Vec::from_iter(self.lines.iter().map(|&line| numbers[column.codes()[line?] as usize]));
+        let is_scorer = scores.iter().flatten().count() * 2 > column.filled();
+        self.scorers.extend(is_scorer.then(|| (name.to_owned(), scores)));
+        is_scorer
+    }
+
     /// From a column of the file that was added last. `by_code` has the labels that it gave to rated items.
     /// Gives a note if some rows have no answer.
     pub(super) fn add_model(
@@ -154,20 +171,26 @@ impl WholeTable {
         labels: &mut LabelSet,
         options: &RatingsOptions,
     ) -> Result<Option<String>> {
-        // A label that the sample happens to lack is still a label. Many such are a model's ramblings.
+        let column = &frame.columns[column];
+        let mut uses = vec![0; cells.len()];
+        column.codes().iter().for_each(|&code| uses[code as usize] += 1);
+
+        // A label that the sample happens to lack is still a label. Many such, or a stray one, are a model's ramblings.
         let is_new =
             |(cell, label): &(&ModelCell, &Option<u32>)| matches!(cell, ModelCell::New(_)) && label.is_none();
         let takes_new =
             cells.iter().zip(&by_code).filter(is_new).count() <= FEW_LABELS && options.levels.is_empty();
-        for (cell, slot) in cells.iter().zip(&mut by_code).filter(|(_, slot)| slot.is_none()) {
+        for ((cell, slot), uses) in
+            cells.iter().zip(&mut by_code).zip(uses).filter(|((_, slot), _)| slot.is_none())
+        {
+            let is_usual = uses >= FEWEST_USES.min(frame.rows().div_ceil(100));
             *slot = match cell {
                 ModelCell::Known(label) => Some(labels.intern(label)?),
-                ModelCell::New(label) if takes_new => Some(labels.intern(label)?),
+                ModelCell::New(label) if takes_new && is_usual => Some(labels.intern(label)?),
                 _ => None,
             };
         }
 
-        let column = &frame.columns[column];
         let label = |line: usize| by_code[column.codes()[line] as usize];
         self.models.push(self.lines.iter().map(|&line| label(line?)).collect());
 
@@ -177,7 +200,7 @@ impl WholeTable {
         let cells = if cells.is_empty() { cells } else { format!(": {cells}") };
         let (name, rows) = (quoted(&column.name), counted(failures, "row"));
         Ok((failures > 0)
-            .then(|| format!("{name} has no usable answer for {rows}, which still count{cells}.")))
+            .then(|| format!("{name} has no usable answer for {rows}{cells}. Every row still counts.")))
     }
 
     /// Settles the contexts, once every file is added. `rated_facts` are what the ratings' file tells.
@@ -195,7 +218,11 @@ impl WholeTable {
             notes.push(format!("The models' table lacks {items}, left out of the estimate: {some}.").into());
         }
 
-        let mut item_of_row = vec![None; self.rows()];
+        let rows = self.rows();
+        self.models.iter_mut().for_each(|labels| labels.resize(rows, None));
+        self.scorers.iter_mut().for_each(|(_, scores)| scores.resize(rows, None));
+
+        let mut item_of_row = vec![None; rows];
         self.row_of_item
             .iter()
             .enumerate()

@@ -29,7 +29,7 @@ fn study(settings: &str, choice: &str, sample: &str) -> (Definition, Template) {
 
 fn try_draw((definition, template): &(Definition, Template), csv: &str) -> Result<(Draw, Population)> {
     let table = tabular::items::read("t.csv", csv.as_bytes(), Default::default())?.value;
-    draw(definition, template, &table, &|_, _| 1.0)
+    draw(definition, template, &table, &|_, _| 1.0, 0)
 }
 
 fn drawn(seed: u64, sample: &str, csv: &str) -> Draw {

@@ -17,7 +17,7 @@ pub fn methods(sample: &SampleResults) -> Vec<String> {
         "the table".to_owned()
     };
 
-    let mut sentences = match sample.settings() {
+    let mut sentences = match sample.settings().filter(|_| sample.is_drawn()) {
         Some(settings) => design(settings, &format!("Of {table}, {rated} were judged"), unit),
         None => vec![format!("Of {table}, {rated} were judged, and are taken to be a random sample.")],
     };

@@ -3,7 +3,7 @@
 use tacit_base::text::words::{counted, first_few, grouped, listed};
 use tacit_stats::ENOUGH_CLUSTERS;
 
-use crate::analysis::estimation::{Figure, Quantity, SampleOrigin, SampleResults, TableEstimates};
+use crate::analysis::estimation::{Figure, Quantity, SampleResults, TableEstimates};
 
 /// A label is rare below this share, or with fewer rated items' worth of votes than this.
 const RARE_SHARE: f64 = 0.05;
@@ -19,7 +19,7 @@ pub fn warnings(sample: &SampleResults) -> Vec<(bool, String)> {
             if sample.rated().count() > 1 { format!("{}: ", estimates.title) } else { String::new() };
         let all = [
             (true, origin(sample, estimates)),
-            (sample.settings().is_none(), unlike_table(estimates)),
+            (!sample.is_drawn(), unlike_table(estimates)),
             (true, few_contexts(estimates, sample.unit)),
             (true, both_readings(sample, estimates)),
             (false, people(estimates)),
@@ -38,11 +38,14 @@ pub fn warnings(sample: &SampleResults) -> Vec<(bool, String)> {
 fn origin(sample: &SampleResults, estimates: &TableEstimates) -> Option<String> {
     let text = if estimates.whole.rated_rows == estimates.whole.rows {
         "Every item is rated, so the estimate is people's own figure and the models add nothing."
+    } else if sample.settings().is_some() {
+        "Ratings were imported, and part of the draw has none, so Tacit did not choose the rated items. The estimate holds \
+         only if they were chosen at random. Have the rest of the drawn rows judged."
     } else {
         "Tacit did not draw this sample. The estimate holds only if the rated items were chosen at random from the whole \
          table, and not for being first, hard or doubtful."
     };
-    matches!(sample.origin, SampleOrigin::Files { .. }).then(|| text.to_owned())
+    (!sample.is_drawn()).then(|| text.to_owned())
 }
 
 fn unlike_table(estimates: &TableEstimates) -> Option<String> {
