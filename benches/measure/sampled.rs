@@ -55,6 +55,10 @@ pub async fn run() {
 
     let tacit = Tacit::new().await;
     tacit.write("table.csv", sampled_crowd::table(&rows));
+    let helped = width_with_models(&tacit, &rows, fixed_contexts, is_scale);
+    let judgments = fixed_judgments as f64 * (helped / width).powi(2);
+    println!("  With the models too: {helped:.4} wide, so about {judgments:.0} judgments for the same width");
+
     let labels = labels.into_iter().cloned().collect::<Vec<_>>().join(",");
     let form = if is_scale { "scale" } else { "choice" };
     let options =
@@ -69,7 +73,30 @@ pub async fn run() {
     print(&results, &targets, fixed_judgments);
 }
 
-/// Gives the report's estimates.
+/// The mean width that `tacit estimate` gives the fixed design, over ten parts of the table.
+fn width_with_models(tacit: &Tacit, rows: &[RecordedRow], fixed_contexts: usize, is_scale: bool) -> f64 {
+    let models = (0..rows[0].labels.len()).map(|model| format!(" --against-column judge_{model}"));
+    let scale = if is_scale { "interval" } else { "nominal" };
+    let command =
+        format!("estimate votes.csv --against table.csv --scale {scale}{}", String::from_iter(models));
+
+    let width = |part: usize| {
+        let mut votes = "item,rater,label\n".to_owned();
+        for (place, row) in rows.iter().enumerate().filter(|(_, row)| row.cluster / fixed_contexts == part) {
+            votes.extend(
+                row.votes.iter().zip(0..).map(|(vote, turn)| format!("r{place},p{place}-{turn},{vote}\n")),
+            );
+        }
+        tacit.write("votes.csv", votes);
+        let report = tacit.json(&Vec::from_iter(command.split(' ')));
+        let figures = report["shares"].as_object().into_iter().flat_map(|shares| shares.values());
+        let ends = figures.chain(report.get("mean")).map(|figure| &figure["intervals"]["estimate"]);
+        ends.map(|ends| ends[1].as_f64().unwrap() - ends[0].as_f64().unwrap()).fold(0.0, f64::max)
+    };
+    (0..10).map(width).sum::<f64>() / 10.0
+}
+
+/// Gives the estimates at which the study stopped.
 async fn trial(tacit: &Tacit, url: &str, rows: &[RecordedRow], seed: u64) -> Value {
     let name = format!("trial-{seed}");
     let study = tacit.read("trial.toml").replace("\"trial\"", &format!("\"{name}\""));

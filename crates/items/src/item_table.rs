@@ -22,6 +22,7 @@ pub const LENGTH_TAGS: [&str; 3] = ["length", "length_a", "length_b"];
 pub const ID_PARTS: &str = " + ";
 pub const ID_JOINT: &str = " / ";
 pub const TIE: &str = "tie";
+const TELLING_ROWS: usize = 20_000;
 const ID_DIGEST_CHARS: usize = 6;
 const FAMILIES: &str = "gpt claude gemini llama mistral qwen gemma deepseek";
 
@@ -66,6 +67,12 @@ impl ItemTable {
 
     pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
         self.rows.iter().map(move |row| row.cells[column].as_str())
+    }
+
+    /// Enough cells to tell what most are like: all, or of a long table some that are spread evenly.
+    pub fn some_cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
+        let step = self.rows.len().div_ceil(TELLING_ROWS).max(1);
+        self.rows.iter().step_by(step).map(move |row| row.cells[column].as_str())
     }
 
     /// The rows at these `places`, which keep their numbers.

@@ -3,7 +3,7 @@
 pub mod codes;
 pub mod cohorts;
 pub mod forms;
-pub(crate) mod item_tables;
+pub mod item_tables;
 pub mod judges;
 pub mod model_sittings;
 pub mod probes;

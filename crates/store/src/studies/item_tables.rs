@@ -26,11 +26,23 @@ impl<'a> TextKey<'a> {
     }
 }
 
+/// A table as it is stored. For a long one that takes a while, in which no participant should wait for the database.
+pub struct EncodedTable {
+    content: String,
+    digest: String,
+}
+
+impl EncodedTable {
+    pub fn new(table: &ItemTable) -> Result<Self> {
+        let content = to_json(table)?;
+        Ok(Self { digest: digest::sha256_hex(&content), content })
+    }
+}
+
 impl Db {
     /// Gives the digest to fetch it by.
-    pub async fn insert_item_table(&mut self, table: &ItemTable, now: Timestamp) -> Result<String> {
-        let content = to_json(table)?;
-        let digest = digest::sha256_hex(&content);
+    pub async fn insert_item_table(&mut self, table: EncodedTable, now: Timestamp) -> Result<String> {
+        let EncodedTable { content, digest } = table;
         let (first, rest) = split_part(&content);
 
         let insert = "INSERT INTO item_tables (digest, content, unclaimed_since) VALUES ($1, $2, $3)

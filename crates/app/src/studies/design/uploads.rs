@@ -8,6 +8,7 @@ use tacit_forms::definition::Draft;
 use tacit_items::item_table::ItemTable;
 use tacit_store::Store;
 use tacit_store::studies::Study;
+use tacit_store::studies::item_tables::EncodedTable;
 
 use super::sampling;
 use crate::accounts::{Actor, Rank, Role};
@@ -53,9 +54,10 @@ pub async fn upload_ratings(
 
 /// Stores a table until a study is made of it, or for a day.
 pub(crate) async fn keep(store: &Store, table: ItemTable, now: Timestamp) -> Result<StoredTable> {
+    let encoded = EncodedTable::new(&table)?;
     let mut db = store.write().await?;
     db.delete_unclaimed_item_tables(now.checked_sub(UNCLAIMED_FOR).map_err(Error::internal)?).await?;
-    let digest = db.insert_item_table(&table, now).await?;
+    let digest = db.insert_item_table(encoded, now).await?;
     db.commit().await?;
     Ok(StoredTable { digest, table })
 }

@@ -335,7 +335,8 @@ impl ColumnGuesser<'_> {
 
     fn is_prose(&self, column: usize) -> bool {
         let is_long = |cell: &&str| word_count(cell) >= FEWEST_WORDS_IN_PROSE;
-        self.table.cells(column).filter(is_long).count() * 2 > self.table.rows.len()
+        let cells = self.table.some_cells(column);
+        cells.clone().filter(is_long).count() * 2 > cells.count()
     }
 
     fn take(&mut self, column: usize) -> String {

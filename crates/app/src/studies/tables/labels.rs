@@ -1,6 +1,6 @@
 //! The labels that a table's cells hold, and their order if they have one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use tacit_base::text::reading::fewest_words;
 use tacit_base::text::spelling;
@@ -39,9 +39,11 @@ pub struct ColumnValues {
 impl ColumnValues {
     /// A judge's verdict may be followed by its explanation, if the column `is_judges`.
     pub fn in_column(table: &ItemTable, choice: &TableChoice, column: usize, is_judges: bool) -> Self {
+        let mut written: HashMap<&str, usize> = HashMap::new();
+        table.cells(column).for_each(|cell| *written.entry(cell).or_default() += 1);
         let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-        for cell in table.cells(column).filter(|cell| !choice.is_missing(cell)) {
-            *counts.entry(lists::unwrapped(cell)).or_default() += 1;
+        for (cell, count) in written.into_iter().filter(|(cell, _)| !choice.is_missing(cell)) {
+            *counts.entry(lists::unwrapped(cell)).or_default() += count;
         }
 
         let mut counts = Vec::from_iter(counts);

@@ -21,7 +21,7 @@ const ORDINARY_NAMES: &str =
 
 /// Whether most of the column's filled cells are an image's path or address, or an image itself.
 pub fn has_images(table: &ItemTable, column: usize) -> bool {
-    let filled = table.cells(column).filter(|cell| !cell.is_empty());
+    let filled = table.some_cells(column).filter(|cell| !cell.is_empty());
     filled.clone().filter(|cell| is_image(cell)).count() * 2 > filled.count()
 }
 

@@ -142,9 +142,9 @@ impl SampleProgress {
 
     /// The counts as a page or a terminal gives them, each with its title.
     pub fn figures(&self) -> Vec<(String, String)> {
-        let most = if self.wanted_width.is_some() { "at most " } else { "" };
-        let judgments = format!("{} of {most}{}", grouped(self.judgments), grouped(self.most_judgments));
-        let mut figures = vec![("Judgments".to_owned(), judgments)];
+        let most = if self.wanted_width.is_some() { "Most judgments" } else { "Wanted judgments" };
+        let counts = [("Judgments", self.judgments), (most, self.most_judgments)];
+        let mut figures = Vec::from(counts.map(|(title, count)| (title.to_owned(), grouped(count))));
 
         let title = match self.width_of {
             WatchedFigures::Table => "Interval width",
