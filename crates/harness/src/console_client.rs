@@ -49,6 +49,17 @@ impl ConsoleClient {
         self.visitor.get(format!("{}{path}", self.console)).await
     }
 
+    /// The page, once nothing on it is at work.
+    pub async fn at_rest(&self, path: &str) -> HtmlPage {
+        loop {
+            let page = self.get(path).await;
+            if page.texts("[data-live]").is_empty() {
+                return page;
+            }
+            tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+        }
+    }
+
     pub async fn post(&self, path: &str, fields: &[(&str, &str)]) -> HtmlPage {
         self.visitor.post(format!("{}{path}", self.console), &self.signed(fields)).await
     }

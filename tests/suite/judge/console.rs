@@ -1,24 +1,11 @@
 //! The console's pages of judges, without JavaScript.
 
-use std::time::Duration;
-
 use tacit_harness::console_client::ConsoleClient;
 use tacit_harness::server::TestServer;
-use tacit_harness::visitor::HtmlPage;
 
 use super::{RATED, ROWS, model, rated};
 
 const HOME: &str = "/study/sums/judges";
-
-async fn at_rest(console: &ConsoleClient) -> HtmlPage {
-    loop {
-        let page = console.get(HOME).await;
-        if page.texts("[data-live]").is_empty() {
-            return page;
-        }
-        tokio::time::sleep(Duration::from_millis(100)).await;
-    }
-}
 
 #[tokio::test]
 async fn an_organiser_previews_runs_compares_and_labels_and_no_double_click_counts_twice() {
@@ -39,7 +26,7 @@ async fn an_organiser_previews_runs_compares_and_labels_and_no_double_click_coun
     assert!(model.requests().is_empty());
     add("Careless {{text}}", "run").await;
     add("Careless {{text}}", "run").await;
-    assert_eq!(at_rest(&console).await.texts("tbody th"), ["v1", "old (column)"]);
+    assert_eq!(console.at_rest(HOME).await.texts("tbody th"), ["v1", "old (column)"]);
     assert_eq!(model.requests().len(), RATED);
     assert!(console.get(&format!("{HOME}/new?from=v1")).await.says("Careless {{text}}"));
 
@@ -54,7 +41,7 @@ async fn an_organiser_previews_runs_compares_and_labels_and_no_double_click_coun
 
     assert!(console.get(&format!("{HOME}/v1/run?rows=all")).await.says("about 8 calls"));
     console.post(&format!("{HOME}/v1/run"), &[("rows", "all"), ("max_calls", "90")]).await;
-    assert!(at_rest(&console).await.says("Download its labels"));
+    assert!(console.at_rest(HOME).await.says("Download its labels"));
     assert_eq!(console.get(&format!("{HOME}/v1/run")).await.attributes("[name=max_calls]", "value"), ["90"]);
     assert_eq!(console.get(&format!("{HOME}/v1/labels")).await.body.lines().count(), ROWS + 1);
     let emptied = console.post(&format!("{HOME}/v1/delete"), &[]).await;

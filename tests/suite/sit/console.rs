@@ -25,16 +25,6 @@ async fn start(console: &ConsoleClient, more: &[(&str, &str)]) -> HtmlPage {
     console.post(HOME, &[&[("model", "openai:first"), ("samples", "1")], more].concat()).await
 }
 
-async fn at_rest(console: &ConsoleClient) -> HtmlPage {
-    loop {
-        let page = console.get(HOME).await;
-        if page.texts("[data-live]").is_empty() {
-            return page;
-        }
-        tokio::time::sleep(Duration::from_millis(100)).await;
-    }
-}
-
 #[tokio::test]
 async fn an_organiser_estimates_meets_the_budget_raises_it_and_finds_the_model_in_the_report() {
     let model = sitter().await;
@@ -45,13 +35,13 @@ async fn an_organiser_estimates_meets_the_budget_raises_it_and_finds_the_model_i
     assert!(model.requests().is_empty());
 
     start(&console, &[("max_calls", "2")]).await;
-    assert!(at_rest(&console).await.says("Budget spent"));
+    assert!(console.at_rest(HOME).await.says("Budget spent"));
     assert!(model.requests().len() == 2);
     start(&console, &[("max_calls", "3")]).await;
-    assert!(at_rest(&console).await.says("Budget spent"));
+    assert!(console.at_rest(HOME).await.says("Budget spent"));
     assert!(model.requests().len() == 3);
     console.post(&format!("{HOME}/first/resume"), &[("lift", "yes")]).await;
-    assert!(at_rest(&console).await.says("1 of 1 sitting"));
+    assert!(console.at_rest(HOME).await.says("1 of 1 sitting"));
     assert_eq!(entrant(&super::report(&tacit), "first")["calls"], model.requests().len());
     assert!(!console.post(&format!("{HOME}/first/delete"), &[]).await.says("1 of 1 sitting"));
 }
@@ -61,7 +51,7 @@ async fn a_models_answers_can_be_downloaded_alone_or_beside_others() {
     let model = sitter().await;
     let (tacit, server, console) = served(&model).await;
     start(&console, &[]).await;
-    let link = at_rest(&console).await.attributes("a[href*='/data/export']", "href").remove(0);
+    let link = console.at_rest(HOME).await.attributes("a[href*='/data/export']", "href").remove(0);
     let alone = console.visitor.get(format!("{}{link}", server.url())).await.body;
     assert_eq!(alone, tacit.ok(&["export", "pilot", "--cohort", "first"]));
     assert!(alone.lines().count() > 1);
@@ -85,7 +75,7 @@ async fn a_model_at_work_can_be_stopped_and_resumed_but_not_deleted() {
     }
     assert!(tacit.fails(&["sit", "pilot", "delete", "first"]).contains("Stop it first"));
     console.post(&format!("{HOME}/first/stop"), &[]).await;
-    assert!(at_rest(&console).await.says("Cancelled"));
+    assert!(console.at_rest(HOME).await.says("Cancelled"));
     console.post(&format!("{HOME}/first/resume"), &[]).await;
-    assert!(at_rest(&console).await.says("Finished"));
+    assert!(console.at_rest(HOME).await.says("Finished"));
 }

@@ -1,7 +1,9 @@
 use tacit_forms::definition::SourceKind;
 use tacit_forms::judge::{FORMAT, VerdictReading};
+use tacit_forms::observations::Observations;
 use tacit_forms::observations::fixture::Fixture;
 use tacit_forms::plan::AnalysisPlan;
+use tacit_items::item_table::LABEL_TAG;
 
 use super::*;
 use crate::analysis::{rank_judges, review_judges};
