@@ -96,6 +96,7 @@ impl TableInterpretation {
         };
         match self.scores {
             Some((low, high)) => format!("scores from {low} to {high}.{missing}"),
+            None if self.labels.is_empty() => "none of the labels.".to_owned(),
             None => format!("{}: {}.{missing}", counted(self.labels.len(), "label"), first_few(counts)),
         }
     }

@@ -46,6 +46,8 @@ struct Side {
     variance: Variance,
     /// How far the interval reaches down and up, however little the sample varies.
     least_reach: (f64, f64),
+    /// The variance that the models' unseen errors would add.
+    unseen_errors: f64,
 }
 
 impl Outcome {
@@ -84,9 +86,13 @@ impl TableMean {
         let side = |value: f64, variance| {
             let value = value.max(low).min(high);
             let reach = |bound: f64| if bound.is_finite() { unseen * (bound - value).abs() } else { 0.0 };
-            Side { value, variance, least_reach: (reach(low), reach(high)) }
+            Side { value, variance, least_reach: (reach(low), reach(high)), unseen_errors: 0.0 }
         };
-        let corrected = side(if varies { people + correction } else { people }, helped);
+        let mut corrected = side(if varies { people + correction } else { people }, helped);
+        if outcome == Outcome::Share {
+            // A good model's errors are few and may all go one way, so a sample that has too few of them is also too sure.
+            corrected.unseen_errors = (1.0 - rated_share) * UNSEEN_ROWS / (rows.max(1) as f64).powi(2);
+        }
         Self { outcome, people_only: side(people, alone), corrected, terms, contexts, rated_share }
     }
 
@@ -115,7 +121,8 @@ impl TableMean {
         let side = |first: Side, second: Side, variance| {
             let ((down, up), (other_down, other_up)) = (first.least_reach, second.least_reach);
             let least_reach = (down.max(other_up), up.max(other_down));
-            Side { value: first.value - second.value, variance, least_reach }
+            let unseen_errors = first.unseen_errors.max(second.unseen_errors);
+            Side { value: first.value - second.value, variance, least_reach, unseen_errors }
         };
         let (low, high) = self.outcome.bounds();
         Self {
@@ -166,8 +173,10 @@ impl TableMean {
 
     fn interval(
         &self,
-        Side { value, variance, least_reach: (down, up) }: Side,
+        Side { value, mut variance, least_reach: (down, up), unseen_errors }: Side,
     ) -> Result<Interval, Undefined> {
+        let gained = self.people_only.variance.total() - variance.total();
+        variance.contexts.0 += unseen_errors.min(gained).max(0.0);
         let margin = variance.margin();
         // A share that the models move to near 0 would otherwise stand for a sample of almost no rows.
         let spread = |share: f64| share * (1.0 - share);

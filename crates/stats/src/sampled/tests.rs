@@ -98,6 +98,23 @@ fn a_model_that_made_no_error_in_the_sample_may_still_make_some() {
     assert!(share.corrected().interval.unwrap().contains(0.5 + 0.9 / 400.0));
 }
 
+#[test]
+fn intervals_cover_when_a_model_seldom_errs_and_always_the_same_way() {
+    let sample = single_votes(&Vec::from_iter(0..170), 1_000_000);
+    let mut random = Seeded::new(1, "one way");
+    for errors in [0.005, 0.01, 0.02, 0.04] {
+        let covers = |_: &usize| {
+            let lots = Vec::from_iter((0..170).map(|_| random.unit()));
+            let votes = lots.iter().map(|&lot| f64::from(lot < 0.5 - errors)).collect();
+            let model = Vec::from_iter(lots.iter().map(|&lot| if lot < 0.5 { 1.0 } else { -1.0 }));
+            let share = Regression::fit(&sample, Outcome::Share, votes, &[&model]).of_table();
+            share.corrected().interval.unwrap().contains(0.5 - errors)
+        };
+        let covered = (0..1000).filter(covers).count();
+        assert!(covered >= 935, "{covered} with {errors}");
+    }
+}
+
 /// Who judges a row, given its number.
 type Design = fn(usize) -> Vec<u32>;
 

@@ -52,8 +52,11 @@ pub fn methods(sample: &SampleResults) -> Vec<String> {
     say(has(Quantity::Share), "The shares of labels that exclude each other were scaled to add to 1.");
 
     let people = if sample.raters().is_some() { " and by rater" } else { "" };
-    let shares =
-        if has(Quantity::Share) || has(Quantity::WinRate) { "; those of shares are Wilson's" } else { "" };
+    let shares = if has(Quantity::Share) || has(Quantity::WinRate) {
+        "; those of shares are Wilson's, and allow for two unseen errors of the models"
+    } else {
+        ""
+    };
     sentences.push(format!(
         "The estimates' 95% intervals come from the residuals of fits that leave out each {unit} in turn, clustered by \
          {unit}{people}, with Student's quantiles{shares}."
