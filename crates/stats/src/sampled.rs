@@ -28,7 +28,7 @@ mod spread;
 mod tests;
 mod variance;
 
-pub use mean::{Measured, Outcome, TableMean};
+pub use mean::{Measured, Outcome, TableMean, unseen_errors};
 pub use regression::{Group, Member, Regression};
 pub use sample::Sample;
 #[doc(hidden)]

@@ -1,5 +1,7 @@
 //! A mean over a table's rows, with and without the models' help, and the intervals of both.
 
+use std::collections::HashSet;
+
 use super::spread::Spread;
 use super::variance::{Term, variances};
 use crate::descriptive::ROUNDING;
@@ -90,8 +92,7 @@ impl TableMean {
         };
         let mut corrected = side(if varies { people + correction } else { people }, helped);
         if outcome == Outcome::Share {
-            // A good model's errors are few and may all go one way, so a sample that has too few of them is also too sure.
-            corrected.unseen_errors = (1.0 - rated_share) * UNSEEN_ROWS / (rows.max(1) as f64).powi(2);
+            corrected.unseen_errors = (1.0 - rated_share) * unseen_errors(rows as f64);
         }
         Self { outcome, people_only: side(people, alone), corrected, terms, contexts, rated_share }
     }
@@ -118,10 +119,14 @@ impl TableMean {
         let contexts = self.contexts.min(other.contexts);
         let [alone, helped] = blended(&terms, contexts, self.rated_share);
 
+        // An error on a row where two systems meet moves both, in opposite ways.
+        let rows: HashSet<usize> = self.terms.iter().map(|term| term.row).collect();
+        let reach = if other.terms.iter().any(|term| rows.contains(&term.row)) { 4.0 } else { 1.0 };
+
         let side = |first: Side, second: Side, variance| {
             let ((down, up), (other_down, other_up)) = (first.least_reach, second.least_reach);
             let least_reach = (down.max(other_up), up.max(other_down));
-            let unseen_errors = first.unseen_errors.max(second.unseen_errors);
+            let unseen_errors = reach * first.unseen_errors.max(second.unseen_errors);
             Side { value: first.value - second.value, variance, least_reach, unseen_errors }
         };
         let (low, high) = self.outcome.bounds();
@@ -192,6 +197,13 @@ impl TableMean {
         let has_width = interval.high - interval.low > ROUNDING * value.abs().max(ROUNDING);
         if has_width { Ok(interval) } else { Err(Undefined::NoVariation) }
     }
+}
+
+/// What a share's variance allows for, with so many rated rows. A good model's errors are few and may all go one
+/// way, so a sample that has too few of them is also too sure.
+#[doc(hidden)]
+pub fn unseen_errors(rows: f64) -> f64 {
+    UNSEEN_ROWS / rows.max(1.0).powi(2)
 }
 
 /// The variances without the models and with them. The more of the table is rated, the less they can add.

@@ -5,6 +5,7 @@ use statrs::distribution::{Continuous, ContinuousCDF, Normal};
 use tacit_base::error::Result;
 use tacit_forms::definition::WatchedFigures;
 use tacit_stats::Variance;
+use tacit_stats::sampled::unseen_errors;
 
 use crate::analysis::estimation::{Figure, Quantity, TableEstimates};
 use crate::sizing::{check_number, check_share};
@@ -111,7 +112,9 @@ impl Scatter {
     /// The expected width of the estimator's interval.
     pub fn width(&self, effort: Effort) -> f64 {
         let blend = |[alone, helped]: [f64; 2]| alone + effort.models_share * (helped - alone);
-        let contexts = (blend(self.rows) + self.noise * effort.noise_left) / effort.rows;
+        let gained = ((self.rows[0] - blend(self.rows)) / effort.rows).max(0.0);
+        let unseen = if self.is_on_scale { 0.0 } else { effort.models_share * unseen_errors(effort.rows) };
+        let contexts = (blend(self.rows) + self.noise * effort.noise_left) / effort.rows + unseen.min(gained);
         let people = blend(self.person) / effort.people;
 
         // A study measures the people's part with an error, and takes 0 for less. So on average it finds more.
