@@ -55,13 +55,14 @@ pub(crate) async fn observe(
         return Ok(());
     };
     let mut db = store.read().await?;
-    let (hidden_use, first_judged) = (db.hidden_use(study).await?, db.first_judged_version(study).await?);
+    let hidden_use = db.hidden_use(study).await?;
     if db.judges(study).await?.is_empty() && hidden_use == HiddenUse::default() {
         return Ok(());
     }
     if let Some(sample) = &mut observations.sample {
         add_judge_columns(&mut db, study, &mut sample.population).await?;
     }
+    let first_judged = db.first_judged_version(study).await?;
     drop(db);
 
     observations.judges =

@@ -3,11 +3,12 @@
 use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use tacit_base::error::Result;
-use tacit_base::id::{CohortId, SittingId, StudyId};
+use tacit_base::id::{SittingId, StudyId};
 use tacit_forms::sitting::Sitting;
 
 use crate::database::columns::Columns;
 use crate::database::query::{Execute, Fetch};
+use crate::studies::cohorts::StoredCohort;
 use crate::{Db, to_json};
 
 /// What a response is known again by. The migration explains the fields.
@@ -62,13 +63,13 @@ impl Db {
         Ok(known)
     }
 
-    /// The cohorts that have imported responses.
-    pub async fn importing_cohorts(&mut self, study: StudyId) -> Result<Vec<CohortId>> {
+    /// Whether any of the study's `cohorts` has imported responses.
+    pub async fn has_imports(&mut self, study: StudyId, cohorts: &[StoredCohort]) -> Result<bool> {
         let select =
             "SELECT DISTINCT cohort_id FROM imported_responses JOIN sittings ON sittings.id = sitting_id
             WHERE imported_responses.study_id = $1 AND withdrawn_at IS NULL";
         let ids: Vec<i64> = sqlx::query_scalar(select).bind(study.0).all(self).await?;
-        Ok(ids.into_iter().map(CohortId).collect())
+        Ok(cohorts.iter().any(|cohort| ids.contains(&cohort.id.0)))
     }
 
     pub async fn save_trace(

@@ -77,8 +77,7 @@ impl LiveSample {
         let cohort = group.first();
         let sample = sampling::key(draft).map(|key| key.sample).unwrap_or_default();
         let judges = verdicts::judge_columns_key(db, cohort.study).await?;
-        let importing = db.importing_cohorts(cohort.study).await?;
-        let has_imports = group.cohorts.iter().any(|cohort| importing.contains(&cohort.id));
+        let has_imports = db.has_imports(cohort.study, &group.cohorts).await?;
         let key = format!("{} {} {sample} {judges} {has_imports}", cohort.study, cohort.study_version);
 
         let mut prepared = PREPARED.lock().await;

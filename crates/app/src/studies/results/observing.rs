@@ -124,8 +124,7 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
         let population = sampling::population(store, &latest.draft).await?;
         let sample = latest.draft.definition.sample.clone().zip(population);
         if let Some((settings, population)) = sample {
-            let importing = store.read().await?.importing_cohorts(study.id).await?;
-            let has_imports = cohorts.iter().any(|cohort| importing.contains(&cohort.id));
+            let has_imports = store.read().await?.has_imports(study.id, &cohorts).await?;
             observations.sample = Some(ObservedSample { settings, population, has_imports });
         }
     }

@@ -30,10 +30,11 @@ pub(super) async fn carry_on(store: &Store, study: &Study, draft: &mut Draft) ->
     let rows = ids(store, draft).await?;
     refuse_new_rows(&ids(store, &published).await?, &rows)?;
     let Some(earlier) = sampling::draw(store, &published).await? else { return Ok(()) };
-    if sampling::draw(store, draft).await?.is_some_and(|draw| draw.contexts() < earlier.contexts()) {
+    let mut later = sampling::draw(store, draft).await?;
+    if later.as_ref().is_some_and(|later| later.contexts() < earlier.contexts()) {
         draft.drawn_before = Some(earlier.contexts());
+        later = sampling::draw(store, draft).await?;
     }
-    let later = sampling::draw(store, draft).await?;
     later.map_or(Ok(()), |later| refuse_another_draw(&earlier, &later, &rows))
 }
 
