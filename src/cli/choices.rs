@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use tacit_app::accounts::{Rank, Role};
-use tacit_app::studies::fieldwork::payments::PaymentList;
+use tacit_app::studies::fieldwork::payments::lists::PaymentList;
 use tacit_app::studies::importing::NumberMeaning;
 use tacit_app::workbench::model::SuggestionTarget;
 use tacit_files::graph_file::GraphFormat;
@@ -38,7 +38,8 @@ impl Choice for SuggestionTarget {
 impl Choice for PaymentList {
     const ALL: &[(Self, &str, &str)] = &[
         (Self::Approvals, "approvals", "One id a line"),
-        (Self::Bonuses, "bonuses", "`id,amount` on each line"),
+        (Self::Bonuses, "bonuses", "`id,amount` for each who is still owed some. It records nothing"),
+        (Self::Actions, "actions", "A CSV of those about whom something must be done, and by when"),
         (Self::All, "all", "A CSV of everyone who started, with their code, time and standing"),
     ];
 }

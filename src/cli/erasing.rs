@@ -81,7 +81,7 @@ async fn delete_study(
     confirmation: &Confirmation,
 ) -> Result<()> {
     let study = catalogue::named(store, name).await?;
-    let contents = deleting::preview(store, Actor::CommandLine, &study).await?;
+    let contents = deleting::preview(store, Actor::CommandLine, &study, Timestamp::now()).await?;
     confirmation.ask(&format!("This deletes the study {name}, with {}.", contents.in_words()))?;
 
     let (contents, traces) = deleting::delete(store, Actor::CommandLine, &study, Timestamp::now()).await?;
@@ -106,7 +106,7 @@ async fn purge_ids(
     confirmation: &Confirmation,
 ) -> Result<()> {
     let study = catalogue::named(store, name).await?;
-    let held = erasing::held_ids(store, Actor::CommandLine, &study).await?;
+    let held = erasing::held_ids(store, Actor::CommandLine, &study, Timestamp::now()).await?;
     confirmation.ask(&format!(
         "This deletes {} of {name}. The payment lists will name nobody, so pay everyone first.",
         held.in_words()

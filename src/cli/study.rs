@@ -1,6 +1,7 @@
 //! `tacit study`.
 
 mod creating;
+mod paying;
 mod reviewing;
 mod sample;
 mod stale;
@@ -13,18 +14,19 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde_json::json;
 use tacit_app::accounts::Actor;
+use tacit_app::studies::appendix;
 use tacit_app::studies::design::{catalogue, editing, study_file};
-use tacit_app::studies::fieldwork::{invitations, payments};
-use tacit_app::studies::versions::publishing;
-use tacit_base::disk::in_file;
+use tacit_app::studies::fieldwork::closing::UnderWay;
+use tacit_app::studies::fieldwork::{closing, invitations};
+use tacit_base::disk::{in_file, out_file};
 use tacit_base::error::Result;
 use tacit_files::tabular::InputFile;
 use tacit_forms::definition::{Draft, FileOrigin, StudyState};
 use tacit_store::Store;
 use tacit_store::studies::Study;
+use tacit_web::preview;
 
 use super::{GlobalArgs, erasing, output};
-use crate::cli::choices::Choice;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -94,11 +96,14 @@ pub enum Command {
         /// The study's name
         name: String,
     },
-    /// Take no more answers
+    /// End the study. Those under way get at least an hour to finish
     #[command(after_help = "Example:\n  tacit study close first")]
     Close {
         /// The study's name
         name: String,
+        /// Cut off those under way. They get no completion code
+        #[arg(long)]
+        now: bool,
     },
     /// Store an unpublished copy of a study, without its participants
     #[command(after_help = "Example:\n  tacit study duplicate first second")]
@@ -119,18 +124,17 @@ pub enum Command {
         #[arg(long)]
         cohort: String,
     },
-    /// Print who is to be paid
-    #[command(after_help = "Example:\n  tacit study payments first --cohort open")]
-    Payments {
-        /// The study's name
-        name: String,
-        /// The cohort's name
-        #[arg(long)]
-        cohort: String,
-        /// Which list to print
-        #[arg(long, default_value = "all", value_parser = payments::PaymentList::parser())]
-        list: payments::PaymentList,
+    /// Write one page for an ethics board or a reviewer: consent, a sample form, pay, what is stored, who took part
+    #[command(after_help = "Example:\n  tacit study appendix first --out appendix.html")]
+    Appendix {
+        #[command(flatten)]
+        source: StudyArg,
+        /// Where to write it [default: NAME-appendix.html]
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
     },
+    #[command(flatten)]
+    Paying(paying::Command),
     #[command(flatten)]
     Erasing(erasing::StudyCommand),
 }
@@ -184,9 +188,9 @@ pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
             let toml = draft.to_file()?;
             global.print(&draft.definition, || toml)
         }
-        Command::Pause { name } => set_state(store, global, &name, StudyState::Paused).await,
-        Command::Resume { name } => set_state(store, global, &name, StudyState::Open).await,
-        Command::Close { name } => set_state(store, global, &name, StudyState::Closed).await,
+        Command::Pause { name } => set_state(store, global, &name, StudyState::Paused, false).await,
+        Command::Resume { name } => set_state(store, global, &name, StudyState::Open, false).await,
+        Command::Close { name, now } => set_state(store, global, &name, StudyState::Closed, now).await,
         Command::Duplicate { name, new_name } => {
             let original = catalogue::named(store, &name).await?;
             editing::duplicate(store, Actor::CommandLine, &original, &new_name, Timestamp::now()).await?;
@@ -197,17 +201,10 @@ pub async fn run(command: Command, global: &GlobalArgs) -> Result<()> {
         Command::Invite { name, file, cohort } => {
             invite(store, global, &name, &cohort, file.as_deref()).await
         }
-        Command::Payments { name, cohort, list } => {
-            let study = catalogue::named(store, &name).await?;
-            let payments =
-                payments::download(store, Actor::CommandLine, &study, &cohort, list, Timestamp::now())
-                    .await?;
-            if global.json {
-                output::json(&payments)
-            } else {
-                output::bytes(&payments::write(&payments, list)?)
-            }
+        Command::Appendix { source, out } => {
+            write_appendix(store, global, source.read(store).await?, out).await
         }
+        Command::Paying(command) => command.run(store, global).await,
     }
 }
 
@@ -230,9 +227,48 @@ impl StudyArg {
     }
 }
 
-async fn set_state(store: &Store, global: &GlobalArgs, name: &str, state: StudyState) -> Result<()> {
-    publishing::set_state(store, Actor::CommandLine, name, state, Timestamp::now()).await?;
-    global.print(&json!({ "study": name, "state": state }), || format!("{name} is {}.", state.as_str()))
+async fn set_state(
+    store: &Store,
+    global: &GlobalArgs,
+    name: &str,
+    state: StudyState,
+    insists: bool,
+) -> Result<()> {
+    let change = (state, UnderWay::cut_off_if(insists));
+    let grace = closing::set_state(store, Actor::CommandLine, name, change, Timestamp::now()).await?;
+    global.print(&json!({ "study": name, "state": state, "under_way": grace }), || {
+        let grace = grace.map(|grace| format!(" {} To cut them off, add --now.", grace.in_words()));
+        format!("{name} is {}.{}", state.as_str(), grace.unwrap_or_default())
+    })
+}
+
+/// A file is described as it stands, and a stored study as its participants get it.
+async fn write_appendix(
+    store: &Store,
+    global: &GlobalArgs,
+    loaded: LoadedDraft,
+    out: Option<PathBuf>,
+) -> Result<()> {
+    let LoadedDraft { draft, stored, file } = loaded;
+    let now = Timestamp::now();
+    let written = match &stored {
+        Some(study) if file.is_none() => {
+            appendix::of_study(store, Actor::CommandLine, study, false, now).await?
+        }
+        _ => appendix::of_draft(store, &draft, now).await?,
+    };
+    if file.is_some() && stored.is_some_and(|study| study.version > 0) {
+        output::note(&format!(
+            "This describes the file. For who took part: tacit study appendix {}",
+            written.study
+        ));
+    }
+
+    let path = out.unwrap_or_else(|| format!("{}-appendix.html", written.study).into());
+    out_file::write(&path, preview::appendix(&written)?)?;
+    global.print(&json!({ "file": path }), || {
+        format!("Wrote {}. Open it in a browser to print it.", path.display())
+    })
 }
 
 async fn invite(

@@ -1,10 +1,11 @@
 // Comforts for participants' pages. Each page works without any of them.
 
+import { countActivity } from "./activity.js";
 import { keepInView } from "./context.js";
+import { offerOwnSitting, reuseEntryKey } from "./entering.js";
 import { flipBetweenParts } from "./flipping.js";
 import { settleAddress } from "./history.js";
 import { answerByKeyboard } from "./keyboard.js";
-import { recall, remember } from "./memory.js";
 import { saveAsTheyGo } from "./saving.js";
 import { searchOptions } from "./search.js";
 import { tieToBox } from "./slider.js";
@@ -44,28 +45,6 @@ function goToQuestion(event) {
   (input.offsetParent ? input : question?.querySelector("input"))?.focus({ preventScroll: true });
 }
 
-/**
- * The entry key that began a sitting leads back to it. It is kept with this step of the history, so that after
- * Back either button finds that sitting, and under a guessable id, which by itself reopens nothing.
- * The next person on this browser, with a new page or another id, gets neither.
- * @param {HTMLFormElement} form
- */
-function reuseEntryKey(form) {
-  form.addEventListener("submit", ({ submitter }) => {
-    const key = form.elements.namedItem("entry_key");
-    const choice = submitter?.getAttribute("value");
-    if (!(key instanceof HTMLInputElement)) return;
-    if (choice === "someone_else") history.replaceState({ entryKey: key.value }, "");
-    if (choice !== "yes" && choice !== "no") return;
-    const id = String(new FormData(form).get("id") ?? form.dataset.entry).trim().toLowerCase();
-    const name = `entry ${location.pathname} ${id}`;
-    key.value = (id ? recall("localStorage", name) : null) ?? history.state?.entryKey ?? key.value;
-    if (choice === "no") return;
-    history.replaceState({ entryKey: key.value }, "");
-    if (id) remember("localStorage", name, key.value);
-  });
-}
-
 /** @param {HTMLElement} button */
 function offerCopying(button) {
   button.hidden = !navigator.clipboard;
@@ -85,9 +64,11 @@ document.addEventListener("click", goToQuestion);
 for (const element of document.querySelectorAll("form, [data-copy], .context, .parts, .search, [type=range]")) {
   if (element instanceof HTMLFormElement) {
     if ("entry" in element.dataset) reuseEntryKey(element);
+    if ("started" in element.dataset) offerOwnSitting(element);
     if ("page" in element.dataset) {
       saveAsTheyGo(element);
       answerByKeyboard(element);
+      countActivity(element);
     }
   } else if (element instanceof HTMLInputElement) {
     tieToBox(element);

@@ -65,7 +65,7 @@ async fn texts(tacit: &Tacit, select: &str) -> Vec<String> {
 }
 
 fn close_and_delete(tacit: &Tacit, study: &str) -> serde_json::Value {
-    tacit.ok(&["study", "close", study]);
+    tacit.ok(&["study", "close", study, "--now"]);
     tacit.json(&["study", "delete", study, "--yes"])
 }
 

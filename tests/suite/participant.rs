@@ -1,7 +1,9 @@
 //! Participants' pages, without JavaScript and without cookies.
 
+mod accounting;
 mod answering;
 mod crowding;
+mod endings;
 mod entering;
 mod links;
 mod paying;

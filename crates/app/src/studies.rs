@@ -4,6 +4,7 @@
 //! entry in the same transaction. Participants have no account, and their links let them in.
 
 mod answers;
+pub mod appendix;
 pub mod demo;
 pub mod design;
 pub mod erasure;

@@ -18,7 +18,7 @@ use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::text::words::{counted, first_few, quoted};
 use unicode_normalization::UnicodeNormalization;
 
-pub use self::time::{Time, could_be_one_moment};
+pub use self::time::{Time, could_be_one_moment, read_in_utc};
 pub use self::zone::parse_time_zone;
 use crate::tabular;
 use crate::tabular::{ColumnSpec, Row, Table, TabularFile, WithNotes, plain_name};

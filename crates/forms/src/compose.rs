@@ -40,6 +40,8 @@ const WRONG: &str = "wrong";
 const SENTENCE: &str = "statement";
 
 pub struct Composition {
+    /// Markdown: all that participants agree to.
+    pub consent: String,
     pub forms: Vec<ComposedForm>,
     /// Every attention check, for the organiser to review.
     pub checks: Vec<CheckReview>,
@@ -103,7 +105,9 @@ pub fn compose(definition: &Definition, template: &Template, sources: &[ItemSour
         return table::compose(definition, template, (source, rows), &presentation);
     }
 
-    let mut composition = Composition { forms: Vec::new(), checks: Vec::new(), warnings: Vec::new() };
+    let consent = definition.consent.clone();
+    let mut composition =
+        Composition { consent, forms: Vec::new(), checks: Vec::new(), warnings: Vec::new() };
     let offered = sources.iter().map(|source| materials(source, definition, &mut composition.warnings));
     let offered = offered.collect::<Result<Vec<_>>>()?;
     check_references(definition, offered.iter().flatten())?;
@@ -225,6 +229,8 @@ fn presentation(definition: &Definition, template: &Template, sources: &[ItemSou
         right_to_left: template.right_to_left,
         wording: template.wording.iter().map(|(key, text)| (key.get_ref().clone(), text.clone())).collect(),
         example: sources.iter().any(|source| source.provenance.example),
+        approval: definition.approval.trim().to_owned(),
+        counts_activity: definition.count_activity,
     }
 }
 

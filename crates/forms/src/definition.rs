@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use cohort::{
     AdaptiveSettings, Cohort, CohortFault, CohortKind, EntryMethod, ExtraSection, MAX_BONUS,
-    MAX_LEASE_MINUTES, PanelSettings,
+    MAX_LEASE_MINUTES, PROLIFIC_REVIEW_DAYS, PanelSettings, money,
 };
 pub use moment::DateOrTime;
 pub use proposed_rule::{NO, ProposedRule, RuleKind, YES};
@@ -25,6 +25,7 @@ use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
 use tacit_base::text::toml_file::TomlFile;
 
+use crate::form::MAX_INSTRUCTED_CHECKS;
 use crate::language;
 
 const FORMAT: u32 = 1;
@@ -47,6 +48,21 @@ pub struct Definition {
     /// Whom participants can turn to. Shown on every page.
     #[serde(default)]
     pub contact: String,
+    /// Who approved the study, and under what number. Shown with the consent.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub approval: String,
+    /// Markdown, for the last page.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub debrief: String,
+    /// How long the data are kept, for the appendix.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub retention: String,
+    /// Count copying and leaving the tab. The consent text then ends by saying so.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub count_activity: bool,
+    /// How many pages of each form say which answer to choose.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instructed_checks: Option<usize>,
     /// A tag such as `de`, which chooses the translation of a built-in form.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub language: Option<String>,
@@ -174,6 +190,11 @@ impl Definition {
         self.table.as_ref().is_some_and(|table| table.example)
     }
 
+    /// Whether the cohort is promised pay with nobody to ask about it.
+    pub fn lacks_contact_for(&self, cohort: &Cohort) -> bool {
+        cohort.is_paid() && cohort.pay.is_some() && self.contact.trim().is_empty()
+    }
+
     pub fn add_cohort(&mut self, cohort: Cohort) -> Result<()> {
         let name = &cohort.name;
         if self.cohorts.iter().any(|other| other.name == *name) {
@@ -189,6 +210,9 @@ impl Definition {
         required("title", &self.title, MAX_TITLE_CHARS).map_err(fault_in("title"))?;
         required("consent", &self.consent, MAX_PROSE_CHARS).map_err(fault_in("consent"))?;
         limited("contact", &self.contact, MAX_TITLE_CHARS).map_err(fault_in("contact"))?;
+        limited("approval", &self.approval, MAX_TITLE_CHARS).map_err(fault_in("approval"))?;
+        limited("debrief", &self.debrief, MAX_PROSE_CHARS).map_err(fault_in("debrief"))?;
+        limited("retention", &self.retention, MAX_PROSE_CHARS).map_err(fault_in("retention"))?;
         self.language.as_deref().map_or(Ok(()), language::check_tag).map_err(fault_in("language"))?;
         for (section, text) in &self.instructions {
             let key = format!("instructions.{section}");
@@ -225,6 +249,7 @@ impl Definition {
             ("rows", self.rows, MAX_ROWS),
             ("minutes_per_form", self.minutes_per_form, MAX_MINUTES_PER_FORM),
             ("event_pairs", self.event_pairs, MAX_EVENT_PAIRS),
+            ("instructed_checks", self.instructed_checks.filter(|&count| count > 0), MAX_INSTRUCTED_CHECKS),
         ] {
             count.map_or(Ok(()), |count| counts_up_to(key, count, most))?;
         }
@@ -252,6 +277,12 @@ impl Definition {
         }
         distinct("cohort", self.cohorts.iter().map(|cohort| &cohort.name)).map_err(fault_in("cohort"))?;
         self.cohorts.iter().try_for_each(Cohort::validate)?;
+        if let Some(Cohort { name, .. }) = self.cohorts.iter().find(|cohort| self.lacks_contact_for(cohort)) {
+            let problem = format!(
+                "the cohort `{name}` is promised pay, so the study needs a `contact`: whom to ask if it does not come."
+            );
+            return Err(Error::invalid(problem).in_field("contact"));
+        }
 
         let has_items = !self.runs.is_empty() || self.table.is_some() || self.rules.is_some();
         match self.cohorts.iter().find(|cohort| cohort.panel.is_some()) {

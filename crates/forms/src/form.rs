@@ -5,6 +5,7 @@
 
 mod duration;
 mod input;
+mod instructed;
 mod key;
 mod posted;
 mod route;
@@ -21,6 +22,7 @@ use std::collections::BTreeMap;
 
 pub use duration::whole_minutes;
 pub use input::{AnswerShape, Choice, Input, NumberRange, label_set};
+pub use instructed::{MAX_INSTRUCTED_CHECKS, add_instructed_checks};
 pub use key::{
     ATTENTION, CorrectedChecks, FormKey, IN_PRACTICE, KeyedAnswer, ON_CHECKS, QuestionSubject, passes_check,
 };
@@ -29,7 +31,7 @@ pub use route::{AnswerState, Route};
 pub use screen::Triggers;
 pub use selection::{Originals, SelectedPage, Selection, Spliced};
 use serde::{Deserialize, Serialize};
-pub use sheet::{SavedPage, Sheet};
+pub use sheet::{Activity, SavedPage, Sheet};
 pub use stimulus::{Exhibit, ExhibitPlace, Stimulus};
 pub use submission::{PostedPage, SubmitOutcome};
 
@@ -61,6 +63,11 @@ pub struct FormPresentation {
     pub wording: BTreeMap<String, String>,
     /// The items are examples, and every page says so.
     pub example: bool,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub approval: String,
+    /// The consent text says that copying and leaving the tab are counted. Otherwise they never are.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub counts_activity: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -14,3 +14,4 @@ pub mod panel;
 pub mod personal_details;
 pub mod plan;
 pub mod sitting;
+pub mod submission;

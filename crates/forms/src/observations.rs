@@ -15,7 +15,7 @@ use tacit_items::model_use::ModelUse;
 use self::codes::Codes;
 use self::population::Population;
 use crate::definition::{
-    AdaptiveSettings, CohortKind, PanelSettings, Provenance, SampleSettings, SourceKind,
+    AdaptiveSettings, CohortKind, EntryMethod, PanelSettings, Provenance, SampleSettings, SourceKind,
 };
 use crate::form::AnswerShape;
 use crate::judge::ObservedJudges;
@@ -70,6 +70,9 @@ pub struct Observations {
     /// `None` unless the items were drawn from a larger table.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sample: Option<ObservedSample>,
+    /// Who approved the study, and under what number. Empty if it does not say.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub approval: String,
 }
 
 /// How a study's items were drawn, and from what.
@@ -116,6 +119,18 @@ pub struct ObservedCohort {
     pub adaptive: Option<AdaptiveSettings>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub panel: Option<PanelSettings>,
+    #[serde(default)]
+    pub recruitment: Recruitment,
+}
+
+/// Where a cohort's people came from, and what they were promised. Empty for made-up people and models.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Recruitment {
+    /// `None` also if answers were imported, as Tacit did not see those people come.
+    pub entry: Option<EntryMethod>,
+    pub pay: Option<f64>,
+    pub bonus: Option<f64>,
+    pub currency: Option<String>,
 }
 
 /// One thing judged under one measure.
@@ -147,6 +162,12 @@ pub struct Rater {
     pub failed_checks: u32,
     /// From consent to the last page, if they finished.
     pub seconds: Option<f64>,
+    /// Their consent let Tacit count copying and leaving the tab.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_activity_counted: bool,
+    /// They pasted, copied or often left the tab, as someone who asks a model would. So do many who do not.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_flagged: bool,
 }
 
 /// Whether a rater's answers count, under their cohort's rule and any decision of the organiser.
@@ -164,6 +185,9 @@ pub enum Standing {
     },
     /// Their answers are erased.
     Withdrawn,
+    /// They gave their place back to the recruitment service, and may have meant to withdraw. Their answers are
+    /// kept, but are observed nowhere.
+    Returned,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -268,7 +292,12 @@ impl ChangeGroup {
 
 impl Standing {
     pub fn has_finished(&self) -> bool {
-        !matches!(self, Self::Unfinished | Self::Withdrawn)
+        !matches!(self, Self::Unfinished) && !self.has_left()
+    }
+
+    /// Whether they took their consent back, or may have.
+    pub fn has_left(&self) -> bool {
+        matches!(self, Self::Withdrawn | Self::Returned)
     }
 
     pub fn is_included(&self) -> bool {

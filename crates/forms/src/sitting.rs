@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use tacit_base::id::{CohortId, ExpertId, FormId, SittingId};
 
 use crate::definition::{Cohort, ExtraSection};
+use crate::form::FormKey;
 use crate::observations::Standing;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,8 +36,12 @@ pub struct Sitting {
     /// The first page that is not yet answered.
     pub page: usize,
     pub failed_checks: u32,
+    /// How many of those said which answer to choose.
+    pub failed_instructed: u32,
     /// The ids of those checks. Unlike their number, they are erased on withdrawal.
     pub failed_questions: Vec<String>,
+    /// The recruitment service says that they gave their place back.
+    pub is_returned: bool,
     pub review: Review,
 }
 
@@ -72,10 +77,19 @@ impl Sitting {
         self.finished_at.is_some() || self.expert.is_some()
     }
 
+    /// `failed` are the ids of the checks in `key` that were answered wrongly.
+    pub fn mark(&mut self, key: &FormKey, failed: Vec<String>) {
+        let is_instructed = |id: &&String| key.subjects.get(*id).is_some_and(|it| it.is_instructed_check());
+        self.failed_checks = failed.len() as u32;
+        self.failed_instructed = failed.iter().filter(is_instructed).count() as u32;
+        self.failed_questions = failed;
+    }
+
     pub fn standing(&self, cohort: &Cohort) -> Standing {
         let reason = || self.review.reason.clone();
         match self.review.include {
             _ if self.withdrawn_at.is_some() => Standing::Withdrawn,
+            None | Some(false) if self.is_returned => Standing::Returned,
             Some(false) => Standing::ExcludedByOrganiser { reason: reason() },
             _ if !self.is_countable() => Standing::Unfinished,
             Some(true) => Standing::IncludedByOrganiser { reason: reason() },
@@ -94,11 +108,21 @@ impl Sitting {
 
     /// Payment is for work done, so neither exclusion from analysis nor withdrawal changes it.
     pub fn is_approved(&self, cohort: &Cohort) -> bool {
-        self.review.approve.unwrap_or(self.finished_at.is_some() && !cohort.withholds(self.failed_checks))
+        self.review.approve.unwrap_or(self.finished_at.is_some() && !self.has_failed_too_many(cohort))
+    }
+
+    /// Whether the checks that may be held against their pay reach the cohort's limit.
+    pub fn has_failed_too_many(&self, cohort: &Cohort) -> bool {
+        let failed = if cohort.entry.allows_only_instructed_checks() {
+            self.failed_instructed
+        } else {
+            self.failed_checks
+        };
+        cohort.withholding_limit().is_some_and(|limit| failed >= limit)
     }
 
     /// Refused payment, by the organiser or for failed checks. Someone who has only not finished is not.
-    fn is_held_back(&self, cohort: &Cohort) -> bool {
+    pub fn is_held_back(&self, cohort: &Cohort) -> bool {
         let is_decided = self.review.approve.is_some() || self.finished_at.is_some();
         is_decided && !self.is_approved(cohort)
     }

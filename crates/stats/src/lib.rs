@@ -35,6 +35,7 @@ mod classes;
 mod clusters;
 mod cohen;
 pub mod consensus;
+mod copies;
 #[cfg(test)]
 mod coverage;
 mod dawid_skene;
@@ -70,6 +71,7 @@ pub use classes::{ClassMeasure, ClassScore};
 pub use cohen::{CohenKappa, WeightedKappa};
 #[doc(hidden)]
 pub use cohen::{kappa_band, kappa_standard_error};
+pub use copies::Copies;
 pub use dawid_skene::{DawidSkene, WeightedConsensus};
 #[doc(hidden)]
 pub use descriptive::{Z_95, extremes, mean, median, quantile, share};

@@ -4,6 +4,7 @@ pub mod experts;
 pub mod imports;
 pub(crate) mod page_batcher;
 pub(crate) mod participant_lookup;
+mod payments;
 pub mod recruits;
 pub mod screenings;
 pub(crate) mod simulations;

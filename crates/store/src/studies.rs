@@ -29,6 +29,8 @@ pub struct Study {
     /// The current publication; 0 before the first.
     pub version: i64,
     pub created_at: Timestamp,
+    /// Until when those who had started may go on, once it is closed.
+    pub answers_until: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug)]
@@ -89,23 +91,35 @@ impl Db {
         Ok(())
     }
 
-    pub async fn set_state(&mut self, study: StudyId, state: StudyState) -> Result<()> {
-        let update = sqlx::query("UPDATE studies SET state = $1 WHERE id = $2");
-        update.bind(state.as_str()).bind(study.0).run(self).await?;
-        Ok(())
+    pub async fn set_state(
+        &mut self,
+        study: StudyId,
+        state: StudyState,
+        answers_until: Option<Timestamp>,
+    ) -> Result<()> {
+        let update = sqlx::query("UPDATE studies SET state = $1, answers_until = $2 WHERE id = $3");
+        let until = answers_until.map(Timestamp::as_millisecond);
+        update.bind(state.as_str()).bind(until).bind(study.0).run(self).await.map(drop)
     }
 
-    /// Stores the publication and makes it the current one.
-    pub async fn insert_publication(&mut self, study: StudyId, publication: &Publication) -> Result<()> {
-        let insert = "INSERT INTO publications (study_id, version, digest, consent, draft, published_at)
-            VALUES ($1, $2, $3, $4, $5, $6)";
+    /// Stores the publication and makes it the current one. `consent` is all that its participants agree to.
+    pub async fn insert_publication(
+        &mut self,
+        study: StudyId,
+        publication: &Publication,
+        consent: &str,
+    ) -> Result<()> {
+        let insert =
+            "INSERT INTO publications (study_id, version, digest, consent, draft, published_at, debrief)
+            VALUES ($1, $2, $3, $4, $5, $6, $7)";
         sqlx::query(insert)
             .bind(study.0)
             .bind(publication.version)
             .bind(&publication.digest)
-            .bind(to_json(&publication.draft.definition.consent)?)
+            .bind(to_json(&consent)?)
             .bind(to_json(&publication.draft)?)
             .bind(publication.published_at.as_millisecond())
+            .bind(to_json(&publication.draft.definition.debrief.trim())?)
             .run(self)
             .await?;
         let update = sqlx::query("UPDATE studies SET version = $1 WHERE id = $2");
@@ -130,6 +144,14 @@ impl Db {
         let consent: String = select.bind(study.0).bind(version).one(self).await?;
         from_json(&consent)
     }
+
+    /// Likewise, its debrief. Empty if it has none.
+    pub async fn debrief(&mut self, study: StudyId, version: i64) -> Result<String> {
+        let select =
+            sqlx::query_scalar("SELECT debrief FROM publications WHERE study_id = $1 AND version = $2");
+        let debrief: String = select.bind(study.0).bind(version).one(self).await?;
+        from_json(&debrief)
+    }
 }
 
 fn study(row: &AnyRow) -> Result<Study> {
@@ -140,6 +162,7 @@ fn study(row: &AnyRow) -> Result<Study> {
         draft: row.json("draft")?,
         version: row.read("version")?,
         created_at: row.read("created_at")?,
+        answers_until: row.read("answers_until")?,
     })
 }
 

@@ -4,6 +4,7 @@ mod call;
 mod cohorts;
 mod data;
 mod drafts;
+mod payments;
 mod router;
 mod runs;
 mod studies;
@@ -41,7 +42,7 @@ pub fn description_link(site: &Site) -> String {
 fn table() -> ApiRouter {
     let mut table = ApiRouter::default();
     table.open_to(Rank::Guest).get("/account", account);
-    [runs::routes, studies::routes, cohorts::routes, data::routes]
+    [runs::routes, studies::routes, cohorts::routes, payments::routes, data::routes]
         .into_iter()
         .for_each(|add| add(&mut table));
     table

@@ -47,6 +47,7 @@ fn table() -> ConsoleRouter {
         rating_files::routes,
         studies::tasks::routes,
         studies::overview::routes,
+        studies::appendix::routes,
         studies::forms::routes,
         studies::versions::routes,
         studies::wording::routes,

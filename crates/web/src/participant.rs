@@ -5,10 +5,12 @@ mod error_pages;
 mod frame;
 mod joining;
 mod leaving;
+mod notice;
 pub mod preview;
 mod questions;
 mod recent_languages;
 mod retry;
+mod turning_away;
 mod view;
 
 use actix_web::web;
@@ -19,7 +21,7 @@ pub use retry::with_retry;
 pub fn routes(config: &mut web::ServiceConfig) {
     for resource in [
         web::resource("/join/{link}").get(joining::consent).post(joining::enter),
-        web::resource("/join/{link}/declined").get(joining::declined),
+        web::resource("/join/{link}/declined").get(turning_away::declined),
         web::resource("/s/{token}").get(leaving::resume_or_end).post(leaving::go_on),
         web::resource("/s/{token}/withdraw").get(leaving::confirm_withdrawal).post(leaving::withdraw),
         web::resource("/s/{token}/{page:[0-9]{1,6}}").get(questions::show).post(questions::submit),

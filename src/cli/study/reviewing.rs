@@ -54,7 +54,7 @@ pub async fn preview(store: &Store, global: &GlobalArgs, draft: &Draft, out: Opt
     let page = |form: &ComposedForm| {
         Ok((
             format!("{}.html", form.name),
-            preview::whole_form(&draft.definition.consent, &form.form)?.into_bytes(),
+            preview::whole_form(&composition.consent, &form.form)?.into_bytes(),
         ))
     };
     let paths = output::files(&folder, &composition.forms.iter().map(page).collect::<Result<Vec<_>>>()?)?;

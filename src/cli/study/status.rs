@@ -8,7 +8,7 @@ use tacit_app::accounts::Actor;
 use tacit_app::studies::design::catalogue;
 use tacit_app::studies::fieldwork::dashboard::{AdaptiveProgress, CohortProgress, Headcount, SampleProgress};
 use tacit_app::studies::fieldwork::panel::organising;
-use tacit_app::studies::fieldwork::{cohorts, dashboard};
+use tacit_app::studies::fieldwork::{closing, cohorts, dashboard};
 use tacit_base::error::Result;
 use tacit_forms::definition::{Cohort, CohortKind};
 use tacit_store::Store;
@@ -52,7 +52,16 @@ pub async fn show(store: &Store, global: &GlobalArgs, name: &str) -> Result<()> 
         panels.insert(name, organising::overview(store, Actor::CommandLine, &study, name).await?);
     }
 
-    let value = json!({ "study": name, "state": study.state, "version": study.version, "links": links, "cohorts": cohorts, "panels": panels });
+    let grace = closing::grace(store, &study, Timestamp::now()).await?;
+    let value = json!({
+        "study": name,
+        "state": study.state,
+        "under_way": grace,
+        "version": study.version,
+        "links": links,
+        "cohorts": cohorts,
+        "panels": panels,
+    });
     global.print(&value, || {
         let readable = |progress: &CohortProgress| {
             let Cohort { name, panel, .. } = &progress.cohort;
@@ -70,7 +79,8 @@ pub async fn show(store: &Store, global: &GlobalArgs, name: &str) -> Result<()> 
             }
         };
         let cohorts: String = cohorts.iter().map(readable).collect();
-        format!("{name}: {}, version {}\n{cohorts}", study.state.as_str(), study.version)
+        let grace = grace.map(|grace| grace.in_words() + "\n").unwrap_or_default();
+        format!("{name}: {}, version {}\n{grace}{cohorts}", study.state.as_str(), study.version)
     })
 }
 
@@ -112,6 +122,10 @@ fn cohort(progress: &CohortProgress, link: Option<&String>) -> String {
         .chain([row("all", &progress.total)]);
     let mut text = format!("\nCohort {}{quota}: {about}\n{}", settings.name, output::table(&header, rows));
 
+    if progress.total.returned > 0 {
+        text += &format!("Returned on Prolific: {}\n", progress.total.returned);
+    }
+    text.extend(progress.pay_rate.iter().map(|rate| format!("{}\n", rate.in_words)));
     for (title, figure) in progress.adaptive.iter().flat_map(AdaptiveProgress::figures) {
         text += &format!("{title}: {figure}\n");
     }

@@ -1,5 +1,6 @@
 //! What scripts add to participants' pages, and that every kind of page is accessible.
 
+mod fieldwork;
 mod history;
 mod keys;
 mod layout;

@@ -33,7 +33,8 @@ async fn busy_study() -> (PilotFixture, ModelServer) {
     .await;
     let tacit = model.tacit(0).await;
     tacit.write("tacit-data/tacit.toml", "format = 1\n[[models]]\nmodel = 'openai:coder'");
-    let panel = "[[cohort]]\nname = 'experts'\nentry = 'invitation'\npanel = {}";
+    let panel = "[[cohort]]\nname = 'experts'\nentry = 'invitation'\npanel = {}
+        [[cohort]]\nname = 'paid'\nentry = 'prolific'\ncompletion_code = 'DONE'\nbonus = 0.5";
     write_study(&tacit, &format!("entry = 'invitation'\nadaptive = {{ max_votes = 6 }}\n{panel}"));
     let pilot = PilotFixture::publish(tacit);
     let (tacit, console) = (&pilot.tacit, ConsoleClient::set_up(&pilot.server).await);
@@ -46,6 +47,17 @@ async fn busy_study() -> (PilotFixture, ModelServer) {
     tacit.write("experts.csv", "email\ncy@lab.example\n");
     let experts = rows(&tacit.ok(&["study", "invite", "pilot", "experts.csv", "--cohort", "experts"]));
     pilot.start_at(&experts[0]["link"]).await;
+
+    let id = "5f1a2b3c4d5e6f7a8b9c0d1e";
+    let link = tacit.json(&["study", "status", "pilot"])["links"]["paid"]
+        .as_str()
+        .unwrap()
+        .replace("{{%PROLIFIC_PID%}}", id);
+    pilot.start_at(&link).await;
+    tacit.write("export.csv", format!("Participant id,Status\n{id},TIMED-OUT\n"));
+    tacit.ok(&["study", "submissions", "pilot", "export.csv", "--cohort", "paid"]);
+    tacit.ok(&["sitting", "bonus", "pilot", id, "1"]);
+    tacit.ok(&["study", "bonuses", "pilot", "--cohort", "paid", "--pay"]);
 
     let responses = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/responses.csv");
     tacit.ok(&["import", "pilot", responses, "--cohort", "class", "--allow-gaps", "--yes"]);

@@ -75,7 +75,10 @@ async fn prolific_resumes_by_its_session_and_gets_the_right_code_back() {
         ["https://app.prolific.com/submissions/complete?cc=DONE1"]
     );
 
-    let careless = pilot.finish_carelessly(pilot.start_at(&link.replace(PID, SESSION)).await).await;
+    pilot.tacit.write("pilot.toml", format!("instructed_checks = 2\n{}", pilot.tacit.read("pilot.toml")));
+    pilot.tacit.ok(&["study", "publish", "pilot.toml", "--yes"]);
+    // The first option is the right answer to neither instructed check.
+    let careless = pilot.finish(pilot.start_at(&link.replace(PID, SESSION)).await, "").await;
     assert_eq!(careless.completion_code().unwrap(), "FAIL1");
     assert_eq!(
         pilot.tacit.ok(&["study", "payments", "pilot", "--cohort", "main", "--list", "approvals"]),
@@ -97,7 +100,7 @@ async fn a_sona_code_earns_credit_but_does_not_reopen_a_sitting() {
     pilot.tacit.ok(&["sitting", "withhold", "pilot", pilot.sittings()[0]["participant"].as_str().unwrap()]);
     let held = pilot.visitor.get(&done.url).await;
     assert!(held.says("before you get your credit"));
-    assert!(held.texts("a.button").is_empty());
+    assert_eq!(held.attributes("a.button", "href"), ["https://lab.example/"]);
 }
 
 #[tokio::test]

@@ -47,7 +47,7 @@ fn a_refused_page_changes_nothing_and_a_sheet_holds_only_offered_answers() {
             let Ok(page) = line.split(' ').next().unwrap_or_default().parse() else { continue };
             let pairs = line.split(' ').filter_map(|pair| pair.split_once('='));
             let fields = pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
-            let post = PostedPage { page, revision: sheet.revision(page), fields, pasted: false };
+            let post = PostedPage { page, revision: sheet.revision(page), fields, ..PostedPage::default() };
             let before = stored(&sheet);
             match sheet.submit(form, &[], &post, 0) {
                 SubmitOutcome::Saved => saved += 1,
@@ -83,7 +83,7 @@ fn way_through(form: &Form) -> String {
         }
         let pairs: String = fields.iter().map(|(name, value)| format!(" {name}={value}")).collect();
         lines += &format!("{page}{pairs}\n");
-        let post = PostedPage { page, revision: 0, fields, pasted: false };
+        let post = PostedPage { page, revision: 0, fields, ..PostedPage::default() };
         assert_eq!(sheet.submit(form, &[], &post, 0), SubmitOutcome::Saved);
     }
     lines

@@ -7,6 +7,7 @@ pub mod drafting;
 pub mod editing;
 pub mod languages;
 pub mod orphaned_settings;
+pub(crate) mod safeguards;
 pub mod sampling;
 pub mod sources;
 pub mod starter_kit;

@@ -3,12 +3,15 @@
 pub(super) mod adaptive;
 pub mod admission;
 pub mod answering;
+pub mod closing;
 pub mod cohorts;
 pub mod dashboard;
 pub mod entry;
 pub mod entry_rate;
+pub mod exits;
 pub mod invitations;
 pub mod panel;
+pub mod pay_rate;
 pub mod payments;
 pub mod recruitment;
 mod sampled;

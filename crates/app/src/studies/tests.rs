@@ -3,10 +3,12 @@
 mod adaptive;
 mod census;
 mod crowds;
+mod paying;
 mod permissions;
 mod places;
 mod relation_forms;
 mod rule_forms;
+mod services;
 mod standing;
 
 use crate::studies::design::drafting;
@@ -18,14 +20,17 @@ use crate::studies::participants::review;
 use crate::studies::versions::publishing;
 use jiff::{SignedDuration, Timestamp};
 use tacit_base::secret;
-use tacit_forms::definition::{Cohort, Draft};
+use tacit_forms::definition::{Cohort, Draft, StudyState};
 use tacit_forms::form::{Answers, Input, PostedPage, QuestionSubject, SubmitOutcome};
 use tacit_harness::test_database::TestDatabase;
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
 use super::fieldwork::admission::EntryRefusal;
+use super::fieldwork::closing::{self, Grace, UnderWay};
 use super::fieldwork::dashboard::CohortProgress;
+use super::fieldwork::payments::lists::PaymentList;
+use super::fieldwork::payments::{self, Ledger};
 use super::*;
 use crate::accounts::Actor;
 use crate::{assets, pipelines};
@@ -119,7 +124,7 @@ impl StudyFixture {
             (loaded, submitted) = answering::submit(
                 &self.store,
                 token,
-                &PostedPage { page, revision: 0, fields, pasted },
+                &PostedPage { page, revision: 0, fields, pasted, ..PostedPage::default() },
                 self.now,
             )
             .await
@@ -136,6 +141,24 @@ impl StudyFixture {
     /// Of the first cohort.
     async fn progress(&self) -> CohortProgress {
         dashboard::progress(&self.store, &self.study().await, self.now).await.unwrap().remove(0)
+    }
+
+    async fn set_state(&self, state: StudyState, under_way: UnderWay) -> Option<Grace> {
+        closing::set_state(&self.store, Actor::CommandLine, "field", (state, under_way), self.now)
+            .await
+            .unwrap()
+    }
+
+    /// Of the cohort `main`.
+    async fn ledger(&self) -> Ledger {
+        let study = self.study().await;
+        payments::download(&self.store, Actor::CommandLine, &study, "main", PaymentList::All, self.now)
+            .await
+            .unwrap()
+    }
+
+    async fn list(&self, list: PaymentList) -> String {
+        String::from_utf8(list.write(&self.ledger().await).unwrap()).unwrap()
     }
 
     async fn decide(&self, pseudonym: &str, decision: review::ReviewDecision) {

@@ -67,6 +67,11 @@ pub(super) fn read<'a>(
     all.into_iter().map(|raw| raw.map(time)).collect()
 }
 
+/// As [`read`], for a file that states no zone. `None` for a cell that is no time, or could be two.
+pub fn read_in_utc<'a>(cells: impl Iterator<Item = &'a str>) -> Vec<Option<Timestamp>> {
+    read(cells, &Zone::Unstated, None).into_iter().map(|time| time?.at).collect()
+}
+
 /// Whether two of [`Time::stamp`] agree as far as another time zone, or a format without seconds, allows.
 pub fn could_be_one_moment(one: &str, other: &str) -> bool {
     let agree = |one: DateTime, other: DateTime| {

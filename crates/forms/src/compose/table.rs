@@ -78,7 +78,7 @@ pub(super) fn compose(
     let hands = dealing::deal(definition, &items, &gold, columns.choice.checks_per_form);
     let dealt: BTreeSet<&String> = hands.iter().flatten().map(|it| &it.row.id).collect();
     let (gold, spare): (Vec<&ItemRow>, Vec<_>) = gold.into_iter().partition(|row| dealt.contains(&row.id));
-    if gold.is_empty() {
+    if gold.is_empty() && definition.instructed_checks.unwrap_or(0) == 0 {
         warnings.push(
             "The forms have no attention checks. To get some, give a few plain rows a gold answer.".into(),
         );
@@ -107,7 +107,7 @@ pub(super) fn compose(
         }
     }
     let checks = gold.iter().flat_map(|row| check_reviews(&columns, row)).collect();
-    Ok(Composition { forms, checks, warnings })
+    Ok(Composition { consent: definition.consent.clone(), forms, checks, warnings })
 }
 
 fn check_size(columns: &ItemColumns) -> Result<()> {

@@ -1,18 +1,21 @@
 //! A group of participants: how they enter, how many, and whose answers count.
 
+mod entry;
+mod faults;
+
 use std::ops::RangeInclusive;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use tacit_base::error::{Error, Result};
-use tacit_base::text::names;
 use tacit_base::text::words::counted;
 use tacit_stats::stopping::{FIRST_VOTES, WeightedRule};
 
-use super::{DateOrTime, fault_in};
+pub use self::entry::{EntryMethod, PROLIFIC_REVIEW_DAYS};
+pub use self::faults::CohortFault;
+use super::DateOrTime;
 
-const MAX_CODE_CHARS: usize = 64;
 pub const MAX_LEASE_MINUTES: u32 = 60 * 24 * 30;
+/// Of base pay too.
 pub const MAX_BONUS: f64 = 10_000.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,7 +25,7 @@ pub struct Cohort {
     #[serde(skip_serializing_if = "is_people")]
     pub kind: CohortKind,
     pub entry: EntryMethod,
-    /// How many finished, included sittings are wanted.
+    /// How many finished, included sittings are wanted. It turns nobody away whom a service has given a place.
     pub quota: Option<u32>,
     pub opens: Option<DateOrTime>,
     pub closes: Option<DateOrTime>,
@@ -32,7 +35,7 @@ pub struct Cohort {
     pub entries_per_hour: u32,
     /// This many failed attention checks exclude a sitting from analysis; 0 for never.
     pub exclude_after: u32,
-    /// This many keep it off the approval list; 0 for never.
+    /// This many keep it off the approval list; 0 for never. Only the kinds that its service allows count.
     pub withhold_after: u32,
     pub practice: bool,
     pub demographics: bool,
@@ -41,12 +44,27 @@ pub struct Cohort {
     pub no_consent_code: Option<String>,
     /// Shown instead of the completion code after `withhold_after` failed checks.
     pub failed_checks_code: Option<String>,
+    /// For someone who cannot take part, or could not finish.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub turned_away_code: Option<String>,
+    /// What each participant is promised, in currency units.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pay: Option<f64>,
+    /// Three capitals, such as `GBP`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub currency: Option<String>,
     /// For each approved sitting, in currency units.
     pub bonus: Option<f64>,
     /// The query parameter that carries the recruitment id, if it is not the service's usual one.
     pub id_parameter: Option<String>,
     /// SONA's client-side completion URL.
     pub credit_url: Option<String>,
+    /// Where someone who has finished is led. `{code}` and `{id}` are filled in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub return_url: Option<String>,
+    /// Likewise, for everyone else.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exit_url: Option<String>,
     /// Settled items are no longer asked, and each participant gets a form drawn from the rest.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub adaptive: Option<AdaptiveSettings>,
@@ -82,20 +100,6 @@ pub struct AdaptiveSettings {
     pub reliability_share: f64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum EntryMethod {
-    /// Anyone with the link.
-    #[default]
-    Open,
-    /// A personal link for each person.
-    Invitation,
-    /// Participants type the id that their crowd platform gave them.
-    WorkerId,
-    Prolific,
-    Sona,
-}
-
 impl Default for Cohort {
     fn default() -> Self {
         Self {
@@ -114,9 +118,14 @@ impl Default for Cohort {
             completion_code: None,
             no_consent_code: None,
             failed_checks_code: None,
+            turned_away_code: None,
+            pay: None,
+            currency: None,
             bonus: None,
             id_parameter: None,
             credit_url: None,
+            return_url: None,
+            exit_url: None,
             adaptive: None,
             panel: None,
         }
@@ -228,165 +237,41 @@ impl Cohort {
         self.exclusion_limit().is_some_and(|limit| failed_checks >= limit)
     }
 
-    pub(crate) fn withholds(&self, failed_checks: u32) -> bool {
-        self.panel.is_none() && self.withhold_after > 0 && failed_checks >= self.withhold_after
+    /// How many failed checks hold back payment, if any number does.
+    pub fn withholding_limit(&self) -> Option<u32> {
+        (self.panel.is_none() && self.withhold_after > 0).then_some(self.withhold_after)
+    }
+
+    /// The quota, unless the service counts the places itself.
+    pub fn own_places(&self) -> Option<u32> {
+        self.quota.filter(|_| !self.entry.counts_places())
+    }
+
+    /// Whether its participants expect money or credit.
+    pub fn is_paid(&self) -> bool {
+        let has_money = self.pay.or(self.bonus).is_some_and(|amount| amount > 0.0);
+        self.kind == CohortKind::People && (self.is_from_a_site() || has_money)
+    }
+
+    /// Whether a site sends its participants, and expects them back.
+    pub fn is_from_a_site(&self) -> bool {
+        !matches!(self.entry, EntryMethod::Open | EntryMethod::Invitation) || self.return_url.is_some()
+    }
+
+    /// An amount in its currency, as in "1.50 GBP".
+    pub fn money(&self, amount: f64) -> String {
+        money(amount, self.currency.as_deref())
     }
 
     /// Its adaptive settings, if they weigh raters.
     pub fn weighing(&self) -> Option<AdaptiveSettings> {
         self.adaptive.filter(|adaptive| adaptive.weigh_raters)
     }
-
-    pub(super) fn validate(&self) -> Result<()> {
-        names::check("cohort", &self.name).map_err(fault_in("name"))?;
-        let Some(fault) = self.fault() else { return Ok(()) };
-        Err(Error::invalid(format!("cohort `{}`: {fault}", self.name)).in_field(fault.field()))
-    }
-
-    /// The first setting that cannot stand, apart from the name.
-    pub fn fault(&self) -> Option<CohortFault> {
-        self.fault_in_places()
-            .or_else(|| self.fault_in_recruitment())
-            .or_else(|| self.fault_in_adaptive())
-            .or_else(|| self.fault_in_panel())
-    }
-
-    fn fault_in_places(&self) -> Option<CohortFault> {
-        if self.kind == CohortKind::Model {
-            Some(CohortFault::IsModel)
-        } else if self.quota == Some(0) {
-            Some(CohortFault::NoPlaces)
-        } else if self.opens.zip(self.closes).is_some_and(|(opens, closes)| closes.end() <= opens.start()) {
-            Some(CohortFault::ClosesBeforeOpening)
-        } else {
-            outside("lease_minutes", self.lease_minutes, 1..=MAX_LEASE_MINUTES)
-        }
-    }
-
-    fn fault_in_recruitment(&self) -> Option<CohortFault> {
-        let words = [
-            ("completion_code", &self.completion_code),
-            ("no_consent_code", &self.no_consent_code),
-            ("failed_checks_code", &self.failed_checks_code),
-            ("id_parameter", &self.id_parameter),
-        ];
-        for (field, word) in words {
-            if let Some(word) = word
-                && !is_plain(word)
-            {
-                return Some(CohortFault::NotPlain { field, word: word.clone() });
-            }
-        }
-
-        if self.bonus.is_some_and(|bonus| !(0.0..=MAX_BONUS).contains(&bonus)) {
-            Some(CohortFault::Bonus)
-        } else if self.entry == EntryMethod::Prolific && self.completion_code.is_none() {
-            Some(CohortFault::NoCompletionCode)
-        } else if self.entry == EntryMethod::Sona && !self.credit_url.as_deref().is_some_and(is_credit_url) {
-            Some(CohortFault::NoCreditUrl)
-        } else {
-            None
-        }
-    }
-
-    fn fault_in_adaptive(&self) -> Option<CohortFault> {
-        let adaptive = self.adaptive?;
-        if !(0.0..=1.0).contains(&adaptive.reliability_share) {
-            return Some(CohortFault::ReliabilityShare);
-        }
-        outside("max_votes", adaptive.max_votes, AdaptiveSettings::MAX_VOTES)
-            .or_else(|| outside("items_per_form", adaptive.items_per_form?, AdaptiveSettings::ITEMS_PER_FORM))
-    }
-
-    fn fault_in_panel(&self) -> Option<CohortFault> {
-        let panel = self.panel?;
-        let usual = Self::default();
-        if self.kind == CohortKind::People && self.entry != EntryMethod::Invitation {
-            Some(CohortFault::PanelNotInvited)
-        } else if self.adaptive.is_some() {
-            Some(CohortFault::PanelIsAdaptive)
-        } else if self.quota.is_some() {
-            Some(CohortFault::PanelHasQuota)
-        } else if ![0, usual.exclude_after].contains(&self.exclude_after) {
-            Some(CohortFault::PanelHasCheckLimit { field: "exclude_after" })
-        } else if ![0, usual.withhold_after].contains(&self.withhold_after) {
-            Some(CohortFault::PanelHasCheckLimit { field: "withhold_after" })
-        } else {
-            let experts =
-                || outside("experts_per_item", panel.experts_per_item?, PanelSettings::EXPERTS_PER_ITEM);
-            experts().or_else(|| outside("common_items", panel.common_items?, PanelSettings::COMMON_ITEMS))
-        }
-    }
 }
 
-/// What is wrong with a cohort's settings. It is displayed in the words of a study's file.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum CohortFault {
-    #[error("a study's file lists no models. Have one sit the study with `tacit sit`.")]
-    IsModel,
-    #[error("`quota` is 0. Remove it for no limit, or pause the study to stop entries.")]
-    NoPlaces,
-    #[error("`closes` must come after `opens`.")]
-    ClosesBeforeOpening,
-    #[error("`{field}` must be from {} to {}.", range.start(), range.end())]
-    OutOfRange { field: &'static str, range: RangeInclusive<u32> },
-    #[error("`{word}` must be 1 to {MAX_CODE_CHARS} letters, digits, `-` or `_`.")]
-    NotPlain { field: &'static str, word: String },
-    #[error("`bonus` must be from 0 to {MAX_BONUS}, in currency units such as 1.50.")]
-    Bonus,
-    #[error("`reliability_share` must be from 0 to 1, such as 0.1.")]
-    ReliabilityShare,
-    #[error("Prolific needs a `completion_code`. Copy it from the study's page there.")]
-    NoCompletionCode,
-    #[error("SONA needs a `credit_url`: its client-side completion URL, from https:// to survey_code=XXXX.")]
-    NoCreditUrl,
-    #[error("a panel's experts come back by their personal links. Set `entry = \"invitation\"`.")]
-    PanelNotInvited,
-    #[error(
-        "a panel's shares are dealt out in advance, so it cannot be `adaptive` too. Remove one of the two."
-    )]
-    PanelIsAdaptive,
-    #[error("a panel is everyone whom you invite, so it has no `quota`. Remove that.")]
-    PanelHasQuota,
-    #[error(
-        "on a panel no number of failed checks decides anything: you see them, and decide. Remove `{field}`."
-    )]
-    PanelHasCheckLimit { field: &'static str },
-}
-
-impl CohortFault {
-    /// The key of the setting at fault.
-    pub fn field(&self) -> &'static str {
-        match self {
-            Self::IsModel => "kind",
-            Self::NoPlaces | Self::PanelHasQuota => "quota",
-            Self::PanelNotInvited => "entry",
-            Self::PanelIsAdaptive => "adaptive",
-            Self::ClosesBeforeOpening => "closes",
-            Self::OutOfRange { field, .. }
-            | Self::NotPlain { field, .. }
-            | Self::PanelHasCheckLimit { field } => field,
-            Self::Bonus => "bonus",
-            Self::ReliabilityShare => "reliability_share",
-            Self::NoCompletionCode => "completion_code",
-            Self::NoCreditUrl => "credit_url",
-        }
-    }
-}
-
-fn outside(field: &'static str, value: u32, range: RangeInclusive<u32>) -> Option<CohortFault> {
-    if range.contains(&value) { None } else { Some(CohortFault::OutOfRange { field, range }) }
-}
-
-fn is_plain(word: &str) -> bool {
-    let is_allowed = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
-    (1..=MAX_CODE_CHARS).contains(&word.len()) && word.chars().all(is_allowed)
-}
-
-fn is_credit_url(url: &str) -> bool {
-    url.starts_with("https://")
-        && url.contains("survey_code=")
-        && url.bytes().all(|byte| byte.is_ascii_graphic())
+/// As in "1.50 GBP", or "1.50" if the currency is not stated.
+pub fn money(amount: f64, currency: Option<&str>) -> String {
+    format!("{:.2} {}", amount.abs(), currency.unwrap_or_default()).trim_end().to_owned()
 }
 
 fn is_usual_reliability_share(share: &f64) -> bool {

@@ -8,6 +8,7 @@ use tacit_items::item_table::SHOWN_FIRST;
 
 use super::{
     Block, DisplayCondition, FORMAT, Form, FormKey, Input, Page, Question, QuestionSubject, Section,
+    instructed,
 };
 
 /// Forms with their keys, by id.
@@ -88,20 +89,34 @@ impl Selection {
         let mut splicer = Splicer { spliced, ids: HashMap::new(), contexts: HashMap::new() };
         splicer.spliced.key.scales.extend(originals.values().flat_map(|(_, key)| key.scales.clone()));
 
-        for part in self.parts(originals)? {
+        let (checks, pages): (Vec<_>, Vec<_>) =
+            self.pages.iter().partition(|page| page.is_instructed_check(originals));
+        for part in self.parts(pages, originals)? {
             splicer.add(&part, originals)?;
         }
+        // They belong to no section, and are spread over whatever pages there are.
+        let mut blocks = Vec::new();
+        for selected in checks {
+            let &(form, key) = originals.get(&selected.form)?;
+            blocks.extend(splicer.blocks(form.pages.get(selected.page)?, selected, key));
+        }
+        instructed::spread(&mut splicer.spliced.form, blocks);
+
         for subject in splicer.spliced.key.subjects.values_mut().filter(|_| self.is_imported) {
             subject.tags.remove(SHOWN_FIRST);
         }
         Some(splicer.spliced)
     }
 
-    fn parts<'a>(&'a self, originals: &Originals<'a>) -> Option<Vec<MergedSection<'a>>> {
+    fn parts<'a>(
+        &self,
+        pages: Vec<&'a SelectedPage>,
+        originals: &Originals<'a>,
+    ) -> Option<Vec<MergedSection<'a>>> {
         let lists = originals.values().map(|&(form, _)| form.sections.as_slice()).collect();
         let empty = |section| MergedSection { section, introduction: None, pages: Vec::new() };
         let mut parts: Vec<MergedSection<'a>> = merged(lists).into_iter().map(empty).collect();
-        for selected in &self.pages {
+        for selected in pages {
             let &(form, _) = originals.get(&selected.form)?;
             let page = form.pages.get(selected.page)?;
             let section = form.sections.get(page.section)?;
@@ -115,6 +130,13 @@ impl Selection {
             part.pages.push((selected, page));
         }
         Some(parts)
+    }
+}
+
+impl SelectedPage {
+    fn is_instructed_check(&self, originals: &Originals<'_>) -> bool {
+        let subject = |id| originals.get(&self.form)?.1.subjects.get(id);
+        matches!(&self.questions[..], [id] if subject(id).is_some_and(QuestionSubject::is_instructed_check))
     }
 }
 

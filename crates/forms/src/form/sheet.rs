@@ -37,12 +37,42 @@ pub struct SavedPage {
     pub saved_at: i64,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub pasted: bool,
+    /// On the first page of its screen.
+    #[serde(default, skip_serializing_if = "Activity::is_none")]
+    pub activity: Activity,
     /// The ids of the questions to which a model gave no readable answer.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub unparseable: BTreeSet<String>,
     /// Its author changed it and left it incomplete, so it must be sent again. Until then these answers stand.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub reopened: bool,
+}
+
+/// What a browser says was done beside answering. Only the counts are known: not what was copied, or where they went.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Activity {
+    pub copied: u16,
+    pub left_tab: u16,
+}
+
+impl Activity {
+    fn is_none(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// A browser sends a page's running totals, so the larger are the later.
+    pub(super) fn or_larger(self, other: Self) -> Self {
+        Self { copied: self.copied.max(other.copied), left_tab: self.left_tab.max(other.left_tab) }
+    }
+}
+
+impl std::iter::Sum for Activity {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), |sum, one| Self {
+            copied: sum.copied.saturating_add(one.copied),
+            left_tab: sum.left_tab.saturating_add(one.left_tab),
+        })
+    }
 }
 
 impl Sheet {
@@ -98,6 +128,10 @@ impl Sheet {
         }
         self.saved(screen.start)?;
         Some(self.pages.range(screen.clone()).flat_map(|(_, saved)| saved.answers.clone()).collect())
+    }
+
+    pub fn activity(&self) -> Activity {
+        self.pages.values().map(|page| page.activity).sum()
     }
 
     pub fn has_pasted_text(&self) -> bool {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::posted::{self, ValidatedAnswers};
 use super::sheet::SavedPage;
-use super::{AnswerError, Answers, ExtraSection, Form, Route, Sheet};
+use super::{Activity, AnswerError, Answers, ExtraSection, Form, Route, Sheet};
 
 /// One page as a browser sent it.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +16,7 @@ pub struct PostedPage {
     pub fields: Answers,
     /// Text was pasted into a box.
     pub pasted: bool,
+    pub activity: Activity,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -138,6 +139,9 @@ impl Sheet {
         };
 
         self.save(checked, post.pasted, now);
+        if let Some(saved) = self.pages.get_mut(&pages.start).filter(|_| form.presentation.counts_activity) {
+            saved.activity = saved.activity.or_larger(post.activity);
+        }
         self.take_in_changes(form, extras, now);
         self.drop_closed_drafts(form, extras);
         SubmitOutcome::Saved
@@ -171,6 +175,7 @@ impl Sheet {
                 revision: saved.revision.saturating_add(1),
                 saved_at: now,
                 pasted: pasted || saved.pasted,
+                activity: saved.activity,
                 ..SavedPage::default()
             };
             self.drafts.remove(&page);

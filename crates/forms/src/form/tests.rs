@@ -46,7 +46,7 @@ fn form() -> Form {
 
 fn post(sheet: &Sheet, page: usize, fields: &[(&str, &str)]) -> PostedPage {
     let fields = fields.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-    PostedPage { page, revision: sheet.revision(page), fields, pasted: false }
+    PostedPage { page, revision: sheet.revision(page), fields, ..PostedPage::default() }
 }
 
 fn send(sheet: &mut Sheet, page: usize, fields: &[(&str, &str)]) -> SubmitOutcome {

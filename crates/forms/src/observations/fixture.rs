@@ -38,6 +38,8 @@ impl Fixture {
             cohort: 0,
             standing: Standing::Included,
             failed_checks: 0,
+            is_activity_counted: false,
+            is_flagged: false,
             seconds: Some(600.0),
         };
         let codes = |codes: &[&str]| codes.iter().map(|&code| code.to_owned()).collect();
@@ -52,6 +54,7 @@ impl Fixture {
                 exclude_after: Some(1),
                 adaptive: None,
                 panel: None,
+                recruitment: Default::default(),
             }],
             scales: SCALES.iter().map(|&(measure, scale)| (measure.into(), codes(scale))).collect(),
             contexts: (0..40).map(context).collect(),

@@ -3,6 +3,7 @@
 mod estimate;
 mod findings;
 mod methods;
+pub(super) mod model_votes;
 mod stopping;
 mod summary;
 mod systems;

@@ -18,6 +18,7 @@ use super::agreement::{differences, sensitivity};
 use super::estimation::SampleResults;
 use super::judges::JudgeResults;
 use super::leaderboard::Leaderboard;
+use super::model_votes::{Tipping, WithoutFlagged};
 use super::people::participants::Participants;
 use super::probe::Probe;
 use super::questions::{CheckSummary, MeasureSummary, TextAnswer};
@@ -74,7 +75,12 @@ pub struct StudyResults {
     pub sources: Vec<Provenance>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub versions: Option<Versions>,
+    /// The ethics approval, as the study states it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub approval: String,
     pub participants: Participants,
+    pub without_flagged: WithoutFlagged,
+    pub tipping: Vec<Tipping>,
     pub questions: Vec<MeasureSummary>,
     pub checks: Vec<CheckSummary>,
     pub outputs: Vec<OutputSummary>,
@@ -256,6 +262,13 @@ impl Results {
             (false, true) => Some(stamps::SIMULATED),
             (false, false) => None,
         }
+    }
+}
+
+impl StudyResults {
+    /// What was counted of people's activity, and how many it flagged. `None` if nothing was.
+    pub fn flags_in_words(&self) -> Option<String> {
+        super::prose::model_votes::flags(self)
     }
 }
 

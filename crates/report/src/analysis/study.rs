@@ -17,6 +17,7 @@ use super::agreement::stopped::StoppedVotes;
 use super::agreement::{disagreements, sensitivity};
 use super::judges::{JudgeResults, JudgeReview, JudgedPanel};
 use super::leaderboard::Leaderboard;
+use super::model_votes::{Tipping, WithoutFlagged};
 use super::parallel::in_parallel;
 use super::people::clusters;
 use super::people::participants::Participants;
@@ -44,13 +45,16 @@ pub fn analyse(observations: &Observations, plan: &AnalysisPlan) -> Results {
     let tag_groups = tag_groups(observations, plan);
     let breakdowns = breakdowns(observations, &assessments, &tag_groups, settings);
     let additions = outputs::additions(observations, &measure_data);
-    let study = StudyResults {
+    let mut study = StudyResults {
         name: observations.study.clone(),
         example: observations.sources.iter().any(|source| source.example),
         simulated: observations.cohorts.iter().any(|cohort| cohort.kind == CohortKind::Simulated),
         sources: observations.sources.clone(),
         versions: observations.versions.clone(),
+        approval: observations.approval.clone(),
         participants: Participants::compute(observations, &measure_data, &straight_liners),
+        without_flagged: WithoutFlagged::default(),
+        tipping: Vec::new(),
         questions: measure_data.iter().map(|data| data.question(observations)).collect(),
         checks: questions::checks(observations, &measure_data),
         outputs: outputs::summaries(
@@ -90,11 +94,26 @@ pub fn analyse(observations: &Observations, plan: &AnalysisPlan) -> Results {
     results.disagreements = disagreements::sharpest(&results.assessments);
     results.systems =
         results.assessments.iter().filter_map(|it| systems(observations, &it.panel, settings)).collect();
-    results.sample = sample::estimates(observations, plan, &measure_data);
+    results.sample = sample::estimates(observations, plan, &measure_data, |_| true);
+
+    if sensitivity::has_flagged(&observations.raters) {
+        let sample = sample::estimates(observations, plan, &measure_data, |rater| !rater.is_flagged);
+        study.without_flagged = WithoutFlagged::compute(observations, &results, sample.as_ref());
+    }
+    study.tipping = Tipping::all(observations, &results);
+
     results.sections.clone_from(&plan.sections);
     results.study = Some(study);
     results.prose = Prose::from_results(&results, plan.title.clone());
     results
+}
+
+/// Who took part, as [`analyse`] counts them.
+pub fn participants(observations: &Observations, plan: &AnalysisPlan) -> Participants {
+    let measure_data = MeasureData::index(observations, plan);
+    let everyone = panels(observations, &measure_data, false);
+    let straight_liners = sensitivity::straight_liners(&everyone, observations.raters.len());
+    Participants::compute(observations, &measure_data, &straight_liners)
 }
 
 /// `None` if the study never had a judge of the user's own.

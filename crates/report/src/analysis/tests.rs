@@ -136,6 +136,7 @@ fn results_are_broken_down_by_cohort_and_by_tag() {
         exclude_after: None,
         adaptive: None,
         panel: None,
+        recruitment: Default::default(),
     });
     fixture.0.raters[2].cohort = 1;
     for (number, context) in fixture.0.contexts.iter_mut().enumerate() {

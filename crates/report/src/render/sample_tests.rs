@@ -2,18 +2,18 @@
 
 use tacit_base::seeded::Seeded;
 use tacit_forms::definition::{SampleSettings, SourceKind};
-use tacit_forms::observations::ObservedSample;
 use tacit_forms::observations::population::{CodedColumn, ModelColumn, Population};
+use tacit_forms::observations::{ObservedSample, Standing};
 
+use crate::analysis::Metric;
 use crate::analysis::fixture::{Analysed, Fixture};
-use crate::analysis::{Metric, Results};
 use crate::render;
 
 const LABELS: [&str; 3] = ["factual", "deducible", "wrong"];
 const RATERS: usize = 8;
 
 /// Of 2,000 rows, 400 are drawn and the first `rated` have votes. Every tenth has three, which are never all alike.
-fn results(rated: usize) -> Results {
+fn sampled(rated: usize) -> Fixture {
     let mut random = Seeded::new(1, "sample");
     let own: Vec<usize> = (0..2000).map(|_| random.below(3)).collect();
     let judge: Vec<&str> = own.iter().map(|&own| LABELS[if random.chance(0.1) { 2 } else { own }]).collect();
@@ -46,12 +46,12 @@ fn results(rated: usize) -> Results {
     };
     let settings = SampleSettings { width: Some(0.1), strata: "topic".into(), ..SampleSettings::default() };
     fixture.0.sample = Some(ObservedSample { settings, population, has_imports: false });
-    fixture.results()
+    fixture
 }
 
 #[test]
 fn the_report_leads_with_the_estimate_and_takes_single_votes_as_the_design() {
-    let results = results(300);
+    let results = sampled(300).results();
     let prose = &results.prose;
     assert_eq!(prose.heading, "What people would say of all 2,000 items");
     assert!(prose.summary[1].contains("judgments, depending on the label"), "{prose:?}");
@@ -74,7 +74,28 @@ fn the_report_leads_with_the_estimate_and_takes_single_votes_as_the_design() {
 
 #[test]
 fn a_sample_without_votes_has_no_estimate_yet() {
-    let results = results(0);
+    let results = sampled(0).results();
     assert_eq!(results.prose.heading, "No results yet");
     assert!(!render::html(&results).unwrap().contains("n/a"));
+}
+
+#[test]
+fn the_estimate_without_flagged_people_is_the_one_that_excluding_them_would_give() {
+    let (mut flagged, mut excluded) = (sampled(400), sampled(400));
+    for rater in 0..3 {
+        flagged.0.raters[rater].is_flagged = true;
+        excluded.0.raters[rater].standing = Standing::FailedChecks;
+    }
+    for rating in flagged.0.ratings.iter_mut().filter(|rating| rating.rater < 3) {
+        rating.value = "wrong".into();
+    }
+    let [flagged, excluded] = [flagged, excluded].map(|it| serde_json::to_value(it.results()).unwrap());
+
+    let figure = &flagged["without_flagged"]["figures"][2];
+    assert_eq!(figure["name"], "wrong");
+    assert_eq!(
+        figure["without_flagged"].as_f64().unwrap(),
+        excluded["estimates"][0]["shares"]["wrong"]["estimate"]
+    );
+    assert!(flagged["caveats"].to_string().contains("the share of “wrong” of the whole table goes from"));
 }

@@ -14,6 +14,7 @@ mod disagreements;
 mod estimate;
 pub mod judges;
 pub mod leaderboard;
+mod model_votes;
 mod opinions;
 mod origins;
 mod outputs;
@@ -40,7 +41,7 @@ use crate::analysis::{Assessment, Comparison, Estimates, Metric, Reading, Result
 use crate::plot;
 use crate::plot::{Chart, IntervalPoint, Medium, RowLabel};
 
-const ALL: [&ReportSection; 28] = [
+const ALL: [&ReportSection; 29] = [
     &estimate::SECTION,
     &opinions::SECTION,
     &rule_labels::SECTION,
@@ -67,6 +68,7 @@ const ALL: [&ReportSection; 28] = [
     &clusters::SECTION,
     &probe::SECTION,
     &sensitivity::SECTION,
+    &model_votes::SECTION,
     &participants::SECTION,
     &questions::SECTION,
 ];

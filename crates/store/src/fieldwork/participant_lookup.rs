@@ -32,6 +32,7 @@ impl Db {
         let studies = "SELECT name FROM studies WHERE id IN (
                 SELECT study_id FROM recruits WHERE $1 IN (person, LOWER(recruitment_id))
                 UNION SELECT study_id FROM invitations JOIN cohorts ON cohorts.id = cohort_id WHERE person = $1
+                UNION SELECT study_id FROM submissions JOIN cohorts ON cohorts.id = cohort_id WHERE person = $1
             ) ORDER BY name";
         let annotated = "SELECT name FROM annotation_studies
             WHERE id IN (SELECT study_id FROM annotators WHERE LOWER(identity) = $1 OR identity = $2) ORDER BY name";

@@ -1,4 +1,4 @@
-//! Recruitment ids and invitations: the only rows that can identify a person.
+//! Recruitment ids and invitations. With a service's submissions, they are the only rows that can identify a person.
 
 use std::collections::HashMap;
 
@@ -100,11 +100,12 @@ impl Db {
         Ok(())
     }
 
-    /// Of those who started, and of those who were only invited.
+    /// Of those who started, and of those who were only invited or sent.
     pub async fn delete_recruitment_ids(&mut self, study: StudyId) -> Result<()> {
         for delete in [
             "DELETE FROM recruits WHERE study_id = $1",
             "DELETE FROM invitations WHERE cohort_id IN (SELECT id FROM cohorts WHERE study_id = $1)",
+            "DELETE FROM submissions WHERE cohort_id IN (SELECT id FROM cohorts WHERE study_id = $1)",
         ] {
             sqlx::query(delete).bind(study.0).run(self).await?;
         }

@@ -39,6 +39,7 @@ pub enum StandingFilter {
     Included,
     Excluded,
     Unfinished,
+    /// Or returned to the service.
     Withdrawn,
 }
 
@@ -52,7 +53,7 @@ impl Db {
         let select = "SELECT sittings.*, people FROM sittings JOIN (
                 SELECT MIN(id) AS example, COUNT(*) AS people FROM sittings WHERE cohort_id = $1 AND part = 1
                 GROUP BY CASE WHEN form_id IN (SELECT id FROM forms WHERE study_id = $3 AND drawn = 0) THEN form_id END,
-                    page, failed_checks, failed_questions, include,
+                    page, failed_checks, failed_questions, include, returned,
                     finished_at IS NULL, withdrawn_at IS NULL, last_seen_at > $2
             ) AS alike ON example = id";
         let query =
@@ -127,6 +128,7 @@ impl StandingFilter {
     /// The rule here is that of `Sitting::standing`.
     fn condition(self) -> String {
         let standing = "CASE WHEN withdrawn_at IS NOT NULL THEN 'withdrawn'
+            WHEN returned = 1 AND COALESCE(include, 0) = 0 THEN 'withdrawn'
             WHEN include = 0 THEN 'excluded'
             WHEN expert_id IS NOT NULL THEN 'included'
             WHEN finished_at IS NULL THEN 'unfinished'

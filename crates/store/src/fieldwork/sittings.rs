@@ -8,7 +8,6 @@ use sqlx::AssertSqlSafe;
 use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Result};
 use tacit_base::id::{CohortId, SittingId, StudyId};
-use tacit_forms::definition::StudyState;
 use tacit_forms::form::{AnswerError, CorrectedChecks, Route, Sheet};
 use tacit_forms::sitting::{Review, Sitting, pseudonym_in};
 
@@ -57,7 +56,7 @@ impl LoadedSitting {
         self.sheet.problems(&self.form.form, &self.sitting.extras, screen)
     }
 
-    pub fn stage(&self) -> SittingStage {
+    pub fn stage(&self, now: Timestamp) -> SittingStage {
         if self.sitting.withdrawn_at.is_some() {
             return SittingStage::Withdrawn;
         }
@@ -66,7 +65,7 @@ impl LoadedSitting {
         }
         match self.route().frontier().filter(|_| self.sitting.finished_at.is_none()) {
             None => SittingStage::Finished,
-            Some(_) if self.cohort.study_state == StudyState::Closed => SittingStage::TooLate,
+            Some(_) if !self.cohort.takes_answers(now) => SittingStage::TooLate,
             Some(page) => SittingStage::Answering(page),
         }
     }
@@ -114,8 +113,8 @@ impl Db {
             return Ok(Vec::new());
         }
         let select = format!(
-            "SELECT sittings.*, sheet, link, settings, study_id, state, version, sample, right_answers FROM sittings
-            JOIN sheets ON sitting_id = sittings.id JOIN cohorts ON cohorts.id = cohort_id
+            "SELECT sittings.*, sheet, link, settings, study_id, state, version, sample, answers_until, right_answers
+            FROM sittings JOIN sheets ON sitting_id = sittings.id JOIN cohorts ON cohorts.id = cohort_id
             JOIN studies ON studies.id = study_id
             LEFT JOIN corrected_checks ON corrected_checks.form_id = sittings.form_id WHERE token IN {}",
             placeholders(1, tokens.len())
@@ -208,9 +207,10 @@ impl Db {
         }
         let mut update_sittings = sqlx::query(AssertSqlSafe(format!(
             "UPDATE sittings SET last_seen_at = column2, finished_at = column3, withdrawn_at = column4,
-                page = column5, failed_checks = column6, failed_questions = column7, shown_code = column8
+                page = column5, failed_checks = column6, failed_questions = column7, shown_code = column8,
+                failed_instructed = column9
             FROM (VALUES {}) AS given WHERE id = column1",
-            placeholders(sittings.len(), 8)
+            placeholders(sittings.len(), 9)
         )));
 
         let mut update_sheets = sqlx::query(AssertSqlSafe(format!(
@@ -226,7 +226,8 @@ impl Db {
                 .bind(sitting.page as i64)
                 .bind(i64::from(sitting.failed_checks))
                 .bind(to_json(&sitting.failed_questions)?)
-                .bind(sitting.shown_code.as_deref());
+                .bind(sitting.shown_code.as_deref())
+                .bind(i64::from(sitting.failed_instructed));
             update_sheets = update_sheets.bind(sitting.id.0).bind(to_json(sheet)?);
         }
 
@@ -283,7 +284,9 @@ pub(crate) fn sitting(row: &AnyRow) -> Result<Sitting> {
         withdrawn_at: row.read("withdrawn_at")?,
         page: row.read("page")?,
         failed_checks: row.read("failed_checks")?,
+        failed_instructed: row.read("failed_instructed")?,
         failed_questions: row.json("failed_questions")?,
+        is_returned: row.read("returned")?,
         review: Review {
             include: row.read("include")?,
             reason: row.json("reason")?,

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use tacit_base::error::{Error, Result};
-use tacit_base::id::{CohortId, StudyId};
+use tacit_base::id::{CohortId, FormId, StudyId};
 use tacit_base::text::names;
 use tacit_forms::definition::{Cohort, StudyState};
 
@@ -20,11 +20,18 @@ pub struct StoredCohort {
     pub study: StudyId,
     pub study_state: StudyState,
     pub study_version: i64,
+    /// Until when those who had started may go on, once the study is closed.
+    pub answers_until: Option<Timestamp>,
     /// The published version draws a sample.
     study_has_sample: bool,
 }
 
 impl StoredCohort {
+    /// From those who have started.
+    pub fn takes_answers(&self, now: Timestamp) -> bool {
+        self.study_state != StudyState::Closed || self.answers_until.is_some_and(|until| now < until)
+    }
+
     /// Whether its forms are drawn from the study's sample, in its order. A panel's are dealt out in advance.
     pub fn is_sampled(&self) -> bool {
         self.study_has_sample && self.settings.panel.is_none()
@@ -43,12 +50,20 @@ pub struct PlaceCounts {
     /// By finished sittings that count, and by those under way.
     pub held: i64,
     pub finished: i64,
+    /// When the one under way who has been idle longest was last seen, in milliseconds.
+    pub idle_since: Option<i64>,
+}
+
+impl PlaceCounts {
+    pub fn all_held(places: &[Self]) -> i64 {
+        places.iter().map(|places| places.held).sum()
+    }
 }
 
 macro_rules! cohorts {
     ($rest:literal) => {
         concat!(
-            "SELECT cohorts.id AS cohort_id, link, settings, study_id, state, version, sample
+            "SELECT cohorts.id AS cohort_id, link, settings, study_id, state, version, sample, answers_until
             FROM cohorts JOIN studies ON studies.id = study_id ",
             $rest
         )
@@ -104,20 +119,51 @@ impl Db {
     /// Places are counted and never stored, so that none can be freed twice. The rule here is that of
     /// `Sitting::holds_place`.
     pub async fn places(&mut self, cohort: &StoredCohort, now: Timestamp) -> Result<Vec<PlaceCounts>> {
-        let select = "SELECT CASE WHEN $4 = 1 THEN '' ELSE forms.name END, COUNT(*), COUNT(finished_at)
+        let select = "SELECT CASE WHEN $4 = 1 THEN '' ELSE forms.name END, COUNT(*), COUNT(finished_at),
+                MIN(CASE WHEN finished_at IS NULL THEN last_seen_at END)
             FROM sittings JOIN forms ON forms.id = form_id
-            WHERE cohort_id = $1 AND withdrawn_at IS NULL AND COALESCE(include, 1) = 1
+            WHERE cohort_id = $1 AND withdrawn_at IS NULL AND COALESCE(include, 1 - returned) = 1
                 AND CASE WHEN finished_at IS NULL THEN last_seen_at > $2
                     ELSE include IS NOT NULL OR $3 = 0 OR failed_checks < $3 END
             GROUP BY 1";
-        let rows: Vec<(String, i64, i64)> = sqlx::query_as(select)
+        let rows: Vec<(String, i64, i64, Option<i64>)> = sqlx::query_as(select)
             .bind(cohort.id.0)
             .bind(cohort.settings.idle_since(now).as_millisecond())
             .bind(i64::from(cohort.settings.exclude_after))
             .bind(i64::from(cohort.has_drawn_forms()))
             .all(self)
             .await?;
-        Ok(rows.into_iter().map(|(form, held, finished)| PlaceCounts { form, held, finished }).collect())
+        let counts = |(form, held, finished, idle_since)| PlaceCounts { form, held, finished, idle_since };
+        Ok(rows.into_iter().map(counts).collect())
+    }
+
+    /// The people who are in the middle of a form, and have not been idle for too long.
+    pub async fn count_under_way(&mut self, cohort: &StoredCohort, now: Timestamp) -> Result<usize> {
+        let select = "SELECT COUNT(*) FROM sittings WHERE cohort_id = $1 AND last_seen_at > $2
+            AND finished_at IS NULL AND withdrawn_at IS NULL AND returned = 0 AND consent_version <> ''";
+        let query = sqlx::query_scalar::<_, i64>(select).bind(cohort.id.0);
+        Ok(query.bind(cohort.settings.idle_since(now).as_millisecond()).one(self).await? as usize)
+    }
+
+    /// Of the current forms that are under way and were last worked on by `seen_by`, the one that the fewest people
+    /// have, and of those the one that has lain longest.
+    pub async fn idlest_form(
+        &mut self,
+        cohort: &StoredCohort,
+        seen_by: Timestamp,
+        now: Timestamp,
+    ) -> Result<Option<FormId>> {
+        let select = "SELECT form_id FROM sittings JOIN forms ON forms.id = form_id
+            WHERE cohort_id = $1 AND version = $2 AND withdrawn_at IS NULL AND returned = 0
+                AND (finished_at IS NOT NULL OR last_seen_at > $3)
+            GROUP BY form_id HAVING COUNT(finished_at) < COUNT(*) AND MAX(last_seen_at) <= $4
+            ORDER BY COUNT(*), MAX(last_seen_at) LIMIT 1";
+        let query = sqlx::query_scalar(select)
+            .bind(cohort.id.0)
+            .bind(cohort.study_version)
+            .bind(cohort.settings.idle_since(now).as_millisecond())
+            .bind(seen_by.as_millisecond());
+        Ok(query.optional(self).await?.map(FormId))
     }
 }
 
@@ -129,6 +175,7 @@ pub(crate) fn cohort(row: &AnyRow) -> Result<StoredCohort> {
         study: row.read("study_id")?,
         study_state: studies::state(&row.read::<String>("state")?)?,
         study_version: row.read("version")?,
+        answers_until: row.read("answers_until")?,
         study_has_sample: row.read::<Option<String>>("sample")?.is_some(),
     })
 }

@@ -1,4 +1,4 @@
-//! A study's cohorts, their invitations and their payments.
+//! A study's cohorts, and their invitations.
 
 use actix_web::HttpResponse;
 use actix_web::http::Method;
@@ -6,8 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tacit_app::accounts::Role;
 use tacit_app::studies::fieldwork::panel::organising;
-use tacit_app::studies::fieldwork::payments::PaymentList;
-use tacit_app::studies::fieldwork::{cohorts, invitations, payments};
+use tacit_app::studies::fieldwork::{cohorts, invitations};
 use tacit_base::error::{Error, Result};
 use tacit_files::tabular::InputFile;
 use tacit_forms::definition::Cohort;
@@ -42,8 +41,7 @@ pub fn routes(table: &mut ApiRouter) {
         .get("/cohorts/{cohort}/invitations", personal_links)
         .on(Method::POST, "/cohorts/{cohort}/invitations", invite)
         .get("/cohorts/{cohort}/panel", panel)
-        .on(Method::POST, "/excusals", excuse)
-        .get("/cohorts/{cohort}/payments", list_payments);
+        .on(Method::POST, "/excusals", excuse);
 }
 
 async fn list(call: ApiRequest, study: Study) -> ApiResult {
@@ -118,14 +116,6 @@ async fn panel_of(call: ApiRequest, study: Study, cohort: String) -> ApiResult {
         .requester()
         .run(async move |store, actor, _| organising::overview(store, actor, &study, &cohort).await);
     reply(overview.await?)
-}
-
-async fn list_payments(call: ApiRequest, study: Study) -> ApiResult {
-    let cohort = call.part("cohort").to_owned();
-    let payments = call.requester().run(async move |store, actor, now| {
-        payments::download(store, actor, &study, &cohort, PaymentList::All, now).await
-    });
-    reply(payments.await?)
 }
 
 async fn stored(call: &ApiRequest, study: &Study, name: &str) -> Result<StoredCohort> {

@@ -5,7 +5,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tacit_app::accounts::{Rank, Role, members};
 use tacit_app::studies::design::catalogue;
-use tacit_app::studies::fieldwork::dashboard;
+use tacit_app::studies::fieldwork::closing::UnderWay;
+use tacit_app::studies::fieldwork::{closing, dashboard};
 use tacit_app::studies::versions::change_impact::ChangeChoices;
 use tacit_app::studies::versions::publishing::PreparedDraft;
 use tacit_app::studies::versions::{change_impact, publishing};
@@ -25,6 +26,9 @@ use crate::offload;
 #[serde(deny_unknown_fields)]
 struct NewState {
     state: StudyState,
+    /// Closing cuts off those under way.
+    #[serde(default)]
+    now: bool,
 }
 
 pub fn routes(table: &mut ApiRouter) {
@@ -127,11 +131,12 @@ async fn decide(mut call: ApiRequest, study: Study) -> ApiResult {
 }
 
 async fn set_state(mut call: ApiRequest, study: Study) -> ApiResult {
-    let NewState { state } = call.body().await?;
+    let NewState { state, now } = call.body().await?;
     if state == StudyState::Draft {
         return Err(Error::invalid("`state` must be `open`, `paused` or `closed`.").into());
     }
-    publishing::set_state(call.store(), call.actor(), &study.name, state, call.now).await?;
+    closing::set_state(call.store(), call.actor(), &study.name, (state, UnderWay::cut_off_if(now)), call.now)
+        .await?;
     show_afresh(call, &study.name).await
 }
 
@@ -160,6 +165,7 @@ fn about(study: &Study, role: Option<Role>) -> Value {
         "name": study.name,
         "title": study.draft.definition.title,
         "state": study.state,
+        "answers_until": study.answers_until,
         "version": study.version,
         "role": role,
         "created_at": study.created_at,

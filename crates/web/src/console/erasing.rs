@@ -85,8 +85,9 @@ async fn erase(request: StudyRequest, mut form: FormState) -> Result<HttpRespons
 }
 
 async fn show_purge(request: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
-    let (held, obstacle) =
-        or_refusal_reason(erasing::held_ids(request.store(), request.actor(), request.study()).await)?;
+    let (held, obstacle) = or_refusal_reason(
+        erasing::held_ids(request.store(), request.actor(), request.study(), request.now).await,
+    )?;
     request.form_page("study/purge", json!({ "held": held, "obstacle": obstacle }), form).await
 }
 
@@ -104,8 +105,9 @@ async fn purge(request: StudyRequest, mut form: FormState) -> Result<HttpRespons
 }
 
 async fn show_delete(request: &StudyRequest, form: &FormState) -> Result<HttpResponse> {
-    let (contents, obstacle) =
-        or_refusal_reason(deleting::preview(request.store(), request.actor(), request.study()).await)?;
+    let (contents, obstacle) = or_refusal_reason(
+        deleting::preview(request.store(), request.actor(), request.study(), request.now).await,
+    )?;
     let view = json!({ "contents": contents.as_ref().map(StudyContents::in_words), "obstacle": obstacle });
     request.form_page("study/delete", view, form).await
 }

@@ -136,7 +136,11 @@ async fn report(request: ConsoleRequest) -> Result<HttpResponse> {
     };
     let [check, archive] =
         ["check", "report.zip"].map(|page| format!("{}/ratings/{page}{}", request.home(), form.to_query()));
-    report_page::respond(&request, &html, ("Back to how the files are read", check), &archive)
+    report_page::respond(
+        &request,
+        &html,
+        &[("Back to how the files are read", check), (report_page::ARCHIVE, archive)],
+    )
 }
 
 async fn report_files(request: ConsoleRequest) -> Result<HttpResponse> {

@@ -1,4 +1,4 @@
-//! A report's own page, as the console serves it.
+//! A report's or an appendix's own page, as the console serves it.
 
 use actix_web::HttpResponse;
 use actix_web::http::header;
@@ -8,14 +8,16 @@ use tacit_base::secret;
 
 use super::request::ConsoleRequest;
 
-/// With a link back, as its words and its address, and one to the report's `archive`.
+/// The words of the link to a report's archive.
+pub const ARCHIVE: &str = "Download the report with its tables and figures";
+
+/// With `links` above it, each as its words and its address.
 pub fn respond<Who>(
     request: &ConsoleRequest<Who>,
     html: &str,
-    back: (&str, String),
-    archive: &str,
+    links: &[(&str, String)],
 ) -> Result<HttpResponse> {
-    let links = json!({ "back": back, "archive": archive });
+    let links = json!({ "links": links });
     let way_back = request.server.templates.html("console/report_links.html", &links)?;
 
     // The report is one file, with one style sheet inside it and no script.

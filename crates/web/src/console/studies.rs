@@ -1,5 +1,6 @@
 //! The list of studies, and making a new one or a copy.
 
+pub(super) mod appendix;
 pub(super) mod coding;
 pub(super) mod cohorts;
 pub(super) mod contexts;

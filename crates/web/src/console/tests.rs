@@ -139,7 +139,8 @@ fn little_is_open_to_strangers_guests_and_analysts() {
         paths(Access::Role(Role::Analyst), Method::POST).join(" "),
         "/screening /coding/stop /coding/discard /coding/table /coding/context/{context}"
     );
-    let readable = "  /forms /forms/{form}/{page} /versions /sittings /sittings/{participant} /data /data/report \
+    let readable = "  /appendix /appendix.html /forms /forms/{form}/{page} /versions /sittings \
+        /sittings/{participant} /data /data/report \
         /data/report.zip /data/export /data/release /data/rules /planning /screening /coding /coding/table \
         /coding/context/{context} /members";
     assert_eq!(paths(Access::Role(Role::Analyst), Method::GET).join(" ").trim(), readable.trim());

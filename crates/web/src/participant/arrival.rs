@@ -5,14 +5,16 @@
 
 use actix_web::{HttpRequest, HttpResponse};
 use jiff::SignedDuration;
-use tacit_app::studies::fieldwork::entry;
 use tacit_app::studies::fieldwork::entry::EntryPoint;
+use tacit_app::studies::fieldwork::{entry, recruitment};
 use tacit_base::error::Result;
-use tacit_forms::definition::EntryMethod;
+use tacit_forms::definition::{Cohort, EntryMethod};
 use tacit_forms::sitting::Sitting;
+use tacit_store::fieldwork::recruits::Recruit;
 
 use super::frame::{EarlierSitting, PageLayout};
 use crate::cookies::Cookie;
+use crate::fields::FormFields;
 use crate::{AppState, cookies};
 
 const COOKIE: &str = "tacit_sitting";
@@ -39,8 +41,16 @@ impl<'a> EntryRequest<'a> {
         Ok(Self { server, entry_point, path: server.site.path(&format!("/join/{link}")), earlier })
     }
 
+    pub fn plain_frame(&self) -> Result<PageLayout<'_>> {
+        PageLayout::for_cohort(
+            &self.entry_point.longest_form.form.presentation,
+            &self.entry_point.cohort.settings,
+        )
+    }
+
+    /// With a word about the sitting that this browser started.
     pub fn frame(&self) -> Result<PageLayout<'_>> {
-        let mut frame = PageLayout::new(&self.entry_point.longest_form.form.presentation)?;
+        let mut frame = self.plain_frame()?;
         frame.earlier = self.earlier.as_ref().map(|sitting| EarlierSitting {
             token: &sitting.token,
             is_finished: sitting.finished_at.is_some(),
@@ -56,6 +66,20 @@ impl<'a> EntryRequest<'a> {
         let cookie = Cookie { name: COOKIE, key: token, path: &self.path, lifetime: COOKIE_LIFETIME };
         cookie.set(response, &self.server.site)
     }
+}
+
+pub(super) fn recruit_from_link(entry_point: &EntryPoint, request: &HttpRequest) -> Result<Option<Recruit>> {
+    match &entry_point.invited {
+        Some(invited) => Ok(Some(invited.clone())),
+        None => recruit_in_query(&entry_point.cohort.settings, request),
+    }
+}
+
+pub(super) fn recruit_in_query(cohort: &Cohort, request: &HttpRequest) -> Result<Option<Recruit>> {
+    let Some(parameter) = recruitment::id_parameter(cohort) else { return Ok(None) };
+    let query = FormFields::parse(request.query_string().as_bytes())?;
+    let proof = query.get_any_case(recruitment::proof_parameter(cohort));
+    Ok(query.get_any_case(parameter).and_then(|id| recruitment::recruit(cohort.entry, id, proof)))
 }
 
 fn is_open(entry_point: &EntryPoint) -> bool {

@@ -8,7 +8,8 @@ use actix_web::{HttpRequest, HttpResponse, web};
 use tacit_app::studies::design::translation;
 use tacit_base::error::Result;
 
-use super::frame::{Notice, PageLayout};
+use super::frame::PageLayout;
+use super::notice::Notice;
 use super::recent_languages::key_in;
 use crate::failure::HttpError;
 use crate::{AppState, failure};

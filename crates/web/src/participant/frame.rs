@@ -8,13 +8,15 @@ use actix_web::http::StatusCode;
 use serde::Serialize;
 use tacit_app::studies::design::{translation, wording};
 use tacit_app::studies::fieldwork::panel::ShareProgress;
-use tacit_app::studies::fieldwork::recruitment;
 use tacit_base::error::Result;
-use tacit_forms::definition::{Cohort, EntryMethod};
+use tacit_forms::definition::Cohort;
 use tacit_forms::form::FormPresentation;
 use tacit_forms::language;
 
 use crate::{AppState, english};
+
+/// The keys that invite people to stop and come back, with what stands in their place where that would cost them their pay.
+const TIMED_WORDING: [(&str, &str); 2] = [("duration", "duration_timed"), ("own_link", "own_link_timed")];
 
 #[derive(Serialize)]
 pub struct PageLayout<'a> {
@@ -26,6 +28,9 @@ pub struct PageLayout<'a> {
     /// The wording, by key.
     say: BTreeMap<&'a str, &'a str>,
     pub preview: bool,
+    counts_activity: bool,
+    /// How long is left, once the study has closed.
+    pub closing: Option<String>,
     /// The address of the page to withdraw on, once there is something to withdraw.
     pub withdraw: Option<String>,
     pub earlier: Option<EarlierSitting<'a>>,
@@ -47,35 +52,6 @@ pub struct EarlierSitting<'a> {
     pub is_finished: bool,
 }
 
-/// A page that only tells something.
-#[derive(Default, Serialize)]
-pub struct Notice<'a> {
-    /// The key of its text. That of its title ends in `_title`.
-    pub key: &'a str,
-    pub completion_code: Option<&'a str>,
-    /// A code for someone who did not take part, which must not pass for a completion code.
-    pub other_code: Option<&'a str>,
-    /// The address of the recruitment service, and the key of the link's label.
-    pub onward: Option<(String, &'static str)>,
-    /// The whole address to keep, for someone who may want to withdraw later.
-    pub own_link: Option<String>,
-    /// Where the sitting that this browser started can be withdrawn.
-    pub withdraw_earlier: Option<String>,
-    /// It has a button for an expert's next form.
-    pub goes_on: bool,
-}
-
-impl<'a> Notice<'a> {
-    /// For someone who refused their consent, or took it back before the end.
-    pub fn without_consent(key: &'a str, cohort: &'a Cohort) -> Self {
-        let other_code = cohort.no_consent_code.as_deref();
-        let onward = other_code
-            .filter(|_| cohort.entry == EntryMethod::Prolific)
-            .map(|code| (recruitment::prolific_url(code), "return_prolific"));
-        Self { key, other_code, onward, ..Self::default() }
-    }
-}
-
 #[derive(Serialize)]
 pub struct ParticipantPage<'a, T> {
     #[serde(flatten)]
@@ -94,12 +70,29 @@ impl<'a> PageLayout<'a> {
             contact: None,
             say: wording.map(|(key, text)| (key.as_str(), text.as_str())).collect(),
             preview: false,
+            counts_activity: presentation.counts_activity,
+            closing: None,
             withdraw: None,
             earlier: None,
             share: None,
         };
         frame.contact = (!presentation.contact.trim().is_empty())
             .then(|| frame.fill("contact", &[("contact", &presentation.contact)]));
+        Ok(frame)
+    }
+
+    /// As [`Self::new`], in the words that suit the way by which the cohort's people come.
+    pub fn for_cohort(presentation: &'a FormPresentation, cohort: &Cohort) -> Result<Self> {
+        let mut frame = Self::new(presentation)?;
+        if frame.contact.is_none() && cohort.is_from_a_site() {
+            frame.contact = Some(frame.wording_for("contact_by_site").to_owned());
+        }
+        for (usual, timed) in TIMED_WORDING.into_iter().filter(|_| cohort.entry.is_timed()) {
+            let is_own = |key: &str| presentation.wording.contains_key(key);
+            if is_own(timed) || !is_own(usual) {
+                frame.say.insert(usual, frame.wording_for(timed));
+            }
+        }
         Ok(frame)
     }
 

@@ -1,4 +1,4 @@
-//! The consent page, and the pages of those who go no further.
+//! The consent page, and what its buttons do.
 
 use std::time::{Duration, Instant};
 
@@ -6,35 +6,34 @@ use actix_web::http::StatusCode;
 use actix_web::{HttpRequest, HttpResponse, web};
 use jiff::Timestamp;
 use serde::Serialize;
-use tacit_app::studies::fieldwork::admission::{Admission, EntryRefusal};
+use tacit_app::studies::fieldwork::admission::Admission;
 use tacit_app::studies::fieldwork::entry::{EntryPoint, OfferedShare};
 use tacit_app::studies::fieldwork::{entry, recruitment};
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_base::secret;
 use tacit_forms::definition::EntryMethod;
-use tacit_forms::form::Answers;
+use tacit_forms::form::{Answers, Form};
 use tacit_store::fieldwork::recruits::Recruit;
 
-use super::arrival::EntryRequest;
-use super::frame::{Notice, PageLayout};
-use super::leaving::DECLINED;
+use super::arrival::{EntryRequest, recruit_from_link};
+use super::frame::PageLayout;
 use super::retry::{RetryView, retry_after};
+use super::turning_away::{RETURNING, decline, may_be_returning, too_early, turn_away};
 use crate::AppState;
 use crate::failure::HttpResult;
 use crate::fields::FormFields;
 use crate::markdown::markdown;
 use crate::templates::see_other;
 
-/// The query of the consent page for someone who says that they have started.
-const RETURNING: &str = "returning";
-/// The query of the page for someone who declines with an id that has a sitting.
-const STARTED: &str = "started";
-
 #[derive(Default, Serialize)]
 pub(super) struct ConsentView {
     text: String,
     version: String,
     duration: String,
+    /// Each of the next three is empty if there is nothing to say.
+    pay: String,
+    approval: String,
+    own_work: String,
     entry_key: String,
     /// The key of the label of the box for a recruitment id, if one must be typed.
     id_label: Option<&'static str>,
@@ -49,7 +48,12 @@ pub async fn consent(
     link: web::Path<String>,
     request: HttpRequest,
 ) -> HttpResult {
-    let arrival = EntryRequest::new(&server, &link, &request).await?;
+    let arrival = match EntryRequest::new(&server, &link, &request).await {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            return too_early(&server, &link, &request, error).await;
+        }
+        arrival => arrival?,
+    };
     let entry_point = &arrival.entry_point;
     let recruit = recruit_from_link(entry_point, &request)?;
     let admission =
@@ -63,7 +67,7 @@ pub async fn consent(
         {
             Ok(consent_page(&arrival, None, StatusCode::OK, |_| {}).await?)
         }
-        Admission::Refused(refusal) => Ok(turn_away(&arrival, refusal, StatusCode::OK)?),
+        Admission::Refused(refusal) => Ok(turn_away(&arrival, recruit.as_ref(), refusal, StatusCode::OK)?),
     }
 }
 
@@ -91,6 +95,9 @@ pub async fn enter(
         (Some("someone_else"), Some(entry_key)) => (entry_key, true),
         (Some("no"), entry_key) => {
             return Ok(decline(&arrival, recruit.as_ref(), &entry_key.unwrap_or_default()).await?);
+        }
+        (Some("again"), entry_key) => {
+            return Ok(come_back(&arrival, recruit.as_ref(), &entry_key.unwrap_or_default()).await?);
         }
         _ => return Err(Error::invalid("Open the study's link again, and press one of its buttons.").into()),
     };
@@ -126,48 +133,21 @@ pub async fn enter(
 
     match outcome {
         Ok(token) => Ok(arrival.remember(&token, to_sitting(&server, &token))?),
-        Err(refusal) => Ok(turn_away(&arrival, refusal, StatusCode::CONFLICT)?),
+        Err(refusal) => Ok(turn_away(&arrival, recruit, refusal, StatusCode::CONFLICT)?),
     }
 }
 
-/// Someone who has started is told that their answers are stored, and offered withdrawal. Nothing is erased
-/// unasked: the browser may be shared, and a typed id may be a guess.
-async fn decline(
+/// Leads to the sitting that the key began, or says that the id is taken. It starts nothing.
+async fn come_back(
     arrival: &EntryRequest<'_>,
     recruit: Option<&Recruit>,
     entry_key: &str,
 ) -> Result<HttpResponse> {
-    let server = arrival.server;
-    let is_latest = |token: &str| arrival.earlier.as_ref().is_none_or(|sitting| sitting.token == token);
-    Ok(see_other(&match entry::reenter(&server.store, &arrival.entry_point, recruit, entry_key).await? {
-        Some(Ok(token)) if is_latest(&token) => server.site.path(&format!("/s/{token}/withdraw?{DECLINED}")),
-        Some(Err(_)) => format!("{}/declined?{STARTED}", arrival.path),
-        _ => format!("{}/declined", arrival.path),
-    }))
-}
-
-pub async fn declined(
-    server: web::Data<AppState>,
-    link: web::Path<String>,
-    request: HttpRequest,
-) -> HttpResult {
-    let arrival = EntryRequest::new(&server, &link, &request).await?;
-    let cohort = &arrival.entry_point.cohort.settings;
-    let notice = match &arrival.earlier {
-        _ if request.query_string() == STARTED => Notice { key: "declined_late", ..Notice::default() },
-        // It may be someone else's, so withdrawing must not look like the next step of declining.
-        Some(sitting) => Notice {
-            withdraw_earlier: Some(server.site.path(&format!("/s/{}/withdraw", sitting.token))),
-            ..Notice::without_consent("declined_here", cohort)
-        },
-        None => Notice::without_consent("declined", cohort),
-    };
-    Ok(PageLayout::new(&arrival.entry_point.longest_form.form.presentation)?.respond(
-        &server,
-        StatusCode::OK,
-        "notice",
-        notice,
-    )?)
+    match entry::reenter(&arrival.server.store, &arrival.entry_point, recruit, entry_key).await? {
+        Some(Ok(token)) => Ok(to_sitting(arrival.server, &token)),
+        Some(Err(refusal)) => turn_away(arrival, recruit, refusal, StatusCode::CONFLICT),
+        None => Ok(see_other(&arrival.path)),
+    }
 }
 
 fn to_sitting(server: &AppState, token: &str) -> HttpResponse {
@@ -175,12 +155,15 @@ fn to_sitting(server: &AppState, token: &str) -> HttpResponse {
 }
 
 impl ConsentView {
-    pub(super) fn new(frame: &PageLayout<'_>, consent: &str, minutes: u32) -> Self {
+    pub(super) fn new(frame: &PageLayout<'_>, consent: &str, form: &Form, minutes: u32) -> Self {
         let duration = frame.fill("duration", &[("minutes", &minutes)]);
+        let approval = Some(&form.presentation.approval).filter(|approval| !approval.is_empty());
         Self {
             text: markdown(consent),
             version: entry::consent_version(consent),
             duration,
+            approval: approval.map(|it| frame.fill("approval", &[("approval", it)])).unwrap_or_default(),
+            own_work: frame.wording_for("own_work").trim().to_owned(),
             ..Self::default()
         }
     }
@@ -193,33 +176,26 @@ async fn consent_page(
     adjust: impl FnOnce(&mut ConsentView),
 ) -> Result<HttpResponse> {
     let entry_point = &arrival.entry_point;
+    let cohort = &entry_point.cohort.settings;
+    let pay = cohort.pay.filter(|&pay| pay > 0.0);
     let frame = arrival.frame()?;
     let mut view = ConsentView {
         entry_key: secret::token()?,
         id_label: id_label(entry_point).filter(|_| recruit.is_none()),
         id: recruit.map(|recruit| recruit.id.clone()).unwrap_or_default(),
-        ..ConsentView::new(&frame, &entry_point.consent, entry_point.minutes())
+        pay: pay.map(|pay| frame.fill("pay", &[("amount", &cohort.money(pay))])).unwrap_or_default(),
+        ..ConsentView::new(
+            &frame,
+            &entry_point.consent,
+            &entry_point.longest_form.form,
+            entry_point.minutes(),
+        )
     };
     if let Some(OfferedShare { items, minutes }) = entry::share(&arrival.server.store, entry_point).await? {
         view.duration = frame.fill("share_duration", &[("count", &items), ("minutes", &minutes)]);
     }
     adjust(&mut view);
     frame.respond(arrival.server, status, "consent", view)
-}
-
-fn turn_away(arrival: &EntryRequest<'_>, refusal: EntryRefusal, status: StatusCode) -> Result<HttpResponse> {
-    let key = match refusal {
-        EntryRefusal::Full => "full",
-        EntryRefusal::Settled => "settled",
-        EntryRefusal::Awaited => "awaited",
-        EntryRefusal::NotOpen => "not_open",
-        EntryRefusal::Closed => "closed",
-        EntryRefusal::NeedsInvitation => "invitation",
-        EntryRefusal::AlreadyStarted => "taken",
-    };
-    let onward =
-        may_be_returning(&arrival.entry_point, refusal).then(|| (format!("?{RETURNING}"), "returning"));
-    arrival.frame()?.respond(arrival.server, status, "notice", Notice { key, onward, ..Notice::default() })
 }
 
 fn ask_to_wait(arrival: &EntryRequest<'_>, posted: &Answers, wait: Duration) -> Result<HttpResponse> {
@@ -230,29 +206,12 @@ fn ask_to_wait(arrival: &EntryRequest<'_>, posted: &Answers, wait: Duration) -> 
     Ok(retry_after(wait, frame.respond(arrival.server, StatusCode::TOO_MANY_REQUESTS, "retry", view)?))
 }
 
-fn may_be_returning(entry_point: &EntryPoint, refusal: EntryRefusal) -> bool {
-    entry_point.cohort.settings.entry == EntryMethod::WorkerId
-        && matches!(
-            refusal,
-            EntryRefusal::Full | EntryRefusal::NotOpen | EntryRefusal::Settled | EntryRefusal::Awaited
-        )
-}
-
-fn recruit_from_link(entry_point: &EntryPoint, request: &HttpRequest) -> Result<Option<Recruit>> {
-    let cohort = &entry_point.cohort.settings;
-    let Some(parameter) = recruitment::id_parameter(cohort).filter(|_| entry_point.invited.is_none()) else {
-        return Ok(entry_point.invited.clone());
-    };
-    let query = FormFields::parse(request.query_string().as_bytes())?;
-    let proof = query.get_any_case(recruitment::PROLIFIC_SESSION);
-    Ok(query.get_any_case(parameter).and_then(|id| recruitment::recruit(cohort.entry, id, proof)))
-}
-
 fn id_label(entry_point: &EntryPoint) -> Option<&'static str> {
     match entry_point.cohort.settings.entry {
         EntryMethod::Open | EntryMethod::Invitation => None,
         EntryMethod::WorkerId => Some("worker_id"),
         EntryMethod::Prolific => Some("prolific_id"),
+        EntryMethod::Connect => Some("connect_id"),
         EntryMethod::Sona => Some("sona_id"),
     }
 }

@@ -3,15 +3,18 @@
 use actix_web::http::StatusCode;
 use actix_web::{HttpRequest, web};
 use jiff::Timestamp;
-use tacit_app::studies::fieldwork::answering::{LoadedSitting, SittingStage};
+use tacit_app::studies::fieldwork::answering::{Farewell, LoadedSitting, SittingStage};
+use tacit_app::studies::fieldwork::exits::EarlyExit;
 use tacit_app::studies::fieldwork::panel::AfterForm;
 use tacit_app::studies::fieldwork::{answering, panel};
 use tacit_base::error::Result;
 use tacit_forms::definition::EntryMethod;
 
-use super::frame::{Notice, PageLayout};
+use super::frame::PageLayout;
+use super::notice::Notice;
 use crate::AppState;
 use crate::failure::HttpResult;
+use crate::markdown::markdown;
 use crate::templates::see_other;
 
 /// The query of the withdrawal page for someone who refused their consent after starting.
@@ -25,38 +28,41 @@ pub async fn resume_or_end(
     let store = &server.store;
     let loaded = panel::latest(store, answering::open(store, &token).await?).await?;
     let cohort = &loaded.cohort.settings;
-    let stage = loaded.stage();
+    let now = Timestamp::now();
+    let stage = loaded.stage(now);
     let ahead = match stage {
-        SittingStage::Finished => panel::after_form(store, &loaded, Timestamp::now()).await?,
+        SittingStage::Finished => panel::after_form(store, &loaded, now).await?,
         _ => None,
     };
-    let is_sona = cohort.entry == EntryMethod::Sona;
+    let is_approved = loaded.sitting.is_approved(cohort);
     let key = match stage {
         SittingStage::Answering(page) => return Ok(see_other(&address(&server, &loaded, Some(page)))),
         SittingStage::Withdrawn => "withdrawn",
         SittingStage::TooLate => "closed",
         SittingStage::Finished if ahead == Some(AfterForm::TooLate) => "closed",
         SittingStage::Finished if ahead == Some(AfterForm::Another) => "interval",
-        SittingStage::Finished if is_sona && !loaded.sitting.is_approved(cohort) => "held",
+        SittingStage::Finished if cohort.entry == EntryMethod::Sona && !is_approved => "held",
         SittingStage::Finished => "done",
     };
 
     let completion_code = answering::completion_code(store, &loaded).await?;
-    let notice = if stage == SittingStage::Withdrawn && completion_code.is_none() {
-        Notice::without_consent(key, cohort)
-    } else if ahead == Some(AfterForm::Another) {
-        Notice { key, goes_on: true, ..Notice::default() }
-    } else {
+    let Farewell { recruitment_id: id, debrief } = answering::farewell(store, &loaded).await?;
+    let mut notice = match (completion_code.as_deref(), stage) {
+        _ if ahead == Some(AfterForm::Another) => Notice { key, goes_on: true, ..Notice::default() },
         // Someone who finished and then withdrew still needs the way to their pay.
-        let label = if is_sona { "return_sona" } else { "return_prolific" };
-        Notice {
-            key,
-            completion_code: completion_code.as_deref(),
-            onward: answering::return_url(&server.store, &loaded).await?.map(|url| (url, label)),
-            own_link: (stage != SittingStage::Withdrawn).then(|| own_link(&server, &loaded, &request)),
-            ..Notice::default()
-        }
+        (Some(code), _) => Notice::finished(key, cohort, code, &id, is_approved),
+        (None, SittingStage::Withdrawn) => Notice::unfinished(key, cohort, EarlyExit::NoConsent, &id),
+        (None, _) => Notice::unfinished(key, cohort, EarlyExit::TurnedAway, &id)
+            .first_say("ask_for_pay", cohort.is_paid() && key == "closed"),
     };
+    if !notice.goes_on {
+        notice.debrief = markdown(&debrief);
+        notice.own_link = (stage != SittingStage::Withdrawn).then(|| own_link(&server, &loaded, &request));
+        // The button would lead them away before they get to it.
+        let is_below = !debrief.is_empty() && notice.way_back.is_some();
+        notice = notice.first_say("read_debrief", is_below);
+    }
+
     let mut frame = frame(&server, &loaded)?;
     if stage != SittingStage::Withdrawn {
         frame.show_share(panel::progress(store, &loaded).await?);
@@ -77,11 +83,12 @@ pub async fn confirm_withdrawal(
 ) -> HttpResult {
     let loaded = answering::open(&server.store, &token).await?;
     let back = address(&server, &loaded, None);
-    if loaded.stage() == SittingStage::Withdrawn {
+    if loaded.sitting.withdrawn_at.is_some() {
         return Ok(see_other(&back));
     }
     let view = serde_json::json!({ "back": back, "has_declined": request.query_string() == DECLINED });
-    Ok(PageLayout::new(&loaded.form.form.presentation)?.respond(&server, StatusCode::OK, "withdraw", view)?)
+    let frame = PageLayout::for_cohort(&loaded.form.form.presentation, &loaded.cohort.settings)?;
+    Ok(frame.respond(&server, StatusCode::OK, "withdraw", view)?)
 }
 
 pub async fn withdraw(server: web::Data<AppState>, token: web::Path<String>) -> HttpResult {
@@ -106,7 +113,7 @@ fn own_link(server: &AppState, loaded: &LoadedSitting, request: &HttpRequest) ->
 
 pub(super) fn frame<'a>(server: &AppState, loaded: &'a LoadedSitting) -> Result<PageLayout<'a>> {
     server.languages.remember(&loaded.sitting.token, &loaded.form.form.presentation);
-    let mut frame = PageLayout::new(&loaded.form.form.presentation)?;
+    let mut frame = PageLayout::for_cohort(&loaded.form.form.presentation, &loaded.cohort.settings)?;
     frame.withdraw =
         loaded.sitting.withdrawn_at.is_none().then(|| address(server, loaded, None) + "/withdraw");
     Ok(frame)

@@ -1,11 +1,14 @@
 //! A form as participants would see it, with every follow-up shown and nothing saved.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::Serialize;
+use tacit_app::studies::appendix::Appendix;
 use tacit_base::error::{Error, Result};
 use tacit_forms::definition::ExtraSection;
 use tacit_forms::form::{Form, Route, Sheet};
+use tacit_forms::observations::Standing;
 
 use super::frame::PageLayout;
 use super::joining::ConsentView;
@@ -27,13 +30,46 @@ struct WholeForm<'a> {
 /// The consent page and then every page, in one file that needs no server.
 pub fn whole_form(consent: &str, form: &Form) -> Result<String> {
     let frame = frame(form)?;
-    let view = WholeForm {
-        style: STYLE_SHEETS.iter().map(|path| TEMPLATES.text(path)).collect::<Result<_>>()?,
-        consent: ConsentView::new(&frame, consent, form.estimated_minutes(&[])),
-        pages: form.screens().iter().map(|screen| page(&frame, form, screen)).collect::<Result<_>>()?,
-    };
+    let view = WholeForm::new(&frame, consent, form, &STYLE_SHEETS)?;
+    without_server("participant/whole_form.html", &frame.around(view))
+}
+
+/// The appendix for an ethics board, likewise.
+pub fn appendix(appendix: &Appendix) -> Result<String> {
+    #[derive(Serialize)]
+    struct AppendixView<'a> {
+        appendix: &'a Appendix,
+        /// With how many people each is given for.
+        reasons: BTreeMap<&'a str, usize>,
+        #[serde(flatten)]
+        form: WholeForm<'a>,
+    }
+    let mut reasons = BTreeMap::new();
+    for exception in appendix.fieldwork.iter().flat_map(|it| &it.participants.exceptions) {
+        if let Standing::ExcludedByOrganiser { reason } = &exception.standing {
+            *reasons.entry(reason.as_str()).or_default() += 1;
+        }
+    }
+
+    let frame = frame(&appendix.sample)?;
+    let style_sheets = [&STYLE_SHEETS[..], &["static/appendix.css"]].concat();
+    let form = WholeForm::new(&frame, &appendix.consent, &appendix.sample, &style_sheets)?;
+    without_server("participant/appendix.html", &frame.around(AppendixView { appendix, reasons, form }))
+}
+
+impl<'a> WholeForm<'a> {
+    fn new(frame: &PageLayout<'a>, consent: &str, form: &'a Form, style_sheets: &[&str]) -> Result<Self> {
+        Ok(Self {
+            style: style_sheets.iter().map(|path| TEMPLATES.text(path)).collect::<Result<_>>()?,
+            consent: ConsentView::new(frame, consent, form, form.estimated_minutes(&[])),
+            pages: form.screens().iter().map(|screen| page(frame, form, screen)).collect::<Result<_>>()?,
+        })
+    }
+}
+
+fn without_server(template: &str, view: &impl Serialize) -> Result<String> {
     let site: Site = "http://localhost".parse().map_err(Error::internal)?;
-    Templates::new(&site, &StaticFiles::new()?)?.html("participant/whole_form.html", &frame.around(view))
+    Templates::new(&site, &StaticFiles::new()?)?.html(template, view)
 }
 
 /// Where the links of a preview that is served a page at a time lead.
@@ -60,7 +96,8 @@ pub fn one_page(
         steps: PreviewLinks,
     }
     let frame = frame(form)?;
-    let consent = number.is_none().then(|| ConsentView::new(&frame, consent, form.estimated_minutes(&[])));
+    let consent =
+        number.is_none().then(|| ConsentView::new(&frame, consent, form, form.estimated_minutes(&[])));
     let screen = number.map(|number| number..number + 1);
     let shown = screen.map(|screen| page(&frame, form, &screen)).transpose()?;
     templates.html("participant/preview.html", &frame.around(OnePage { consent, shown, steps }))

@@ -10,7 +10,7 @@ use serde_json::json;
 use tacit_app::studies::fieldwork::answering::{LoadedSitting, SittingStage};
 use tacit_app::studies::fieldwork::{answering, panel};
 use tacit_base::error::{Error, ErrorKind, Result};
-use tacit_forms::form::{Input, PostedPage, SubmitOutcome};
+use tacit_forms::form::{Activity, Input, PostedPage, SubmitOutcome};
 
 use super::frame::PageLayout;
 use super::leaving::{address, frame};
@@ -31,7 +31,7 @@ pub async fn show(server: web::Data<AppState>, path: PagePath, request: HttpRequ
     let loaded = answering::open(&server.store, &token).await?;
     let route = loaded.route();
     let screen = loaded.form.form.screen(page);
-    if !matches!(loaded.stage(), SittingStage::Answering(_)) || !route.reaches(screen.start) {
+    if !matches!(loaded.stage(Timestamp::now()), SittingStage::Answering(_)) || !route.reaches(screen.start) {
         return Ok(see_other(&address(&server, &loaded, None)));
     }
 
@@ -154,7 +154,9 @@ fn read_post(page: usize, mut fields: FormFields) -> Result<PostedPage> {
         Error::invalid("The page arrived incomplete. Go back, reload it and send it again.")
     })?;
     let pasted = fields.take("pasted").is_some_and(|pasted| !pasted.is_empty());
-    Ok(PostedPage { page, revision, pasted, fields: fields.0 })
+    let mut count = |name| fields.take(name).and_then(|count| count.parse().ok()).unwrap_or(0);
+    let activity = Activity { copied: count("copied"), left_tab: count("left_tab") };
+    Ok(PostedPage { page, revision, pasted, activity, fields: fields.0 })
 }
 
 async fn render(
@@ -165,7 +167,10 @@ async fn render(
     filling: FieldValues<'_>,
 ) -> Result<HttpResponse> {
     server.languages.remember(&loaded.sitting.token, &loaded.form.form.presentation);
-    let mut frame = PageLayout::new(&loaded.form.form.presentation)?;
+    let mut frame = PageLayout::for_cohort(&loaded.form.form.presentation, &loaded.cohort.settings)?;
+    frame.closing = loaded.cohort.answers_until.map(|until| {
+        frame.fill("closing", &[("minutes", &until.duration_since(Timestamp::now()).as_mins().max(1))])
+    });
     frame.show_share(panel::progress(&server.store, loaded).await?);
     let route = loaded.route();
     // Its addresses are relative, so that a page not yet filled in is the same for many people.

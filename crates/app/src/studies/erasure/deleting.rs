@@ -13,6 +13,7 @@ use tacit_store::{Db, DeletionTraces, Store};
 
 use super::erasing;
 use crate::accounts::{Actor, Role};
+use crate::studies::fieldwork::closing;
 
 /// What would be lost with a study.
 #[derive(Debug, Serialize)]
@@ -43,7 +44,7 @@ pub async fn logged_as(db: &mut Db, name: &str) -> Result<String> {
 }
 
 /// Refuses a study that [`delete`] would refuse.
-async fn contents(db: &mut Db, study: &Study) -> Result<StudyContents> {
+async fn contents(db: &mut Db, study: &Study, now: Timestamp) -> Result<StudyContents> {
     if study.state == StudyState::Open {
         let name = &study.name;
         return Err(Error::invalid(format!(
@@ -51,6 +52,7 @@ async fn contents(db: &mut Db, study: &Study) -> Result<StudyContents> {
              `tacit study close {name}`."
         )));
     }
+    closing::refuse_during_grace(db, study, now).await?;
     if is_worked_on(db, study).await? {
         return Err(Error::invalid(format!(
             "a model is sitting `{}`, judging its rows or suggesting its codes. Stop it first, and give it a second.",
@@ -76,9 +78,14 @@ async fn contents(db: &mut Db, study: &Study) -> Result<StudyContents> {
 }
 
 /// What [`delete`] would delete. Refuses a study that it would refuse.
-pub async fn preview(store: &Store, actor: Actor<'_>, study: &Study) -> Result<StudyContents> {
+pub async fn preview(
+    store: &Store,
+    actor: Actor<'_>,
+    study: &Study,
+    now: Timestamp,
+) -> Result<StudyContents> {
     actor.require_role(store, &study.name, Role::Owner).await?;
-    contents(&mut store.read().await?, study).await
+    contents(&mut store.read().await?, study, now).await
 }
 
 pub async fn delete(
@@ -91,10 +98,10 @@ pub async fn delete(
 
     // Its members and the invitations to its team go too.
     let mut db = store.write_accounts().await?;
-    let (state, _) = db.lock_study(study.id).await?;
-    let study = &Study { state, ..study.clone() };
+    db.lock_study(study.id).await?;
+    let study = &db.study_with_id(study.id).await?;
     let name = &study.name;
-    let contents = contents(&mut db, study).await?;
+    let contents = contents(&mut db, study, now).await?;
 
     erasing::erase_logged_reasons(&mut db, study).await?;
     delete_own_tables(&mut db, name).await?;

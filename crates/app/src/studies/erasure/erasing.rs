@@ -15,17 +15,19 @@ use tacit_store::{Db, DeletionTraces, Store};
 
 use self::reasons::IdMatcher;
 use crate::accounts::{Actor, Rank, Role};
-use crate::studies::fieldwork::adaptive;
 use crate::studies::fieldwork::tally_group::TallyGroup;
+use crate::studies::fieldwork::{adaptive, closing};
 use crate::studies::participants::{participant_lookup, screening};
 
 /// What a study holds of one person.
 #[derive(Debug, Serialize)]
 pub struct PersonalData {
-    /// `None` for someone who was invited and never started.
+    /// `None` for someone who was invited or sent, and never started.
     pub participant: Option<String>,
     pub recruitment_id: Option<String>,
     pub invitations: usize,
+    /// Whether an imported export of a recruitment service has them.
+    pub has_submission: bool,
     /// Whether they are on the approval list, from which erasing takes them.
     pub approved: bool,
 }
@@ -66,11 +68,16 @@ pub async fn studies_with_id(
 async fn find_person(db: &mut Db, study: StudyId, name: &str) -> Result<PersonalData> {
     let Some(pseudonym) = participant_lookup::find(db, study, name).await? else {
         let recruitment_id = Some(name.trim().to_owned());
+        let has_submission = db.count_submissions_of(study, name).await? > 0;
         return match db.count_invitations_of(study, name).await? {
-            0 => Err(participant_lookup::nobody(name)),
-            invitations => {
-                Ok(PersonalData { participant: None, recruitment_id, invitations, approved: false })
-            }
+            0 if !has_submission => Err(participant_lookup::nobody(name)),
+            invitations => Ok(PersonalData {
+                participant: None,
+                recruitment_id,
+                invitations,
+                has_submission,
+                approved: false,
+            }),
         };
     };
 
@@ -86,7 +93,9 @@ async fn find_person(db: &mut Db, study: StudyId, name: &str) -> Result<Personal
 
     let recruitment_id = db.recruitment_id(sitting.id).await?;
     let mut invitations = 0;
+    let mut has_submission = false;
     if let Some(id) = &recruitment_id {
+        has_submission = db.count_submissions_of(study, id).await? > 0;
         // A Sona id is kept apart from the same number on an invitation, which is someone else's.
         let owner = db.sitting_of_person(study, &id.to_lowercase()).await?;
         if owner.is_some_and(|(token, _)| token == sitting.token) {
@@ -97,6 +106,7 @@ async fn find_person(db: &mut Db, study: StudyId, name: &str) -> Result<Personal
         participant: Some(pseudonym),
         recruitment_id,
         invitations,
+        has_submission,
         approved: sitting.is_approved(&cohort),
     })
 }
@@ -120,6 +130,9 @@ pub async fn erase(
     }
     if let Some(id) = person.recruitment_id.as_ref().filter(|_| person.invitations > 0) {
         db.delete_invitations_of(study.id, id).await?;
+    }
+    if let Some(id) = &person.recruitment_id {
+        db.delete_submissions_of(study.id, id).await?;
     }
 
     let ids = IdMatcher::new(&person.recruitment_id);
@@ -145,10 +158,11 @@ async fn delete_sitting(db: &mut Db, study: StudyId, pseudonym: &str, now: Times
 }
 
 /// What [`purge_ids`] would delete. Refused while people can still take part.
-pub async fn held_ids(store: &Store, actor: Actor<'_>, study: &Study) -> Result<HeldIds> {
+pub async fn held_ids(store: &Store, actor: Actor<'_>, study: &Study, now: Timestamp) -> Result<HeldIds> {
     actor.require_role(store, &study.name, Role::Owner).await?;
-    check_purgeable(&study.name, study.state)?;
-    Ok(all_ids(&mut store.read().await?, study.id).await?.0)
+    let mut db = store.read().await?;
+    check_purgeable(&mut db, study, now).await?;
+    Ok(all_ids(&mut db, study.id).await?.0)
 }
 
 /// Deletes every recruitment id and invitation of the study. Answers and decisions stay, under their pseudonyms.
@@ -162,8 +176,9 @@ pub async fn purge_ids(
     let texts = screening::list(store, study.id).await?;
 
     let mut db = store.write().await?;
-    let (state, _) = db.lock_study(study.id).await?;
-    check_purgeable(&study.name, state)?;
+    db.lock_study(study.id).await?;
+    let study = &db.study_with_id(study.id).await?;
+    check_purgeable(&mut db, study, now).await?;
     let (held, ids) = all_ids(&mut db, study.id).await?;
     db.delete_recruitment_ids(study.id).await?;
     reasons::redact(&mut db, study, &ids, |_| false).await?;
@@ -176,9 +191,10 @@ pub async fn purge_ids(
 }
 
 /// Without the ids nobody could be paid, or kept from taking part twice.
-fn check_purgeable(name: &str, state: StudyState) -> Result<()> {
+async fn check_purgeable(db: &mut Db, study: &Study, now: Timestamp) -> Result<()> {
+    let Study { name, state, .. } = study;
     match state {
-        StudyState::Draft | StudyState::Closed => Ok(()),
+        StudyState::Draft | StudyState::Closed => closing::refuse_during_grace(db, study, now).await,
         StudyState::Open | StudyState::Paused => Err(Error::invalid(format!(
             "`{name}` is {}, so people can still finish and need their pay. Close it first, and pay everyone.",
             state.as_str()
@@ -189,17 +205,23 @@ fn check_purgeable(name: &str, state: StudyState) -> Result<()> {
 async fn all_ids(db: &mut Db, study: StudyId) -> Result<(HeldIds, IdMatcher)> {
     let recruited = db.recruitment_ids(study).await?;
     let mut invited = Vec::new();
+    let mut sent = Vec::new();
     for cohort in db.cohorts(study).await? {
         invited.extend(db.invitations(cohort.id).await?.into_iter().map(|it| it.recruitment_id));
+        sent.extend(db.submissions(cohort.id).await?.into_iter().map(|it| it.person));
     }
     let held = HeldIds { recruitment_ids: recruited.len(), invitations: invited.len() };
-    Ok((held, IdMatcher::new(recruited.values().chain(&invited))))
+    Ok((held, IdMatcher::new(recruited.values().chain(&invited).chain(&sent))))
 }
 
 impl PersonalData {
     /// Names them without their id.
     pub fn label(&self) -> &str {
-        self.participant.as_deref().unwrap_or("someone who was invited")
+        self.participant.as_deref().unwrap_or(if self.invitations > 0 {
+            "someone who was invited"
+        } else {
+            "someone who never started"
+        })
     }
 }
 

@@ -3,7 +3,7 @@
 //! Saving a page, reviewing and importing know nothing of the tally. Whoever needs it next takes in the
 //! sittings that have changed since, with the study locked, so the work follows the changes and not the study's size.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use tacit_base::error::{Error, Result};
 use tacit_base::id::{CohortId, FormId};
 use tacit_base::seeded::Seeded;
@@ -13,7 +13,7 @@ use tacit_forms::definition::AdaptiveSettings;
 use tacit_forms::lineage::Lineage;
 use tacit_forms::observations::Standing;
 use tacit_store::fieldwork::tallies::StaleSitting;
-use tacit_store::studies::cohorts::StoredCohort;
+use tacit_store::studies::cohorts::{PlaceCounts, StoredCohort};
 use tacit_store::studies::forms::{PublishedForm, originals};
 use tacit_store::{Db, Store};
 
@@ -28,6 +28,8 @@ use crate::studies::versions::history::History;
 const FORMAT: u32 = 1;
 /// Sittings that are taken in at a time.
 const BATCH: usize = 500;
+/// Every click is saved, so someone who is silent for this long may well have left.
+const LONG_SILENCE: SignedDuration = SignedDuration::from_mins(5);
 
 /// How long the cohort's forms are drawn. `None` if they are fixed, or if there is no item to settle.
 pub(crate) fn length(cohort: &StoredCohort, longest: &PublishedForm) -> Option<FormLength> {
@@ -63,12 +65,33 @@ async fn is_up_to_date(db: &mut Db, cohort: &StoredCohort, now: Timestamp) -> Re
 pub(crate) async fn refusal(
     store: &Store,
     cohort: &StoredCohort,
+    places: &[PlaceCounts],
     now: Timestamp,
 ) -> Result<Option<EntryRefusal>> {
     refresh(store, cohort, now).await?;
     let mut db = store.read().await?;
     let group = TallyGroup::load(&mut db, cohort).await?;
-    Ok(next_source(&mut db, &group).await?.err())
+    Ok(match next_source(&mut db, &group).await? {
+        Ok(_) => None,
+        Err(refusal) => take_over(&mut db, cohort, places, refusal, now).await?.err(),
+    })
+}
+
+/// A service refills a place at once, and does not say who left. So its newcomer gets the form of whoever has been idle
+/// longest: after a long silence, or at once if all places look taken.
+async fn take_over(
+    db: &mut Db,
+    cohort: &StoredCohort,
+    places: &[PlaceCounts],
+    refusal: EntryRefusal,
+    now: Timestamp,
+) -> Result<Result<FormId, EntryRefusal>> {
+    if refusal != EntryRefusal::Awaited || !cohort.settings.entry.counts_places() {
+        return Ok(Err(refusal));
+    }
+    let looks_full = cohort.settings.quota.is_some_and(|quota| PlaceCounts::all_held(places) >= quota.into());
+    let seen_by = if looks_full { Timestamp::MAX } else { now.checked_sub(LONG_SILENCE).unwrap_or(now) };
+    Ok(db.idlest_form(cohort, seen_by, now).await?.ok_or(refusal))
 }
 
 /// Stores a form for one new sitting, and gives its id. The study must be locked.
@@ -76,12 +99,13 @@ pub(crate) async fn draw(
     db: &mut Db,
     cohort: &StoredCohort,
     length: FormLength,
+    places: &[PlaceCounts],
     now: Timestamp,
 ) -> Result<Result<FormId, EntryRefusal>> {
     let group = update_tally(db, cohort.id, now).await?;
     let source = match next_source(db, &group).await? {
         Ok(source) => source,
-        Err(refusal) => return Ok(Err(refusal)),
+        Err(refusal) => return take_over(db, cohort, places, refusal, now).await,
     };
     let waiting = db.waiting_items(group.id(), &source, length.items).await?;
     let ids = waiting.iter().flat_map(|(_, item)| item.forms.clone()).collect();
@@ -216,7 +240,7 @@ async fn recount(
         Standing::Unfinished if sitting.holds_place(settings, now) => {
             (SittingVotes::awaited(form, key), None)
         }
-        Standing::Unfinished => {
+        Standing::Unfinished | Standing::Returned if sitting.finished_at.is_none() => {
             let section = form.pages.get(sitting.page).and_then(|page| form.sections.get(page.section));
             (SittingVotes::default(), section.map(|section| section.title.as_str()))
         }

@@ -2,14 +2,13 @@
 
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
-use tacit_forms::definition::EntryMethod;
 use tacit_forms::form::{CorrectedChecks, PostedPage, Route, Sheet, SubmitOutcome};
 use tacit_forms::sitting::Sitting;
 use tacit_store::Store;
 pub use tacit_store::fieldwork::sittings::{LoadedSitting, SittingStage};
 use tacit_store::studies::forms::PublishedForm;
 
-use super::{adaptive, recruitment};
+use super::adaptive;
 
 pub async fn open(store: &Store, token: &str) -> Result<LoadedSitting> {
     store.read().await?.load_sitting(token).await?.ok_or_else(unknown)
@@ -24,7 +23,7 @@ pub async fn submit(
 ) -> Result<(LoadedSitting, SubmitOutcome)> {
     let post = post.clone();
     let submit = move |loaded: &mut LoadedSitting| {
-        if !matches!(loaded.stage(), SittingStage::Answering(_)) {
+        if !matches!(loaded.stage(now), SittingStage::Answering(_)) {
             return SubmitOutcome::OutOfTurn;
         }
         let submitted = loaded.sheet.submit_screen(
@@ -60,7 +59,7 @@ pub async fn keep_draft(
 ) -> Result<(LoadedSitting, bool)> {
     let post = post.clone();
     let keep = move |loaded: &mut LoadedSitting| {
-        let is_answering = matches!(loaded.stage(), SittingStage::Answering(_));
+        let is_answering = matches!(loaded.stage(now), SittingStage::Answering(_));
         if !(is_answering && loaded.sheet.keep_draft(&loaded.form.form, &loaded.sitting.extras, &post)) {
             return SubmitOutcome::OutOfTurn;
         }
@@ -112,20 +111,24 @@ pub async fn completion_code(store: &Store, loaded: &LoadedSitting) -> Result<Op
     Ok(sitting.completion_code(&loaded.cohort.settings).map(str::to_owned))
 }
 
-/// Where the recruitment service wants a finished participant back, if it does.
-pub async fn return_url(store: &Store, loaded: &LoadedSitting) -> Result<Option<String>> {
-    let cohort = &loaded.cohort.settings;
-    let Some(code) = loaded.sitting.completion_code(cohort) else { return Ok(None) };
-    match cohort.entry {
-        EntryMethod::Prolific => Ok(Some(recruitment::prolific_url(code))),
-        // The link is the credit, and the organiser can still approve.
-        EntryMethod::Sona if !loaded.sitting.is_approved(cohort) => Ok(None),
-        EntryMethod::Sona => {
-            let survey_code = store.read().await?.recruitment_id(loaded.sitting.id).await?;
-            Ok(survey_code.and_then(|survey_code| recruitment::sona_url(cohort, &survey_code)))
-        }
-        EntryMethod::Open | EntryMethod::Invitation | EntryMethod::WorkerId => Ok(None),
-    }
+/// What a last page needs besides the sitting.
+pub struct Farewell {
+    /// Empty if they have none.
+    pub recruitment_id: String,
+    /// Markdown, as the version that they answered has it. Empty if it has none.
+    pub debrief: String,
+}
+
+pub async fn farewell(store: &Store, loaded: &LoadedSitting) -> Result<Farewell> {
+    let mut db = store.read().await?;
+    let first = match loaded.sitting.part {
+        1 => loaded.sitting.id,
+        _ => db.sitting_by_pseudonym(loaded.cohort.study, &loaded.sitting.pseudonym).await?.0.id,
+    };
+    Ok(Farewell {
+        recruitment_id: db.recruitment_id(first).await?.unwrap_or_default(),
+        debrief: db.debrief(loaded.cohort.study, loaded.form.version).await?,
+    })
 }
 
 /// Submits a single page, and brings the sitting up to date with its sheet.
@@ -151,11 +154,10 @@ fn follow_sheet(
     now: Timestamp,
 ) {
     let route = Route::new(&form.form, sheet, &sitting.extras);
-    let failed = form.key.failed_checks(&route, corrected);
-    sitting.failed_checks = failed.len() as u32;
-    sitting.failed_questions = failed;
-    sitting.page = route.frontier().unwrap_or(form.form.pages.len());
-    sitting.finished_at = route.frontier().is_none().then_some(now);
+    let (failed, frontier) = (form.key.failed_checks(&route, corrected), route.frontier());
+    sitting.mark(&form.key, failed);
+    sitting.page = frontier.unwrap_or(form.form.pages.len());
+    sitting.finished_at = frontier.is_none().then_some(now);
     sitting.last_seen_at = now;
 }
 

@@ -3,24 +3,34 @@
 use jiff::Timestamp;
 use tacit_base::error::Result;
 use tacit_forms::definition::{Cohort, CohortKind, Draft};
+use tacit_stats::median;
 use tacit_store::Store;
 use tacit_store::studies::Study;
 use tacit_store::studies::cohorts::StoredCohort;
 
-use super::payments::Payment;
+use super::pay_rate::PayRate;
+use super::payments::Ledger;
 use super::simulation::SimulationSummary;
-use super::{payments, simulation};
+use super::{entry, simulation};
 use crate::accounts::{Actor, Role};
-use crate::studies::design::editing;
 use crate::studies::design::editing::DraftChange;
+use crate::studies::design::{editing, safeguards};
 
 /// How far a cohort has come.
 pub struct CohortOverview {
     pub invited: usize,
     /// It has participants or invitations, and so cannot be removed.
     pub is_used: bool,
-    /// For a cohort of people, one for each who started.
-    pub payments: Vec<Payment>,
+    /// Empty unless it is a cohort of people.
+    pub ledger: Ledger,
+    /// What its consent page promises, once the study is published.
+    pub estimated_minutes: Option<u32>,
+    pub median_minutes: Option<f64>,
+    /// At the median, or until there is one at the estimate.
+    pub pay_rate: Option<PayRate>,
+    pub warnings: Vec<String>,
+    /// To advertise it with, once the study is published.
+    pub description: Option<String>,
     /// For a simulated cohort.
     pub rehearsal: Option<SimulationSummary>,
 }
@@ -35,12 +45,14 @@ pub async fn named(store: &Store, actor: Actor<'_>, study: &Study, name: &str) -
     store.read().await?.cohort_named(study.id, name).await
 }
 
-pub async fn overview(store: &Store, cohort: &StoredCohort) -> Result<CohortOverview> {
-    let payments = match cohort.settings.kind {
-        CohortKind::People => payments::of_cohort(store, cohort.study, &cohort.settings.name).await?,
-        _ => Vec::new(),
-    };
-    let rehearsal = match cohort.settings.kind {
+pub async fn overview(
+    store: &Store,
+    study: &Study,
+    cohort: &StoredCohort,
+    now: Timestamp,
+) -> Result<CohortOverview> {
+    let settings = &cohort.settings;
+    let rehearsal = match settings.kind {
         CohortKind::Simulated => Some(simulation::summary(store, cohort).await?),
         _ => None,
     };
@@ -48,7 +60,34 @@ pub async fn overview(store: &Store, cohort: &StoredCohort) -> Result<CohortOver
     let mut db = store.read().await?;
     let invited = db.invitations(cohort.id).await?.len();
     let is_used = db.cohort_is_used(cohort.id).await?;
-    Ok(CohortOverview { invited, is_used, payments, rehearsal })
+    let ledger = match settings.kind {
+        CohortKind::People => Ledger::load(&mut db, cohort, now).await?,
+        _ => Ledger::default(),
+    };
+
+    let longest = entry::longest_form(&mut db, cohort).await?.filter(|_| settings.panel.is_none());
+    let estimated_minutes = longest.as_ref().map(|longest| entry::minutes(cohort, longest));
+    let durations = db.durations(cohort.id).await?;
+    let median_minutes = median(durations.iter().map(|(_, seconds)| seconds / 60.0)).ok();
+    let pay_rate = PayRate::measured(settings, median_minutes, durations.len())
+        .or_else(|| PayRate::estimated(settings, estimated_minutes?));
+    let warnings = safeguards::warnings(&study.draft.definition, settings, estimated_minutes.unwrap_or(0));
+    let minutes = median_minutes.map(|minutes| minutes.ceil() as u32).or(estimated_minutes);
+    let description = longest
+        .zip(minutes)
+        .map(|(longest, minutes)| safeguards::description(&longest, minutes))
+        .transpose()?;
+    Ok(CohortOverview {
+        invited,
+        is_used,
+        description,
+        ledger,
+        estimated_minutes,
+        median_minutes,
+        pay_rate,
+        warnings,
+        rehearsal,
+    })
 }
 
 /// The names under which models sat the study.

@@ -22,6 +22,7 @@ pub use self::adaptive::AdaptiveProgress;
 pub use self::sampled::SampleProgress;
 use super::panel::organising;
 use super::panel::organising::{ExpertProgress, ExpertStatus};
+use super::pay_rate::PayRate;
 use crate::studies::answers::sheets;
 use crate::studies::answers::sheets::Forms;
 
@@ -35,8 +36,10 @@ pub struct CohortProgress {
     #[serde(skip)]
     pub link: String,
     pub total: Headcount,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pay_rate: Option<PayRate>,
     pub forms: Vec<FormProgress>,
-    /// Where those who timed out stopped, in the form's order.
+    /// Where those who timed out or returned stopped, in the form's order.
     pub dropouts: Vec<Dropout>,
     pub doubtful_checks: Vec<DoubtfulCheck>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -56,7 +59,7 @@ pub struct FormProgress {
     pub headcount: Headcount,
 }
 
-/// Everyone who started is in exactly one of active, timed out, included, excluded and withdrawn.
+/// Everyone who started is in exactly one of active, timed out, included, excluded, withdrawn and returned.
 #[derive(Debug, Default, PartialEq, Serialize)]
 pub struct Headcount {
     pub started: usize,
@@ -66,6 +69,7 @@ pub struct Headcount {
     pub included: usize,
     pub excluded: usize,
     pub withdrawn: usize,
+    pub returned: usize,
     pub median_minutes: Option<f64>,
 }
 
@@ -130,8 +134,10 @@ fn of_cohort(
     }
 
     let in_order = forms.values().filter_map(|form| by_name.remove_entry(form.name.as_str()));
+    let total = Headcount::from_groups(sittings, durations.iter().map(|&(_, seconds)| seconds), &cohort, now);
     CohortProgress {
-        total: Headcount::from_groups(sittings, durations.iter().map(|&(_, seconds)| seconds), &cohort, now),
+        pay_rate: PayRate::measured(&cohort, total.median_minutes, durations.len()),
+        total,
         forms: in_order
             .map(|(form, (sittings, seconds))| FormProgress {
                 form: form.to_owned(),
@@ -164,6 +170,7 @@ impl Headcount {
                 Standing::Included | Standing::IncludedByOrganiser { .. } => &mut headcount.included,
                 Standing::FailedChecks | Standing::ExcludedByOrganiser { .. } => &mut headcount.excluded,
                 Standing::Withdrawn => &mut headcount.withdrawn,
+                Standing::Returned => &mut headcount.returned,
                 Standing::Unfinished if sitting.holds_place(cohort, now) => &mut headcount.active,
                 Standing::Unfinished => &mut headcount.timed_out,
             } += count;
@@ -175,7 +182,8 @@ impl Headcount {
 fn dropouts(sittings: &[(&SittingGroup, &PublishedForm)], cohort: &Cohort, now: Timestamp) -> Vec<Dropout> {
     let mut pages: BTreeMap<_, usize> = BTreeMap::new();
     for (SittingGroup { sitting, count }, published) in sittings {
-        if sitting.standing(cohort) == Standing::Unfinished && !sitting.holds_place(cohort, now) {
+        let may_have_stopped = matches!(sitting.standing(cohort), Standing::Unfinished | Standing::Returned);
+        if may_have_stopped && sitting.finished_at.is_none() && !sitting.holds_place(cohort, now) {
             let place = published.form.pages.get(sitting.page).map(|page| (page.section, page.step));
             *pages.entry((place, published.form.page_name(sitting.page))).or_default() += count;
         }

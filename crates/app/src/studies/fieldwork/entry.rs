@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
 use tacit_base::id::{ExpertId, FormId, StudyId};
 use tacit_base::{digest, secret};
-use tacit_forms::definition::{CohortKind, EntryMethod, StudyState};
+use tacit_forms::definition::{Cohort, CohortKind, EntryMethod, StudyState};
 use tacit_forms::form;
 use tacit_forms::panel::FormProgress;
 use tacit_forms::sitting::{Review, Sitting};
@@ -52,12 +52,17 @@ pub async fn find_entry_point(store: &Store, link: &str) -> Result<EntryPoint> {
     if cohort.settings.kind != CohortKind::People {
         return Err(unknown());
     }
-    let forms = current_forms(&mut db, cohort.study, cohort.study_version).await?;
-    let Some(longest) = longest(&forms) else {
+    let Some(longest_form) = longest_form(&mut db, &cohort).await? else {
         return Err(Error::not_found("This study has not opened yet. Please try again later."));
     };
     let consent = db.consent(cohort.study, cohort.study_version).await?;
-    Ok(EntryPoint { consent, longest_form: db.form(longest.id).await?, cohort, invited })
+    Ok(EntryPoint { consent, longest_form, cohort, invited })
+}
+
+/// The settings of the cohort with this link, if its study was never published.
+pub async fn unpublished_cohort(store: &Store, link: &str) -> Result<Option<Cohort>> {
+    let cohort = store.read().await?.cohort_by_link(link).await?;
+    Ok(cohort.filter(|cohort| cohort.study_version == 0).map(|cohort| cohort.settings))
 }
 
 /// What opening the link leads to. It starts nothing, so a mail scanner takes no place.
@@ -68,11 +73,8 @@ pub async fn check_admission(
     now: Timestamp,
 ) -> Result<Admission> {
     let mut db = store.read().await?;
-    match returning(&mut db, entry_point, recruit).await? {
-        // Their browser may still have the entry key, which comes with the consent form.
-        Some(Err(_)) if entry_point.invited.is_none() => return Ok(Admission::Welcome),
-        Some(outcome) => return Ok(outcome.map_or_else(Admission::Refused, Admission::Admitted)),
-        None => {}
+    if let Some(outcome) = returning(&mut db, entry_point, recruit).await? {
+        return Ok(outcome.map_or_else(Admission::Refused, Admission::Admitted));
     }
 
     let places = if entry_point.cohort.settings.quota.is_some() {
@@ -84,7 +86,7 @@ pub async fn check_admission(
     drop(db);
     let mut refused = refusal(entry_point, entry_point.cohort.study_state, &places, now);
     if refused.is_none() && adaptive::length(&entry_point.cohort, &entry_point.longest_form).is_some() {
-        refused = adaptive::refusal(store, &entry_point.cohort, now).await?;
+        refused = adaptive::refusal(store, &entry_point.cohort, &places, now).await?;
     }
     if refused.is_none() && share(store, entry_point).await?.is_some_and(|share| share.items == 0) {
         refused = Some(EntryRefusal::Settled);
@@ -200,7 +202,7 @@ pub(crate) async fn begin(
         None => None,
     };
     let form = match length {
-        Some(length) => match adaptive::draw(db, cohort, length, now).await? {
+        Some(length) => match adaptive::draw(db, cohort, length, places, now).await? {
             Ok(form) => form,
             Err(refusal) => return Ok(Err(refusal)),
         },
@@ -232,13 +234,15 @@ pub(crate) async fn begin_share(
     Ok(Ok(sitting))
 }
 
-fn longest(forms: &[FormEntry]) -> Option<&FormEntry> {
+pub(crate) fn longest(forms: &[FormEntry]) -> Option<&FormEntry> {
     forms.iter().max_by(|a, b| a.estimated_seconds.total_cmp(&b.estimated_seconds))
 }
 
+/// Among equals, the form whose holder is likeliest to have left.
 fn emptiest(forms: &[FormEntry], places: &[PlaceCounts]) -> Result<FormId> {
-    let load =
-        |form: &&FormEntry| places.iter().find(|on| on.form == form.name).map(|on| (on.held, on.finished));
+    let load = |form: &&FormEntry| {
+        places.iter().find(|on| on.form == form.name).map(|on| (on.held, on.finished, on.idle_since))
+    };
     let form = forms
         .iter()
         .min_by_key(load)
@@ -271,7 +275,9 @@ pub(crate) fn new_sitting(
         withdrawn_at: None,
         page: 0,
         failed_checks: 0,
+        failed_instructed: 0,
         failed_questions: Vec::new(),
+        is_returned: false,
         review: Review::default(),
     })
 }
@@ -279,10 +285,7 @@ pub(crate) fn new_sitting(
 impl EntryPoint {
     /// The time that the consent page promises.
     pub fn minutes(&self) -> u32 {
-        let form = &self.longest_form.form;
-        let drawn = adaptive::length(&self.cohort, &self.longest_form);
-        let more = drawn.map_or(0.0, |length| length.seconds - form.estimated_seconds(&[]));
-        form::whole_minutes(form.estimated_seconds(&self.cohort.settings.extras()) + more)
+        minutes(&self.cohort, &self.longest_form)
     }
 
     pub fn consent_version(&self) -> String {
@@ -294,6 +297,20 @@ impl EntryPoint {
         self.cohort.settings.panel?;
         self.invited.as_ref()?.proof.as_deref()
     }
+}
+
+/// `None` until the study is published.
+pub(crate) async fn longest_form(db: &mut Db, cohort: &StoredCohort) -> Result<Option<Arc<PublishedForm>>> {
+    let forms = current_forms(db, cohort.study, cohort.study_version).await?;
+    let Some(longest) = longest(&forms) else { return Ok(None) };
+    db.form(longest.id).await.map(Some)
+}
+
+/// The time that the cohort's consent page promises.
+pub(crate) fn minutes(cohort: &StoredCohort, longest: &PublishedForm) -> u32 {
+    let drawn = adaptive::length(cohort, longest);
+    let more = drawn.map_or(0.0, |length| length.seconds - longest.form.estimated_seconds(&[]));
+    form::whole_minutes(longest.form.estimated_seconds(&cohort.settings.extras()) + more)
 }
 
 pub fn consent_version(consent: &str) -> String {
@@ -326,14 +343,14 @@ fn refusal(
     now: Timestamp,
 ) -> Option<EntryRefusal> {
     let cohort = &entry_point.cohort.settings;
-    let held: i64 = places.iter().map(|places| places.held).sum();
+    let held = PlaceCounts::all_held(places);
     if state == StudyState::Closed || cohort.closes.is_some_and(|closes| closes.end() <= now) {
         Some(EntryRefusal::Closed)
     } else if state != StudyState::Open || cohort.opens.is_some_and(|opens| now < opens.start()) {
         Some(EntryRefusal::NotOpen)
     } else if cohort.entry == EntryMethod::Invitation && entry_point.invited.is_none() {
         Some(EntryRefusal::NeedsInvitation)
-    } else if cohort.quota.is_some_and(|quota| held >= i64::from(quota)) {
+    } else if cohort.own_places().is_some_and(|quota| held >= i64::from(quota)) {
         Some(EntryRefusal::Full)
     } else {
         None

@@ -94,6 +94,7 @@ pub(super) async fn begin_next(
         finished_at: None,
         page: 0,
         failed_checks: 0,
+        failed_instructed: 0,
         failed_questions: Vec::new(),
         ..latest
     };

@@ -1,26 +1,41 @@
-//! Who is to be paid, in the forms that Prolific's bulk tools take.
+//! Who is to be paid, who has been, and what is left to do about it.
+
+pub mod actions;
+pub mod bonuses;
+pub mod lists;
+mod prolific_export;
+pub mod submissions;
+
+use std::collections::HashMap;
 
 use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
-use tacit_base::id::StudyId;
-use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
+use tacit_base::id::SittingId;
 use tacit_forms::definition::CohortKind;
-use tacit_store::Store;
+use tacit_forms::sitting::Sitting;
+use tacit_forms::submission::{Submission, SubmissionStatus};
 use tacit_store::studies::Study;
+use tacit_store::studies::cohorts::StoredCohort;
+use tacit_store::{Db, Store};
 
+use self::actions::PaymentAction;
+use self::bonuses::BonusRound;
+use self::lists::PaymentList;
 use crate::accounts;
 use crate::accounts::{Actor, Role};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum PaymentList {
-    /// One id a line.
-    Approvals,
-    /// `id,amount` on each line.
-    Bonuses,
-    /// A CSV of everyone who started, with their code, time and standing.
-    All,
+/// One cohort's payments.
+#[derive(Debug, Default)]
+pub struct Ledger {
+    /// One for each who started.
+    pub payments: Vec<Payment>,
+    /// The most pressing first.
+    pub actions: Vec<PaymentAction>,
+    /// Oldest first.
+    pub rounds: Vec<BonusRound>,
+    /// Up to when the service's imported exports know the cohort.
+    pub known_until: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -33,10 +48,30 @@ pub struct Payment {
     pub failed_checks: u32,
     pub included: bool,
     pub approved: bool,
+    /// All that they are due, paid or not.
     pub bonus: Option<f64>,
+    pub bonus_paid: f64,
+    /// What the next list of bonuses would pay them.
+    pub bonus_owed: f64,
+    /// What the service's export says.
+    pub service_status: Option<SubmissionStatus>,
+    /// They are approved here, and the service is not known to have settled with them.
+    pub awaits_approval: bool,
+    #[serde(skip)]
+    sitting: SittingId,
 }
 
-/// Everyone who started in the cohort. `list` is what will be made of them, for the audit log.
+/// What the service is known to have on someone who started here.
+#[derive(Clone, Copy)]
+enum ServiceRecord<'a> {
+    /// No export was imported, or they came after it.
+    Unknown,
+    /// They came before the export was made, and are not in it.
+    Absent,
+    Present(&'a Submission),
+}
+
+/// `list` is what will be made of it, for the audit log.
 pub async fn download(
     store: &Store,
     actor: Actor<'_>,
@@ -44,88 +79,110 @@ pub async fn download(
     cohort: &str,
     list: PaymentList,
     now: Timestamp,
-) -> Result<Vec<Payment>> {
+) -> Result<Ledger> {
     actor.require_role(store, &study.name, Role::Organiser).await?;
 
-    let payments = of_cohort(store, study.id, cohort).await?;
+    let mut db = store.read().await?;
+    let stored = db.cohort_named(study.id, cohort).await?;
+    let ledger = Ledger::load(&mut db, &stored, now).await?;
+    drop(db);
+
     let action = format!("downloaded the {} of the cohort {cohort}", list.noun());
     accounts::audit(store, actor, Some(&study.name), &action, now).await?;
-    Ok(payments)
+    Ok(ledger)
 }
 
-pub(crate) async fn of_cohort(store: &Store, study: StudyId, cohort: &str) -> Result<Vec<Payment>> {
-    let mut db = store.read().await?;
-    let cohort = db.cohort_named(study, cohort).await?;
-    let settings = &cohort.settings;
-    if settings.kind != CohortKind::People {
-        return Err(Error::invalid(format!(
-            "`{}` is not a cohort of people, so nobody is paid.",
-            settings.name
-        )));
-    }
-
-    let mut ids = db.recruitment_ids(study).await?;
-    let payments = db.participants(cohort.id).await?.into_iter().map(|sitting| Payment {
-        id: ids.remove(&sitting.id).unwrap_or_else(|| sitting.code(settings).to_owned()),
-        completion_code: sitting.completion_code(settings).map(str::to_owned),
-        minutes: sitting.seconds().map(|seconds| (seconds / 6.0).round() / 10.0),
-        failed_checks: sitting.failed_checks,
-        included: sitting.standing(settings).is_included(),
-        approved: sitting.is_approved(settings),
-        bonus: sitting.bonus(settings),
-        participant: sitting.pseudonym,
-    });
-    Ok(payments.collect())
-}
-
-pub fn write(payments: &[Payment], list: PaymentList) -> Result<Vec<u8>> {
-    let line = |payment: &Payment| match list {
-        PaymentList::Bonuses => payment.bonus.map(|bonus| format!("{},{bonus:.2}\n", pasteable(&payment.id))),
-        _ => payment.approved.then(|| format!("{}\n", pasteable(&payment.id))),
-    };
-    match list {
-        PaymentList::Approvals | PaymentList::Bonuses => {
-            Ok(payments.iter().filter_map(line).collect::<String>().into_bytes())
+impl Ledger {
+    pub(crate) async fn load(db: &mut Db, cohort: &StoredCohort, now: Timestamp) -> Result<Self> {
+        if cohort.settings.kind != CohortKind::People {
+            let name = &cohort.settings.name;
+            return Err(Error::invalid(format!("`{name}` is not a cohort of people, so nobody is paid.")));
         }
-        PaymentList::All => table(payments),
+        let mut ids = db.recruitment_ids(cohort.study).await?;
+        let paid = db.bonus_payments(cohort.id).await?;
+        let submissions = db.submissions(cohort.id).await?;
+
+        let mut cents_paid: HashMap<SittingId, i64> = HashMap::new();
+        for payment in paid.iter().filter(|payment| !payment.is_cancelled) {
+            *cents_paid.entry(payment.sitting).or_default() += payment.cents;
+        }
+        let mut unmatched: HashMap<&str, &Submission> =
+            submissions.iter().map(|it| (&*it.person, it)).collect();
+        let mut ledger = Self { known_until: submissions.iter().map(|it| it.as_of).max(), ..Self::default() };
+
+        for sitting in db.participants(cohort.id).await? {
+            let id = ids.remove(&sitting.id).unwrap_or_else(|| sitting.code(&cohort.settings).to_owned());
+            let record = match unmatched.remove(id.to_lowercase().as_str()) {
+                Some(submission) => ServiceRecord::Present(submission),
+                None if Some(sitting.started_at) <= ledger.known_until => ServiceRecord::Absent,
+                None => ServiceRecord::Unknown,
+            };
+            let paid = cents_paid.get(&sitting.id).copied().unwrap_or(0);
+            let payment = Payment::new(id, &sitting, cohort, record, paid);
+            ledger.actions.extend(actions::about_sitting(&payment, &sitting, cohort, record, now));
+            ledger.payments.push(payment);
+        }
+
+        ledger.actions.extend(unmatched.into_values().filter_map(|it| actions::about_stranger(it, now)));
+        ledger.actions.sort_by_cached_key(PaymentAction::urgency);
+        ledger.rounds = BonusRound::all(&paid, &ledger.payments);
+        Ok(ledger)
     }
 }
 
-/// A typed id must not smuggle in a second column or a formula.
-fn pasteable(id: &str) -> String {
-    let guard = if id.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-    if id.contains([',', '"']) {
-        format!("\"{guard}{}\"", id.replace('"', "\"\""))
-    } else {
-        format!("{guard}{id}")
+impl Payment {
+    fn new(
+        id: String,
+        sitting: &Sitting,
+        cohort: &StoredCohort,
+        record: ServiceRecord<'_>,
+        paid: i64,
+    ) -> Self {
+        let settings = &cohort.settings;
+        let approved = sitting.is_approved(settings);
+        let bonus = sitting.bonus(settings);
+        let (can_be_approved, can_get_bonus) = match record {
+            ServiceRecord::Unknown => (true, true),
+            // One id that the service does not know fails a whole list.
+            ServiceRecord::Absent => (false, false),
+            ServiceRecord::Present(Submission { status, .. }) => {
+                let is_refused = matches!(status, SubmissionStatus::Rejected | SubmissionStatus::ScreenedOut);
+                (status.can_be_approved(), !is_refused || sitting.review.bonus.is_some())
+            }
+        };
+        let due = bonus.filter(|_| can_get_bonus).map_or(0, cents);
+        Self {
+            id,
+            participant: sitting.pseudonym.clone(),
+            completion_code: sitting.completion_code(settings).map(str::to_owned),
+            minutes: sitting.seconds().map(|seconds| (seconds / 6.0).round() / 10.0),
+            failed_checks: sitting.failed_checks,
+            included: sitting.standing(settings).is_included(),
+            approved,
+            bonus,
+            bonus_paid: amount(paid),
+            bonus_owed: amount((due - paid).max(0)),
+            service_status: record.status(),
+            awaits_approval: approved && can_be_approved,
+            sitting: sitting.id,
+        }
     }
 }
 
-fn table(payments: &[Payment]) -> Result<Vec<u8>> {
-    let header =
-        ["id", "participant", "completion_code", "minutes", "failed_checks", "included", "approved", "bonus"];
-    let mut writer = TableWriter::new(TableFormat::Csv, Vec::new(), &header)?;
-    for payment in payments {
-        writer.row(&[
-            OutputCell::Text(&payment.id),
-            OutputCell::Text(&payment.participant),
-            payment.completion_code.as_deref().map_or(OutputCell::Empty, OutputCell::Text),
-            payment.minutes.map_or(OutputCell::Empty, OutputCell::Number),
-            OutputCell::Integer(payment.failed_checks.into()),
-            OutputCell::Boolean(payment.included),
-            OutputCell::Boolean(payment.approved),
-            payment.bonus.map_or(OutputCell::Empty, OutputCell::Number),
-        ])?;
-    }
-    writer.finish()
-}
-
-impl PaymentList {
-    pub fn noun(self) -> &'static str {
+impl ServiceRecord<'_> {
+    fn status(self) -> Option<SubmissionStatus> {
         match self {
-            Self::Approvals => "approvals",
-            Self::Bonuses => "bonuses",
-            Self::All => "payments",
+            Self::Present(submission) => Some(submission.status),
+            Self::Unknown | Self::Absent => None,
         }
     }
+}
+
+/// Sums are made in whole cents, so that no rounding leaves anyone owed a crumb.
+fn cents(amount: f64) -> i64 {
+    (amount * 100.0).round() as i64
+}
+
+fn amount(cents: i64) -> f64 {
+    cents as f64 / 100.0
 }

@@ -1,11 +1,10 @@
-//! What Prolific, SONA and other crowds send with a participant, and where they want them back.
+//! What Prolific, Connect, SONA and other crowds send with a participant.
 
 use tacit_forms::definition::{Cohort, EntryMethod};
 use tacit_store::fieldwork::recruits::Recruit;
 
 pub const MAX_ID_CHARS: usize = 254;
-/// Prolific's submission id. Unlike a participant's id, no other researcher knows it.
-pub const PROLIFIC_SESSION: &str = "SESSION_ID";
+const PROLIFIC_SESSION: &str = "SESSION_ID";
 const PROLIFIC_ID_CHARS: usize = 24;
 
 /// The query parameter that may carry the recruitment id; `None` if the cohort takes none from its link.
@@ -14,12 +13,18 @@ pub fn id_parameter(cohort: &Cohort) -> Option<&str> {
         EntryMethod::Open | EntryMethod::Invitation => return None,
         EntryMethod::WorkerId => "worker_id",
         EntryMethod::Prolific => "PROLIFIC_PID",
+        EntryMethod::Connect => "participantId",
         EntryMethod::Sona => "survey_code",
     };
     Some(cohort.id_parameter.as_deref().unwrap_or(usual))
 }
 
-/// What to append to the cohort's link, with the placeholders that the service fills in.
+/// The query parameter that carries the id of the submission. Unlike a participant's id, no other researcher knows it.
+pub fn proof_parameter(cohort: &Cohort) -> &'static str {
+    if cohort.entry == EntryMethod::Connect { "assignmentId" } else { PROLIFIC_SESSION }
+}
+
+/// What to append to the cohort's link, with the placeholders that the service fills in. Connect adds its own.
 pub fn link_query(cohort: &Cohort) -> String {
     match (cohort.entry, id_parameter(cohort)) {
         (EntryMethod::Prolific, Some(id)) => {
@@ -36,6 +41,8 @@ pub fn link_query(cohort: &Cohort) -> String {
 pub fn recruit(entry: EntryMethod, id: &str, proof: Option<&str>) -> Option<Recruit> {
     let id = id.trim();
     let is_alphanumeric = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let is_key =
+        |text: &str| (8..=MAX_ID_CHARS).contains(&text.len()) && text.split('-').all(is_alphanumeric);
     let (valid, person) = match entry {
         EntryMethod::Open => return None,
         EntryMethod::Invitation | EntryMethod::WorkerId => (
@@ -43,6 +50,7 @@ pub fn recruit(entry: EntryMethod, id: &str, proof: Option<&str>) -> Option<Recr
             id.to_lowercase(),
         ),
         EntryMethod::Prolific => (id.len() == PROLIFIC_ID_CHARS && is_alphanumeric(id), id.to_lowercase()),
+        EntryMethod::Connect => (is_key(id), id.to_lowercase()),
         // Kept apart, since a short number may also be someone else's student id.
         EntryMethod::Sona => (
             (2..=7).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_digit()),
@@ -50,21 +58,9 @@ pub fn recruit(entry: EntryMethod, id: &str, proof: Option<&str>) -> Option<Recr
         ),
     };
 
-    let proof = proof.filter(|_| matches!(entry, EntryMethod::Invitation | EntryMethod::Prolific));
-    let proof = proof.filter(|proof| (8..=MAX_ID_CHARS).contains(&proof.len()) && is_alphanumeric(proof));
+    let can_prove = matches!(entry, EntryMethod::Invitation | EntryMethod::Prolific | EntryMethod::Connect);
+    let proof = proof.filter(|proof| can_prove && is_key(proof));
     valid.then(|| Recruit { id: id.to_owned(), person, proof: proof.map(str::to_owned) })
-}
-
-/// Where a Prolific participant hands in `code`.
-pub fn prolific_url(code: &str) -> String {
-    format!("https://app.prolific.com/submissions/complete?cc={code}")
-}
-
-/// The cohort's credit URL, with the participant's survey code in place of SONA's placeholder.
-pub(crate) fn sona_url(cohort: &Cohort, survey_code: &str) -> Option<String> {
-    let (before, after) = cohort.credit_url.as_ref()?.split_once("survey_code=")?;
-    let rest = after.find('&').map_or("", |start| &after[start..]);
-    Some(format!("{before}survey_code={survey_code}{rest}"))
 }
 
 #[cfg(test)]
@@ -86,9 +82,9 @@ mod tests {
     }
 
     #[test]
-    fn the_survey_code_replaces_the_placeholder_wherever_it_stands() {
-        let url = "https://lab.example/webstudy_credit.aspx?survey_code=XXXX&experiment_id=7";
-        let cohort = Cohort { credit_url: Some(url.to_owned()), ..Cohort::default() };
-        assert_eq!(sona_url(&cohort, "4821").unwrap(), url.replace("XXXX", "4821"));
+    fn connects_assignment_id_reopens_a_sitting_as_prolifics_submission_id_does() {
+        let assignment = "0b6f1c52-7d0e-4a55-9a38-0d3f5f0e9c11";
+        let recruit = recruit(EntryMethod::Connect, "9C1E0B7A55D24F0C8A3E6B1D2F4A7C90", Some(assignment));
+        assert_eq!(recruit.unwrap().proof.as_deref(), Some(assignment));
     }
 }

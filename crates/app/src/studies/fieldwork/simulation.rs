@@ -103,6 +103,10 @@ fn copy_of(cohort: &Cohort) -> Cohort {
         failed_checks_code: None,
         id_parameter: None,
         credit_url: None,
+        turned_away_code: None,
+        return_url: None,
+        exit_url: None,
+        pay: None,
         ..cohort.clone()
     }
 }

@@ -252,12 +252,12 @@ impl ParsedResponse<'_> {
         self.ended.checked_sub(duration).unwrap_or(self.ended)
     }
 
-    pub fn apply_to(&self, sitting: &mut Sitting, pages: usize) {
+    pub fn apply_to(&self, sitting: &mut Sitting, form: &PublishedForm) {
         sitting.started_at = self.started();
         sitting.last_seen_at = self.ended;
         sitting.finished_at = self.finished.then_some(self.ended);
-        sitting.page = self.gaps.first().filter(|_| !self.finished).map_or(pages, |&(page, _)| page);
-        sitting.failed_checks = self.failed_checks.len() as u32;
-        sitting.failed_questions.clone_from(&self.failed_checks);
+        sitting.page =
+            self.gaps.first().filter(|_| !self.finished).map_or(form.form.pages.len(), |&(page, _)| page);
+        sitting.mark(&form.key, self.failed_checks.clone());
     }
 }

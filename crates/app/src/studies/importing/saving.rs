@@ -117,7 +117,7 @@ impl ResponseBatch<'_> {
         let tool = self.survey.tool.name();
         if sitting.finished_at.is_none() && sitting.withdrawn_at.is_none() {
             (sitting.form, sitting.extras) = (self.form_id, self.extras.to_vec());
-            entry.apply_to(&mut sitting, self.form.form.pages.len());
+            entry.apply_to(&mut sitting, self.form);
             db.restart_sitting(&sitting).await?;
             db.save_sitting(&sitting, &entry.sheet).await?;
             db.save_trace(self.study.id, sitting.id, tool, &entry.trace, self.now).await?;

@@ -70,7 +70,7 @@ impl FormFiller {
         }
 
         let (fields, unparseable) = quiz.fields(&given);
-        let post = PostedPage { page, revision: sheet.revision(page), fields, pasted: false };
+        let post = PostedPage { page, revision: sheet.revision(page), fields, ..PostedPage::default() };
         match answers.sheet.submit_except(
             filled.form,
             &[],

@@ -1,26 +1,22 @@
 //! Sittings as an organiser looks at them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 
 use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::Result;
-use tacit_base::id::{FormId, StudyId};
-use tacit_forms::definition::{CohortKind, ExtraSection};
-use tacit_forms::form::{CorrectedChecks, Input};
+use tacit_base::id::StudyId;
+use tacit_forms::definition::CohortKind;
+use tacit_forms::form::{Activity, CorrectedChecks};
 use tacit_forms::observations::Standing;
 use tacit_store::Store;
 use tacit_store::fieldwork::sitting_queries::{SittingSearch, StandingFilter};
 use tacit_store::studies::cohorts::StoredCohort;
 
+use super::flags::{DurationEstimates, QualityFlag, activity, flags};
 use crate::studies::answers::sheets;
 use crate::studies::answers::sheets::{AnsweredSitting, Participant};
-
-/// Finishing in less than this share of the form's estimate is flagged.
-const FAST_SHARE: f64 = 0.3;
-/// Fewer rows than this can well share one answer.
-const STRAIGHT_LINE_ROWS: usize = 8;
 
 /// Whether the viewer may know who the participants are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,17 +45,10 @@ pub struct SittingSummary {
     pub at: Option<String>,
     pub failed_checks: u32,
     pub flags: Vec<QualityFlag>,
+    /// `None` unless their consent let it be counted.
+    pub activity: Option<Activity>,
     pub approved: bool,
     pub bonus: Option<f64>,
-}
-
-/// A reason to look at a sitting. No flag excludes anyone or withholds their pay.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum QualityFlag {
-    Fast,
-    StraightLining,
-    Pasted,
 }
 
 #[derive(Debug, Serialize)]
@@ -95,10 +84,6 @@ pub struct SittingFilter {
     /// A part of the pseudonym, or of the recruitment id if that is shown.
     pub name: String,
 }
-
-/// How long each form should take with each choice of extras. Working that out reads its whole text.
-#[derive(Default)]
-struct DurationEstimates(HashMap<(FormId, Vec<ExtraSection>), f64>);
 
 /// The sittings of the cohorts called `cohorts`, or with none of all.
 pub(crate) async fn list(
@@ -247,58 +232,8 @@ fn summary(
         at: latest.as_ref().filter(|_| sitting.finished_at.is_none()).map(place),
         failed_checks: sitting.failed_checks,
         flags: flags(stored, participant, estimates),
+        activity: activity(stored, participant),
         approved: sitting.is_approved(cohort),
         bonus: sitting.bonus(cohort),
-    }
-}
-
-/// One of an expert's many forms may well be quick or uniform, so at least half must be.
-fn flags(
-    cohort: &StoredCohort,
-    participant: &Participant,
-    estimates: &mut DurationEstimates,
-) -> Vec<QualityFlag> {
-    let sittings = || participant.sittings(cohort);
-    let is_fast = |answered: &AnsweredSitting<'_>| {
-        let estimate = estimates.seconds(answered);
-        answered.sitting.seconds_on_form().is_some_and(|seconds| seconds < FAST_SHARE * estimate)
-    };
-    let half = sittings().count().div_ceil(2);
-    let raised = [
-        (QualityFlag::Fast, sittings().filter(is_fast).count() >= half),
-        (QualityFlag::StraightLining, sittings().filter(straight_lined).count() >= half),
-        (QualityFlag::Pasted, sittings().any(|answered| answered.sheet.has_pasted_text())),
-    ];
-    raised.into_iter().filter_map(|(flag, raised)| raised.then_some(flag)).collect()
-}
-
-/// Whether every row of every grid in some section got the same answer.
-fn straight_lined(answered: &AnsweredSitting<'_>) -> bool {
-    let form = &answered.form.form;
-    let route = answered.route();
-    (0..form.sections.len()).any(|section| {
-        let blocks = form.pages.iter().filter(|page| page.section == section).flat_map(|page| &page.blocks);
-        let rows = blocks.filter(|block| matches!(block.input, Input::Choice { .. })).flat_map(|block| {
-            block.questions.iter().filter(|it| it.row.is_some() || block.criterion_of.is_some())
-        });
-        let answers: Vec<&str> = rows.filter_map(|question| route.given(&question.id)).collect();
-        answers.len() >= STRAIGHT_LINE_ROWS && answers.iter().all(|answer| *answer == answers[0])
-    })
-}
-
-impl DurationEstimates {
-    fn seconds(&mut self, AnsweredSitting { sitting, form, .. }: &AnsweredSitting<'_>) -> f64 {
-        let estimate = self.0.entry((sitting.form, sitting.extras.clone()));
-        *estimate.or_insert_with(|| form.form.estimated_seconds(&sitting.extras))
-    }
-}
-
-impl QualityFlag {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Fast => "fast",
-            Self::StraightLining => "straight-lining",
-            Self::Pasted => "pasted text",
-        }
     }
 }

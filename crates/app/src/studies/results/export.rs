@@ -350,6 +350,7 @@ pub fn standing_code(standing: &Standing) -> &'static str {
         Standing::FailedChecks => "failed_checks",
         Standing::ExcludedByOrganiser { .. } => "excluded_by_organiser",
         Standing::Withdrawn => "withdrawn",
+        Standing::Returned => "returned",
     }
 }
 

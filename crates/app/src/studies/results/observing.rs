@@ -5,8 +5,8 @@ mod builder;
 use tacit_base::error::{Error, Result};
 use tacit_base::process::background;
 use tacit_forms::compose;
-use tacit_forms::definition::{CohortKind, Draft, SourceKind};
-use tacit_forms::observations::{Item, Observations, ObservedCohort, ObservedSample};
+use tacit_forms::definition::{Cohort, CohortKind, Draft, SourceKind};
+use tacit_forms::observations::{Item, Observations, ObservedCohort, ObservedSample, Recruitment};
 use tacit_forms::plan::AnalysisPlan;
 use tacit_report::analysis;
 use tacit_report::analysis::Results;
@@ -83,6 +83,7 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
             exclude_after: settings.exclusion_limit(),
             adaptive: settings.adaptive,
             panel: settings.panel,
+            recruitment: recruitment(store, cohort).await?,
         });
         sheets::each_participant(store, std::slice::from_ref(cohort), |cohort, participant| {
             builder.add_rater(cohort, participant);
@@ -100,6 +101,7 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
             exclude_after: None,
             adaptive: None,
             panel: None,
+            recruitment: Recruitment::default(),
         });
         model_cohorts::each(store, std::slice::from_ref(cohort), |sat| {
             builder.add_model(&sat);
@@ -144,6 +146,14 @@ pub async fn observe(store: &Store, study: &Study, cohorts: &[String]) -> Result
     observations.codes = db.codes(study.id).await?;
     observations.entailment = db.entailment_scores(&observations.entailment_pairs(|_| true)).await?;
     Ok(observations)
+}
+
+async fn recruitment(store: &Store, cohort: &StoredCohort) -> Result<Recruitment> {
+    let Cohort { kind: CohortKind::People, entry, pay, bonus, currency, .. } = cohort.settings.clone() else {
+        return Ok(Recruitment::default());
+    };
+    let has_imports = store.read().await?.has_imports(cohort.study, std::slice::from_ref(cohort)).await?;
+    Ok(Recruitment { entry: (!has_imports).then_some(entry), pay, bonus, currency })
 }
 
 /// A form's key has only the beginning of a long text, so its length is taken from the table.

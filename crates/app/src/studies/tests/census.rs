@@ -40,7 +40,7 @@ fn is_among(sitting: &SittingSummary, among: StandingFilter) -> bool {
         Standing::Included | Standing::IncludedByOrganiser { .. } => StandingFilter::Included,
         Standing::FailedChecks | Standing::ExcludedByOrganiser { .. } => StandingFilter::Excluded,
         Standing::Unfinished => StandingFilter::Unfinished,
-        Standing::Withdrawn => StandingFilter::Withdrawn,
+        Standing::Withdrawn | Standing::Returned => StandingFilter::Withdrawn,
     };
     among == own || among == StandingFilter::Everyone
 }

@@ -14,7 +14,7 @@ use crate::accounts::{Account, Rank, Role, people};
 use crate::studies::design::editing::DraftChange;
 use crate::studies::design::{editing, uploads};
 use crate::studies::erasure::{deleting, erasing};
-use crate::studies::fieldwork::payments::PaymentList;
+use crate::studies::fieldwork::payments::{bonuses, submissions};
 use crate::studies::fieldwork::simulation::SimulatedCrowd;
 use crate::studies::fieldwork::{cohorts, invitations, payments, simulation};
 use crate::studies::importing::SurveyImportRequest;
@@ -48,9 +48,7 @@ async fn an_actor_whose_role_is_too_low_is_refused_and_nothing_is_written() {
     let field = StudyFixture::new(vec![Cohort::named("main"), invited, simulated]).await;
     let who = field.finish(&field.enter("main", "").await.unwrap(), carefully).await;
     // An open study could not be purged or deleted by anyone.
-    publishing::set_state(&field.store, Actor::CommandLine, "field", StudyState::Closed, field.now)
-        .await
-        .unwrap();
+    field.set_state(StudyState::Closed, UnderWay::AreCutOff).await;
 
     let outsider = guest(&field, "outsider", None).await;
     let analyst = guest(&field, "analyst", Some(Role::Analyst)).await;
@@ -81,6 +79,7 @@ async fn for_analysts(field: &StudyFixture, actor: Actor<'_>, who: &str) -> Outc
         export::release(store, actor, study, &[], TableFormat::Csv, now),
         export::rule_base(store, actor, study, &[], now),
         downloads::record(store, actor, Some("field"), "field.toml", now),
+        appendix::of_study(store, actor, study, false, now),
         sittings::list(store, actor, study, &[], now),
         sittings::show(store, actor, study, who, now),
         screening::listing(store, actor, study, true, now),
@@ -117,7 +116,7 @@ async fn for_organisers(field: &StudyFixture, actor: Actor<'_>, who: &str) -> Ou
     outcomes![
         editing::put(store, actor, study, DraftChange::Wording, edited, now),
         prepared.publish(store, actor, None, now),
-        publishing::set_state(store, actor, "field", StudyState::Open, now),
+        closing::set_state(store, actor, "field", (StudyState::Open, UnderWay::MayFinish), now),
         change_impact::decide(store, actor, study, choices, now),
         cohorts::list(store, actor, study),
         cohorts::add(store, actor, study, &Cohort::named("new"), now),
@@ -126,6 +125,9 @@ async fn for_organisers(field: &StudyFixture, actor: Actor<'_>, who: &str) -> Ou
         invitations::invite(store, actor, study, "invited", people, now),
         invitations::links(store, actor, study, "invited", str::to_owned, now),
         payments::download(store, actor, study, "main", PaymentList::All, now),
+        submissions::import(store, actor, study, "main", people, now),
+        bonuses::record_round(store, actor, study, "main", now),
+        bonuses::cancel_round(store, actor, study, ("main", 1), now),
         simulation::cohort_for(store, actor, study, Some("main")),
         simulation::rehearse(store, actor, study, "made-up", 1, &SimulatedCrowd::usual(1), now),
         simulation::clear(store, actor, study, "made-up", now),
@@ -145,9 +147,9 @@ async fn for_owners(field: &StudyFixture, actor: Actor<'_>) -> Outcomes {
     let StudyFixture { ref store, now, .. } = *field;
     let study = &field.study().await;
     outcomes![
-        erasing::held_ids(store, actor, study),
+        erasing::held_ids(store, actor, study, now),
         erasing::purge_ids(store, actor, study, now),
-        deleting::preview(store, actor, study),
+        deleting::preview(store, actor, study, now),
         deleting::delete(store, actor, study, now),
     ]
 }

@@ -99,7 +99,7 @@ async fn a_place_is_freed_once_however_many_reasons_there_are() {
 }
 
 #[tokio::test]
-async fn dates_and_pauses_stop_entries_but_only_closing_stops_those_under_way() {
+async fn dates_and_pauses_stop_entries_but_only_closing_at_once_stops_those_under_way() {
     let dated = Cohort {
         opens: "2027-03-02".parse().ok(),
         closes: "2027-03-02".parse().ok(),
@@ -109,18 +109,14 @@ async fn dates_and_pauses_stop_entries_but_only_closing_stops_those_under_way() 
     assert_eq!(field.enter("main", "").await, Err(EntryRefusal::NotOpen));
     field.wait(35 * 60);
     let token = field.enter("main", "").await.unwrap();
-    publishing::set_state(&field.store, Actor::CommandLine, "field", StudyState::Paused, field.now)
-        .await
-        .unwrap();
+    field.set_state(StudyState::Paused, UnderWay::AreCutOff).await;
     assert_eq!(field.enter("main", "").await, Err(EntryRefusal::NotOpen));
     field.wait(60);
     assert_eq!(field.enter("main", "").await, Err(EntryRefusal::Closed));
     field.answer(&token, 1, carefully).await;
-    publishing::set_state(&field.store, Actor::CommandLine, "field", StudyState::Closed, field.now)
-        .await
-        .unwrap();
+    field.set_state(StudyState::Closed, UnderWay::AreCutOff).await;
     assert_eq!(
-        answering::open(&field.store, &token).await.unwrap().stage(),
+        answering::open(&field.store, &token).await.unwrap().stage(field.now),
         answering::SittingStage::TooLate
     );
 }
@@ -158,7 +154,8 @@ async fn a_new_version_leaves_sittings_and_links_as_they_are_and_keeps_the_balan
     let link = field.entry_point("main").await.cohort.link;
     let early = field.enter("main", "").await.unwrap();
     assert_eq!(field.publish().await, publishing::PublishResult { version: 1, new_version: false });
-    field.draft.definition.consent = "Other words.".to_owned();
+    (field.draft.definition.consent, field.draft.definition.count_activity) =
+        ("Other words.".to_owned(), false);
     assert_eq!(field.publish().await, publishing::PublishResult { version: 2, new_version: true });
     let late = field.enter("main", "").await.unwrap();
     let early = answering::open(&field.store, &early).await.unwrap();

@@ -1,13 +1,12 @@
 //! Whose answers count, who is paid, and what is pointed out.
 
-use crate::studies::fieldwork::payments;
 use crate::studies::participants::inspection;
 use tacit_forms::definition::EntryMethod;
 use tacit_forms::observations::Standing;
 
 use super::*;
-use crate::studies::fieldwork::payments::PaymentList;
-use crate::studies::participants::inspection::{IdentityAccess, QualityFlag};
+use crate::studies::participants::flags::QualityFlag;
+use crate::studies::participants::inspection::IdentityAccess;
 use crate::studies::participants::review::ReviewDecision;
 
 /// Careful, but for the checks on the first context of each form.
@@ -31,12 +30,11 @@ async fn exclusion_and_payment_are_separate_decisions() {
     let careless = sit("careless", carelessly).await;
     field.enter("main", "unfinished").await.unwrap();
     let lists = async || {
-        let payments = payments::of_cohort(&field.store, field.study().await.id, "main").await.unwrap();
-        let text = |list| String::from_utf8(payments::write(&payments, list).unwrap()).unwrap();
+        let payments = field.ledger().await.payments;
         (
             payments.iter().map(|payment| payment.included).collect::<Vec<_>>(),
-            text(PaymentList::Approvals),
-            text(PaymentList::Bonuses),
+            field.list(PaymentList::Approvals).await,
+            field.list(PaymentList::Bonuses).await,
         )
     };
     let (included, approvals, bonuses) = lists().await;

@@ -112,7 +112,10 @@ pub(crate) async fn answer_counts(store: &Store, study: StudyId, draft: &Draft) 
     sheets::each(store, &cohorts, |answered| {
         let sitting = answered.sitting;
         let is_under_way = sitting.finished_at.is_none()
-            && !matches!(answered.standing(), Standing::Withdrawn | Standing::ExcludedByOrganiser { .. });
+            && !matches!(
+                answered.standing(),
+                Standing::Withdrawn | Standing::Returned | Standing::ExcludedByOrganiser { .. }
+            );
         count(&mut counts, (sitting.form, answered.form), &answered.route(), &sitting.failed_questions);
         if is_under_way {
             for (id, _) in answered.form.subjects().filter(|(_, subject)| !subject.is_on_check()) {

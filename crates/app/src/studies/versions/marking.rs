@@ -119,8 +119,8 @@ async fn marked_again(
         let route = Route::new(&published.form, &sheet, &before.extras);
         let failed = published.key.failed_checks(&route, corrected);
         if before.withdrawn_at.is_none() && failed != before.failed_questions {
-            let after =
-                Sitting { failed_checks: failed.len() as u32, failed_questions: failed, ..before.clone() };
+            let mut after = before.clone();
+            after.mark(&published.key, failed);
             changed.push((before, after, sheet));
         }
     }

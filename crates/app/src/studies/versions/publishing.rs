@@ -1,4 +1,4 @@
-//! Turning a draft into forms, and opening and closing the study.
+//! Turning a draft into forms, and publishing them.
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -16,7 +16,7 @@ use super::change_impact::{ChangeChoices, ChangeImpact};
 use super::history::History;
 use super::{change_impact, sample_changes};
 use crate::accounts::{Actor, Rank, Role};
-use crate::studies::design::{built_in, drafting, editing, languages, sampling, sources};
+use crate::studies::design::{built_in, drafting, editing, languages, safeguards, sampling, sources};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct PublishResult {
@@ -51,6 +51,7 @@ pub async fn compose(store: &Store, draft: &Draft) -> Result<Composition> {
         composition.warnings.extend(draw.warnings);
         composition.warnings.extend(sample_changes::panel_warnings(draft, draw.rows.len()));
     }
+    safeguards::add(&draft.definition, &mut composition)?;
     composition.warnings.extend(languages::warnings(draft, &template)?);
     Ok(composition)
 }
@@ -153,14 +154,14 @@ impl PreparedDraft {
             version += 1;
             let publication =
                 Publication { version, digest: digest.clone(), draft: draft.clone(), published_at: now };
-            db.insert_publication(study, &publication).await?;
+            db.insert_publication(study, &publication, &composition.consent).await?;
             db.set_published_sample(study, sampling::key(draft).as_ref()).await?;
             for form in &composition.forms {
                 db.insert_form(study, version, form).await?;
             }
         }
         if state == StudyState::Draft {
-            db.set_state(study, StudyState::Open).await?;
+            db.set_state(study, StudyState::Open, None).await?;
         }
         Ok(PublishResult { version, new_version })
     }
@@ -213,30 +214,10 @@ async fn is_current(db: &mut Db, study: StudyId, digest: &str) -> Result<bool> {
     Ok(db.publications(study).await?.last().is_some_and(|current| current.digest == digest))
 }
 
-/// Opens, pauses or closes a published study.
-pub async fn set_state(
-    store: &Store,
-    actor: Actor<'_>,
-    name: &str,
-    state: StudyState,
-    now: Timestamp,
-) -> Result<()> {
-    actor.require_role(store, name, Role::Organiser).await?;
-
-    let mut db = store.write().await?;
-    let study = db.study(name).await?;
-    if study.version == 0 || state == StudyState::Draft {
-        return Err(Error::invalid(format!("`{name}` is not published. Publish it first.")));
-    }
-    db.set_state(study.id, state).await?;
-    actor.record(&mut db, Some(name), &format!("set the study to {}", state.as_str()), now).await?;
-    db.commit().await
-}
-
 fn digest(draft: &Draft, composition: &Composition) -> Result<String> {
     let shown =
-        serde_json::to_string(&(&draft.definition.consent, &composition.forms)).map_err(Error::internal)?;
+        serde_json::to_string(&(&composition.consent, &composition.forms)).map_err(Error::internal)?;
     // The same forms may be drawn from another table, or stop at another width.
     let sample = sampling::key(draft).map(|key| key.sample).unwrap_or_default();
-    Ok(digest::sha256_hex(&(shown + &sample)))
+    Ok(digest::sha256_hex(&(shown + &sample + draft.definition.debrief.trim())))
 }

@@ -82,12 +82,17 @@ pub struct AnalysisSettings {
 impl Panel {
     /// The same items with only the votes whose (item, rater) `keep` accepts.
     pub fn only(&self, keep: impl Fn(usize, u32) -> bool) -> Self {
+        self.with_ratings(self.ratings.only(keep))
+    }
+
+    /// The same items with other votes.
+    pub fn with_ratings(&self, ratings: Ratings) -> Self {
         Self {
             scale: Arc::clone(&self.scale),
             source: self.source.clone(),
             group: self.group.clone(),
             items: Arc::clone(&self.items),
-            ratings: self.ratings.only(keep),
+            ratings,
             adaptive: Arc::clone(&self.adaptive),
             is_anonymous: self.is_anonymous,
         }

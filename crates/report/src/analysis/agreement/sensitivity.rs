@@ -30,6 +30,7 @@ pub enum Variant {
     AllFinished,
     AllStarted,
     NoStraightLiners,
+    NoFlagged,
     TiesLeftOut,
     TiesForModel,
     TiesAgainstModel,
@@ -38,12 +39,13 @@ pub enum Variant {
 }
 
 impl Variant {
-    pub(crate) const EXCLUSION: [Self; 5] = [
+    pub(crate) const EXCLUSION: [Self; 6] = [
         Self::NoFailedCheck,
         Self::OneFailedCheck,
         Self::AllFinished,
         Self::AllStarted,
         Self::NoStraightLiners,
+        Self::NoFlagged,
     ];
     pub(crate) const CONSENSUS: [Self; 5] =
         [Self::TiesLeftOut, Self::TiesForModel, Self::TiesAgainstModel, Self::Plurality, Self::DawidSkene];
@@ -55,6 +57,7 @@ impl Variant {
             Self::AllFinished => "All who finished",
             Self::AllStarted => "All who started",
             Self::NoStraightLiners => "Without straight-liners",
+            Self::NoFlagged => "Without flagged",
             Self::TiesLeftOut => "Ties left out",
             Self::TiesForModel => "Ties for the model",
             Self::TiesAgainstModel => "Ties against the model",
@@ -73,7 +76,8 @@ impl Variant {
             Self::NoFailedCheck => by_checks(0),
             Self::OneFailedCheck => by_checks(1),
             Self::AllFinished => rater.standing.has_finished(),
-            Self::AllStarted => rater.standing != Standing::Withdrawn,
+            Self::AllStarted => !rater.standing.has_left(),
+            Self::NoFlagged => rater.standing.is_included() && !rater.is_flagged,
             _ => rater.standing.is_included() && !is_straight_liner,
         }
     }
@@ -83,6 +87,10 @@ impl Variant {
 pub fn under_exclusion_rules(everyone: &Panel, raters: &[Rater], straight_liners: &[bool]) -> Vec<Variation> {
     let mut variations = Vec::new();
     for rule in Variant::EXCLUSION {
+        // An unchanged figure would read as a check that was passed, where perhaps nothing was counted.
+        if rule == Variant::NoFlagged && !has_flagged(raters) {
+            continue;
+        }
         let kept: Vec<bool> =
             raters.iter().zip(straight_liners).map(|(rater, &flat)| rule.includes(rater, flat)).collect();
         let panel = everyone.only(|_, rater| kept[rater as usize]);
@@ -98,6 +106,11 @@ pub fn under_exclusion_rules(everyone: &Panel, raters: &[Rater], straight_liners
         }
     }
     variations
+}
+
+/// Among the included.
+pub fn has_flagged(raters: &[Rater]) -> bool {
+    raters.iter().any(|rater| rater.is_flagged && rater.standing.is_included())
 }
 
 pub fn under_consensus_rules(assessment: &Assessment) -> Vec<Variation> {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use tacit_forms::definition::{AdaptiveSettings, CohortKind, PanelSettings};
-use tacit_forms::observations::{Observations, Rater, Standing};
+use tacit_forms::observations::{Observations, Rater, Recruitment, Standing};
 use tacit_forms::plan::MeasureKind;
 use tacit_stats::median;
 
@@ -27,14 +27,21 @@ pub struct CohortCounts {
     pub adaptive: Option<AdaptiveSettings>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub panel: Option<PanelSettings>,
+    pub recruitment: Recruitment,
     pub started: usize,
     pub unfinished: usize,
     pub withdrawn: usize,
+    /// They gave their place back to the recruitment service.
+    pub returned: usize,
     pub failed_checks: usize,
     pub excluded_by_organiser: usize,
     pub included: usize,
     /// Among the included.
     pub straight_liners: usize,
+    /// Among the included: they pasted, copied or often left the tab.
+    pub flagged: usize,
+    /// Among the included: their copying and leaving the tab were counted.
+    pub activity_counted: usize,
     #[serde(flatten)]
     pub estimates: Estimates,
 }
@@ -106,13 +113,17 @@ fn count(observations: &Observations, cohort: usize, straight_liners: &[bool]) -
         exclude_after: cohort.exclude_after,
         adaptive: cohort.adaptive,
         panel: cohort.panel,
+        recruitment: cohort.recruitment.clone(),
         started: members.len(),
         unfinished: with(|standing| *standing == Standing::Unfinished),
         withdrawn: with(|standing| *standing == Standing::Withdrawn),
+        returned: with(|standing| *standing == Standing::Returned),
         failed_checks: with(|standing| *standing == Standing::FailedChecks),
         excluded_by_organiser: with(|standing| matches!(standing, Standing::ExcludedByOrganiser { .. })),
         included: included().count(),
-        straight_liners: included().filter(|(_, flagged)| **flagged).count(),
+        straight_liners: included().filter(|(_, is_straight_liner)| **is_straight_liner).count(),
+        flagged: included().filter(|(rater, _)| rater.is_flagged).count(),
+        activity_counted: included().filter(|(rater, _)| rater.is_activity_counted).count(),
         estimates,
     }
 }

@@ -46,6 +46,7 @@ pub fn describe_findings(results: &Results) -> Vec<String> {
     };
     findings.extend(by_reading().flat_map(|(same, reading)| models(results, same, reading)));
     findings.extend(single_votes(&headline[0]));
+    findings.extend(super::model_votes::finding(results));
     findings.extend(after);
     findings.extend(results.study.iter().flat_map(|study| &study.acceptance).map(|it| it.finding()));
     findings.extend(strictness(&ranking::by_reading(headline, Reading::Labels)));

@@ -1,5 +1,7 @@
 //! The methods paragraph: the rules, seed, models and prompts behind the figures.
 
+mod collection;
+
 use tacit_base::digest;
 use tacit_base::text::words::{counted, grouped, listed};
 use tacit_forms::definition::{Provenance, SourceKind};
@@ -16,6 +18,11 @@ pub fn describe_methods(results: &Results) -> String {
     let has_models = results.comparisons().next().is_some();
 
     let mut sentences: Vec<String> = results.study.iter().flat_map(design).collect();
+    if let Some(study) = &results.study {
+        sentences.extend(collection::approval(&study.approval));
+        sentences.extend(study.flags_in_words());
+        sentences.extend(collection::votes_an_item(results));
+    }
     sentences.extend(results.sample.iter().flat_map(super::estimate::methods));
     sentences.extend(super::versions::methods(results));
     sentences.extend(consensus_rules(results, &measures));
@@ -167,6 +174,9 @@ fn design(study: &StudyResults) -> Vec<String> {
         losses.extend(others.iter().filter(|(count, _)| *count > 0).map(|(count, fate)| {
             format!("{} {} {fate}", grouped(*count), if *count == 1 { "was" } else { "were" })
         }));
+        if cohort.returned > 0 {
+            losses.push(format!("{} returned their submission", grouped(cohort.returned)));
+        }
 
         let started = counted(cohort.started, cohort.kind.noun());
         let included = grouped(cohort.included);
@@ -183,6 +193,7 @@ fn design(study: &StudyResults) -> Vec<String> {
                 if study.checks.is_empty() { "" } else { " or passed every attention check" }
             )
         }));
+        sentences.extend(collection::recruitment(cohort));
     }
     sentences
 }

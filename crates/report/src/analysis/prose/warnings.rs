@@ -117,6 +117,9 @@ pub fn collect_warnings(results: &Results) -> Vec<Warning> {
         );
     }
 
+    if let Some((is_decisive, text)) = super::model_votes::warning(results) {
+        warn(is_decisive, Some(text));
+    }
     if let Some(study) = &results.study {
         about_participants(study, &mut warn);
         let others =

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tacit_forms::observations::{Observations, ObservedSample};
+use tacit_forms::observations::{Observations, ObservedSample, Rater};
 use tacit_forms::plan::{AnalysisPlan, MeasureKind};
 
 use crate::analysis::estimation::{Detail, Estimator, Question, SampleOrigin, SampleResults, SampleVote};
@@ -10,11 +10,12 @@ use crate::analysis::questions::MeasureData;
 
 const NEARLY_ALL: f64 = 0.95;
 
-/// Of each closed measure that is about the table's rows.
+/// Of each closed measure that is about the table's rows, from the included raters whom `keep` accepts.
 pub fn estimates(
     observations: &Observations,
     plan: &AnalysisPlan,
     measure_data: &[MeasureData],
+    keep: impl Fn(&Rater) -> bool,
 ) -> Option<SampleResults> {
     let ObservedSample { settings, population, has_imports } = observations.sample.as_ref()?;
     let mut rows: HashMap<&str, Option<usize>> =
@@ -27,7 +28,8 @@ pub fn estimates(
     let estimate = |data: &MeasureData| {
         let question =
             Question::of_study(&data.scale.measure.name, plan, &observations.scales, &observations.shapes);
-        let votes = data.counted(observations).filter_map(|rating| {
+        let kept = data.counted(observations).filter(|it| keep(&observations.raters[it.rater as usize]));
+        let votes = kept.filter_map(|rating| {
             Some(SampleVote { row: row(rating.item as usize)?, rater: rating.rater, answer: &rating.value })
         });
         Estimator::new(population, question).estimate(votes, Detail::Everything)

@@ -6,7 +6,7 @@ use tacit_forms::observations::Standing;
 use tacit_stats::share;
 
 use super::{ReportBlock, ReportSection, title_of};
-use crate::analysis::{Metric, NumberFormat, Results, StudyResults};
+use crate::analysis::{CohortCounts, Metric, NumberFormat, Results, StudyResults};
 use crate::render::table::{ColumnStyle, ReportCell, ReportTable};
 
 pub const SECTION: ReportSection = ReportSection {
@@ -17,8 +17,12 @@ pub const SECTION: ReportSection = ReportSection {
     blocks,
 };
 
+const FLAGS: &str = "Flagged people pasted, copied or often left the tab, and stay included. The cell is empty for a \
+                     cohort in which nobody pasted and nothing else was counted.";
+
 fn blocks(results: &Results) -> Vec<ReportBlock> {
     let Some(study) = &results.study else { return Vec::new() };
+    let has_returned = study.participants.total(|c| c.returned) > 0;
     let cohorts =
         ReportTable::builder("participants", "From start to inclusion", &study.participants.cohorts)
             .text("Cohort", ColumnStyle::Name, |c| match c.kind {
@@ -28,12 +32,16 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
             .count("Started", |c| c.started)
             .count("Unfinished", |c| c.unfinished)
             .count("Withdrawn", |c| c.withdrawn)
+            .column("Returned", ColumnStyle::Number, |c| {
+                ReportCell::count(has_returned.then_some(c.returned))
+            })
             .count("Failed checks", |c| c.failed_checks)
             .count("Excluded by organiser", |c| c.excluded_by_organiser)
             .count("Included", |c| c.included)
             .count("Straight-liners included", |c| c.straight_liners)
+            .column("Flagged included", ColumnStyle::Number, |c| flagged(c))
             .metrics(if results.has_ratings() { &[Metric::MedianMinutes] } else { &[] }, |c| &c.estimates)
-            .note("");
+            .note(if study.flags_in_words().is_some() { FLAGS } else { "" });
 
     let background = ReportTable::builder(
         "background",
@@ -52,6 +60,11 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
     vec![cohorts.into(), background.into(), exceptions(study).into(), checks(study).into()]
 }
 
+/// A 0 would be read as "nobody did it" where nobody looked.
+fn flagged(cohort: &CohortCounts) -> ReportCell {
+    ReportCell::count((cohort.activity_counted > 0 || cohort.flagged > 0).then_some(cohort.flagged))
+}
+
 fn exceptions(study: &StudyResults) -> ReportTable {
     let mut exceptions: Vec<_> = study.participants.exceptions.iter().collect();
     exceptions.sort_by_key(|exception| !exception.standing.has_finished());
@@ -67,6 +80,7 @@ fn exceptions(study: &StudyResults) -> ReportTable {
             }
             Standing::ExcludedByOrganiser { reason } => format!("Excluded by the organiser: {reason}"),
             Standing::Withdrawn => "Withdrew".to_owned(),
+            Standing::Returned => "Returned the submission".to_owned(),
         })
         .first(15)
         .note("")

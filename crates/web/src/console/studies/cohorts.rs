@@ -3,6 +3,7 @@
 mod importing;
 mod lists;
 mod panel;
+mod paying;
 mod rehearsal;
 mod settings;
 
@@ -10,10 +11,9 @@ use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::Role;
 use tacit_app::studies::design::editing;
-use tacit_app::studies::fieldwork::cohorts::CohortOverview;
 use tacit_app::studies::fieldwork::{cohorts, recruitment};
 use tacit_base::error::{ErrorKind, Result};
-use tacit_forms::definition::{Cohort, CohortKind, PanelSettings};
+use tacit_forms::definition::{Cohort, CohortKind, PROLIFIC_REVIEW_DAYS, PanelSettings};
 use tacit_store::studies::cohorts::StoredCohort;
 
 use crate::console::form::FormState;
@@ -36,7 +36,10 @@ pub fn routes(table: &mut ConsoleRouter) {
         .post("/cohort/{cohort}/clear", rehearsal::clear)
         .upload("/cohort/{cohort}/invitations", lists::MAX_FILE_MEBIBYTES, lists::invite)
         .get("/cohort/{cohort}/invitations", lists::links)
-        .get("/cohort/{cohort}/payments", lists::payments);
+        .get("/cohort/{cohort}/payments", paying::list)
+        .upload("/cohort/{cohort}/submissions", lists::MAX_FILE_MEBIBYTES, paying::import)
+        .post("/cohort/{cohort}/bonuses", paying::record_round)
+        .post("/cohort/{cohort}/bonuses/{round}/cancel", paying::cancel_round);
     importing::routes(table);
 }
 
@@ -70,22 +73,25 @@ async fn page(request: StudyRequest) -> Result<HttpResponse> {
 
 async fn show(request: &StudyRequest, stored: &StoredCohort, form: &FormState) -> Result<HttpResponse> {
     let cohort = &stored.settings;
-    let CohortOverview { invited, is_used, payments, rehearsal } =
-        cohorts::overview(request.store(), stored).await?;
-    let bonuses: Vec<f64> = payments.iter().filter_map(|payment| payment.bonus).collect();
+    let overview = cohorts::overview(request.store(), request.study(), stored, request.now).await?;
 
     let view = json!({
         "about": about(request, cohort, &stored.link),
         "settings": cohort,
         "id_parameter": recruitment::id_parameter(cohort),
         "is_local": request.site().is_local(),
-        "invited": invited,
-        "used": is_used,
-        "rehearsal": rehearsal,
-        "started": payments.len(),
-        "approved": payments.iter().filter(|payment| payment.approved).count(),
-        "bonuses": bonuses.len(),
-        "bonus_total": format!("{:.2}", bonuses.iter().sum::<f64>().abs()),
+        "invited": overview.invited,
+        "used": overview.is_used,
+        "rehearsal": overview.rehearsal,
+        "warnings": overview.warnings,
+        "description": overview.description,
+        "estimated_minutes": overview.estimated_minutes,
+        "median_minutes": overview.median_minutes,
+        "is_paid": cohort.is_paid(),
+        "base_pay": cohort.pay.map(|pay| cohort.money(pay)),
+        "pay_rate": overview.pay_rate,
+        "review_days": PROLIFIC_REVIEW_DAYS,
+        "pay": paying::view(&overview.ledger, cohort),
     });
     request.form_page("study/cohort", view, form).await
 }
@@ -112,6 +118,12 @@ async fn change(request: StudyRequest, mut form: FormState) -> Result<HttpRespon
 async fn save(request: &StudyRequest, stored: Option<&Cohort>, mut form: FormState) -> Result<HttpResponse> {
     let cohort = settings::from_form(&mut form, stored)?;
     settings::check(&mut form, &cohort);
+    if form.is_valid() && request.study().draft.definition.lacks_contact_for(&cohort) {
+        form.refuse(
+            "pay",
+            "a paid study needs a contact. Give it one under Questionnaire, Wording, and then state the pay.",
+        );
+    }
     if form.is_valid() {
         match put(request, stored, &cohort).await {
             Err(error) if error.kind() == ErrorKind::Invalid => form.refuse("name", error.problem()),

@@ -68,12 +68,8 @@ async fn report(request: StudyRequest) -> Result<HttpResponse> {
     let html =
         downloads::from_results(request.requester(), request.study(), wanted, |it| render::html(&it)).await?;
     let back = ("Back to the study", format!("{}/data", request.home()));
-    report_page::respond(
-        &request,
-        &html,
-        back,
-        &format!("{}/data/report.zip{}", request.home(), request.query()?.to_query()),
-    )
+    let archive = format!("{}/data/report.zip{}", request.home(), request.query()?.to_query());
+    report_page::respond(&request, &html, &[back, (report_page::ARCHIVE, archive)])
 }
 
 async fn report_files(request: StudyRequest) -> Result<HttpResponse> {

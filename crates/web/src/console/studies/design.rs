@@ -14,6 +14,7 @@ use tacit_forms::definition::{
     BUILT_IN_RULES, Definition, Draft, MAX_CHECKS_PER_FORM, MAX_CONTEXTS_PER_FORM, MAX_EVENT_PAIRS,
     MAX_MINUTES_PER_FORM, MAX_ROWS, SourceKind,
 };
+use tacit_forms::form::MAX_INSTRUCTED_CHECKS;
 
 use super::readiness::Readiness;
 use super::rule_choice;
@@ -51,6 +52,7 @@ fn stored(request: &StudyRequest) -> FormState {
         .with_any("full_event_grid", definition.full_event_grid.then_some("yes"))
         .with_any("model_checks", definition.model_checks.then_some("yes"))
         .with_any("rows", *rows)
+        .with_any("instructed_checks", definition.instructed_checks)
         .with_any("checks_per_form", table.as_ref().map(|table| table.checks_per_form))
         .with("seed", seed);
     studies::tick_runs(rules.iter().fold(form, rule_choice::fill), runs)
@@ -70,6 +72,9 @@ async fn save(request: StudyRequest, mut form: FormState) -> Result<HttpResponse
     let model_checks = form.is_ticked("model_checks");
     let checks = (request.source() == SourceKind::Table)
         .then(|| form.whole("checks_per_form", 0..=MAX_CHECKS_PER_FORM));
+    let instructed = form
+        .optional("instructed_checks")
+        .map(|_| form.whole("instructed_checks", 0..=MAX_INSTRUCTED_CHECKS));
     // TOML has no larger numbers.
     let seed = form.whole("seed", 0..=i64::MAX.unsigned_abs());
 
@@ -79,6 +84,7 @@ async fn save(request: StudyRequest, mut form: FormState) -> Result<HttpResponse
         definition.event_pairs = event_pairs;
         definition.full_event_grid = full_event_grid;
         definition.model_checks = model_checks;
+        definition.instructed_checks = instructed;
         definition.rules = rules;
         definition.table.iter_mut().zip(checks).for_each(|(table, checks)| table.checks_per_form = checks);
         runs.into_iter().for_each(|runs| set_runs(definition, runs));

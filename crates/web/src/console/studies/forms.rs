@@ -49,8 +49,7 @@ async fn preview(request: StudyRequest) -> Result<HttpResponse> {
     let previous = page.checked_sub(1);
     let next = (page < form.pages.len()).then(|| page + 1);
     let steps = PreviewLinks { previous: previous.map(address), next: next.map(address), exit };
-    let consent = &request.study().draft.definition.consent;
-    let html = preview::one_page(&request.server.templates, consent, form, previous, steps)?;
+    let html = preview::one_page(&request.server.templates, &composition.consent, form, previous, steps)?;
     Ok(HttpResponse::Ok().content_type("text/html; charset=utf-8").body(html))
 }
 

@@ -3,9 +3,9 @@
 use actix_web::HttpResponse;
 use serde_json::{Value, json};
 use tacit_app::accounts::Role;
-use tacit_app::studies::fieldwork::dashboard;
+use tacit_app::studies::fieldwork::closing::UnderWay;
 use tacit_app::studies::fieldwork::dashboard::{AdaptiveProgress, CohortProgress, SampleProgress};
-use tacit_app::studies::versions::publishing;
+use tacit_app::studies::fieldwork::{closing, dashboard};
 use tacit_base::error::Result;
 use tacit_forms::definition::{CohortKind, StudyState};
 
@@ -32,7 +32,12 @@ async fn show(request: StudyRequest) -> Result<HttpResponse> {
     let readiness =
         if request.is_refresh() { Readiness::default() } else { Readiness::load(&request).await? };
     let cohorts = progress.iter().map(|progress| cohort(&request, progress)).collect::<Result<Vec<_>>>()?;
-    let view = json!({ "cohorts": cohorts, "readiness": readiness, "contact": request.study().draft.definition.contact });
+    let view = json!({
+        "cohorts": cohorts,
+        "readiness": readiness,
+        "contact": request.study().draft.definition.contact,
+        "grace": closing::grace(request.store(), request.study(), now).await?,
+    });
     request.page(if request.study().version == 0 { "study/steps" } else { "study/dashboard" }, view).await
 }
 
@@ -41,6 +46,7 @@ fn cohort(request: &StudyRequest, progress: &CohortProgress) -> Result<Value> {
     Ok(json!({
         "about": cohorts::about(request, &progress.cohort, &progress.link),
         "total": progress.total,
+        "pay_rate": progress.pay_rate,
         "forms": progress.forms,
         "adaptive": progress.adaptive.as_ref().map(AdaptiveProgress::figures),
         "sample": progress.sample.as_ref().map(|progress| sample(progress, stamp)).transpose()?,
@@ -62,11 +68,16 @@ fn sample(progress: &SampleProgress, stamp: Option<&str>) -> Result<Value> {
 
 async fn set_state(request: StudyRequest, form: FormState) -> Result<HttpResponse> {
     let state = form.choice("state")?;
-    publishing::set_state(request.store(), request.actor(), &request.study().name, state, request.now)
-        .await?;
+    let change = (state, UnderWay::cut_off_if(form.is_ticked("now")));
+    let grace =
+        closing::set_state(request.store(), request.actor(), &request.study().name, change, request.now)
+            .await?;
 
     let message = match state {
         StudyState::Paused => "Paused. Nobody new can start; those under way can finish.",
+        StudyState::Closed if grace.is_some() => {
+            "Closed. Nobody new can start; those under way have time to finish."
+        }
         StudyState::Closed => "Closed. It takes no more answers.",
         StudyState::Open | StudyState::Draft => "The study is open again.",
     };

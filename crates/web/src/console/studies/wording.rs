@@ -1,4 +1,4 @@
-//! A study's language, title, contact, consent text and instructions.
+//! A study's language, title, contact, consent text, debrief and instructions.
 
 use std::collections::BTreeMap;
 
@@ -28,6 +28,9 @@ fn stored(draft: &Draft) -> Result<FormState> {
     let Definition { language, title, contact, consent, instructions, .. } = &draft.definition;
     let mut form =
         FormState::default().with("title", title).with("contact", contact).with("consent", consent);
+    let Definition { approval, debrief, retention, count_activity, .. } = &draft.definition;
+    form = form.with("approval", approval).with("debrief", debrief).with("retention", retention);
+    form = form.ticked("count_activity", *count_activity);
     form = form.with(language_choice::FIELD, language.as_deref().unwrap_or_default());
     for section in drafting::template(draft)?.sections {
         let id = section.id.get_ref();
@@ -42,6 +45,10 @@ async fn save(request: StudyRequest, mut form: FormState) -> Result<HttpResponse
     let title = form.required("title", "a title", MAX_TITLE_CHARS);
     let contact = form.limited("contact", MAX_TITLE_CHARS);
     let consent = form.required("consent", "a consent text", MAX_PROSE_CHARS);
+    let approval = form.limited("approval", MAX_TITLE_CHARS);
+    let debrief = form.limited("debrief", MAX_PROSE_CHARS);
+    let retention = form.limited("retention", MAX_PROSE_CHARS);
+    let count_activity = form.is_ticked("count_activity");
     let mut instructions = BTreeMap::new();
     for section in drafting::template(&request.study().draft)?.sections {
         let text = form.limited(&field(section.id.get_ref()), MAX_PROSE_CHARS);
@@ -51,7 +58,17 @@ async fn save(request: StudyRequest, mut form: FormState) -> Result<HttpResponse
     }
 
     let saved = request.edit_draft(&mut form, DraftChange::Wording, |draft| {
-        draft.definition = Definition { title, contact, consent, instructions, ..draft.definition.clone() };
+        draft.definition = Definition {
+            title,
+            contact,
+            consent,
+            approval,
+            debrief,
+            retention,
+            count_activity,
+            instructions,
+            ..draft.definition.clone()
+        };
         if draft.definition.language != language {
             draft.definition.language = language;
             languages::translate_defaults(draft)?;

@@ -65,12 +65,14 @@ impl<'a> Arrivals<'a> {
         let finished = i64::from(sitting.finished_at.is_some());
         match self.places.iter_mut().find(|places| places.form == form) {
             Some(places) => (places.held, places.finished) = (places.held + 1, places.finished + finished),
-            None => self.places.push(PlaceCounts { form: form.to_owned(), held: 1, finished }),
+            None => {
+                self.places.push(PlaceCounts { form: form.to_owned(), held: 1, finished, idle_since: None })
+            }
         }
     }
 
     fn is_full(&self) -> bool {
-        let held: i64 = self.places.iter().map(|places| places.held).sum();
+        let held = PlaceCounts::all_held(&self.places);
         self.cohort.settings.quota.is_some_and(|quota| held >= i64::from(quota))
     }
 

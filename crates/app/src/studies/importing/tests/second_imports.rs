@@ -116,5 +116,8 @@ async fn an_unfinished_sitting_tells_its_tool_and_cannot_be_continued() {
     let token = db.sitting_by_pseudonym(study, &pseudonym).await.unwrap().0.token;
     drop(db);
     let desk = answering::open(&lab.store, &token).await.unwrap();
-    assert_eq!((desk.sheet.imported_from(), desk.stage()), (Some("Qualtrics"), SittingStage::TooLate));
+    assert_eq!(
+        (desk.sheet.imported_from(), desk.stage(desk.sitting.last_seen_at)),
+        (Some("Qualtrics"), SittingStage::TooLate)
+    );
 }

@@ -14,7 +14,6 @@ use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
 use tacit_forms::definition::CohortKind;
 use tacit_forms::form::{Choice, Input};
 use tacit_forms::lineage::{Lineage, QuestionMeaning, TracedItem};
-use tacit_forms::observations::Standing;
 use tacit_forms::sitting::Sitting;
 use tacit_items::item_table::SHOWN_FIRST;
 use tacit_store::Store;
@@ -126,7 +125,7 @@ impl ReleaseTables {
     ) -> Result<()> {
         let sitting = &participant.whole;
         let standing = sitting.standing(&cohort.settings);
-        if standing == Standing::Withdrawn {
+        if standing.has_left() {
             return Ok(());
         }
 

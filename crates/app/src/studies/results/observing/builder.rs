@@ -14,6 +14,7 @@ use tacit_store::studies::forms::PublishedForm;
 
 use crate::studies::answers::model_cohorts::LoadedModelSitting;
 use crate::studies::answers::sheets::Participant;
+use crate::studies::participants::flags;
 use crate::studies::versions::history;
 use crate::studies::versions::history::History;
 
@@ -49,6 +50,7 @@ impl<'a> ObservationsBuilder<'a> {
             study: study.name.clone(),
             title: definition.title.clone(),
             seed: definition.seed,
+            approval: definition.approval.trim().to_owned(),
             scales: lineage.scales.clone(),
             shapes: lineage.shapes.clone(),
             ..Observations::default()
@@ -80,6 +82,8 @@ impl<'a> ObservationsBuilder<'a> {
             standing: whole.standing(&cohort.settings),
             failed_checks: whole.failed_checks,
             seconds: whole.seconds(),
+            is_activity_counted: flags::activity(cohort, participant).is_some(),
+            is_flagged: !flags::signs_of_help(cohort, participant).is_empty(),
         };
         let forms = participant.sittings(cohort).map(|answered| FilledForm {
             id: answered.sitting.form,
@@ -97,6 +101,8 @@ impl<'a> ObservationsBuilder<'a> {
             standing: sat.standing(),
             failed_checks: sat.failed_checks(),
             seconds: None,
+            is_activity_counted: false,
+            is_flagged: false,
         };
         let form = FilledForm { id: sat.sitting.form, form: sat.form, route: sat.route(), failed: &[] };
         self.add(rater, vec![form], false);
@@ -153,7 +159,10 @@ impl<'a> ObservationsBuilder<'a> {
         let number = self.observations.raters.len() as u32;
         let Observations { ratings, shown_first, .. } = &self.observations;
         let starts = (ratings.len(), shown_first.len());
-        forms.iter().for_each(|filled| self.add_ratings(number, filled));
+        // They may have meant to withdraw, so no report or bundle holds their answers.
+        if rater.standing != Standing::Returned {
+            forms.iter().for_each(|filled| self.add_ratings(number, filled));
+        }
         if is_expert {
             let Observations { items, ratings, shown_first, .. } = &mut self.observations;
             keep_last_of_each_item(ratings, starts.0);

@@ -1,9 +1,8 @@
-//! The lists that say who people are: invitations and payments. Each download is audited.
+//! Inviting people, and their personal links. Each download is audited.
 
 use actix_web::HttpResponse;
+use tacit_app::studies::fieldwork::invitations;
 use tacit_app::studies::fieldwork::invitations::InvitationResult;
-use tacit_app::studies::fieldwork::payments::PaymentList;
-use tacit_app::studies::fieldwork::{invitations, payments};
 use tacit_base::error::{Error, Result};
 use tacit_files::tabular::InputFile;
 
@@ -50,16 +49,4 @@ pub async fn links(request: StudyRequest) -> Result<HttpResponse> {
 
     let name = format!("{}-{cohort}-links.csv", study.name);
     Ok(already_logged(download(&name, invitations::to_csv(&links)?)))
-}
-
-pub async fn payments(request: StudyRequest) -> Result<HttpResponse> {
-    let study = request.study();
-    let cohort = request.part("cohort");
-    let list = request.query()?.choice("list")?;
-    let payments =
-        payments::download(request.store(), request.actor(), study, cohort, list, request.now).await?;
-
-    let extension = if list == PaymentList::All { "csv" } else { "txt" };
-    let name = format!("{}-{cohort}-{}.{extension}", study.name, list.noun());
-    Ok(already_logged(download(&name, payments::write(&payments, list)?)))
 }

@@ -34,7 +34,12 @@ pub fn to_form(cohort: &Cohort) -> FormState {
         .with_any("experts_per_item", panel.experts_per_item)
         .with_any("common_items", panel.common_items)
         .with_any("quota", cohort.quota)
+        .with_any("pay", cohort.pay)
+        .with_any("currency", cohort.currency.as_ref())
         .with_any("bonus", cohort.bonus)
+        .with_any("turned_away_code", cohort.turned_away_code.as_ref())
+        .with_any("return_url", cohort.return_url.as_ref())
+        .with_any("exit_url", cohort.exit_url.as_ref())
         .with_any("completion_code", cohort.completion_code.as_ref())
         .with_any("no_consent_code", cohort.no_consent_code.as_ref())
         .with_any("failed_checks_code", cohort.failed_checks_code.as_ref())
@@ -53,16 +58,21 @@ pub fn from_form(form: &mut FormState, stored: Option<&Cohort>) -> Result<Cohort
     let shown = |field: &str, entries: &[EntryMethod], hidden| {
         if entries.contains(&entry) { form.optional(field) } else { hidden }
     };
-    let crowds = [EntryMethod::Prolific, EntryMethod::WorkerId];
+    let crowds = [EntryMethod::Prolific, EntryMethod::Connect, EntryMethod::WorkerId];
+    let unknown_sites =
+        [EntryMethod::Open, EntryMethod::Invitation, EntryMethod::Connect, EntryMethod::WorkerId];
     Ok(Cohort {
         name,
         kind: stored.map_or(new_kind, |stored| stored.kind),
         entry,
         no_consent_code: shown("no_consent_code", &crowds, hidden.no_consent_code),
         failed_checks_code: shown("failed_checks_code", &crowds, hidden.failed_checks_code),
+        turned_away_code: shown("turned_away_code", &crowds, hidden.turned_away_code),
+        return_url: shown("return_url", &unknown_sites, hidden.return_url),
+        exit_url: shown("exit_url", &unknown_sites, hidden.exit_url),
         id_parameter: shown(
             "id_parameter",
-            &[EntryMethod::Prolific, EntryMethod::WorkerId, EntryMethod::Sona],
+            &[EntryMethod::Prolific, EntryMethod::Connect, EntryMethod::WorkerId, EntryMethod::Sona],
             hidden.id_parameter,
         ),
         credit_url: shown("credit_url", &[EntryMethod::Sona], hidden.credit_url),
@@ -80,6 +90,8 @@ pub fn from_form(form: &mut FormState, stored: Option<&Cohort>) -> Result<Cohort
         demographics: form.is_ticked("demographics"),
         exclude_after: form.whole("exclude_after", 0..=MAX_CHECKS),
         withhold_after: form.whole("withhold_after", 0..=MAX_CHECKS),
+        pay: form.amount("pay"),
+        currency: form.optional("currency").map(|currency| currency.to_uppercase()),
         bonus: form.amount("bonus"),
         adaptive: form.is_ticked("adaptive").then(|| adaptive(form)),
         panel: form.is_ticked("panel").then(|| panel(form)),
@@ -112,8 +124,18 @@ pub fn check(form: &mut FormState, cohort: &Cohort) {
     let Some(fault) = cohort.fault().filter(|_| form.is_valid()) else { return };
     let words = match fault {
         CohortFault::ClosesBeforeOpening => "the last day must come after the first day.".to_owned(),
-        CohortFault::Bonus => {
-            format!("the bonus must be from 0 to {MAX_BONUS}, in currency units such as 1.50.")
+        CohortFault::Amount { field } => {
+            format!("the {field} must be from 0 to {MAX_BONUS}, in currency units such as 1.50.")
+        }
+        CohortFault::Currency => {
+            "enter the currency of the pay as three letters, such as GBP or USD.".to_owned()
+        }
+        CohortFault::NotAnAddress { .. } => {
+            "enter a whole address, from https:// on and without spaces.".to_owned()
+        }
+        CohortFault::NoWayToConnect => {
+            "Connect needs the project's completion code, or its redirect URL as the return address."
+                .to_owned()
         }
         CohortFault::NoCompletionCode => {
             "Prolific needs a completion code. Copy it from the study's page there.".to_owned()
@@ -161,6 +183,7 @@ mod tests {
         let written = "name = 'a'\nquota = 60\nopens = 2027-03-01T09:00:00+01:00\ncloses = 2027-03-08\n\
             lease_minutes = 5\nexclude_after = 0\nwithhold_after = 3\npractice = true\ndemographics = true\n\
             completion_code = 'C'\nno_consent_code = 'N'\nfailed_checks_code = 'F'\nbonus = 1.5\n\
+            turned_away_code = 'T'\npay = 2.25\ncurrency = 'GBP'\nreturn_url = 'https://r'\nexit_url = 'https://e'\n\
             adaptive = { max_votes = 7, items_per_form = 30, keep_ties = true, weigh_raters = true, reliability_share = 0.2 }\n\
             panel = { experts_per_item = 2, common_items = 40 }\n\
             entries_per_hour = 9\nid_parameter = 'id'\ncredit_url = 'https://lab.example/?survey_code=X'";
@@ -169,6 +192,7 @@ mod tests {
             EntryMethod::Invitation,
             EntryMethod::WorkerId,
             EntryMethod::Prolific,
+            EntryMethod::Connect,
             EntryMethod::Sona,
         ] {
             let cohort = Cohort { entry, ..toml::from_str(written).unwrap() };

@@ -1,0 +1,94 @@
+//! What Tacit adds to a study in its own words, and what it warns of where people are paid.
+
+use tacit_base::error::Result;
+use tacit_forms::compose::{ComposedForm, Composition};
+use tacit_forms::definition::{Cohort, Definition, EntryMethod};
+use tacit_forms::form;
+use tacit_forms::form::FormPresentation;
+use tacit_store::studies::forms::PublishedForm;
+
+use super::{translation, wording};
+use crate::studies::fieldwork::pay_rate::PayRate;
+
+/// From this length on, Prolific wants two failed checks for a rejection.
+const MINUTES_FOR_TWO_CHECKS: u32 = 5;
+const ANSWER: &str = "{answer}";
+
+/// Nothing is counted that the consent text does not disclose, since the one setting does both.
+pub fn add(definition: &Definition, composition: &mut Composition) -> Result<()> {
+    let presentation = &composition.forms.first().map(|it| it.form.presentation.clone()).unwrap_or_default();
+    if definition.count_activity {
+        composition.consent =
+            format!("{}\n\n{}", definition.consent.trim_end(), say(presentation, "activity_notice", "")?);
+    }
+
+    let instruction = say(presentation, "instructed_check", ANSWER)?;
+    let count = definition.instructed_checks.unwrap_or(0);
+    for ComposedForm { form, key, .. } in composition.forms.iter_mut().filter(|_| count > 0) {
+        form::add_instructed_checks((form, key), count, definition.seed, |answer| {
+            instruction.replace(ANSWER, answer)
+        });
+    }
+
+    for cohort in definition.cohorts.iter().filter(|cohort| cohort.is_paid()) {
+        let minutes = composition.forms.iter().map(|it| it.form.estimated_minutes(&cohort.extras())).max();
+        composition.warnings.extend(warnings(definition, cohort, minutes.unwrap_or(0)));
+        composition.warnings.extend(low_pay(cohort, minutes));
+    }
+    Ok(())
+}
+
+/// What people should know before they take a place, for the study's page on a service.
+pub(crate) fn description(longest: &PublishedForm, minutes: u32) -> Result<String> {
+    let presentation = &longest.form.presentation;
+    let mut lines = vec![say(presentation, "duration_timed", "")?.replace("{minutes}", &minutes.to_string())];
+    lines.push(say(presentation, "own_work", "")?);
+    if presentation.counts_activity {
+        lines.push(say(presentation, "activity_notice", "")?);
+    }
+    Ok(lines.join("\n"))
+}
+
+/// In the form's language. The form's own wording serves only if it is not blank, and has what is `needed`.
+fn say(presentation: &FormPresentation, key: &str, needed: &str) -> Result<String> {
+    let own = presentation.wording.get(key).filter(|text| !text.trim().is_empty() && text.contains(needed));
+    let translated = translation::for_tag(&presentation.language)?.and_then(|it| it.wording.get(key));
+    Ok(own.or(translated).or(wording::built_in()?.get(key)).cloned().unwrap_or_default())
+}
+
+/// Of a cohort whose longest form takes `minutes`.
+pub(crate) fn warnings(definition: &Definition, cohort: &Cohort, minutes: u32) -> Vec<String> {
+    let name = &cohort.name;
+    let mut warnings = Vec::new();
+    if cohort.is_paid() && definition.contact.trim().is_empty() {
+        let meanwhile = if cohort.is_from_a_site() {
+            " Until then they are told to write through the site that sent them."
+        } else {
+            ""
+        };
+        warnings.push(format!(
+            "The cohort `{name}` is paid, and the study has no `contact`. Give it one.{meanwhile}"
+        ));
+    }
+
+    let limit = cohort.withholding_limit().filter(|_| cohort.entry == EntryMethod::Prolific);
+    let instructed = definition.instructed_checks.unwrap_or(0);
+    match limit {
+        Some(limit) if instructed < limit as usize => warnings.push(format!(
+            "In the cohort `{name}`, no failed check can hold back payment: Prolific accepts only instructed ones. \
+             Give the study `instructed_checks = {limit}`, or the cohort `withhold_after = 0`."
+        )),
+        Some(1) if minutes >= MINUTES_FOR_TWO_CHECKS => warnings.push(format!(
+            "In a study of {MINUTES_FOR_TWO_CHECKS} minutes or more, Prolific accepts a rejection only after two failed \
+             checks. Give the cohort `{name}` `withhold_after = 2`."
+        )),
+        _ => {}
+    }
+    warnings
+}
+
+/// An adaptive form's length is its cohort's own matter, and shows on that cohort's page.
+fn low_pay(cohort: &Cohort, minutes: Option<u32>) -> Option<String> {
+    let rate = PayRate::estimated(cohort, minutes.filter(|_| cohort.adaptive.is_none())?)?;
+    rate.below_least.map(|_| format!("In the cohort `{}`, {}", cohort.name, rate.in_words))
+}
