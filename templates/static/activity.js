@@ -10,10 +10,10 @@ const LEAST_ABSENCE_MS = 3000;
 export function countActivity(form) {
   const copied = tally(form, "copied");
   const leftTab = tally(form, "left_tab");
-  if (!copied || !leftTab) return;
+  if (!leftTab) return;
 
   // Moving one's own words about in a box is only writing.
-  document.addEventListener("copy", ({ target }) => isTypedInto(target) || copied());
+  document.addEventListener("copy", ({ target }) => isTypedInto(target) || copied?.());
 
   /** @type {number | null} */
   let awaySince = null;

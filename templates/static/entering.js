@@ -40,6 +40,8 @@ export function offerOwnSitting(form) {
   if (!(key instanceof HTMLInputElement) || !kept) return;
   key.value = kept;
   form.hidden = false;
+  // Their own sitting has the right code, and this page's would cost them their pay.
+  document.querySelector("[data-way-back]")?.setAttribute("hidden", "");
 }
 
 /** @param {HTMLFormElement} form */

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use cohort::{
     AdaptiveSettings, Cohort, CohortFault, CohortKind, EntryMethod, ExtraSection, MAX_BONUS,
-    MAX_LEASE_MINUTES, PROLIFIC_REVIEW_DAYS, PanelSettings, money,
+    MAX_LEASE_MINUTES, PROLIFIC_REVIEW_DAYS, PanelSettings, hourly_pay, money,
 };
 pub use moment::DateOrTime;
 pub use proposed_rule::{NO, ProposedRule, RuleKind, YES};

@@ -98,6 +98,11 @@ impl Sitting {
         }
     }
 
+    /// Whether it was returned, and neither they nor the organiser have said what that means.
+    pub fn may_have_withdrawn(&self) -> bool {
+        self.is_returned && self.withdrawn_at.is_none() && self.review.include.is_none()
+    }
+
     /// Whether the sitting counts towards the quota. One that timed out may still come back and finish.
     pub fn holds_place(&self, cohort: &Cohort, now: Timestamp) -> bool {
         match self.standing(cohort) {

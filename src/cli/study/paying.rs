@@ -141,10 +141,8 @@ impl Target<'_> {
             ));
         }
         if list != PaymentList::Actions && !ledger.actions.is_empty() {
-            let people = counted(ledger.actions.len(), "participant");
-            advice.push(format!(
-                "There is something to look at for {people}: tacit study payments {of} --list actions"
-            ));
+            let things = counted(ledger.actions.len(), "thing");
+            advice.push(format!("{things} to look at: tacit study payments {of} --list actions"));
         }
         advice
     }

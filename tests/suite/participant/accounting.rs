@@ -40,6 +40,8 @@ async fn a_returned_submission_is_in_no_report_or_release_and_on_no_approval_lis
     assert_eq!(of_cohort(tacit, "payments", &["--list", "approvals"]), format!("{:024x}\n", 1));
     assert_eq!(rows(&of_cohort(tacit, "payments", &["--list", "actions"]))[0]["case"], "returned");
 
+    let screened = tacit.ok(&["screen", "pilot"]);
+    assert!(screened.contains("likes") && !screened.contains("regrets"), "{screened}");
     tacit.ok(&["screen", "pilot", "--release-unflagged"]);
     tacit.ok(&["export", "pilot", "--release"]);
     tacit.ok(&["report", "pilot", "--out", "report"]);
@@ -98,7 +100,7 @@ async fn the_cohorts_page_takes_the_export_and_has_all_that_prolific_asks_for() 
 
     let page = upload(&pilot.tacit.read("export.csv")).await;
     assert!(page.says("They finished, and then returned the submission.") && page.says("within 21 days"));
-    assert!(page.says("an hour at the median time") && page.says("Prolific accepts only instructed ones"));
+    assert!(page.says("GBP an hour at the") && page.says("Prolific accepts only instructed ones"));
     assert_eq!(page.attributes("#completion-code, #service-title", "value"), ["Pilot", "DONE"]);
     assert!(page.texts("#service-description").concat().contains("We count how often you copy text"));
 }
@@ -161,9 +163,14 @@ async fn the_appendix_serves_a_board_before_and_a_reviewer_after_and_names_nobod
         }
         assert!(html.contains("type=\"radio\"") && !html.contains("DONE") && !html.contains("000000001"));
     }
+    assert!(
+        !page.says("come back")
+            && !page.says("How old are you?")
+            && page.says("1 awaiting review and 1 returned")
+    );
     assert!(before.contains("A draft of") && !before.contains("Who took part"));
     assert!(
-        page.says("An earlier text, to which 2 participants agreed") && page.says("paid: 1.00 GBP in all")
+        page.says("An earlier text, to which 2 participants agreed") && page.says("paid: 0.50 GBP in all")
     );
     assert_eq!(page.texts("[aria-label=Participants] tbody td")[..7], ["2", "0", "0", "1", "0", "0", "1"]);
 }

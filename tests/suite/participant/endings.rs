@@ -86,6 +86,14 @@ async fn any_other_site_gets_its_people_back_with_their_ids() {
 }
 
 #[tokio::test]
+async fn someone_who_is_asked_to_wait_is_also_shown_the_way_back() {
+    let pilot = PilotFixture::new(&format!("{PROLIFIC}\nentries_per_hour = 1")).await;
+    pilot.start_at(&from_prolific(&pilot, 1, 1)).await;
+    let waiting = pilot.start_at(&from_prolific(&pilot, 2, 2)).await;
+    assert_eq!((waiting.status, &*way_back(&waiting)), (429, "https://app.prolific.com/submissions"));
+}
+
+#[tokio::test]
 async fn connect_gets_its_redirect_only_from_those_who_finish() {
     let redirect = "https://connect.cloudresearch.com/participant/project/ABC/complete";
     let pilot = PilotFixture::new(&format!("entry = 'connect'\nquota = 1\nreturn_url = '{redirect}'")).await;

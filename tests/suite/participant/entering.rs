@@ -77,8 +77,14 @@ async fn prolific_resumes_by_its_session_and_gets_the_right_code_back() {
 
     pilot.tacit.write("pilot.toml", format!("instructed_checks = 2\n{}", pilot.tacit.read("pilot.toml")));
     pilot.tacit.ok(&["study", "publish", "pilot.toml", "--yes"]);
-    // The first option is the right answer to neither instructed check.
-    let careless = pilot.finish(pilot.start_at(&link.replace(PID, SESSION)).await, "").await;
+    let mut careless = pilot.start_at(&link.replace(PID, SESSION)).await;
+    while careless.completion_code().is_none() {
+        let mut given = super::answers(&careless, "");
+        if careless.says("Please choose 1.") {
+            given[0].1 = "2".to_owned();
+        }
+        careless = pilot.visitor.submit(&careless, &given).await;
+    }
     assert_eq!(careless.completion_code().unwrap(), "FAIL1");
     assert_eq!(
         pilot.tacit.ok(&["study", "payments", "pilot", "--cohort", "main", "--list", "approvals"]),

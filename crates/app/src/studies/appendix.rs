@@ -7,14 +7,18 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
-use tacit_forms::definition::{CohortKind, Definition, Draft};
+use tacit_base::text::words::listed;
+use tacit_forms::definition::{Cohort, CohortKind, Definition, Draft, ExtraSection};
 use tacit_forms::form::Form;
+use tacit_forms::submission::SubmissionStatus;
 use tacit_report::analysis;
 use tacit_report::analysis::{Metric, Participants};
 use tacit_store::studies::Study;
 use tacit_store::{Db, Store};
 
 use super::design::drafting;
+use super::erasure::erasing;
+use super::erasure::erasing::HeldIds;
 use super::fieldwork::entry;
 use super::fieldwork::pay_rate::PayRate;
 use super::fieldwork::payments::Ledger;
@@ -38,6 +42,12 @@ pub struct Appendix {
     /// The longest form.
     #[serde(skip)]
     pub sample: Form,
+    /// Those of its sections that some cohort gets.
+    #[serde(skip)]
+    pub extras: Vec<ExtraSection>,
+    /// The pages are worded as for this cohort, if all are timed as it is.
+    #[serde(skip)]
+    pub timed_cohort: Option<Cohort>,
     /// Sentences on the forms and their checks.
     pub procedure: Vec<String>,
     /// By the name of each cohort of people, sentences on how they come and what they are paid.
@@ -54,7 +64,7 @@ pub struct Fieldwork {
     pub pay: Vec<CohortPay>,
     /// The other consent texts that people agreed to, each with how many did.
     pub earlier_consents: Vec<(String, usize)>,
-    pub recruitment_ids: usize,
+    pub held: HeldIds,
 }
 
 #[derive(Serialize)]
@@ -63,8 +73,10 @@ pub struct CohortPay {
     pub approved: usize,
     /// They finished, and are not approved.
     pub held_back: usize,
+    /// What Prolific's export says, as in "4 approved and 1 returned". Empty without one.
+    pub on_service: String,
     pub rate: Option<PayRate>,
-    pub bonuses_paid: String,
+    pub bonuses_paid: Option<String>,
 }
 
 /// Of the version that participants get, or of the draft if none is published or `of_draft`.
@@ -137,6 +149,8 @@ impl Appendix {
                 })
                 .collect(),
             stored: procedure::stored(definition, people()),
+            extras: people().flat_map(Cohort::extras).collect(),
+            timed_cohort: people().next().filter(|_| people().all(|it| it.entry.is_timed())).cloned(),
             sample,
             fieldwork: None,
         }
@@ -168,17 +182,26 @@ async fn fieldwork(store: &Store, study: &Study, consent: &str, now: Timestamp) 
             cohort: settings.name.clone(),
             approved: ledger.payments.iter().filter(|payment| payment.approved).count(),
             held_back: finished.filter(|payment| !payment.approved).count(),
+            on_service: statuses(&ledger),
             rate: counts.and_then(|it| {
                 PayRate::measured(settings, it.estimates.value(Metric::MedianMinutes), it.included)
             }),
-            bonuses_paid: settings.money(ledger.bonuses_paid()),
+            bonuses_paid: (settings.bonus.is_some() || !ledger.rounds.is_empty())
+                .then(|| settings.money(ledger.bonuses_paid())),
         });
     }
 
     agreed.remove(&entry::consent_version(consent));
     let earlier_consents = texts_agreed_to(&mut db, study, agreed).await?;
-    let recruitment_ids = db.recruitment_ids(study.id).await?.len();
-    Ok(Some(Fieldwork { participants, pay, earlier_consents, recruitment_ids }))
+    let held = erasing::count_ids(&mut db, study.id).await?;
+    Ok(Some(Fieldwork { participants, pay, earlier_consents, held }))
+}
+
+fn statuses(ledger: &Ledger) -> String {
+    let count =
+        |status| ledger.payments.iter().filter(|payment| payment.service_status == Some(status)).count();
+    let found = SubmissionStatus::ALL.into_iter().filter(|&status| count(status) > 0);
+    listed(found.map(|status| format!("{} {}", count(status), status.in_words())))
 }
 
 /// `agreed` has how many people agreed to each digest.

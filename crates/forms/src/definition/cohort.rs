@@ -269,6 +269,11 @@ impl Cohort {
     }
 }
 
+/// `None` for a time so short that it would be shown as 0.0 minutes.
+pub fn hourly_pay(pay: f64, minutes: f64) -> Option<f64> {
+    (minutes >= 0.05).then(|| pay * 60.0 / minutes)
+}
+
 /// As in "1.50 GBP", or "1.50" if the currency is not stated.
 pub fn money(amount: f64, currency: Option<&str>) -> String {
     format!("{:.2} {}", amount.abs(), currency.unwrap_or_default()).trim_end().to_owned()

@@ -18,15 +18,15 @@ impl QuestionSubject {
     }
 }
 
-/// `prompt` words the instruction to give an answer.
+/// `prompt` words the instruction to give an answer. `lot` should be the form's own, so that no one answer can be passed round.
 pub fn add_instructed_checks(
     (form, key): (&mut Form, &mut FormKey),
     count: usize,
-    seed: u64,
+    mut lot: Seeded,
     prompt: impl Fn(&str) -> String,
 ) {
     let mut answers = OPTIONS;
-    Seeded::new(seed, "instructed checks").shuffle(&mut answers);
+    lot.shuffle(&mut answers);
 
     let mut blocks = Vec::new();
     for (number, answer) in (1..=count).zip(answers) {

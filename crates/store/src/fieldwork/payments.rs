@@ -1,5 +1,7 @@
 //! What a recruitment service says of a cohort's people, and the bonuses that they were paid.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use tacit_base::error::Result;
@@ -12,32 +14,46 @@ use crate::fieldwork::participant_lookup::normalise_person;
 use crate::{Db, to_json};
 
 impl Db {
-    pub async fn submissions(&mut self, cohort: CohortId) -> Result<Vec<Submission>> {
-        let select = sqlx::query("SELECT * FROM submissions WHERE cohort_id = $1 ORDER BY person");
-        select.bind(cohort.0).all(self).await?.iter().map(submission).collect()
+    /// By person.
+    pub async fn submissions(&mut self, cohort: CohortId) -> Result<BTreeMap<String, Vec<Submission>>> {
+        let select = sqlx::query("SELECT * FROM submissions WHERE cohort_id = $1 ORDER BY submission_id");
+        let mut by_person: BTreeMap<String, Vec<Submission>> = BTreeMap::new();
+        for row in select.bind(cohort.0).all(self).await? {
+            by_person.entry(row.read("person")?).or_default().push(submission(&row)?);
+        }
+        Ok(by_person)
     }
 
-    /// In place of what the cohort had on that person.
-    pub async fn save_submission(&mut self, cohort: CohortId, submission: &Submission) -> Result<()> {
-        let upsert =
-            "INSERT INTO submissions (cohort_id, person, status, code, completed_at, as_of, submission_id)
-            VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (cohort_id, person) DO UPDATE
-            SET status = excluded.status, code = excluded.code, completed_at = excluded.completed_at,
-                as_of = excluded.as_of, submission_id = excluded.submission_id";
-        sqlx::query(upsert)
-            .bind(cohort.0)
-            .bind(&submission.person)
-            .bind(to_json(&submission.status)?)
-            .bind(to_json(&submission.code)?)
-            .bind(submission.completed_at.map(Timestamp::as_millisecond))
-            .bind(submission.as_of.as_millisecond())
-            .bind(to_json(&submission.id)?)
-            .run(self)
-            .await?;
+    /// In place of all that the cohort had of that person.
+    pub async fn save_submissions(
+        &mut self,
+        cohort: CohortId,
+        person: &str,
+        own: &[Submission],
+    ) -> Result<()> {
+        let delete = sqlx::query("DELETE FROM submissions WHERE cohort_id = $1 AND person = $2");
+        delete.bind(cohort.0).bind(person).run(self).await?;
+
+        let insert = "INSERT INTO submissions
+            (cohort_id, person, submission_id, status, code, was_returned, completed_at, as_of)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8)";
+        for submission in own {
+            sqlx::query(insert)
+                .bind(cohort.0)
+                .bind(person)
+                .bind(to_json(&submission.id)?)
+                .bind(to_json(&submission.status)?)
+                .bind(to_json(&submission.code)?)
+                .bind(i64::from(submission.was_returned))
+                .bind(submission.completed_at.map(Timestamp::as_millisecond))
+                .bind(submission.as_of.as_millisecond())
+                .run(self)
+                .await?;
+        }
         Ok(())
     }
 
-    /// How many of the study's cohorts have a submission of the person with this recruitment id.
+    /// How many the study has of the person with this recruitment id.
     pub async fn count_submissions_of(&mut self, study: StudyId, id: &str) -> Result<usize> {
         let select = "SELECT COUNT(*) FROM submissions JOIN cohorts ON cohorts.id = cohort_id
             WHERE study_id = $1 AND person = $2";
@@ -59,30 +75,30 @@ impl Db {
         update.bind(i64::from(is_returned)).bind(sitting.0).run(self).await.map(drop)
     }
 
-    /// Round by round, and in each the oldest sitting first.
+    /// In the order in which they were recorded.
     pub async fn bonus_payments(&mut self, cohort: CohortId) -> Result<Vec<BonusPayment>> {
-        let select = "SELECT bonus_payments.* FROM bonus_payments JOIN sittings ON sittings.id = sitting_id
-            WHERE cohort_id = $1 ORDER BY round, sitting_id";
-        sqlx::query(select).bind(cohort.0).all(self).await?.iter().map(bonus_payment).collect()
+        let select = sqlx::query("SELECT * FROM bonus_payments WHERE cohort_id = $1 ORDER BY id");
+        select.bind(cohort.0).all(self).await?.iter().map(bonus_payment).collect()
     }
 
-    pub async fn insert_bonus_payment(&mut self, payment: &BonusPayment) -> Result<()> {
-        sqlx::query(
-            "INSERT INTO bonus_payments (sitting_id, round, cents, recorded_at) VALUES ($1, $2, $3, $4)",
-        )
-        .bind(payment.sitting.0)
-        .bind(i64::from(payment.round))
-        .bind(payment.cents)
-        .bind(payment.recorded_at.as_millisecond())
-        .run(self)
-        .await?;
+    pub async fn insert_bonus_payment(&mut self, cohort: CohortId, payment: &BonusPayment) -> Result<()> {
+        let insert = "INSERT INTO bonus_payments (cohort_id, sitting_id, round, cents, recorded_at)
+            VALUES ($1, $2, $3, $4, $5)";
+        sqlx::query(insert)
+            .bind(cohort.0)
+            .bind(payment.sitting.map(|sitting| sitting.0))
+            .bind(i64::from(payment.round))
+            .bind(payment.cents)
+            .bind(payment.recorded_at.as_millisecond())
+            .run(self)
+            .await?;
         Ok(())
     }
 
     pub async fn cancel_bonus_round(&mut self, cohort: CohortId, round: u32) -> Result<()> {
-        let update = "UPDATE bonus_payments SET cancelled = 1
-            WHERE round = $2 AND sitting_id IN (SELECT id FROM sittings WHERE cohort_id = $1)";
-        sqlx::query(update).bind(cohort.0).bind(i64::from(round)).run(self).await.map(drop)
+        let update =
+            sqlx::query("UPDATE bonus_payments SET cancelled = 1 WHERE cohort_id = $1 AND round = $2");
+        update.bind(cohort.0).bind(i64::from(round)).run(self).await.map(drop)
     }
 }
 
@@ -91,6 +107,7 @@ fn submission(row: &AnyRow) -> Result<Submission> {
         person: row.read("person")?,
         id: row.json("submission_id")?,
         status: row.json("status")?,
+        was_returned: row.read("was_returned")?,
         code: row.json("code")?,
         completed_at: row.read("completed_at")?,
         as_of: row.read("as_of")?,

@@ -26,6 +26,8 @@ pub(super) struct EntryRequest<'a> {
     /// Of the link.
     pub path: String,
     pub earlier: Option<Sitting>,
+    /// Whom the link names.
+    pub recruit: Option<Recruit>,
 }
 
 impl<'a> EntryRequest<'a> {
@@ -38,7 +40,11 @@ impl<'a> EntryRequest<'a> {
             }
             _ => None,
         };
-        Ok(Self { server, entry_point, path: server.site.path(&format!("/join/{link}")), earlier })
+        let recruit = match &entry_point.invited {
+            Some(invited) => Some(invited.clone()),
+            None => recruit_in_query(&entry_point.cohort.settings, request)?,
+        };
+        Ok(Self { server, entry_point, path: server.site.path(&format!("/join/{link}")), earlier, recruit })
     }
 
     pub fn plain_frame(&self) -> Result<PageLayout<'_>> {
@@ -65,13 +71,6 @@ impl<'a> EntryRequest<'a> {
         }
         let cookie = Cookie { name: COOKIE, key: token, path: &self.path, lifetime: COOKIE_LIFETIME };
         cookie.set(response, &self.server.site)
-    }
-}
-
-pub(super) fn recruit_from_link(entry_point: &EntryPoint, request: &HttpRequest) -> Result<Option<Recruit>> {
-    match &entry_point.invited {
-        Some(invited) => Ok(Some(invited.clone())),
-        None => recruit_in_query(&entry_point.cohort.settings, request),
     }
 }
 

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use tacit_app::studies::fieldwork::admission::Admission;
 use tacit_app::studies::fieldwork::entry::{EntryPoint, OfferedShare};
+use tacit_app::studies::fieldwork::exits::EarlyExit;
 use tacit_app::studies::fieldwork::{entry, recruitment};
 use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_base::secret;
@@ -15,8 +16,9 @@ use tacit_forms::definition::EntryMethod;
 use tacit_forms::form::{Answers, Form};
 use tacit_store::fieldwork::recruits::Recruit;
 
-use super::arrival::{EntryRequest, recruit_from_link};
+use super::arrival::EntryRequest;
 use super::frame::PageLayout;
+use super::notice::Notice;
 use super::retry::{RetryView, retry_after};
 use super::turning_away::{RETURNING, decline, may_be_returning, too_early, turn_away};
 use crate::AppState;
@@ -55,7 +57,7 @@ pub async fn consent(
         arrival => arrival?,
     };
     let entry_point = &arrival.entry_point;
-    let recruit = recruit_from_link(entry_point, &request)?;
+    let recruit = &arrival.recruit;
     let admission =
         entry::check_admission(&server.store, entry_point, recruit.as_ref(), Timestamp::now()).await?;
     match admission {
@@ -83,7 +85,7 @@ pub async fn enter(
     let arrival = EntryRequest::new(&server, &link, &request).await?;
     let entry_point = &arrival.entry_point;
     let posted = fields.0.clone();
-    let from_link = recruit_from_link(entry_point, &request)?;
+    let from_link = &arrival.recruit;
     let typed = fields.take("id").unwrap_or_default();
     let recruit = from_link.clone().or_else(|| {
         id_label(entry_point)
@@ -123,7 +125,7 @@ pub async fn enter(
         // The page was opened before another tab started. Opened again, it asks who they are.
         None if arrival.earlier.is_some() && !is_someone_else => return Ok(see_other(&arrival.path)),
         None => match server.entry_rate.take(cohort.id, address, limit, Instant::now()) {
-            Err(wait) => return Ok(ask_to_wait(&arrival, &posted, wait)?),
+            Err(wait) => return Ok(ask_to_wait(&arrival, recruit, &posted, wait)?),
             Ok(permit) => {
                 let outcome = entry::enter(store, entry_point, recruit, &entry_key, Timestamp::now()).await?;
                 outcome.inspect(|_| permit.spend())
@@ -198,11 +200,24 @@ async fn consent_page(
     frame.respond(arrival.server, status, "consent", view)
 }
 
-fn ask_to_wait(arrival: &EntryRequest<'_>, posted: &Answers, wait: Duration) -> Result<HttpResponse> {
+fn ask_to_wait(
+    arrival: &EntryRequest<'_>,
+    recruit: Option<&Recruit>,
+    posted: &Answers,
+    wait: Duration,
+) -> Result<HttpResponse> {
     let frame = arrival.frame()?;
     let message = frame.fill("crowded", &[("minutes", &wait.as_secs().div_ceil(60).max(1))]);
-    let view =
-        RetryView { heading: frame.wording_for("crowded_title"), message: &message, fields: Some(posted) };
+    // Their site's time may not allow for the wait.
+    let id = recruit.map_or("", |recruit| &recruit.id);
+    let way_out =
+        Notice::unfinished("crowded", &arrival.entry_point.cohort.settings, EarlyExit::TurnedAway, id);
+    let view = RetryView {
+        heading: frame.wording_for("crowded_title"),
+        message: &message,
+        fields: Some(posted),
+        way_out: Some(way_out),
+    };
     Ok(retry_after(wait, frame.respond(arrival.server, StatusCode::TOO_MANY_REQUESTS, "retry", view)?))
 }
 

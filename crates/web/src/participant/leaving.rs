@@ -86,7 +86,13 @@ pub async fn confirm_withdrawal(
     if loaded.sitting.withdrawn_at.is_some() {
         return Ok(see_other(&back));
     }
-    let view = serde_json::json!({ "back": back, "has_declined": request.query_string() == DECLINED });
+    let has_finished = answering::completion_code(&server.store, &loaded).await?.is_some();
+    let about_pay = if has_finished { "withdraw_finished" } else { "withdraw_unfinished" };
+    let view = serde_json::json!({
+        "back": back,
+        "has_declined": request.query_string() == DECLINED,
+        "about_pay": loaded.cohort.settings.is_paid().then_some(about_pay),
+    });
     let frame = PageLayout::for_cohort(&loaded.form.form.presentation, &loaded.cohort.settings)?;
     Ok(frame.respond(&server, StatusCode::OK, "withdraw", view)?)
 }

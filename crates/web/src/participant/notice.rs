@@ -20,6 +20,8 @@ pub struct Notice<'a> {
     pub returning: Option<String>,
     /// The id under which this browser may hold the key to a sitting.
     pub started_as: Option<&'a str>,
+    /// Where an id that may have been mistyped can be typed again.
+    pub retype: Option<&'a str>,
     /// HTML.
     pub debrief: String,
     /// The whole address to keep, for someone who may want to withdraw later.

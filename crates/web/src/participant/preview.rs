@@ -30,7 +30,7 @@ struct WholeForm<'a> {
 /// The consent page and then every page, in one file that needs no server.
 pub fn whole_form(consent: &str, form: &Form) -> Result<String> {
     let frame = frame(form)?;
-    let view = WholeForm::new(&frame, consent, form, &STYLE_SHEETS)?;
+    let view = WholeForm::new(&frame, consent, (form, &EVERY_EXTRA), &STYLE_SHEETS)?;
     without_server("participant/whole_form.html", &frame.around(view))
 }
 
@@ -51,18 +51,32 @@ pub fn appendix(appendix: &Appendix) -> Result<String> {
         }
     }
 
-    let frame = frame(&appendix.sample)?;
+    let presentation = &appendix.sample.presentation;
+    let frame = match &appendix.timed_cohort {
+        Some(cohort) => PageLayout::for_cohort(presentation, cohort)?,
+        None => PageLayout::new(presentation)?,
+    };
     let style_sheets = [&STYLE_SHEETS[..], &["static/appendix.css"]].concat();
-    let form = WholeForm::new(&frame, &appendix.consent, &appendix.sample, &style_sheets)?;
+    let form =
+        WholeForm::new(&frame, &appendix.consent, (&appendix.sample, &appendix.extras), &style_sheets)?;
     without_server("participant/appendix.html", &frame.around(AppendixView { appendix, reasons, form }))
 }
 
 impl<'a> WholeForm<'a> {
-    fn new(frame: &PageLayout<'a>, consent: &str, form: &'a Form, style_sheets: &[&str]) -> Result<Self> {
+    fn new(
+        frame: &PageLayout<'a>,
+        consent: &str,
+        (form, extras): (&'a Form, &[ExtraSection]),
+        style_sheets: &[&str],
+    ) -> Result<Self> {
+        let sheet = Sheet::default();
+        let route = Route::new(form, &sheet, extras);
+        let mut screens = form.screens();
+        screens.retain(|screen| route.includes(form.pages[screen.start].section));
         Ok(Self {
             style: style_sheets.iter().map(|path| TEMPLATES.text(path)).collect::<Result<_>>()?,
             consent: ConsentView::new(frame, consent, form, form.estimated_minutes(&[])),
-            pages: form.screens().iter().map(|screen| page(frame, form, screen)).collect::<Result<_>>()?,
+            pages: screens.iter().map(|screen| page(frame, form, screen)).collect::<Result<_>>()?,
         })
     }
 }

@@ -14,6 +14,7 @@ use tacit_forms::form::Answers;
 use tokio::time::timeout;
 
 use super::frame::PageLayout;
+use super::notice::Notice;
 use crate::failure::HttpError;
 use crate::fields::FormFields;
 use crate::{AppState, failure};
@@ -29,6 +30,8 @@ pub(super) struct RetryView<'a> {
     pub message: &'a str,
     /// What to post again. `None` for a page that is only to be loaded again.
     pub fields: Option<&'a Answers>,
+    /// For someone who cannot wait.
+    pub way_out: Option<Notice<'a>>,
 }
 
 /// `resource`, with this page in place of its database errors and long silences.
@@ -70,7 +73,12 @@ fn outage(server: &AppState, request: &HttpRequest, fields: Option<&Answers>) ->
     let frame = PageLayout::new(&presentation)?;
     let (heading, message) =
         if fields.is_some() { ("unsaved_title", "unsaved") } else { ("unavailable_title", "unavailable") };
-    let view = RetryView { heading: frame.wording_for(heading), message: frame.wording_for(message), fields };
+    let view = RetryView {
+        heading: frame.wording_for(heading),
+        message: frame.wording_for(message),
+        fields,
+        way_out: None,
+    };
     Ok(retry_after(RETRY_DELAY, frame.respond(server, StatusCode::SERVICE_UNAVAILABLE, "retry", view)?))
 }
 

@@ -13,7 +13,7 @@ use tacit_forms::form::FormPresentation;
 use tacit_forms::language::ENGLISH;
 use tacit_store::fieldwork::recruits::Recruit;
 
-use super::arrival::{EntryRequest, recruit_from_link, recruit_in_query};
+use super::arrival::{EntryRequest, recruit_in_query};
 use super::frame::PageLayout;
 use super::leaving::DECLINED;
 use super::notice::Notice;
@@ -47,6 +47,7 @@ pub(super) fn turn_away(
     let notice = Notice {
         returning: may_be_returning(&arrival.entry_point, refusal).then(|| format!("?{RETURNING}")),
         started_as: id.filter(|_| has_started),
+        retype: (has_started && arrival.recruit.is_none()).then_some(&arrival.path),
         ..Notice::unfinished(key, cohort, EarlyExit::TurnedAway, id.unwrap_or_default())
             .first_say("taken_before", has_started && cohort.is_from_a_site())
     };
@@ -112,8 +113,8 @@ pub async fn declined(
 ) -> HttpResult {
     let arrival = EntryRequest::new(&server, &link, &request).await?;
     let cohort = &arrival.entry_point.cohort.settings;
-    let id = recruit_from_link(&arrival.entry_point, &request)?.map(|recruit| recruit.id).unwrap_or_default();
-    let notice = |key| Notice::unfinished(key, cohort, EarlyExit::NoConsent, &id);
+    let id = arrival.recruit.as_ref().map_or("", |recruit| &recruit.id);
+    let notice = |key| Notice::unfinished(key, cohort, EarlyExit::NoConsent, id);
     let notice = match &arrival.earlier {
         _ if request.query_string().split('&').any(|part| part == STARTED) => notice("declined_late"),
         // It may be someone else's, so withdrawing must not look like the next step of declining.

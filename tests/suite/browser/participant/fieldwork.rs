@@ -21,6 +21,7 @@ async fn someone_who_has_taken_part_learns_it_on_typing_their_id_and_their_own_b
     other.assert_accessible().await;
 
     own.open(&format!("{}?worker_id=W1", pilot.link())).await;
+    own.until("document.querySelector('[data-way-back]').hidden").await;
     own.follow("form button").await;
     assert_eq!(own.eval("location.pathname.startsWith('/s/')").await, true);
     assert_eq!(pilot.sittings().len(), 1);

@@ -15,8 +15,8 @@ pub(super) fn of_forms(
 ) -> Vec<String> {
     let minutes = longest.estimated_minutes(&[]);
     let mut sentences = vec![
-        "People take part in a web browser, on their own device. They read the consent text first, and nothing about \
-         them is stored unless they agree."
+        "People take part in a web browser, on their own device. They read the consent text first, and the pages \
+         store nothing about them unless they agree."
             .to_owned(),
         match forms {
             1 => format!("There is one form, which is estimated to take {minutes} minutes."),
@@ -58,6 +58,9 @@ pub(super) fn of_cohort(
     sentences.extend(cohort.panel.map(|panel| format!("They are a panel, on which {}.", panel.in_words())));
     if cohort.adaptive.is_some() || (definition.sample.is_some() && cohort.panel.is_none()) {
         sentences.push("Each gets a form drawn from the items that still need answers.".to_owned());
+    }
+    if cohort.entry.is_timed() {
+        sentences.push("Their time is limited there, so they are asked to do it in one go.".to_owned());
     }
     if cohort.demographics {
         sentences.push("They are also asked about themselves, as the sample form shows.".to_owned());
@@ -111,7 +114,7 @@ fn check_rules(cohort: &Cohort, instructed: usize) -> Vec<String> {
     sentences
 }
 
-/// What the database holds of each participant.
+/// What is kept of each participant.
 pub(super) fn stored<'a>(
     definition: &Definition,
     cohorts: impl Iterator<Item = &'a Cohort> + Clone,
@@ -136,10 +139,14 @@ pub(super) fn stored<'a>(
         ),
         (
             any(|cohort| cohort.entry == EntryMethod::Prolific),
-            "If Prolific's export is imported: each submission's id, status, code and time of completion. Its \
-             demographic columns are not read.",
+            "If Prolific's export is imported: each submission's id, status, code and time of completion, also of \
+             someone who asked to be paid without having started. Its demographic columns are not read.",
         ),
         (any(Cohort::is_paid), "The organiser's decisions on their payment, and the bonuses paid."),
+        (
+            any(|cohort| cohort.entry != EntryMethod::Open),
+            "In their own browser, that id with a key that leads them back to their answers.",
+        ),
         (
             any(|cohort| cohort.entry == EntryMethod::Open),
             "With an open link, one cookie in their own browser, for 30 days, which leads them back to their answers.",

@@ -232,6 +232,27 @@ async fn change_panel(db: &mut Db, stored: &StoredCohort, new: &Cohort) -> Resul
     check_panel_size(db, stored.id, new).await
 }
 
+/// Reports and lists go by a cohort's settings as they now are, so those must stay true of all who have started.
+async fn keep_promises(db: &mut Db, stored: &StoredCohort, new: &Cohort) -> Result<()> {
+    let old = &stored.settings;
+    let broken = if old.currency.is_some() && new.currency != old.currency {
+        "its `currency` must stay"
+    } else if new.pay < old.pay {
+        "its `pay` can only be raised"
+    } else if new.entry != old.entry && !db.submissions(stored.id).await?.is_empty() {
+        "its `entry` must stay"
+    } else {
+        return Ok(());
+    };
+    if old.kind != CohortKind::People || db.starts(stored.id).await?.0 == 0 {
+        return Ok(());
+    }
+    Err(Error::invalid(format!(
+        "people have started in the cohort `{}`, so {broken}. Add another cohort.",
+        old.name
+    )))
+}
+
 async fn save_cohorts(db: &mut Db, study: StudyId, cohorts: &[Cohort]) -> Result<()> {
     for stored in db.cohorts(study).await? {
         let name = &stored.settings.name;
@@ -254,6 +275,7 @@ async fn save_cohorts(db: &mut Db, study: StudyId, cohorts: &[Cohort]) -> Result
         }
         if let Some(kept) = kept.filter(|cohort| cohort.kind == stored.settings.kind) {
             change_panel(db, &stored, kept).await?;
+            keep_promises(db, &stored, kept).await?;
             continue;
         }
 

@@ -1,6 +1,7 @@
 //! What Tacit adds to a study in its own words, and what it warns of where people are paid.
 
 use tacit_base::error::Result;
+use tacit_base::seeded::Seeded;
 use tacit_forms::compose::{ComposedForm, Composition};
 use tacit_forms::definition::{Cohort, Definition, EntryMethod};
 use tacit_forms::form;
@@ -24,10 +25,9 @@ pub fn add(definition: &Definition, composition: &mut Composition) -> Result<()>
 
     let instruction = say(presentation, "instructed_check", ANSWER)?;
     let count = definition.instructed_checks.unwrap_or(0);
-    for ComposedForm { form, key, .. } in composition.forms.iter_mut().filter(|_| count > 0) {
-        form::add_instructed_checks((form, key), count, definition.seed, |answer| {
-            instruction.replace(ANSWER, answer)
-        });
+    for ComposedForm { name, form, key } in composition.forms.iter_mut().filter(|_| count > 0) {
+        let lot = Seeded::new(definition.seed, &format!("instructed checks {name}"));
+        form::add_instructed_checks((form, key), count, lot, |answer| instruction.replace(ANSWER, answer));
     }
 
     for cohort in definition.cohorts.iter().filter(|cohort| cohort.is_paid()) {
@@ -41,7 +41,10 @@ pub fn add(definition: &Definition, composition: &mut Composition) -> Result<()>
 /// What people should know before they take a place, for the study's page on a service.
 pub(crate) fn description(longest: &PublishedForm, minutes: u32) -> Result<String> {
     let presentation = &longest.form.presentation;
-    let mut lines = vec![say(presentation, "duration_timed", "")?.replace("{minutes}", &minutes.to_string())];
+    let task = longest.form.sections.iter().find(|section| section.extra.is_none());
+    let task = task.and_then(|section| section.instructions.trim().split("\n\n").next());
+    let mut lines = Vec::from_iter(task.filter(|task| !task.is_empty()).map(|task| task.replace("**", "")));
+    lines.push(say(presentation, "duration_timed", "")?.replace("{minutes}", &minutes.to_string()));
     lines.push(say(presentation, "own_work", "")?);
     if presentation.counts_activity {
         lines.push(say(presentation, "activity_notice", "")?);
@@ -76,7 +79,8 @@ pub(crate) fn warnings(definition: &Definition, cohort: &Cohort, minutes: u32) -
     match limit {
         Some(limit) if instructed < limit as usize => warnings.push(format!(
             "In the cohort `{name}`, no failed check can hold back payment: Prolific accepts only instructed ones. \
-             Give the study `instructed_checks = {limit}`, or the cohort `withhold_after = 0`."
+             Give each form {limit} of them: `instructed_checks`, or in the console under Questionnaire, Design. If \
+             you never hold back payment, set the cohort's `withhold_after` to 0."
         )),
         Some(1) if minutes >= MINUTES_FOR_TWO_CHECKS => warnings.push(format!(
             "In a study of {MINUTES_FOR_TWO_CHECKS} minutes or more, Prolific accepts a rejection only after two failed \

@@ -3,6 +3,8 @@
 
 mod reasons;
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
@@ -162,7 +164,7 @@ pub async fn held_ids(store: &Store, actor: Actor<'_>, study: &Study, now: Times
     actor.require_role(store, &study.name, Role::Owner).await?;
     let mut db = store.read().await?;
     check_purgeable(&mut db, study, now).await?;
-    Ok(all_ids(&mut db, study.id).await?.0)
+    count_ids(&mut db, study.id).await
 }
 
 /// Deletes every recruitment id and invitation of the study. Answers and decisions stay, under their pseudonyms.
@@ -202,15 +204,21 @@ async fn check_purgeable(db: &mut Db, study: &Study, now: Timestamp) -> Result<(
     }
 }
 
+/// Of those who started, were invited, or are in a service's export.
+pub(crate) async fn count_ids(db: &mut Db, study: StudyId) -> Result<HeldIds> {
+    Ok(all_ids(db, study).await?.0)
+}
+
 async fn all_ids(db: &mut Db, study: StudyId) -> Result<(HeldIds, IdMatcher)> {
     let recruited = db.recruitment_ids(study).await?;
     let mut invited = Vec::new();
     let mut sent = Vec::new();
     for cohort in db.cohorts(study).await? {
         invited.extend(db.invitations(cohort.id).await?.into_iter().map(|it| it.recruitment_id));
-        sent.extend(db.submissions(cohort.id).await?.into_iter().map(|it| it.person));
+        sent.extend(db.submissions(cohort.id).await?.into_keys());
     }
-    let held = HeldIds { recruitment_ids: recruited.len(), invitations: invited.len() };
+    let people: HashSet<String> = recruited.values().chain(&sent).map(|id| id.to_lowercase()).collect();
+    let held = HeldIds { recruitment_ids: people.len().max(recruited.len()), invitations: invited.len() };
     Ok((held, IdMatcher::new(recruited.values().chain(&invited).chain(&sent))))
 }
 

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use tacit_base::error::Result;
 use tacit_forms::definition::{Cohort, CohortKind, Draft};
+use tacit_forms::form;
 use tacit_stats::median;
 use tacit_store::Store;
 use tacit_store::studies::Study;
@@ -11,7 +12,7 @@ use tacit_store::studies::cohorts::StoredCohort;
 use super::pay_rate::PayRate;
 use super::payments::Ledger;
 use super::simulation::SimulationSummary;
-use super::{entry, simulation};
+use super::{entry, pay_rate, simulation};
 use crate::accounts::{Actor, Role};
 use crate::studies::design::editing::DraftChange;
 use crate::studies::design::{editing, safeguards};
@@ -23,9 +24,9 @@ pub struct CohortOverview {
     pub is_used: bool,
     /// Empty unless it is a cohort of people.
     pub ledger: Ledger,
-    /// What its consent page promises, once the study is published.
-    pub estimated_minutes: Option<u32>,
-    pub median_minutes: Option<f64>,
+    /// To advertise, once the study is published: the median of enough people, or else the estimate.
+    pub minutes: Option<u32>,
+    pub is_measured: bool,
     /// At the median, or until there is one at the estimate.
     pub pay_rate: Option<PayRate>,
     pub warnings: Vec<String>,
@@ -72,7 +73,8 @@ pub async fn overview(
     let pay_rate = PayRate::measured(settings, median_minutes, durations.len())
         .or_else(|| PayRate::estimated(settings, estimated_minutes?));
     let warnings = safeguards::warnings(&study.draft.definition, settings, estimated_minutes.unwrap_or(0));
-    let minutes = median_minutes.map(|minutes| minutes.ceil() as u32).or(estimated_minutes);
+    let measured = median_minutes.filter(|_| durations.len() >= pay_rate::FEWEST_TIMES);
+    let minutes = measured.map(|minutes| form::whole_minutes(60.0 * minutes)).or(estimated_minutes);
     let description = longest
         .zip(minutes)
         .map(|(longest, minutes)| safeguards::description(&longest, minutes))
@@ -82,8 +84,8 @@ pub async fn overview(
         is_used,
         description,
         ledger,
-        estimated_minutes,
-        median_minutes,
+        minutes,
+        is_measured: measured.is_some(),
         pay_rate,
         warnings,
         rehearsal,

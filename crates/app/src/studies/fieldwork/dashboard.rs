@@ -95,10 +95,12 @@ pub async fn progress(store: &Store, study: &Study, now: Timestamp) -> Result<Ve
     let mut progress = Vec::new();
     for cohort in cohorts {
         let mut db = store.read().await?;
-        let sittings = db.sitting_groups(&cohort, now).await?;
+        // Whoever has been cut off is no longer under way.
+        let counted_at = if cohort.takes_answers(now) { now } else { Timestamp::MAX };
+        let sittings = db.sitting_groups(&cohort, counted_at).await?;
         let durations = db.durations(cohort.id).await?;
         drop(db);
-        let mut counted = of_cohort(cohort.clone(), &sittings, &durations, &forms, now);
+        let mut counted = of_cohort(cohort.clone(), &sittings, &durations, &forms, counted_at);
         adaptive::add(&mut counted, store, &cohort, &forms, now).await?;
         if cohort.settings.panel.is_some() {
             let experts = organising::experts(store, &cohort).await?;

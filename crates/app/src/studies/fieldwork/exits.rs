@@ -27,14 +27,17 @@ pub struct WayBack<'a> {
 
 /// For someone who has finished and was shown `code`. `id` is their recruitment id.
 pub fn after_finishing<'a>(cohort: &Cohort, code: &'a str, id: &str, is_approved: bool) -> WayBack<'a> {
+    let has_failed = cohort.failed_checks_code.as_deref() == Some(code);
+    // An address with no place for the code would say that all went well.
+    let own = cohort.return_url.as_deref().filter(|url| !has_failed || url.contains(CODE));
     let address = match cohort.entry {
         EntryMethod::Prolific => Some(prolific_url(code)),
         // The link is the credit, and the organiser can still approve.
         EntryMethod::Sona if is_approved && !id.is_empty() => sona_url(cohort, id),
-        _ => cohort.return_url.as_deref().map(|url| filled(url, code, id)).or_else(|| home(cohort)),
+        _ => own.map(|url| filled(url, code, id)).or_else(|| home(cohort)),
     };
     // Connect takes the project's one code or its redirect, and never a sitting's own code.
-    let has_use = cohort.entry != EntryMethod::Connect || cohort.completion_code.is_some();
+    let has_use = cohort.entry != EntryMethod::Connect || cohort.completion_code.is_some() || has_failed;
     WayBack { code: has_use.then_some(code), address }
 }
 
@@ -136,6 +139,14 @@ mod tests {
             assert_eq!(turned_away(settings).unwrap(), address, "{settings}");
         }
         assert_eq!(turned_away("entry = 'worker_id'"), None);
+    }
+
+    #[test]
+    fn the_code_for_failed_checks_is_shown_in_place_of_a_redirect_that_cannot_carry_it() {
+        let connect =
+            cohort("entry = 'connect'\nreturn_url = 'https://c.example/done'\nfailed_checks_code = 'FAIL'");
+        let way_back = after_finishing(&connect, "FAIL", "id", false);
+        assert_eq!(way_back, WayBack { code: Some("FAIL"), address: Some(CONNECT_HOME.to_owned()) });
     }
 
     proptest! {

@@ -1,10 +1,10 @@
 //! What a cohort's pay comes to by the hour.
 
 use serde::Serialize;
-use tacit_forms::definition::Cohort;
+use tacit_forms::definition::{Cohort, hourly_pay};
 
 /// A median of fewer times says little.
-const FEWEST_TIMES: usize = 5;
+pub(super) const FEWEST_TIMES: usize = 5;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct PayRate {
@@ -30,8 +30,8 @@ impl PayRate {
     }
 
     fn at(cohort: &Cohort, minutes: f64, time: &str) -> Option<Self> {
-        let pay = cohort.pay.filter(|_| minutes > 0.0)?;
-        let hourly = pay * 60.0 / minutes;
+        let pay = cohort.pay?;
+        let hourly = hourly_pay(pay, minutes)?;
         let least = cohort.entry.least_hourly_pay(cohort.currency.as_deref()?);
         // To the cent, as it is shown.
         let below_least = least.filter(|&least| hourly + 0.005 < least);

@@ -12,14 +12,14 @@ use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
 use tacit_base::id::SittingId;
-use tacit_forms::definition::CohortKind;
+use tacit_forms::definition::{CohortKind, EntryMethod};
 use tacit_forms::sitting::Sitting;
 use tacit_forms::submission::{Submission, SubmissionStatus};
 use tacit_store::studies::Study;
 use tacit_store::studies::cohorts::StoredCohort;
 use tacit_store::{Db, Store};
 
-use self::actions::PaymentAction;
+use self::actions::{Account, PaymentAction};
 use self::bonuses::BonusRound;
 use self::lists::PaymentList;
 use crate::accounts;
@@ -36,6 +36,8 @@ pub struct Ledger {
     pub rounds: Vec<BonusRound>,
     /// Up to when the service's imported exports know the cohort.
     pub known_until: Option<Timestamp>,
+    /// How many have started since, and so could not be compared.
+    pub since_export: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -59,6 +61,11 @@ pub struct Payment {
     pub awaits_approval: bool,
     #[serde(skip)]
     sitting: SittingId,
+    #[serde(skip)]
+    is_purged: bool,
+    /// After a return, they got more than the usual bonus.
+    #[serde(skip)]
+    was_paid_by_bonus: bool,
 }
 
 /// What the service is known to have on someone who started here.
@@ -69,6 +76,8 @@ enum ServiceRecord<'a> {
     /// They came before the export was made, and are not in it.
     Absent,
     Present(&'a Submission),
+    /// Their id is deleted, so nobody can pay them any more.
+    Purged,
 }
 
 /// `list` is what will be made of it, for the audit log.
@@ -99,31 +108,41 @@ impl Ledger {
             return Err(Error::invalid(format!("`{name}` is not a cohort of people, so nobody is paid.")));
         }
         let mut ids = db.recruitment_ids(cohort.study).await?;
+        let is_purged = ids.is_empty() && cohort.settings.entry != EntryMethod::Open;
         let paid = db.bonus_payments(cohort.id).await?;
-        let submissions = db.submissions(cohort.id).await?;
+        let mut submissions = db.submissions(cohort.id).await?;
 
-        let mut cents_paid: HashMap<SittingId, i64> = HashMap::new();
+        let mut cents_paid: HashMap<Option<SittingId>, i64> = HashMap::new();
         for payment in paid.iter().filter(|payment| !payment.is_cancelled) {
             *cents_paid.entry(payment.sitting).or_default() += payment.cents;
         }
-        let mut unmatched: HashMap<&str, &Submission> =
-            submissions.iter().map(|it| (&*it.person, it)).collect();
-        let mut ledger = Self { known_until: submissions.iter().map(|it| it.as_of).max(), ..Self::default() };
+        let known_until = submissions.values().flatten().map(|submission| submission.as_of).max();
+        let mut ledger = Self { known_until, ..Self::default() };
 
         for sitting in db.participants(cohort.id).await? {
-            let id = ids.remove(&sitting.id).unwrap_or_else(|| sitting.code(&cohort.settings).to_owned());
-            let record = match unmatched.remove(id.to_lowercase().as_str()) {
+            let id = ids.remove(&sitting.id);
+            let own = id.as_ref().and_then(|id| submissions.remove(&id.to_lowercase())).unwrap_or_default();
+            let submission = Submission::that_counts(&own);
+            let record = match &submission {
                 Some(submission) => ServiceRecord::Present(submission),
-                None if Some(sitting.started_at) <= ledger.known_until => ServiceRecord::Absent,
+                None if is_purged && !sitting.consent_version.is_empty() => ServiceRecord::Purged,
+                None if Some(sitting.started_at) <= known_until => ServiceRecord::Absent,
                 None => ServiceRecord::Unknown,
             };
-            let paid = cents_paid.get(&sitting.id).copied().unwrap_or(0);
+            ledger.since_export +=
+                usize::from(known_until.is_some() && matches!(record, ServiceRecord::Unknown));
+
+            let id = id.unwrap_or_else(|| sitting.code(&cohort.settings).to_owned());
+            let paid = cents_paid.get(&Some(sitting.id)).copied().unwrap_or(0);
             let payment = Payment::new(id, &sitting, cohort, record, paid);
-            ledger.actions.extend(actions::about_sitting(&payment, &sitting, cohort, record, now));
+            ledger
+                .actions
+                .extend(Account { payment: &payment, sitting: &sitting, cohort, record, now }.actions());
             ledger.payments.push(payment);
         }
 
-        ledger.actions.extend(unmatched.into_values().filter_map(|it| actions::about_stranger(it, now)));
+        let strangers = submissions.values().filter_map(|own| Submission::that_counts(own));
+        ledger.actions.extend(strangers.filter_map(|submission| actions::about_stranger(&submission, now)));
         ledger.actions.sort_by_cached_key(PaymentAction::urgency);
         ledger.rounds = BonusRound::all(&paid, &ledger.payments);
         Ok(ledger)
@@ -141,14 +160,16 @@ impl Payment {
         let settings = &cohort.settings;
         let approved = sitting.is_approved(settings);
         let bonus = sitting.bonus(settings);
+        let was_paid_by_bonus =
+            record.submission().is_some_and(|it| it.was_returned) && paid > settings.bonus.map_or(0, cents);
         let (can_be_approved, can_get_bonus) = match record {
             ServiceRecord::Unknown => (true, true),
             // One id that the service does not know fails a whole list.
-            ServiceRecord::Absent => (false, false),
-            ServiceRecord::Present(Submission { status, .. }) => {
-                let is_refused = matches!(status, SubmissionStatus::Rejected | SubmissionStatus::ScreenedOut);
-                (status.can_be_approved(), !is_refused || sitting.review.bonus.is_some())
-            }
+            ServiceRecord::Absent | ServiceRecord::Purged => (false, false),
+            ServiceRecord::Present(Submission { status, .. }) => (
+                status.can_be_approved() && !was_paid_by_bonus,
+                !(status.is_refused() || sitting.may_have_withdrawn()) || sitting.review.bonus.is_some(),
+            ),
         };
         let due = bonus.filter(|_| can_get_bonus).map_or(0, cents);
         Self {
@@ -162,19 +183,18 @@ impl Payment {
             bonus,
             bonus_paid: amount(paid),
             bonus_owed: amount((due - paid).max(0)),
-            service_status: record.status(),
+            service_status: record.submission().map(|submission| submission.status),
             awaits_approval: approved && can_be_approved,
             sitting: sitting.id,
+            is_purged: matches!(record, ServiceRecord::Purged),
+            was_paid_by_bonus,
         }
     }
 }
 
-impl ServiceRecord<'_> {
-    fn status(self) -> Option<SubmissionStatus> {
-        match self {
-            Self::Present(submission) => Some(submission.status),
-            Self::Unknown | Self::Absent => None,
-        }
+impl<'a> ServiceRecord<'a> {
+    fn submission(self) -> Option<&'a Submission> {
+        if let Self::Present(submission) = self { Some(submission) } else { None }
     }
 }
 

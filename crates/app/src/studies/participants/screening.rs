@@ -36,6 +36,9 @@ pub async fn list(store: &Store, study: StudyId) -> Result<Vec<FreeText>> {
     let screenings = store.read().await?.screenings(study).await?;
     let mut texts = Vec::new();
     sheets::each(store, &cohorts, |answered| {
+        if answered.standing().has_left() {
+            return Ok(());
+        }
         let key = &answered.form.key;
         let route = answered.route();
         for reading in key.read(&route).filter(|reading| key.is_free_text(reading.subject)) {

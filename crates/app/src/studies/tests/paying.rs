@@ -84,10 +84,14 @@ async fn on_prolific(places: u32) -> StudyFixture {
         entry: EntryMethod::Prolific,
         quota: Some(places),
         completion_code: Some("DONE".to_owned()),
+        pay: Some(2.0),
+        currency: Some("GBP".to_owned()),
         bonus: Some(0.5),
         ..Cohort::named("main")
     };
-    let mut field = StudyFixture::new(vec![cohort]).await;
+    let mut field = StudyFixture::new(Vec::new()).await;
+    field.draft.definition.cohorts = vec![cohort];
+    field.draft.definition.contact = "lab@uni.example".to_owned();
     field.draft.definition.instructed_checks = Some(2);
     field.publish().await;
     field
@@ -210,7 +214,16 @@ async fn through_returns_time_outs_replacements_and_two_rounds_of_bonuses_everyo
             ReviewDecision::Include { include: Some(true), reason: "Returned by mistake".to_owned() },
         )
         .await;
-    assert!(field.cases().await.contains(&("bo".to_owned(), "unpaid")));
+    // The pay alone would leave them without the bonus that all others get.
+    field.decide(&bo, ReviewDecision::Bonus(Some(2.0))).await;
+    assert!(
+        field
+            .ledger()
+            .await
+            .actions
+            .iter()
+            .any(|it| it.case == "unpaid" && it.found.ends_with("due 2.50 GBP."))
+    );
     field.decide(&bo, ReviewDecision::Bonus(Some(2.5))).await;
     prolific.approve(&field.list(PaymentList::Approvals).await);
     assert!(prolific.pay_bonuses(&field.bonus_round().await));
@@ -263,7 +276,10 @@ async fn whatever_is_decided_between_rounds_nobody_gets_more_than_the_most_they_
 #[tokio::test]
 async fn someone_held_back_is_known_to_be_paid_anyway_once_the_deadline_has_passed() {
     let mut field = on_prolific(1).await;
-    field.finish(&field.enter("main", &id("ed")).await.unwrap(), blindly).await;
+    let token = field.enter("main", &id("ed")).await.unwrap();
+    field.wait(8);
+    field.finish(&token, blindly).await;
+    assert_eq!(field.progress().await.pay_rate.unwrap().hourly, 15.0);
     field.wait(21 * 24 * 60 - 1);
     assert_eq!(field.cases().await, cases(&[("ed", "held_back")]));
     field.wait(1);
@@ -308,7 +324,7 @@ async fn erasing_and_purging_reach_the_ids_that_only_the_export_had() {
     let held = async || {
         let mut db = field.store.read().await.unwrap();
         let cohort = db.cohort_named(study.id, "main").await.unwrap().id;
-        Vec::from_iter(db.submissions(cohort).await.unwrap().into_iter().map(|it| it.person))
+        Vec::from_iter(db.submissions(cohort).await.unwrap().into_keys())
     };
     assert_eq!(held().await, ["bo", "jo", "ivy"].map(id));
 
@@ -317,6 +333,7 @@ async fn erasing_and_purging_reach_the_ids_that_only_the_export_had() {
     field.set_state(StudyState::Closed, UnderWay::MayFinish).await;
     erasing::purge_ids(&field.store, Actor::CommandLine, &study, field.now).await.unwrap();
     assert_eq!(held().await, [""; 0]);
+    assert_eq!(field.list(PaymentList::Approvals).await + &field.bonus_round().await, "");
     assert_eq!(field.standing_of(&bo).await.0, Standing::Returned);
 }
 
@@ -346,4 +363,48 @@ async fn closing_leaves_time_to_finish_and_lists_whoever_it_cuts_off() {
         );
     }
     assert_eq!(field.cases().await, cases(&[("slow", "cut_off")]));
+}
+
+#[tokio::test]
+async fn nobody_whom_prolific_pays_after_all_is_paid_by_a_bonus_too_without_a_word() {
+    let (field, mut prolific) = (on_prolific(3).await, Prolific::default());
+    let bo = field.finish(&prolific.send(&field, "bo").await, carefully).await;
+    field.answer(&prolific.send(&field, "cy").await, 1, carefully).await;
+    field.set_state(StudyState::Closed, UnderWay::AreCutOff).await;
+    prolific.set("bo", "RETURNED", field.now);
+    prolific.set("cy", "AWAITING REVIEW", field.now);
+    field.import(&prolific.export()).await.unwrap();
+    assert_eq!(field.cases().await, cases(&[("cy", "not_done"), ("bo", "returned")]));
+
+    field.decide(&bo, ReviewDecision::Bonus(Some(2.5))).await;
+    field.bonus_round().await;
+    field
+        .import(&format!("Submission id,Participant id,Status\nanother,{},AWAITING REVIEW", id("bo")))
+        .await
+        .unwrap();
+    assert_eq!(field.cases().await, cases(&[("cy", "not_done"), ("bo", "paid_twice")]));
+    assert_eq!(field.list(PaymentList::Approvals).await, "");
+}
+
+#[tokio::test]
+async fn neither_erasing_nor_a_new_setting_changes_what_was_paid_or_promised() {
+    let mut field = on_prolific(2).await;
+    field.finish(&field.enter("main", &id("ana")).await.unwrap(), carefully).await;
+    field.bonus_round().await;
+    erasing::erase(&field.store, Actor::CommandLine, &field.study().await, &id("ana"), field.now)
+        .await
+        .unwrap();
+    field.finish(&field.enter("main", &id("bo")).await.unwrap(), carefully).await;
+    field.bonus_round().await;
+    let ledger = field.ledger().await;
+    assert_eq!((ledger.rounds[1].round, &*ledger.rounds[0].list, ledger.bonuses_paid()), (2, "", 1.0));
+
+    for (pay, currency, is_allowed) in [(1.5, "GBP", false), (2.0, "USD", false), (2.5, "GBP", true)] {
+        let cohort = &mut field.draft.definition.cohorts[0];
+        (cohort.pay, cohort.currency) = (Some(pay), Some(currency.to_owned()));
+        assert_eq!(
+            publishing::publish_unasked(&field.store, &field.draft, field.now).await.is_ok(),
+            is_allowed
+        );
+    }
 }

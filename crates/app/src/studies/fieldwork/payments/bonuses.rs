@@ -23,7 +23,7 @@ pub struct BonusRound {
     pub total: f64,
     /// Its list was never paid, so its money is owed again.
     pub cancelled: bool,
-    /// `id,amount` on each line.
+    /// `id,amount` on each line, for those who can still be named.
     pub list: String,
 }
 
@@ -53,7 +53,7 @@ pub async fn record_round(
 
     let round = rounds.last().map_or(1, |last| last.round + 1);
     let line = |payment: &Payment| BonusPayment {
-        sitting: payment.sitting,
+        sitting: Some(payment.sitting),
         round,
         cents: cents(payment.bonus_owed),
         recorded_at: now,
@@ -62,7 +62,7 @@ pub async fn record_round(
     let lines: Vec<BonusPayment> = payments.iter().map(line).filter(|line| line.cents > 0).collect();
     let Some(recorded) = BonusRound::all(&lines, &payments).pop() else { return Ok(None) };
     for line in &lines {
-        db.insert_bonus_payment(line).await?;
+        db.insert_bonus_payment(stored.id, line).await?;
     }
 
     let people = counted(recorded.people, "participant");
@@ -118,15 +118,17 @@ impl Ledger {
 
     /// All rounds together.
     pub fn bonuses_paid(&self) -> f64 {
-        amount(self.payments.iter().map(|payment| cents(payment.bonus_paid)).sum())
+        amount(self.rounds.iter().filter(|round| !round.cancelled).map(|round| cents(round.total)).sum())
     }
 }
 
 impl BonusRound {
     /// `lines` are in the order of their rounds.
     pub(super) fn all(lines: &[BonusPayment], payments: &[Payment]) -> Vec<Self> {
-        let ids: HashMap<SittingId, &str> = payments.iter().map(|it| (it.sitting, &*it.id)).collect();
-        let text = |line: &BonusPayment| Some(lists::bonus_line(ids.get(&line.sitting)?, amount(line.cents)));
+        let ids: HashMap<SittingId, &str> =
+            payments.iter().filter(|it| !it.is_purged).map(|it| (it.sitting, &*it.id)).collect();
+        let text =
+            |line: &BonusPayment| Some(lists::bonus_line(ids.get(&line.sitting?)?, amount(line.cents)));
         let round = |lines: &[BonusPayment]| Self {
             round: lines[0].round,
             recorded_at: lines[0].recorded_at,

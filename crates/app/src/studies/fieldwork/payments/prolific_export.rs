@@ -1,9 +1,7 @@
 //! Reads the table of submissions that Prolific exports. What it holds about the people themselves is not read.
 
-use std::collections::BTreeMap;
-
 use jiff::Timestamp;
-use tacit_base::error::{Error, Result};
+use tacit_base::error::{Error, Message, Result};
 use tacit_base::text::words::{grouped, listed, quoted, shortened};
 use tacit_files::survey;
 use tacit_files::tabular::{ColumnSpec, InputFile, Table, TabularFile, WithNotes, plain_name};
@@ -15,64 +13,69 @@ use crate::studies::fieldwork::recruitment;
 const MAX_SUBMISSIONS: usize = 100_000;
 const MAX_CODE_CHARS: usize = 100;
 
-/// Each with the name that older exports give it.
-const ID: [&str; 3] = ["Participant id", "Prolific id", "PROLIFIC_PID"];
+/// Prolific has renamed its columns over the years.
+const PERSON: [&str; 3] = ["Participant id", "Prolific id", "PROLIFIC_PID"];
 const SUBMISSION: [&str; 2] = ["Submission id", "session_id"];
 const STATUS: [&str; 1] = ["Status"];
 const CODE: [&str; 2] = ["Completion code", "entered_code"];
-const STARTED: [&str; 2] = ["Started at", "started_datetime"];
 const COMPLETED: [&str; 2] = ["Completed at", "completed_date_time"];
 
-/// One for each person, by id. A file without times is taken to be from `now`.
-pub(super) fn read(file: InputFile<'_>, now: Timestamp) -> Result<WithNotes<Vec<Submission>>> {
+/// The file does not say when it was made, so `as_of` is left for the caller.
+pub(super) fn read(file: InputFile<'_>) -> Result<WithNotes<Vec<Submission>>> {
     let WithNotes { value: document, mut notes } = TabularFile::open(file.name, file.bytes)?;
-    let wanted = [&ID[..], &STATUS, &CODE, &STARTED, &COMPLETED, &SUBMISSION].map(ColumnSpec::named);
+    let wanted = [&PERSON[..], &STATUS, &SUBMISSION, &CODE, &COMPLETED].map(ColumnSpec::named);
     let table = Table::find(&document, &wanted)?;
-    let id = table.required(&wanted[0], &mut notes)?;
-    let status = table.required(&wanted[1], &mut notes)?;
-    let code = table.column(&wanted[2], &mut notes)?;
-    let submission = table.column(&wanted[5], &mut notes)?;
-    let times = [table.column(&wanted[3], &mut notes)?, table.column(&wanted[4], &mut notes)?];
+    let person_column = table.required(&ColumnSpec::named(&PERSON), &mut notes)?;
+    let status_column = table.required(&ColumnSpec::named(&STATUS), &mut notes)?;
+    let mut optional = |names| table.column(&ColumnSpec::named(names), &mut notes);
+    let (id, code, completed) = (optional(&SUBMISSION)?, optional(&CODE)?, optional(&COMPLETED)?);
 
-    let mut rows = Vec::new();
-    let mut moments = Vec::new();
+    let mut submissions = Vec::new();
+    let mut times = Vec::new();
     table.for_each_row(|row| {
         let cell = |column: Option<usize>| column.map_or("", |column| row.cell(column));
         let fault = |problem: String| table.sheet.error(row.line(), problem);
-        if rows.len() == MAX_SUBMISSIONS {
+        if submissions.len() == MAX_SUBMISSIONS {
             return Err(fault(format!(
                 "a file may have {} submissions. Split it.",
                 grouped(MAX_SUBMISSIONS)
             )));
         }
-        rows.push(Submission {
-            person: person(row.cell(id)).map_err(fault)?,
-            id: shortened(cell(submission), MAX_CODE_CHARS).to_lowercase(),
-            status: parse_status(row.cell(status)).map_err(fault)?,
+        let status = parse_status(row.cell(status_column)).map_err(fault)?;
+        submissions.push(Submission {
+            person: person(row.cell(person_column)).map_err(fault)?,
+            id: shortened(cell(id), MAX_CODE_CHARS).to_lowercase(),
+            status,
+            was_returned: status == SubmissionStatus::Returned,
             code: shortened(cell(code), MAX_CODE_CHARS),
             completed_at: None,
-            as_of: now,
+            as_of: Timestamp::UNIX_EPOCH,
         });
-        moments.extend(times.map(|column| cell(column).to_owned()));
+        times.push(cell(completed).to_owned());
         Ok(())
     })?;
-    if rows.is_empty() {
+    if submissions.is_empty() {
         return Err(Error::invalid(format!(
             "{} has no submissions. Download it again from Prolific.",
             file.name
         )));
     }
 
-    let moments = survey::read_in_utc(moments.iter().map(String::as_str));
-    let as_of = moments.iter().flatten().copied().max().map_or(now, |latest| latest.min(now));
-    let mut people: BTreeMap<String, Submission> = BTreeMap::new();
-    for (row, own) in rows.into_iter().zip(moments.chunks(times.len())) {
-        let submission = Submission { completed_at: own[1], as_of, ..row };
-        if people.get(&submission.person).is_none_or(|other| other.status < submission.status) {
-            people.insert(submission.person.clone(), submission);
-        }
+    let mut unread = None;
+    let moments = survey::read_in_utc(times.iter().map(String::as_str));
+    for ((submission, moment), written) in submissions.iter_mut().zip(moments).zip(&times) {
+        submission.completed_at = moment;
+        unread = unread.or((moment.is_none() && written.contains(char::is_numeric)).then_some(written));
     }
-    Ok(WithNotes { value: people.into_values().collect(), notes })
+    notes.extend(unread.map(|written| {
+        Message::from(format!(
+            "{}: times such as {} could be read in two ways, or in none, so deadlines go by Tacit's own times. \
+             Those who never started here have none. The file as Prolific gave it has no such times.",
+            file.name,
+            quoted(written)
+        ))
+    }));
+    Ok(WithNotes { value: submissions, notes })
 }
 
 fn person(cell: &str) -> Result<String, String> {
@@ -99,36 +102,17 @@ fn parse_status(cell: &str) -> Result<SubmissionStatus, String> {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-
     use super::*;
 
     const ANA: &str = "5f1a2b3c4d5e6f7a8b9c0d1e";
     const BO: &str = "6a1a2b3c4d5e6f7a8b9c0d1e";
 
-    fn at(text: &str) -> Timestamp {
-        text.parse().unwrap()
-    }
-
-    fn read_text(text: &str) -> Result<Vec<Submission>> {
-        let file = InputFile { name: "export.csv", bytes: text.as_bytes() };
-        Ok(read(file, at("2027-04-01T00:00:00Z"))?.value)
+    fn read_text(text: &str) -> Result<WithNotes<Vec<Submission>>> {
+        read(InputFile { name: "export.csv", bytes: text.as_bytes() })
     }
 
     #[test]
     fn an_export_reads_alike_in_its_old_layout_and_as_a_spreadsheet_saves_it() {
-        let expected = [
-            (ANA, "s1", SubmissionStatus::AwaitingReview, "C0DE", Some(at("2027-03-21T10:20:00Z"))),
-            (BO, "s2", SubmissionStatus::TimedOut, "", None),
-        ]
-        .map(|(person, id, status, code, completed_at)| Submission {
-            person: person.to_owned(),
-            id: id.to_owned(),
-            status,
-            code: code.to_owned(),
-            completed_at,
-            as_of: at("2027-03-21T11:00:00Z"),
-        });
         for text in [
             format!(
                 "Submission id,Participant id,Status,Started at,Completed at,Completion code,Age\n\
@@ -137,13 +121,35 @@ mod tests {
             ),
             format!(
                 "Wave 1\n\nsession_id;participant_id;status;started_datetime;completed_date_time;entered_code\r\n\
-                 s2;{BO};timed out;21.03.2027 11:00;;\r\n;;;;;\r\n\
-                 s1;{};Awaiting_Review;21.03.2027 10:00;21.03.2027 10:20;C0DE\r\n",
+                 S1;{};Awaiting_Review;21.03.2027 10:00;21.03.2027 10:20;C0DE\r\n;;;;;\r\n\
+                 s2;{BO};timed out;21.03.2027 11:00;;\r\n",
                 ANA.to_uppercase()
             ),
         ] {
-            assert_eq!(read_text(&text).unwrap(), expected);
+            let read = read_text(&text).unwrap().value;
+            let cells = read.iter().map(|it| (&*it.person, &*it.id, it.status, &*it.code, it.completed_at));
+            assert_eq!(
+                Vec::from_iter(cells),
+                [
+                    (
+                        ANA,
+                        "s1",
+                        SubmissionStatus::AwaitingReview,
+                        "C0DE",
+                        "2027-03-21T10:20:00Z".parse().ok()
+                    ),
+                    (BO, "s2", SubmissionStatus::TimedOut, "", None),
+                ]
+            );
         }
+    }
+
+    #[test]
+    fn a_day_that_could_be_a_month_is_not_guessed() {
+        let read = read_text(&format!("Participant id,Status,Completed at\n{ANA},APPROVED,02/01/2027 10:26"))
+            .unwrap();
+        assert_eq!(read.value[0].completed_at, None);
+        assert!(read.notes[0].to_string().contains("\"02/01/2027 10:26\" could be read in two ways"));
     }
 
     #[test]
@@ -151,22 +157,11 @@ mod tests {
         for (line, problem) in
             [(format!("{ANA},PAID"), "the status \"PAID\""), ("5E+23,APPROVED".into(), "no Prolific id")]
         {
-            let error =
-                read_text(&format!("Participant id,Status\n{BO},APPROVED\n{line}")).unwrap_err().to_string();
+            let error = read_text(&format!("Participant id,Status\n{BO},APPROVED\n{line}"))
+                .err()
+                .unwrap()
+                .to_string();
             assert!(error.starts_with("export.csv, line 3: ") && error.contains(problem), "{error}");
-        }
-    }
-
-    proptest! {
-        #![proptest_config(tacit_test_support::property_config())]
-
-        #[test]
-        fn of_one_persons_submissions_the_one_that_got_furthest_counts_in_any_order(
-            statuses in prop::collection::vec(prop::sample::select(&SubmissionStatus::ALL[..]), 1..5)
-        ) {
-            let lines: String = statuses.iter().map(|status| format!("{ANA},{}\n", status.in_words())).collect();
-            let read = read_text(&format!("Participant id,Status\n{lines}")).unwrap();
-            prop_assert_eq!(Vec::from_iter(read.iter().map(|it| it.status)), [*statuses.iter().max().unwrap()]);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Taking in Prolific's export of submissions.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -26,6 +26,8 @@ pub struct ImportedSubmissions {
     pub matched: usize,
     /// Finished sittings that now count nowhere, since they were returned.
     pub set_aside: usize,
+    /// Those who have started since the export was made.
+    pub since_export: usize,
     /// All that is now left to do.
     pub actions: Vec<PaymentAction>,
     pub notes: Vec<Message>,
@@ -41,7 +43,7 @@ pub async fn import(
     now: Timestamp,
 ) -> Result<ImportedSubmissions> {
     actor.require_role(store, &study.name, Role::Organiser).await?;
-    let read = prolific_export::read(file, now)?;
+    let read = prolific_export::read(file)?;
 
     let mut db = store.write().await?;
     db.lock_study(study.id).await?;
@@ -52,47 +54,52 @@ pub async fn import(
         )));
     }
     let mut sittings = by_person(&mut db, &stored).await?;
-    let matched = read.value.iter().filter(|it| sittings.contains_key(&it.person)).count();
-    if matched == 0 {
+    let Some(as_of) = made_after(&read.value, &sittings) else {
         return Err(Error::invalid(format!(
             "nobody in {} started in the cohort `{cohort}`. See whether it is the export of another study.",
             file.name
         )));
+    };
+    let mut news: BTreeMap<String, Vec<Submission>> = BTreeMap::new();
+    for submission in read.value {
+        news.entry(submission.person.clone())
+            .or_default()
+            .push(Submission { as_of: as_of.min(now), ..submission });
     }
+    let (submissions, matched) =
+        (news.len(), news.keys().filter(|&person| sittings.contains_key(person)).count());
 
-    let earlier: HashMap<_, _> =
-        db.submissions(stored.id).await?.into_iter().map(|it| (it.person.clone(), it)).collect();
+    let mut known = db.submissions(stored.id).await?;
     let mut set_aside = 0;
-    for submission in &read.value {
-        let sitting = sittings.remove(&submission.person);
-        let is_news = match earlier.get(&submission.person) {
-            Some(earlier) => submission.replaces(earlier),
-            None => sitting.is_some() || may_cost_money(submission),
-        };
-        if is_news {
-            db.save_submission(stored.id, submission).await?;
-        }
-        if let Some(sitting) = sitting.filter(|_| is_news) {
-            set_aside += usize::from(follow(&mut db, sitting, submission).await?);
+    for (person, new) in news {
+        let sitting = sittings.remove(&person);
+        let mut own = known.remove(&person).unwrap_or_default();
+        new.into_iter().for_each(|submission| submission.merge_into(&mut own));
+        // Of those who never consented, no more is kept than paying needs.
+        own.retain(|submission| sitting.is_some() || submission.status.costs_money());
+        db.save_submissions(stored.id, &person, &own).await?;
+        if let Some((sitting, counted)) = sitting.zip(Submission::that_counts(&own)) {
+            set_aside += usize::from(follow(&mut db, sitting, &counted).await?);
         }
     }
 
-    let action = format!("imported {} to the cohort {cohort}", counted(read.value.len(), "submission"));
+    let action = format!("imported {} to the cohort {cohort}", counted(submissions, "submission"));
     actor.record(&mut db, Some(&study.name), &action, now).await?;
-    let Ledger { actions, .. } = Ledger::load(&mut db, &stored, now).await?;
+    let Ledger { actions, since_export, .. } = Ledger::load(&mut db, &stored, now).await?;
     db.commit().await?;
-    Ok(ImportedSubmissions { submissions: read.value.len(), matched, set_aside, actions, notes: read.notes })
+    Ok(ImportedSubmissions { submissions, matched, set_aside, since_export, actions, notes: read.notes })
+}
+
+/// The latest moment that the export knows of. `None` if it has nobody who started here.
+fn made_after(export: &[Submission], sittings: &HashMap<String, Sitting>) -> Option<Timestamp> {
+    let last_start = export.iter().filter_map(|it| Some(sittings.get(&it.person)?.started_at)).max()?;
+    export.iter().filter_map(|submission| submission.completed_at).chain([last_start]).max()
 }
 
 async fn by_person(db: &mut Db, cohort: &StoredCohort) -> Result<HashMap<String, Sitting>> {
     let ids = db.recruitment_ids(cohort.study).await?;
     let sittings = db.first_sittings(cohort.id).await?.into_iter();
     Ok(sittings.filter_map(|sitting| Some((ids.get(&sitting.id)?.to_lowercase(), sitting))).collect())
-}
-
-/// Of those who never consented, only these are kept.
-fn may_cost_money(submission: &Submission) -> bool {
-    matches!(submission.status, SubmissionStatus::AwaitingReview | SubmissionStatus::Approved)
 }
 
 /// Marks the sitting as returned or not. Tells whether that sets finished answers aside.
@@ -121,9 +128,13 @@ impl ImportedSubmissions {
             ));
         }
         sentences.push(match self.actions.len() {
-            0 => "Prolific and Tacit agree.".to_owned(),
-            count => format!("There is something to look at for {}.", counted(count, "participant")),
+            0 => "On those, Prolific and Tacit agree.".to_owned(),
+            count => format!("{} to look at.", counted(count, "thing")),
         });
+        if self.since_export > 0 {
+            let people = counted(self.since_export, "participant");
+            sentences.push(format!("Not compared, as they started after the export: {people}."));
+        }
         sentences.join(" ")
     }
 }

@@ -1,7 +1,7 @@
 //! How a study's votes were collected: where people came from, their pay and time, and the votes an item.
 
 use tacit_base::text::words::{counted, listed};
-use tacit_forms::definition::{CohortKind, money};
+use tacit_forms::definition::{CohortKind, hourly_pay, money};
 use tacit_stats::{extremes, median};
 
 use crate::analysis::people::participants::CohortCounts;
@@ -31,10 +31,11 @@ pub fn recruitment(cohort: &CohortCounts) -> Vec<String> {
         sentences.push(format!("Its participants were {}.", listed(facts)));
     }
     if let Some(minutes) = cohort.estimates.value(Metric::MedianMinutes).filter(|&it| it >= LEAST_MINUTES) {
-        let rate = terms.pay.filter(|&pay| pay > 0.0).map(|pay| {
-            let aside = if bonus.is_some() { " before the bonus" } else { "" };
-            format!(", at which the pay comes to {} an hour{aside}", amount(pay * 60.0 / minutes))
-        });
+        let rate =
+            terms.pay.filter(|&pay| pay > 0.0).and_then(|pay| hourly_pay(pay, minutes)).map(|hourly| {
+                let aside = if bonus.is_some() { " before the bonus" } else { "" };
+                format!(", at which the pay comes to {} an hour{aside}", amount(hourly))
+            });
         let minutes = Metric::MedianMinutes.format().show(minutes);
         sentences
             .push(format!("Those included took a median of {minutes} minutes{}.", rate.unwrap_or_default()));

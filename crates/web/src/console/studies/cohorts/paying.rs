@@ -34,6 +34,7 @@ pub fn view(ledger: &Ledger, cohort: &Cohort) -> Value {
         "rounds": rounds.collect::<Vec<_>>(),
         "actions": ledger.actions.iter().take(MAX_ACTIONS_SHOWN).collect::<Vec<_>>(),
         "all_actions": ledger.actions.len(),
+        "since_export": ledger.since_export,
         "known_until": ledger.known_until,
     })
 }
