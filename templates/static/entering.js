@@ -11,7 +11,7 @@ export function reuseEntryKey(form) {
   const key = form.elements.namedItem("entry_key");
   if (!(key instanceof HTMLInputElement)) return;
   const fresh = key.value;
-  const known = () => keptKey(form) ?? history.state?.entryKey ?? fresh;
+  const known = () => keptKey(form) ?? fresh;
 
   form.addEventListener("submit", ({ submitter }) => {
     const choice = submitter?.getAttribute("value");
@@ -54,7 +54,10 @@ function nameOfKey(form) {
   return `entry ${location.pathname} ${idOn(form)}`;
 }
 
-/** @param {HTMLFormElement} form */
+/**
+ * @param {HTMLFormElement} form
+ * @returns {string | undefined}
+ */
 function keptKey(form) {
-  return idOn(form) ? recall("localStorage", nameOfKey(form)) : null;
+  return (idOn(form) ? recall("localStorage", nameOfKey(form)) : null) ?? history.state?.entryKey;
 }

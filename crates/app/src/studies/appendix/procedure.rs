@@ -145,7 +145,7 @@ pub(super) fn stored<'a>(
         (any(Cohort::is_paid), "The organiser's decisions on their payment, and the bonuses paid."),
         (
             any(|cohort| cohort.entry != EntryMethod::Open),
-            "In their own browser, that id with a key that leads them back to their answers.",
+            "In their own browser, their recruitment id with a key that leads them back to their answers.",
         ),
         (
             any(|cohort| cohort.entry == EntryMethod::Open),

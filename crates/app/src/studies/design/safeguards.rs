@@ -3,7 +3,7 @@
 use tacit_base::error::Result;
 use tacit_base::seeded::Seeded;
 use tacit_forms::compose::{ComposedForm, Composition};
-use tacit_forms::definition::{Cohort, Definition, EntryMethod};
+use tacit_forms::definition::{Cohort, Definition};
 use tacit_forms::form;
 use tacit_forms::form::FormPresentation;
 use tacit_store::studies::forms::PublishedForm;
@@ -74,7 +74,9 @@ pub(crate) fn warnings(definition: &Definition, cohort: &Cohort, minutes: u32) -
         ));
     }
 
-    let limit = cohort.withholding_limit().filter(|_| cohort.entry == EntryMethod::Prolific);
+    let limit = cohort
+        .withholding_limit()
+        .filter(|_| cohort.is_paid() && cohort.entry.allows_only_instructed_checks());
     let instructed = definition.instructed_checks.unwrap_or(0);
     match limit {
         Some(limit) if instructed < limit as usize => warnings.push(format!(

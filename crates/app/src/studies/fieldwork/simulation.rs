@@ -92,13 +92,15 @@ pub async fn cohort_for(
 fn copy_of(cohort: &Cohort) -> Cohort {
     // A name may have 64 letters.
     let stem: String = cohort.name.chars().take(54).collect();
+    // The service decides which checks hold back payment.
+    let keeps_entry = cohort.entry.allows_only_instructed_checks();
     Cohort {
         name: format!("{stem}-rehearsal"),
         kind: CohortKind::Simulated,
-        entry: EntryMethod::Open,
+        entry: if keeps_entry { cohort.entry } else { EntryMethod::Open },
         opens: None,
         closes: None,
-        completion_code: None,
+        completion_code: cohort.completion_code.clone().filter(|_| keeps_entry),
         no_consent_code: None,
         failed_checks_code: None,
         id_parameter: None,

@@ -15,6 +15,7 @@ use crate::studies::fieldwork::closing::UnderWay;
 use crate::studies::fieldwork::payments::lists::PaymentList;
 use crate::studies::fieldwork::payments::submissions::ImportedSubmissions;
 use crate::studies::fieldwork::payments::{bonuses, submissions};
+use crate::studies::fieldwork::simulation::{self, SimulatedCrowd};
 use crate::studies::participants::review::ReviewDecision;
 use crate::studies::results::observing;
 
@@ -407,4 +408,24 @@ async fn neither_erasing_nor_a_new_setting_changes_what_was_paid_or_promised() {
             is_allowed
         );
     }
+}
+
+#[tokio::test]
+async fn a_rehearsal_holds_back_only_whom_prolific_would_let_one_reject() {
+    let mut field = on_prolific(20).await;
+    field.draft.definition.instructed_checks = None;
+    field.publish().await;
+    let (store, actor) = (&field.store, Actor::CommandLine);
+    let name =
+        simulation::cohort_for(store, actor, &field.study().await, Some("main")).await.unwrap().settings.name;
+    simulation::rehearse(store, actor, &field.study().await, &name, 60, &SimulatedCrowd::usual(1), field.now)
+        .await
+        .unwrap();
+
+    let mut db = store.read().await.unwrap();
+    let rehearsal = db.cohort_named(field.study().await.id, &name).await.unwrap();
+    let mut finished = db.first_sittings(rehearsal.id).await.unwrap();
+    finished.retain(|sitting| sitting.finished_at.is_some());
+    assert!(finished.iter().any(|sitting| sitting.failed_checks >= 2));
+    assert!(finished.iter().all(|sitting| sitting.is_approved(&rehearsal.settings)));
 }

@@ -73,11 +73,14 @@ pub async fn import(
     let mut set_aside = 0;
     for (person, new) in news {
         let sitting = sittings.remove(&person);
-        let mut own = known.remove(&person).unwrap_or_default();
+        let before = known.remove(&person).unwrap_or_default();
+        let mut own = before.clone();
         new.into_iter().for_each(|submission| submission.merge_into(&mut own));
         // Of those who never consented, no more is kept than paying needs.
         own.retain(|submission| sitting.is_some() || submission.status.costs_money());
-        db.save_submissions(stored.id, &person, &own).await?;
+        if own != before {
+            db.save_submissions(stored.id, &person, &own).await?;
+        }
         if let Some((sitting, counted)) = sitting.zip(Submission::that_counts(&own)) {
             set_aside += usize::from(follow(&mut db, sitting, &counted).await?);
         }
