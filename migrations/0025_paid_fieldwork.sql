@@ -10,6 +10,8 @@ ALTER TABLE publications ADD COLUMN debrief TEXT NOT NULL DEFAULT '""';
 ALTER TABLE sittings ADD COLUMN failed_instructed BIGINT NOT NULL DEFAULT 0;
 -- It follows from `submissions`, and outlives a purge of the ids.
 ALTER TABLE sittings ADD COLUMN returned BIGINT NOT NULL DEFAULT 0;
+-- It had a recruitment id, which is deleted.
+ALTER TABLE sittings ADD COLUMN id_purged BIGINT NOT NULL DEFAULT 0;
 
 -- From the service's export. Like `recruits` and `invitations`, it can identify a person.
 CREATE TABLE submissions (

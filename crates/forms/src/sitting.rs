@@ -42,6 +42,8 @@ pub struct Sitting {
     pub failed_questions: Vec<String>,
     /// The recruitment service says that they gave their place back.
     pub is_returned: bool,
+    /// It had a recruitment id, which is deleted.
+    pub is_id_purged: bool,
     pub review: Review,
 }
 

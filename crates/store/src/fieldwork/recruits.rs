@@ -102,12 +102,13 @@ impl Db {
 
     /// Of those who started, and of those who were only invited or sent.
     pub async fn delete_recruitment_ids(&mut self, study: StudyId) -> Result<()> {
-        for delete in [
+        for statement in [
+            "UPDATE sittings SET id_purged = 1 WHERE id IN (SELECT sitting_id FROM recruits WHERE study_id = $1)",
             "DELETE FROM recruits WHERE study_id = $1",
             "DELETE FROM invitations WHERE cohort_id IN (SELECT id FROM cohorts WHERE study_id = $1)",
             "DELETE FROM submissions WHERE cohort_id IN (SELECT id FROM cohorts WHERE study_id = $1)",
         ] {
-            sqlx::query(delete).bind(study.0).run(self).await?;
+            sqlx::query(statement).bind(study.0).run(self).await?;
         }
         Ok(())
     }

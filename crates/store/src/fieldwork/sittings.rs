@@ -287,6 +287,7 @@ pub(crate) fn sitting(row: &AnyRow) -> Result<Sitting> {
         failed_instructed: row.read("failed_instructed")?,
         failed_questions: row.json("failed_questions")?,
         is_returned: row.read("returned")?,
+        is_id_purged: row.read("id_purged")?,
         review: Review {
             include: row.read("include")?,
             reason: row.json("reason")?,

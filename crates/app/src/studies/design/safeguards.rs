@@ -45,7 +45,9 @@ pub(crate) fn description(longest: &PublishedForm, minutes: u32) -> Result<Strin
     let task = task.and_then(|section| section.instructions.trim().split("\n\n").next());
     let mut lines = Vec::from_iter(task.filter(|task| !task.is_empty()).map(|task| task.replace("**", "")));
     lines.push(say(presentation, "duration_timed", "")?.replace("{minutes}", &minutes.to_string()));
-    lines.push(say(presentation, "own_work", "")?);
+    if presentation.wording.get("own_work").is_none_or(|own| !own.trim().is_empty()) {
+        lines.push(say(presentation, "own_work", "")?);
+    }
     if presentation.counts_activity {
         lines.push(say(presentation, "activity_notice", "")?);
     }

@@ -278,6 +278,7 @@ pub(crate) fn new_sitting(
         failed_instructed: 0,
         failed_questions: Vec::new(),
         is_returned: false,
+        is_id_purged: false,
         review: Review::default(),
     })
 }

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::{Error, Result};
 use tacit_base::id::SittingId;
-use tacit_forms::definition::{CohortKind, EntryMethod};
+use tacit_forms::definition::CohortKind;
 use tacit_forms::sitting::Sitting;
 use tacit_forms::submission::{Submission, SubmissionStatus};
 use tacit_store::studies::Study;
@@ -108,7 +108,6 @@ impl Ledger {
             return Err(Error::invalid(format!("`{name}` is not a cohort of people, so nobody is paid.")));
         }
         let mut ids = db.recruitment_ids(cohort.study).await?;
-        let is_purged = ids.is_empty() && cohort.settings.entry != EntryMethod::Open;
         let paid = db.bonus_payments(cohort.id).await?;
         let mut submissions = db.submissions(cohort.id).await?;
 
@@ -125,7 +124,7 @@ impl Ledger {
             let submission = Submission::that_counts(&own);
             let record = match &submission {
                 Some(submission) => ServiceRecord::Present(submission),
-                None if is_purged && !sitting.consent_version.is_empty() => ServiceRecord::Purged,
+                None if sitting.is_id_purged => ServiceRecord::Purged,
                 None if Some(sitting.started_at) <= known_until => ServiceRecord::Absent,
                 None => ServiceRecord::Unknown,
             };
@@ -135,9 +134,8 @@ impl Ledger {
             let id = id.unwrap_or_else(|| sitting.code(&cohort.settings).to_owned());
             let paid = cents_paid.get(&Some(sitting.id)).copied().unwrap_or(0);
             let payment = Payment::new(id, &sitting, cohort, record, paid);
-            ledger
-                .actions
-                .extend(Account { payment: &payment, sitting: &sitting, cohort, record, now }.actions());
+            let account = Account { payment: &payment, sitting: &sitting, cohort, record, now };
+            ledger.actions.extend(account.actions());
             ledger.payments.push(payment);
         }
 

@@ -114,3 +114,13 @@ async fn hidden_identities_leave_neither_an_id_nor_a_way_into_the_sitting() {
     let hidden = inspect(IdentityAccess::Hidden).await;
     assert_eq!((hidden.summary.recruitment_id, hidden.token), (None, None));
 }
+
+#[tokio::test]
+async fn someone_who_came_before_the_cohort_asked_for_ids_is_still_listed_by_their_code() {
+    let mut field = StudyFixture::new(vec![Cohort::named("main")]).await;
+    field.finish(&field.enter("main", "").await.unwrap(), carefully).await;
+    let listed = field.list(PaymentList::Approvals).await;
+    field.draft.definition.cohorts[0].entry = EntryMethod::WorkerId;
+    field.publish().await;
+    assert_eq!((listed.lines().count(), field.list(PaymentList::Approvals).await), (1, listed));
+}
