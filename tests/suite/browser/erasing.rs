@@ -13,7 +13,7 @@ async fn an_owner_erases_purges_and_deletes_on_accessible_pages() {
         let start = async |id: &str| pilot.start_at(&format!("{}?worker_id={id}", pilot.link())).await;
         let code = pilot.finish(start("WORKER-1").await, "").await.completion_code().unwrap();
         start("WORKER-2").await;
-        pilot.tacit.ok(&["study", "close", "pilot"]);
+        pilot.tacit.ok(&["study", "close", "pilot", "--now"]);
         let follow = async |selector: &str| {
             browser.follow(selector).await;
             browser.assert_accessible().await;
