@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 use tacit_app::accounts::Rank;
 use tacit_app::rating_files;
 use tacit_app::rating_files::{RatingsReportRequest, UploadedRatings};
-use tacit_base::error::{Error, ErrorKind, Result};
+use tacit_base::error::{ErrorKind, Result};
+use tacit_files::tabular::Dialect;
 use tacit_files::tabular::frame::DataFrame;
 use tacit_files::tabular::items::MAX_RATINGS_MEBIBYTES;
-use tacit_files::tabular::{Dialect, InputFile};
 use tacit_forms::definition::MAX_TITLE_CHARS;
 use tacit_items::table_interpretation::ScaleKind;
 use tacit_report::analysis::Results;
@@ -188,8 +188,8 @@ async fn receive(
     dialect: Dialect,
 ) -> Result<Option<String>> {
     let stored = request.requester().run(async move |store, actor, now| {
-        let UploadedFile { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
-        rating_files::upload(store, actor, InputFile { name: &name, bytes: &bytes }, dialect, now).await
+        let file = UploadedFile::required(file)?;
+        rating_files::upload(store, actor, file.as_input(), dialect, now).await
     });
     form.accept("file", stored.await)
 }

@@ -5,6 +5,7 @@ use actix_web::error::PayloadError;
 use actix_web::{HttpRequest, web};
 use futures_util::{TryStreamExt, stream};
 use tacit_base::error::{Error, Result};
+use tacit_files::tabular::InputFile;
 
 use crate::body;
 use crate::failure::HttpError;
@@ -17,6 +18,17 @@ pub struct UploadedFile {
     /// As the browser gave it, for messages and for its extension. Never a path to write to.
     pub name: String,
     pub bytes: web::Bytes,
+}
+
+impl UploadedFile {
+    /// For a form that is of no use without its file.
+    pub fn required(file: Option<Self>) -> Result<Self> {
+        file.ok_or_else(|| Error::invalid("choose a file first."))
+    }
+
+    pub fn as_input(&self) -> InputFile<'_> {
+        InputFile { name: &self.name, bytes: &self.bytes }
+    }
 }
 
 /// The text fields, and the file if one was chosen.

@@ -155,7 +155,7 @@ async fn replace(request: StudyRequest, sent: FormState, file: Option<UploadedFi
     let part = file_in_path(&request)?;
     let mut form = stored(&request).seen();
     let saved = redesign(&request, &mut form, request.part("part"), DraftChange::Uploaded(part), |draft| {
-        let UploadedFile { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
+        let UploadedFile { name, bytes } = UploadedFile::required(file)?;
         let text = encoding::decode(&name, &bytes)?.value.into_owned();
         // The second half of a double click brings the file that is stored.
         if part.own_digest(draft) != Some(digest::sha256_hex(&text)) {

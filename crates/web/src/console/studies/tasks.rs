@@ -9,9 +9,8 @@ use tacit_app::studies::design::uploads::StoredTable;
 use tacit_app::studies::design::{built_in, editing, languages, uploads};
 use tacit_app::studies::tables;
 use tacit_app::studies::tables::{ColumnGuess, ColumnOverrides, TableStudyOptions, TableTask};
-use tacit_base::error::{Error, Result};
+use tacit_base::error::Result;
 use tacit_base::text::{names, spelling};
-use tacit_files::tabular;
 use tacit_files::tabular::items::MAX_UPLOAD_MEBIBYTES;
 use tacit_files::tabular::{Dialect, WithNotes};
 use tacit_forms::definition::{Draft, MAX_PROSE_CHARS, MAX_QUESTION_CHARS, MAX_TITLE_CHARS, TableChoice};
@@ -171,10 +170,9 @@ async fn receive(
     file: Option<UploadedFile>,
     dialect: Dialect,
 ) -> Result<WithNotes<StoredTable>> {
-    let UploadedFile { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
+    let file = UploadedFile::required(file)?;
     let stored = requester.run(async move |store, actor, now| {
-        let file = tabular::InputFile { name: &name, bytes: &bytes };
-        uploads::upload_items(store, actor, study.as_ref(), file, dialect, now).await
+        uploads::upload_items(store, actor, study.as_ref(), file.as_input(), dialect, now).await
     });
     stored.await
 }

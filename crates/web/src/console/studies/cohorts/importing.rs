@@ -11,8 +11,7 @@ use tacit_app::studies::importing::ratings::{
 };
 use tacit_base::digest;
 use tacit_base::error::ambiguity::TableSetting;
-use tacit_base::error::{Error, ErrorKind, Message, Result};
-use tacit_files::tabular;
+use tacit_base::error::{ErrorKind, Message, Result};
 use tacit_files::tabular::frame::DataFrame;
 use tacit_files::tabular::items::MAX_RATINGS_MEBIBYTES;
 use tacit_files::tabular::ratings::RatingsOptions;
@@ -69,9 +68,8 @@ async fn upload(
     let study = request.study().clone();
     let dialect = dialect(&form);
     let stored = request.requester().run(async move |store, actor, now| {
-        let UploadedFile { name, bytes } = file.ok_or_else(|| Error::invalid("choose a file first."))?;
-        let file = tabular::InputFile { name: &name, bytes: &bytes };
-        uploads::upload_ratings(store, actor, &study, file, dialect, now).await
+        let file = UploadedFile::required(file)?;
+        uploads::upload_ratings(store, actor, &study, file.as_input(), dialect, now).await
     });
 
     match form.accept("file", stored.await)? {

@@ -3,8 +3,7 @@
 use actix_web::HttpResponse;
 use tacit_app::studies::fieldwork::invitations;
 use tacit_app::studies::fieldwork::invitations::InvitationResult;
-use tacit_base::error::{Error, Result};
-use tacit_files::tabular::InputFile;
+use tacit_base::error::Result;
 
 use crate::console::form::FormState;
 use crate::console::remedies;
@@ -23,9 +22,8 @@ pub async fn invite(
     let study = request.study().clone();
     let name = cohort.settings.name.clone();
     let inviting = request.requester().run(async move |store, actor, now| {
-        let file = file.ok_or_else(|| Error::invalid("choose a file first."))?;
-        let file = InputFile { name: &file.name, bytes: &file.bytes };
-        invitations::invite(store, actor, &study, &name, file, now).await
+        let file = UploadedFile::required(file)?;
+        invitations::invite(store, actor, &study, &name, file.as_input(), now).await
     });
     let Some(InvitationResult { added, already_invited, notes }) = form.accept("file", inviting.await)?
     else {

@@ -6,8 +6,7 @@ use tacit_app::studies::fieldwork::payments;
 use tacit_app::studies::fieldwork::payments::bonuses::Bonuses;
 use tacit_app::studies::fieldwork::payments::lists::PaymentList;
 use tacit_app::studies::fieldwork::payments::{Ledger, bonuses, submissions};
-use tacit_base::error::{Error, Result};
-use tacit_files::tabular::InputFile;
+use tacit_base::error::Result;
 use tacit_forms::definition::Cohort;
 
 use crate::console::form::FormState;
@@ -59,9 +58,8 @@ pub async fn import(
     let study = request.study().clone();
     let name = cohort.settings.name.clone();
     let importing = request.requester().run(async move |store, actor, now| {
-        let file = file.ok_or_else(|| Error::invalid("choose a file first."))?;
-        let file = InputFile { name: &file.name, bytes: &file.bytes };
-        submissions::import(store, actor, &study, &name, file, now).await
+        let file = UploadedFile::required(file)?;
+        submissions::import(store, actor, &study, &name, file.as_input(), now).await
     });
     let Some(imported) = form.accept("submissions", importing.await)? else {
         return super::show(&request, &cohort, &form).await;
