@@ -26,7 +26,9 @@ impl DocPage {
 
     fn all() -> Vec<Self> {
         let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-        let docs = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+        let folders = ["docs", "docs/tutorials", "docs/guides", "docs/reference"];
+        let docs = folders.iter().flat_map(|folder| std::fs::read_dir(root.join(folder)).unwrap());
+        let docs = docs.map(|entry| entry.unwrap().path());
         let readmes = ["", "examples", "templates/init"].map(|folder| root.join(folder).join("README.md"));
         let paths = docs.chain(readmes).filter(|path| path.extension().is_some_and(|ending| ending == "md"));
         paths.map(Self::read).collect()
@@ -77,7 +79,7 @@ async fn each_pages_commands_work_in_the_order_shown() {
     let models = ModelServer::answering(|_, body| model::reply(body)).await;
     let (mut faults, mut shown) = (Vec::new(), 0);
     // `tasks` follows that page itself, and checks its figures too.
-    for page in DocPage::all().iter().filter(|page| !page.path.ends_with("docs/tasks.md")) {
+    for page in DocPage::all().iter().filter(|page| !page.path.ends_with("docs/guides/table-studies.md")) {
         let commands = page.commands();
         if commands.is_empty() {
             continue;

@@ -1,6 +1,6 @@
 //! Character graphs as files: tables of facts, JSON and GraphML in; those and drawings out.
 //!
-//! `docs/scoring.md` states the formats and limits.
+//! `docs/reference/scoring.md` states the formats and limits.
 
 mod builder;
 mod facts;

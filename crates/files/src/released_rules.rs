@@ -1,6 +1,6 @@
 //! The rule files released with the SymbolicThought paper, as a rule base and a list of their faults.
 //!
-//! The rules are taken as they stand, wrong ones included. `docs/scoring.md` says how each file is read.
+//! The rules are taken as they stand, wrong ones included. `docs/reference/scoring.md` says how each file is read.
 
 mod implausible;
 mod lists;

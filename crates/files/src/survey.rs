@@ -1,7 +1,7 @@
 //! The files that survey tools export, as columns and responses that mean nothing yet.
 //!
 //! A reader drops what its tool records about a respondent, such as names, addresses and locations. It keeps
-//! an email or a worker id as a column like any other. `docs/import.md` describes the layouts.
+//! an email or a worker id as a column like any other. `docs/guides/import.md` describes the layouts.
 
 mod forms;
 mod mturk;

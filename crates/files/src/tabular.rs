@@ -2,7 +2,7 @@
 //!
 //! Readers take a file's name and bytes, so that uploads and paths are read alike. Each gives the
 //! same value for a file however it was saved, or an error that names the place and the remedy.
-//! `docs/files.md` states the formats and limits.
+//! `docs/reference/files.md` states the formats and limits.
 
 mod chat;
 pub mod column;

@@ -1,4 +1,4 @@
-//! A study as its organiser defines it. `docs/studies.md` describes the TOML.
+//! A study as its organiser defines it. `docs/reference/studies.md` describes the TOML.
 
 mod cohort;
 mod moment;

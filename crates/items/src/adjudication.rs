@@ -1,7 +1,7 @@
 //! Several people's graphs of one document, laid over each other.
 //!
 //! A [`Pool`] has each character and each relation that anyone gave, once, with where every annotator
-//! stands on it. Agreement, the gold graph and recall are all read from it. `docs/annotation.md` gives
+//! stands on it. Agreement, the gold graph and recall are all read from it. `docs/guides/annotation.md` gives
 //! the method.
 
 pub mod agreement;

@@ -1,4 +1,4 @@
-//! Providers and models, from an optional `tacit.toml`. `docs/configuration.md` describes the file.
+//! Providers and models, from an optional `tacit.toml`. `docs/reference/configuration.md` describes the file.
 
 mod file;
 #[cfg(test)]

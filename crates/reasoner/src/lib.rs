@@ -1,7 +1,7 @@
 //! What follows from facts about people, and what cannot all be true.
 //!
 //! [`reason`] applies a rule base to a fixpoint. Nothing is kept between calls, so a fact is retracted by
-//! leaving it out of the next one. `docs/rules.md` gives the semantics and the built-in rules.
+//! leaving it out of the next one. `docs/reference/rules.md` gives the semantics and the built-in rules.
 //!
 //! ```
 //! # mod tacit { pub use tacit_reasoner as reasoner; }

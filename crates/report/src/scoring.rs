@@ -1,6 +1,6 @@
 //! How well character graphs match gold ones, and how well models know the rules.
 //!
-//! `docs/scoring.md` gives every definition.
+//! `docs/reference/scoring.md` gives every definition.
 
 mod character_matching;
 mod comparison;

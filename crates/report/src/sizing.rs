@@ -1,4 +1,4 @@
-//! How large a study must be, and what it will cost. `docs/planning.md` gives the method and its trials.
+//! How large a study must be, and what it will cost. `docs/guides/study-size.md` gives the method and its trials.
 //!
 //! A pilot, or a few assumptions, gives the [`moments::Moments`] of one context's counts for each number of
 //! raters. The variance of MHA, or of a difference, follows from those, and the number of contexts from that.

@@ -230,7 +230,7 @@ fn intervals_hold_the_truth_whether_or_not_people_differ() {
 }
 
 #[test]
-#[ignore = "measures the coverage that docs/statistics.md states"]
+#[ignore = "measures the coverage that docs/reference/statistics.md states"]
 fn coverage_of_every_design() {
     for spread in [0.0, 1.0] {
         for design in DESIGNS {

@@ -5,7 +5,7 @@
 //! beside their consensus, [`ScorePairs`] sets its scores beside their mean, and [`Standings`] ranks the systems that
 //! made the items. [`sampled`] estimates a whole table from votes on a sample of it.
 //! A figure that the data cannot give is an [`Undefined`] that says why, never NaN or 0.
-//! `docs/statistics.md` gives every definition.
+//! `docs/reference/statistics.md` gives every definition.
 //!
 //! ```
 //! # mod tacit { pub use tacit_stats as stats; }

@@ -1,4 +1,4 @@
-//! When an item has had enough votes. `docs/adaptive.md` has the rule and what it saves.
+//! When an item has had enough votes. `docs/guides/adaptive.md` has the rule and what it saves.
 //!
 //! ```
 //! # mod tacit { pub use tacit_stats as stats; }

@@ -1,4 +1,4 @@
-//! A seeded mutation fuzzer for the parsers. `docs/limits.md` says how to run it for longer.
+//! A seeded mutation fuzzer for the parsers. `docs/reference/limits.md` says how to run it for longer.
 //!
 //! A parser that is private to its module has a `fuzz` module beside it. What is found becomes an example
 //! test beside the parser.

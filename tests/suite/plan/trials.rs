@@ -195,7 +195,7 @@ async fn a_smaller_pilot_gives_a_wider_range() {
 }
 
 #[tokio::test]
-#[ignore = "measures the figures that docs/planning.md states"]
+#[ignore = "measures the figures that docs/guides/study-size.md states"]
 async fn plans_keep_their_promises_in_many_studies() {
     let tacit = Tacit::new().await;
     let worlds = [

@@ -1,5 +1,5 @@
 //! Implicit information extraction: what a text states, what it implies, and in which order it happens.
-//! `docs/pipeline.md` numbers the steps.
+//! `docs/reference/pipeline.md` numbers the steps.
 
 mod grammar;
 mod replies;
@@ -49,7 +49,7 @@ pub fn prompts(folder: Option<&Path>) -> Result<Prompts> {
     Prompts::load("iie", STEPS, folder)
 }
 
-/// For a model that finds as many triplets as `docs/models.md` says, and keeps three inferences in four.
+/// For a model that finds as many triplets as `docs/reference/models.md` says, and keeps three inferences in four.
 pub fn estimate(prompts: &Prompts, context: &Context) -> UsageEstimate {
     let tokens = estimate_tokens(&context.text);
     let explicit = (tokens as usize / 6).clamp(2, MAX_LISTED);

@@ -1,4 +1,4 @@
-//! Who is in a document, and how they are related. `docs/relations.md` describes the steps.
+//! Who is in a document, and how they are related. `docs/reference/relations.md` describes the steps.
 //!
 //! A [`Person`](tacit_reasoner::Person) is here an index into the document's cast.
 

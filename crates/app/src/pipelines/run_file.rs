@@ -19,7 +19,7 @@ use crate::accounts;
 use crate::accounts::{Actor, Rank};
 
 pub const MAX_RUN_MEBIBYTES: usize = 200;
-const REMEDY: &str = "docs/pipeline.md describes run files, and `tacit run export` writes one.";
+const REMEDY: &str = "docs/reference/pipeline.md describes run files, and `tacit run export` writes one.";
 
 /// As [`import`], of a file that someone brings. Gives the run as it is stored.
 pub async fn import_as(store: &Store, actor: Actor<'_>, run: AnyRun) -> Result<RunSummary> {

@@ -1,4 +1,4 @@
-//! Brings responses that were gathered in another tool into a study's cohort. See `docs/import.md`.
+//! Brings responses that were gathered in another tool into a study's cohort. See `docs/guides/import.md`.
 //!
 //! Columns are matched to a form's questions ([`matching`]), cells are read as codes ([`values`]), rows become
 //! sheets ([`entries`]), and those not yet stored ([`deduplication`]) are saved in one transaction ([`saving`]).

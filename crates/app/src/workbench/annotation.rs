@@ -1,5 +1,5 @@
 //! Annotation studies: a cohort makes character graphs of the same documents, each person alone, with a
-//! model's help or without. `docs/annotation.md` describes them.
+//! model's help or without. `docs/guides/annotation.md` describes them.
 //!
 //! Every researcher may follow and adjudicate a study. Whoever made it, or an administrator, is its organiser,
 //! and alone may change it or see who the annotators are.

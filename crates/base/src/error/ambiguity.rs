@@ -18,7 +18,7 @@ pub struct TableReading {
     pub values: Vec<String>,
 }
 
-/// What a user can say about a table. `docs/tables.md` describes each.
+/// What a user can say about a table. `docs/reference/tables.md` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum TableSetting {

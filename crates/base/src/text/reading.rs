@@ -1,4 +1,4 @@
-//! How much reading a text is, in any script. `docs/languages.md` has the sources of the rates.
+//! How much reading a text is, in any script. `docs/guides/languages.md` has the sources of the rates.
 
 const ENGLISH_WORDS_PER_MINUTE: f64 = 220.0;
 /// With the space that follows it.

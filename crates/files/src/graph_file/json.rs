@@ -15,7 +15,7 @@ use super::facts::tidy;
 use super::{Graphs, WorkbenchAttachment};
 use crate::tabular::WithNotes;
 
-const REMEDY: &str = "docs/scoring.md describes graph files.";
+const REMEDY: &str = "docs/reference/scoring.md describes graph files.";
 
 pub fn write(graph: &Graph, attached: &WorkbenchAttachment) -> Result<Vec<u8>> {
     #[derive(Serialize)]

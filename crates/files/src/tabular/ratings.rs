@@ -1,7 +1,7 @@
 //! Who gave which label to which item, from anyone's table.
 //!
 //! Where a table has one plain reading, that is taken. Where it has two, the error is an
-//! [`Ambiguity`](tacit_base::error::ambiguity::Ambiguity) that names the setting for each. `docs/tables.md` gives the
+//! [`Ambiguity`](tacit_base::error::ambiguity::Ambiguity) that names the setting for each. `docs/reference/tables.md` gives the
 //! rules.
 
 mod columns;

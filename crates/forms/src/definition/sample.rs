@@ -1,4 +1,4 @@
-//! How a study samples its table. `docs/sampling.md` describes the keys.
+//! How a study samples its table. `docs/guides/sampling.md` describes the keys.
 
 use std::ops::RangeInclusive;
 

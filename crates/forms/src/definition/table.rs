@@ -1,4 +1,4 @@
-//! What a study makes of a user's table. `docs/tasks.md` describes the keys.
+//! What a study makes of a user's table. `docs/guides/table-studies.md` describes the keys.
 
 use serde::{Deserialize, Serialize};
 use tacit_base::text::spelling;

@@ -1,4 +1,4 @@
-//! A questionnaire as its author writes it, before any item fills it. `docs/forms.md` describes the TOML.
+//! A questionnaire as its author writes it, before any item fills it. `docs/reference/forms.md` describes the TOML.
 
 mod check;
 #[cfg(test)]

@@ -26,7 +26,7 @@ struct LoadedCrossEncoder {
 impl CrossEncoder {
     pub async fn load(source: &NliModelSource) -> Result<Self> {
         let unusable =
-            |error| Error::invalid(format!("cannot run {}: {error}. See docs/probe.md.", source.name));
+            |error| Error::invalid(format!("cannot run {}: {error}. See docs/guides/probe.md.", source.name));
         // Read before the long download, which a model of another kind would waste.
         let path = file(source, CONFIG).await?;
         let config = NetworkConfig::parse(&std::fs::read_to_string(&path).map_err(Error::at(&path))?)

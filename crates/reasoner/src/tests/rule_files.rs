@@ -92,7 +92,7 @@ fn a_composition_that_contradicts_its_premises_miscounts_or_guesses_a_sex_is_fou
 
 #[test]
 fn the_manuals_example_is_a_sound_rule_base() {
-    let manual = include_str!("../../../../docs/rules.md");
+    let manual = include_str!("../../../../docs/reference/rules.md");
     let example = manual.split("```toml\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
     assert_eq!(Rules::parse("rules.md", example).unwrap().check(), []);
 }

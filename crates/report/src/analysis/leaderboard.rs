@@ -1,5 +1,5 @@
 //! The models that sat a study, each against the crowd's answers to the items that it answered too.
-//! `docs/sitting.md` defines every figure.
+//! `docs/guides/models-as-participants.md` defines every figure.
 
 mod board;
 mod statistics;

@@ -1,4 +1,4 @@
-//! The organiser's corrections to a matching. `docs/import.md` describes the TOML.
+//! The organiser's corrections to a matching. `docs/guides/import.md` describes the TOML.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 

@@ -1,5 +1,5 @@
 //! A study in one file, from which anyone can make its report again and replay its models, offline.
-//! `docs/bundles.md` lists what is in it.
+//! `docs/guides/bundles.md` lists what is in it.
 
 mod archive;
 mod packing;

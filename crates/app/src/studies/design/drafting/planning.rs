@@ -7,7 +7,7 @@ use tacit_forms::plan::AnalysisPlan;
 
 use crate::studies::design::built_in::BuiltInTemplate;
 
-const WRITTEN: &str = "# Written from the study's form. docs/report.md describes every key.\n";
+const WRITTEN: &str = "# Written from the study's form. docs/reference/reports.md describes every key.\n";
 
 /// The plan of `usual` if it knows all that `template` asks about rows, and otherwise one written for the template.
 pub fn plan_for(template: &Template, usual: &BuiltInTemplate, table: &TableChoice) -> Result<String> {
