@@ -38,7 +38,10 @@ fn each(list: &Value, key: &str) -> Value {
 #[tokio::test]
 async fn the_manuals_commands_lead_from_the_file_to_the_figure() {
     let tacit = with_examples().await;
-    for line in include_str!("../../docs/guides/table-studies.md").lines().filter_map(|line| line.strip_prefix("tacit ")) {
+    for line in include_str!("../../docs/guides/table-studies.md")
+        .lines()
+        .filter_map(|line| line.strip_prefix("tacit "))
+    {
         let parts = line.split('"').enumerate();
         let words = parts
             .flat_map(|(at, part)| if at % 2 == 1 { vec![part] } else { part.split_whitespace().collect() });

@@ -3,6 +3,7 @@
 //! A reader drops what its tool records about a respondent, such as names, addresses and locations. It keeps
 //! an email or a worker id as a column like any other. `docs/guides/import.md` describes the layouts.
 
+mod cells;
 mod forms;
 mod mturk;
 mod qualtrics;
@@ -18,6 +19,7 @@ use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::text::words::{counted, first_few, quoted};
 use unicode_normalization::UnicodeNormalization;
 
+pub use self::cells::Cells;
 pub use self::time::{Time, could_be_one_moment, read_in_utc};
 pub use self::zone::parse_time_zone;
 use crate::tabular;
@@ -74,7 +76,7 @@ pub struct SurveyResponse {
     pub ended: Option<Time>,
     pub seconds: Option<u32>,
     /// One for each of the survey's columns.
-    pub cells: Vec<String>,
+    pub cells: Cells,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -92,13 +94,14 @@ pub enum ResponseState {
 /// `zone` is that of the times whose own is missing or not understood.
 pub fn read(file_name: &str, bytes: &[u8], zone: Option<&TimeZone>) -> Result<WithNotes<Survey>> {
     let WithNotes { value: document, mut notes } = TabularFile::open(file_name, bytes)?;
-    let file = SurveyFile::from_table(Table::find(&document, &HEADER_SIGNATURES.map(ColumnSpec::named))?)?;
+    let mut file =
+        SurveyFile::from_table(Table::find(&document, &HEADER_SIGNATURES.map(ColumnSpec::named))?)?;
     let survey = if mturk::fits(&file) {
-        mturk::read(&file, zone, &mut notes)?
+        mturk::read(&mut file, zone, &mut notes)?
     } else if qualtrics::fits(&file) {
-        qualtrics::read(&file, zone)
+        qualtrics::read(&mut file, zone)
     } else {
-        forms::read(&file, zone).ok_or_else(|| file.is_unknown())?
+        forms::read(&mut file, zone).ok_or_else(|| file.is_unknown())?
     };
 
     if survey.responses.is_empty() {
@@ -148,6 +151,7 @@ struct SurveyFile<'a> {
     table: Table<'a>,
     /// The header's cells without case, spaces and punctuation.
     names: Vec<String>,
+    /// A reader takes them as it makes responses of them, so that the file is not in memory twice.
     rows: Vec<Row>,
 }
 
@@ -187,12 +191,12 @@ impl<'a> SurveyFile<'a> {
         SurveyColumn { number: column + 1, name: String::new(), title: self.title(column).to_owned() }
     }
 
-    fn response(&self, row: &Row, id: Option<usize>, columns: &[usize]) -> SurveyResponse {
+    fn response(&self, row: &Row, id: Option<usize>, cells: Cells) -> SurveyResponse {
         let id = Some(tabular::without_point_zero(cell(row, id))).filter(|id| !id.is_empty());
         SurveyResponse {
             place: self.table.sheet.line_name(row.line()),
             id: id.map(str::to_owned),
-            cells: columns.iter().map(|&column| row.cell(column).to_owned()).collect(),
+            cells,
             ..SurveyResponse::default()
         }
     }
@@ -219,7 +223,7 @@ pub fn holds_responses(file_name: &str, bytes: &[u8]) -> bool {
         .any(|name| HEADER_SIGNATURES.iter().any(|it| plain_name(it[0]) == plain_name(name)));
     match SurveyFile::from_table(table) {
         Ok(file) if mturk::fits(&file) => mturk::varied_inputs(&file).is_empty(),
-        Ok(file) => qualtrics::fits(&file) || (!is_long && forms::read(&file, None).is_some()),
+        Ok(mut file) => qualtrics::fits(&file) || (!is_long && forms::read(&mut file, None).is_some()),
         Err(_) => is_telling && !is_long,
     }
 }

@@ -39,10 +39,11 @@ const WRONG: &str = "wrong";
 /// The one field of an item that is a sentence.
 const SENTENCE: &str = "statement";
 
-pub struct Composition {
+/// `F` is what is kept of each form.
+pub struct Composition<F = ComposedForm> {
     /// Markdown: all that participants agree to.
     pub consent: String,
-    pub forms: Vec<ComposedForm>,
+    pub forms: Vec<F>,
     /// Every attention check, for the organiser to review.
     pub checks: Vec<CheckReview>,
     pub warnings: Vec<String>,
@@ -57,7 +58,7 @@ pub struct ComposedForm {
 }
 
 /// The size of a form without its extras.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct FormOutline {
     pub name: String,
     pub contexts: usize,
@@ -65,7 +66,11 @@ pub struct FormOutline {
     pub minutes: u32,
 }
 
+/// Makes a context's material when it is needed. That of a large run would not fit in memory all at once.
+type MakeMaterial<'a> = Box<dyn Fn() -> ContextMaterial + 'a>;
+
 /// What one source offers to ask about one context.
+#[derive(Clone)]
 struct ContextMaterial {
     /// `SOURCE/CONTEXT`.
     id: String,
@@ -95,38 +100,74 @@ struct SourceItem {
 }
 
 /// `sources` are those that the definition names. The same input always gives the same forms.
-pub fn compose(definition: &Definition, template: &Template, sources: &[ItemSource]) -> Result<Composition> {
+/// Each goes through `keep` as soon as it is made, so a caller need not hold them all.
+pub fn compose<F>(
+    definition: &Definition,
+    template: &Template,
+    sources: &[ItemSource],
+    mut keep: impl FnMut(ComposedForm) -> Result<F>,
+) -> Result<Composition<F>> {
+    let mut forms = Vec::new();
+    let Composition { consent, checks, warnings, .. } =
+        compose_into(definition, template, sources, &mut |form| {
+            forms.push(keep(form)?);
+            Ok(())
+        })?;
+    Ok(Composition { consent, forms, checks, warnings })
+}
+
+fn compose_into(
+    definition: &Definition,
+    template: &Template,
+    sources: &[ItemSource],
+    take: &mut dyn FnMut(ComposedForm) -> Result<()>,
+) -> Result<Composition<()>> {
     check_names(definition, template)?;
     if sources.iter().any(|source| !matches!(source.content, SourceContent::Iie(_))) {
         iie::refuse_own_settings(definition)?;
     }
     let presentation = presentation(definition, template, sources);
     if let [source @ ItemSource { content: SourceContent::Table(rows), .. }] = sources {
-        return table::compose(definition, template, (source, rows), &presentation);
+        return table::compose(definition, template, (source, rows), &presentation, take);
     }
 
-    let consent = definition.consent.clone();
-    let mut composition =
-        Composition { consent, forms: Vec::new(), checks: Vec::new(), warnings: Vec::new() };
-    let offered = sources.iter().map(|source| materials(source, definition, &mut composition.warnings));
-    let offered = offered.collect::<Result<Vec<_>>>()?;
-    check_references(definition, offered.iter().flatten())?;
-
-    for (source, mut materials) in sources.iter().zip(offered) {
-        materials.retain(|material| is_asked(definition, material, &mut composition.warnings));
-        for material in materials.iter().filter(|material| checks::are_asked_of(template, material)) {
-            composition.checks.extend(checks::review(definition, source, material)?);
+    let (mut checks, mut warnings) = (Vec::new(), Vec::new());
+    let (mut context_ids, mut item_ids) = (BTreeSet::new(), BTreeSet::new());
+    let mut asked_by_source = Vec::new();
+    for source in sources {
+        let mut asked = Vec::new();
+        for make in materials(source, definition, &mut warnings)? {
+            let material = make();
+            if is_asked(definition, &material, &mut warnings) {
+                if checks::are_asked_of(template, &material) {
+                    checks.extend(checks::review(definition, source, &material)?);
+                }
+                asked.push(make);
+            }
+            context_ids.insert(material.id);
+            item_ids.extend(material.entries.into_iter().map(|entry| entry.id));
         }
-        let build = |share: &[ContextMaterial]| {
-            builder::build(definition, template, presentation.clone(), source, share)
+        asked_by_source.push(asked);
+    }
+    check_references(definition, context_ids, item_ids)?;
+
+    for (source, asked) in sources.iter().zip(asked_by_source) {
+        let build = |share: &[usize]| {
+            let materials: Vec<ContextMaterial> = share.iter().map(|&place| asked[place]()).collect();
+            builder::build(definition, template, presentation.clone(), source, &materials)
         };
-        let forms = shares::forms(definition, source, materials, &build, &mut composition.warnings)?;
-        for (number, (form, key)) in (1..).zip(forms) {
-            let name = Some(source.name()).filter(|name| !name.is_empty()).unwrap_or("form");
-            composition.forms.push(ComposedForm { name: format!("{name}-{number}"), form, key });
+        let name = Some(source.name()).filter(|name| !name.is_empty()).unwrap_or("form");
+        let mut too_long = Vec::new();
+        for (number, share) in (1..).zip(shares::deal(definition, source, asked.len(), &build)?) {
+            let (form, key) = build(&share)?;
+            if shares::is_too_long(definition, &form) {
+                too_long.extend(share.iter().map(|&place| asked[place]().id));
+            }
+            take(ComposedForm { name: format!("{name}-{number}"), form, key })?;
         }
+        warnings.extend(shares::length_warning(definition, too_long));
     }
-    Ok(composition)
+    Ok(Composition { consent: definition.consent.clone(), forms: Vec::new(), checks, warnings })
 }
 
 /// Every context of `source`, dropped or not. Unlike composing, this does not fail on a bad check.
@@ -138,7 +179,8 @@ pub fn review(
     if let SourceContent::Table(rows) = &source.content {
         return table::review(definition, template, rows);
     }
-    let reviews = materials(source, definition, &mut Vec::new())?.into_iter().map(|material| ContextReview {
+    let materials = materials(source, definition, &mut Vec::new())?.into_iter().map(|make| make());
+    let reviews = materials.map(|material| ContextReview {
         takes_checks: checks::are_asked_of(template, &material),
         checks: checks::in_force(definition, &material),
         id: material.id,
@@ -181,19 +223,22 @@ impl SourceItem {
 }
 
 /// Of every context, dropped or not.
-fn materials(
-    source: &ItemSource,
-    definition: &Definition,
+fn materials<'a>(
+    source: &'a ItemSource,
+    definition: &'a Definition,
     warnings: &mut Vec<String>,
-) -> Result<Vec<ContextMaterial>> {
-    match &source.content {
-        SourceContent::Iie(extractions) => iie::materials(definition, &source.provenance, extractions),
-        SourceContent::Relations(graphs, rules) => {
-            Ok(relations::materials(definition, source.name(), (graphs, rules), warnings))
+) -> Result<Vec<MakeMaterial<'a>>> {
+    let made = match &source.content {
+        SourceContent::Iie(extractions) => {
+            return iie::materials(definition, &source.provenance, extractions);
         }
-        SourceContent::Rules(rules) => rules::materials(definition, source.name(), rules),
-        SourceContent::Table(_) | SourceContent::None => Ok(Vec::new()),
-    }
+        SourceContent::Relations(graphs, rules) => {
+            relations::materials(definition, source.name(), (graphs, rules), warnings)
+        }
+        SourceContent::Rules(rules) => rules::materials(definition, source.name(), rules)?,
+        SourceContent::Table(_) | SourceContent::None => Vec::new(),
+    };
+    Ok(made.into_iter().map(|material| Box::new(move || material.clone()) as MakeMaterial).collect())
 }
 
 /// The first of each group, then the second of each, and so on. Groups take their turns in order.
@@ -235,15 +280,14 @@ fn presentation(definition: &Definition, template: &Template, sources: &[ItemSou
 }
 
 /// A mistyped id would silently leave an item in, or a check out.
-fn check_references<'m>(
+fn check_references(
     definition: &Definition,
-    materials: impl Iterator<Item = &'m ContextMaterial> + Clone,
+    contexts: BTreeSet<String>,
+    items: BTreeSet<String>,
 ) -> Result<()> {
-    let contexts: BTreeSet<&String> = materials.clone().map(|material| &material.id).collect();
-    let items: BTreeSet<&String> = materials.flat_map(|it| &it.entries).map(|entry| &entry.id).collect();
     let example =
-        |ids: &BTreeSet<&String>| ids.first().map(|id| format!(", such as `{id}`")).unwrap_or_default();
-    if let Some(id) = definition.drop.iter().find(|id| !contexts.contains(id) && !items.contains(id)) {
+        |ids: &BTreeSet<String>| ids.first().map(|id| format!(", such as `{id}`")).unwrap_or_default();
+    if let Some(id) = definition.drop.iter().find(|id| !contexts.contains(*id) && !items.contains(*id)) {
         return Err(Error::invalid(format!(
             "`drop` names `{id}`, which the study does not ask about. Remove it, or give an item's id{}.",
             example(&items)

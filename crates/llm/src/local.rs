@@ -43,7 +43,8 @@ impl LocalModel {
     }
 
     pub async fn load(name: &str) -> Result<Self> {
-        let unusable = |error| Error::invalid(format!("cannot run {name}: {error}. See docs/reference/models.md."));
+        let unusable =
+            |error| Error::invalid(format!("cannot run {name}: {error}. See docs/reference/models.md."));
         let source = WeightsSource::find(name)?;
         let cache = source.cache_folder()?;
         let lock = hub::lock(&cache).await?;

@@ -11,4 +11,5 @@ pub(crate) mod location;
 pub(crate) mod migrations;
 pub(crate) mod query;
 pub mod transfer;
+pub(crate) mod turns;
 pub mod write_queue;

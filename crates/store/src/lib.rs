@@ -36,7 +36,7 @@ pub struct Store {
     background_readers: AnyPool,
     /// On SQLite a single connection, so that writers queue here and not on the file's lock.
     writers: AnyPool,
-    forms: studies::forms::FormCache,
+    forms: studies::form_cache::FormCache,
     page_batcher: fieldwork::page_batcher::PageBatcher,
     /// The runtime that opened the store. It outlives a stopping server's request threads.
     home: Runtime,
@@ -52,7 +52,7 @@ enum Backend {
 pub struct Db {
     handle: DbHandle,
     backend: Backend,
-    forms: studies::forms::FormCache,
+    forms: studies::form_cache::FormCache,
 }
 
 enum DbHandle {
@@ -73,12 +73,13 @@ impl Store {
     /// Begins a transaction. PostgreSQL runs several at once, so one that reads before it writes must
     /// first lock the row that owns the data. Never wait for a model or a second transaction inside one.
     pub async fn write(&self) -> Result<Db> {
-        let begin = match self.backend {
-            Backend::Sqlite => "BEGIN IMMEDIATE",
-            Backend::Postgres => "BEGIN",
+        let transaction = match self.backend {
+            Backend::Sqlite => database::turns::begin(&self.writers).await?,
+            Backend::Postgres => {
+                let writers = self.writers.clone();
+                self.connecting(async move { writers.begin_with("BEGIN").await }).await?
+            }
         };
-        let writers = self.writers.clone();
-        let transaction = self.connecting(async move { writers.begin_with(begin).await }).await?;
         Ok(Db { handle: DbHandle::Writing(transaction), backend: self.backend, forms: self.forms.clone() })
     }
 

@@ -83,7 +83,8 @@ macro_rules! summaries {
             "SELECT id, name, kind, model, example, created_at, finished_at,
                 (SELECT error FROM jobs WHERE run_id = runs.id AND finished_at IS NULL) AS error,
                 (SELECT COUNT(*) FROM run_contexts WHERE run_id = runs.id) AS contexts,
-                (SELECT COUNT(result) FROM run_contexts WHERE run_id = runs.id) AS done,
+                (SELECT COUNT(*) FROM run_contexts WHERE run_id = runs.id)
+                    - (SELECT COUNT(*) FROM run_contexts WHERE run_id = runs.id AND result IS NULL) AS done,
                 (SELECT COUNT(*) FROM run_contexts WHERE run_id = runs.id AND failed = 1) AS failed,
                 (SELECT COUNT(*) FROM model_calls WHERE run_id = runs.id) AS calls
             FROM runs ",

@@ -2,10 +2,12 @@
 
 pub mod codes;
 pub mod cohorts;
+pub(crate) mod form_cache;
 pub mod forms;
 pub mod item_tables;
 pub mod judges;
 pub mod model_sittings;
+pub mod packed_form;
 pub mod probes;
 pub mod samples;
 

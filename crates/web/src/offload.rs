@@ -10,6 +10,7 @@ use tokio::sync::Semaphore;
 static LIGHT: Semaphore = Semaphore::const_new(4);
 /// Reports and exports hold a whole study in memory.
 static HEAVY: Semaphore = Semaphore::const_new(2);
+static ALONE: Semaphore = Semaphore::const_new(1);
 
 /// Runs work that computes, with or without queries, in the background.
 pub async fn run<T: Send + 'static>(work: impl AsyncFnOnce() -> Result<T> + Send + 'static) -> Result<T> {
@@ -19,6 +20,14 @@ pub async fn run<T: Send + 'static>(work: impl AsyncFnOnce() -> Result<T> + Send
 /// As [`run`], for work that can take seconds. It waits in a line of its own.
 pub async fn queue<T: Send + 'static>(work: impl AsyncFnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     in_turn(&HEAVY, work).await
+}
+
+/// As [`run`], for work that reads all the items of a study. If that `is_large`, one at a time does so.
+pub async fn by_size<T: Send + 'static>(
+    is_large: bool,
+    work: impl AsyncFnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    in_turn(if is_large { &ALONE } else { &LIGHT }, work).await
 }
 
 async fn in_turn<T: Send + 'static>(

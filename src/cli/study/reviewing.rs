@@ -8,14 +8,15 @@ use tacit_app::accounts::Actor;
 use tacit_app::studies::design::catalogue;
 use tacit_app::studies::versions::change_impact::ChangeChoices;
 use tacit_app::studies::versions::publishing;
-use tacit_app::studies::versions::publishing::PreparedDraft;
+use tacit_app::studies::versions::publishing::{Composition, PreparedDraft};
 use tacit_base::error::{Error, Result};
 use tacit_base::text::reading::word_count;
 use tacit_base::text::words::shortened;
-use tacit_forms::compose::{ComposedForm, Composition};
+use tacit_forms::compose::ComposedForm;
 use tacit_forms::definition::{Draft, FileOrigin};
 use tacit_store::Store;
 use tacit_store::studies::Study;
+use tacit_store::studies::packed_form::PackedForm;
 use tacit_web::preview;
 
 use super::{status, versions};
@@ -33,7 +34,7 @@ pub struct PublishOptions {
 pub async fn check(store: &Store, global: &GlobalArgs, draft: Draft, stored: Option<Study>) -> Result<()> {
     let PreparedDraft { composition, impact, .. } =
         publishing::prepare(store, draft, stored, &ChangeChoices::default()).await?;
-    let forms: Vec<Value> = composition.forms.iter().map(|form| json!(form.outline())).collect();
+    let forms: Vec<Value> = composition.forms.iter().map(|form| json!(form.outline)).collect();
     let value = json!({
         "forms": forms,
         "checks": composition.checks,
@@ -48,16 +49,17 @@ pub async fn check(store: &Store, global: &GlobalArgs, draft: Draft, stored: Opt
 
 pub async fn preview(store: &Store, global: &GlobalArgs, draft: &Draft, out: Option<PathBuf>) -> Result<()> {
     let composition = publishing::compose(store, draft).await?;
+    let forms = composition.forms.iter().map(PackedForm::unpack);
     let Some(folder) = out else {
-        return global.print(&composition.forms, || composition.forms.iter().map(questions).collect());
+        let forms = forms.collect::<Result<Vec<_>>>()?;
+        return global.print(&forms, || forms.iter().map(questions).collect());
     };
-    let page = |form: &ComposedForm| {
-        Ok((
-            format!("{}.html", form.name),
-            preview::whole_form(&composition.consent, &form.form)?.into_bytes(),
-        ))
-    };
-    let paths = output::files(&folder, &composition.forms.iter().map(page).collect::<Result<Vec<_>>>()?)?;
+    let mut paths = Vec::new();
+    for composed in forms {
+        let ComposedForm { name, form, .. } = composed?;
+        let page = preview::whole_form(&composition.consent, &form)?;
+        paths.extend(output::files(&folder, &[(format!("{name}.html"), page.into_bytes())])?);
+    }
     global.print(&paths, || paths.iter().map(|path| format!("Wrote {}\n", path.display())).collect())
 }
 
@@ -122,11 +124,10 @@ fn confirm() -> Result<()> {
 
 fn review(composition: &Composition) -> String {
     const MAX_FORMS: usize = 20;
-    let row = |form: &ComposedForm| {
-        let outline = form.outline();
+    let row = |PackedForm { outline, .. }: &PackedForm| {
         let counts =
             [outline.contexts, outline.questions, outline.minutes as usize].map(|count| count.to_string());
-        [vec![outline.name], counts.to_vec()].concat()
+        [vec![outline.name.clone()], counts.to_vec()].concat()
     };
     let mut text = output::table(
         &["Form", "Contexts", "Questions", "Minutes (estimate)"],

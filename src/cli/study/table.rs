@@ -251,7 +251,7 @@ fn summary(
     let drawn = drawn.map(|(settings, draw)| sample::summary(settings, draw)).unwrap_or_default();
     let forms = &made.composition.forms;
     let checks = made.composition.checks.len();
-    let minutes = forms.iter().map(|form| form.outline().minutes).max().unwrap_or_default();
+    let minutes = forms.iter().map(|form| form.outline.minutes).max().unwrap_or_default();
     let warnings: String =
         made.composition.warnings.iter().map(|warning| format!("warning: {warning}\n")).collect();
     format!(

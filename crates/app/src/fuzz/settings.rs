@@ -31,7 +31,7 @@ pub fn forms(study: &str, template: &str) -> Option<Vec<Form>> {
 fn forms_of(source: ItemSource, study: &str, template: &str) -> Option<Vec<Form>> {
     let definition = placed(Definition::parse(FILE, study))?;
     let template = placed(Template::parse(FILE, template, wording::built_in().unwrap(), None))?;
-    let composed = compose(&definition, &template, &[source]).ok()?;
+    let composed = compose(&definition, &template, &[source], Ok).ok()?;
     let forms: Vec<Form> = composed.forms.into_iter().map(|composed| composed.form).collect();
     for form in &forms {
         let stored = serde_json::to_string(form).unwrap();

@@ -94,7 +94,7 @@ pub async fn of_study(
         drop(db);
         return self::of_draft(store, &study.draft, now).await;
     };
-    let entries = entry::current_forms(&mut db, study.id, publication.version).await?;
+    let entries = db.forms_of_version(study.id, publication.version).await?;
     let longest = entry::longest(&entries).ok_or_else(|| Error::internal("a version has no form"))?;
     let sample = db.form(longest.id).await?;
     let consent = db.consent(study.id, publication.version).await?;
@@ -116,10 +116,10 @@ pub async fn of_study(
 pub async fn of_draft(store: &Store, draft: &Draft, now: Timestamp) -> Result<Appendix> {
     let composition = publishing::compose(store, draft).await?;
     let count = composition.forms.len();
-    let forms = composition.forms.into_iter().map(|it| (it.form.estimated_seconds(&[]), it.form));
-    let (_, longest) = forms
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .ok_or_else(|| Error::invalid("the study has no form. Give it something to ask about."))?;
+    let longest = composition.forms.iter().max_by(|a, b| a.estimated_seconds.total_cmp(&b.estimated_seconds));
+    let longest =
+        longest.ok_or_else(|| Error::invalid("the study has no form. Give it something to ask about."))?;
+    let longest = longest.unpack()?.form;
     let has_checks = !composition.checks.is_empty();
     Ok(Appendix::new(&draft.definition, composition.consent, (longest, count, has_checks), now))
 }

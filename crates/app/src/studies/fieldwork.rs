@@ -9,6 +9,7 @@ pub mod dashboard;
 pub mod entry;
 pub mod entry_rate;
 pub mod exits;
+mod form_loads;
 pub mod invitations;
 pub mod panel;
 pub mod pay_rate;

@@ -1,8 +1,9 @@
 //! Brings responses that were gathered in another tool into a study's cohort. See `docs/guides/import.md`.
 //!
 //! Columns are matched to a form's questions ([`matching`]), cells are read as codes ([`values`]), rows become
-//! sheets ([`entries`]), and those not yet stored ([`deduplication`]) are saved in one transaction ([`saving`]).
+//! sheets ([`entries`]), and those not yet stored ([`deduplication`]) are saved ([`saving`]) a batch at a time ([`batches`]).
 
+mod batches;
 mod candidates;
 mod cells;
 mod choosing;
@@ -32,7 +33,7 @@ use self::entries::{ParsedResponse, ResponseReader};
 pub use self::matching::MatchMethod;
 pub use self::numbers::NumberMeaning;
 pub use self::report::{ColumnReport, RowCounts, SurveyImportReport};
-use self::saving::ResponseBatch;
+use self::saving::SurveyImport;
 use self::targets::ColumnTargets;
 use self::values::ValueMap;
 use crate::accounts::{Actor, Role};
@@ -87,16 +88,9 @@ pub async fn import(
     report.map = map::write(&report, &survey.columns, &targets, &roles, &corrected);
 
     report.stored = request.confirmed && report.problems.is_empty();
-    let batch = ResponseBatch {
-        study: &study,
-        survey,
-        form: &form,
-        form_id,
-        extras: &reader.extras,
-        entries: &entries,
-        now,
-    };
-    batch.import(store, actor, &mut report).await?;
+    let import =
+        SurveyImport { study: &study, survey, form: &form, form_id, reader: &reader, entries: &entries, now };
+    import.run(store, actor, &mut report).await?;
     Ok(report)
 }
 

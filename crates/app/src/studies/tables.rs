@@ -11,7 +11,7 @@ mod tests;
 use jiff::Timestamp;
 use tacit_base::error::Result;
 use tacit_forms::compose;
-use tacit_forms::compose::{Composition, Draw};
+use tacit_forms::compose::Draw;
 use tacit_forms::definition::{
     Definition, Draft, DraftRevision, FileOrigin, OrphanedSettings, SampleSettings, TableChoice,
 };
@@ -27,6 +27,7 @@ use super::design::orphaned_settings::ExcludedRows;
 use super::design::uploads::StoredTable;
 use super::design::{built_in, drafting, editing, orphaned_settings, sampling, uploads};
 use super::versions::publishing;
+use super::versions::publishing::Composition;
 use crate::accounts::{Actor, Rank};
 
 /// A form template of the user's own.

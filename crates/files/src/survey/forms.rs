@@ -18,18 +18,19 @@ struct MetadataColumns {
     end: usize,
 }
 
-pub(super) fn read(file: &SurveyFile, zone: Option<&TimeZone>) -> Option<Survey> {
+pub(super) fn read(file: &mut SurveyFile, zone: Option<&TimeZone>) -> Option<Survey> {
     let mut columns = file.used_columns();
     let MetadataColumns { tool, id, start, end } = by_titles(file).or_else(|| by_values(file, &columns))?;
     columns.retain(|&column| ![id, start, Some(end)].contains(&Some(column)) && is_question(file, column));
 
     let cells = file.rows.iter().flat_map(|row| [super::cell(row, start), row.cell(end)]);
     let mut times = time::read(cells, &Zone::Unstated, zone).into_iter();
-    let responses = file.rows.iter().map(|row| {
+    let responses = std::mem::take(&mut file.rows).into_iter().map(|row| {
         let started = times.next().flatten();
         let ended = times.next().flatten();
         let seconds = started.zip(ended.as_ref()).and_then(|(started, ended)| ended.seconds_since(&started));
-        SurveyResponse { ended, seconds, ..file.response(row, id, &columns) }
+        let cells = columns.iter().map(|&column| row.cell(column)).collect();
+        SurveyResponse { ended, seconds, ..file.response(&row, id, cells) }
     });
     let responses = responses.collect();
 

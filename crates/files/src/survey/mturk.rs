@@ -23,7 +23,11 @@ pub(super) fn fits(file: &SurveyFile) -> bool {
         && file.table.header.cells().any(|title| without_prefix(title, ANSWER).is_some())
 }
 
-pub(super) fn read(file: &SurveyFile, zone: Option<&TimeZone>, notes: &mut Vec<Message>) -> Result<Survey> {
+pub(super) fn read(
+    file: &mut SurveyFile,
+    zone: Option<&TimeZone>,
+    notes: &mut Vec<Message>,
+) -> Result<Survey> {
     let [id, worker, status, submitted, seconds, json] =
         ["assignmentid", "workerid", "assignmentstatus", "submittime", "worktimeinseconds", JSON]
             .map(|name| file.find(&[name]));
@@ -31,23 +35,26 @@ pub(super) fn read(file: &SurveyFile, zone: Option<&TimeZone>, notes: &mut Vec<M
     let mut fields = TaskFields::of_columns(file, worker, json);
     let mut responses = Vec::new();
     let times = time::read(file.rows.iter().map(|row| cell(row, submitted)), &Zone::Unstated, zone);
-    for (row, ended) in file.rows.iter().zip(times) {
+    notes.extend(note_on_inputs(file));
+    let count = file.rows.len();
+    for (row, ended) in std::mem::take(&mut file.rows).into_iter().zip(times) {
+        let row = &row;
         let state = match cell(row, status).to_lowercase().as_str() {
             "approved" => ResponseState::Approved,
             "rejected" => ResponseState::Rejected,
             _ => ResponseState::Submitted,
         };
         let mut cells = fields.cells(row);
-        fields.add_json(file, row, json, &mut cells)?;
+        fields.add_json((file, count), row, json, &mut cells)?;
         let seconds = super::seconds(cell(row, seconds));
-        responses.push(SurveyResponse { state, ended, seconds, cells, ..file.response(row, id, &[]) });
+        responses.push(SurveyResponse {
+            state,
+            ended,
+            seconds,
+            ..file.response(row, id, cells.iter().collect())
+        });
     }
 
-    for response in &mut responses {
-        response.cells.resize(fields.columns.len(), String::new());
-    }
-
-    notes.extend(note_on_inputs(file));
     Ok(Survey {
         tool: SurveyTool::MechanicalTurk,
         columns: fields.columns,
@@ -109,7 +116,7 @@ impl TaskFields {
 
     fn add_json(
         &mut self,
-        file: &SurveyFile,
+        (file, responses): (&SurveyFile, usize),
         row: &Row,
         json: Option<usize>,
         cells: &mut Vec<String>,
@@ -131,7 +138,7 @@ impl TaskFields {
                 let last =
                     self.columns.last().map_or(0, |column| column.number).max(file.table.header.width());
                 let field = self.named(name, last + 1);
-                check_size(file.table.sheet.file_name(), self.columns.len(), file.rows.len())?;
+                check_size(file.table.sheet.file_name(), self.columns.len(), responses)?;
                 cells.resize(self.columns.len(), String::new());
                 append(&mut cells[field], &text_of(value));
             }

@@ -53,7 +53,7 @@ pub(super) fn fits(file: &SurveyFile) -> bool {
     file.find(&["responseid"]).or(file.find(&["startdate"]).and(file.find(&["enddate"]))).is_some()
 }
 
-pub(super) fn read(file: &SurveyFile, given_zone: Option<&TimeZone>) -> Survey {
+pub(super) fn read(file: &mut SurveyFile, given_zone: Option<&TimeZone>) -> Survey {
     let id = file.find(&["responseid"]);
     let end = file.find(&["enddate"]).or(file.find(&["recordeddate"]));
 
@@ -62,32 +62,29 @@ pub(super) fn read(file: &SurveyFile, given_zone: Option<&TimeZone>) -> Survey {
         "responseid" => true,
         _ => !cell(row, id).contains('_') && !row.cells().any(Time::is_in) && !is_json(row),
     };
-    let titles = file.rows.first().filter(|row| is_titles(row));
-    let is_header = |row: &&Row| is_json(row) || titles.is_some_and(|titles| row.cells().eq(titles.cells()));
-    let rows: Vec<&Row> = file.rows.iter().filter(|row| !is_header(row)).collect();
+    let titles = file.rows.first().filter(|row| is_titles(row)).cloned();
+    let titles = titles.as_ref();
     let zone = file.rows.iter().take(2).find_map(|row| time_zone(cell(row, end))).unwrap_or(Zone::Unstated);
-
     let mut columns = file.used_columns();
     columns.retain(|&column| is_question(file.title(column)));
+
+    let mut rows = std::mem::take(&mut file.rows);
+    rows.retain(|row| !is_json(row) && titles.is_none_or(|titles| !row.cells().eq(titles.cells())));
     let duration = file.find(&["durationinseconds"]);
     let start = file.find(&["startdate"]);
     let cells = rows.iter().flat_map(|row| [cell(row, start), cell(row, end)]);
     let mut times = time::read(cells, &zone, given_zone).into_iter();
 
     let statuses = StatusColumns::find(file);
-    let responses = rows.iter().map(|row| {
+    let may_count_choices = !statuses.are_words(&rows);
+    let responses = rows.into_iter().map(|row| {
         let started = times.next().flatten();
         let ended = times.next().flatten();
         let seconds =
-            super::seconds(cell(row, duration)).or_else(|| ended.as_ref()?.seconds_since(&started?));
-        let mut response = SurveyResponse {
-            state: statuses.of_row(row),
-            ended,
-            seconds,
-            ..file.response(row, id, &columns)
-        };
-        response.cells.iter_mut().filter(|cell| *cell == UNANSWERED).for_each(String::clear);
-        response
+            super::seconds(cell(&row, duration)).or_else(|| ended.as_ref()?.seconds_since(&started?));
+        let cells = columns.iter().map(|&column| row.cell(column));
+        let cells = cells.map(|cell| if cell == UNANSWERED { "" } else { cell }).collect();
+        SurveyResponse { state: statuses.of_row(&row), ended, seconds, ..file.response(&row, id, cells) }
     });
     let responses = responses.collect();
 
@@ -98,7 +95,7 @@ pub(super) fn read(file: &SurveyFile, given_zone: Option<&TimeZone>) -> Survey {
         }
     };
     let columns = columns.into_iter().map(column).collect();
-    Survey { tool: SurveyTool::Qualtrics, columns, responses, may_count_choices: !statuses.are_words(&rows) }
+    Survey { tool: SurveyTool::Qualtrics, columns, responses, may_count_choices }
 }
 
 fn is_question(name: &str) -> bool {
@@ -130,7 +127,7 @@ impl StatusColumns {
     }
 
     /// An export of labels has words here, and a numeric one numbers. A spreadsheet turns neither into the other.
-    fn are_words(&self, rows: &[&Row]) -> bool {
+    fn are_words(&self, rows: &[Row]) -> bool {
         let cells = rows.iter().flat_map(|row| [cell(row, self.status), cell(row, self.finished)]);
         let mut filled = cells.filter(|cell| !cell.is_empty()).peekable();
         filled.peek().is_some() && filled.all(|cell| cell.contains(char::is_alphabetic))

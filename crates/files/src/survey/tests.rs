@@ -38,8 +38,7 @@ fn qualtrics_keeps_only_questions_and_tells_what_became_of_each_row() {
          ,Survey Preview,,True,R_1,,a,,\n,8,,1,R_2,,a,,\n,IP Address,,FALSE,R_3,,-99,,\n,0,203.0.113.7,1,R_4,51.5,a,2,Firefox\n",
     );
     assert_eq!(read.columns, [SurveyColumn { number: 7, name: "Q1_1".into(), title: "Grid - Row".into() }]);
-    let rows: Vec<_> =
-        read.responses.iter().map(|response| (response.state, response.cells[0].as_str())).collect();
+    let rows: Vec<_> = read.responses.iter().map(|response| (response.state, &response.cells[0])).collect();
     assert_eq!(
         rows,
         [
@@ -72,8 +71,8 @@ fn mechanical_turk_options_are_joined_into_their_field() {
          A1,W1,false,true,{}\nA2,W2,TRUE,FALSE,hm,\"[{\"\"b\"\":{\"\"x\"\":true,\"\"y\"\":false,\"\"z\"\":true}}]\"\n",
     );
     assert_eq!(titles(&read), ["WorkerId", "a", "note", "b"]);
-    assert_eq!(read.responses[0].cells, ["W1", "no", "", ""]);
-    assert_eq!(read.responses[1].cells, ["W2", "yes", "hm", "x|z"]);
+    assert_eq!(read.responses[0].cells, Cells::from_iter(["W1", "no", "", ""]));
+    assert_eq!(read.responses[1].cells, Cells::from_iter(["W2", "yes", "hm", "x|z"]));
 }
 
 #[test]

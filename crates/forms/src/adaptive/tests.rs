@@ -24,7 +24,7 @@ static PUBLISHED: LazyLock<Vec<ComposedForm>> = LazyLock::new(|| {
     let template =
         Template::parse("iie.toml", include_str!("../../../../forms/iie.toml"), &BTreeMap::new(), None)
             .unwrap();
-    compose(&Definition::parse("s.toml", text).unwrap(), &template, &[run.into()]).unwrap().forms
+    compose(&Definition::parse("s.toml", text).unwrap(), &template, &[run.into()], Ok).unwrap().forms
 });
 
 fn originals() -> Originals<'static> {

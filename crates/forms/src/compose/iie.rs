@@ -11,7 +11,7 @@ use tacit_items::extraction::{
 use tacit_items::triplet::Triplet;
 
 use super::checks::shown;
-use super::{ContextMaterial, ReviewStatement, SourceItem, WRONG, context_id};
+use super::{ContextMaterial, MakeMaterial, ReviewStatement, SourceItem, WRONG, context_id};
 use crate::definition::{AttentionCheck, Definition, Provenance};
 use crate::form::Stimulus;
 use crate::form::template::{BlockTemplate, SectionTemplate};
@@ -25,11 +25,11 @@ const EVENT_STATE: &str = "event_state";
 /// The pipeline's step that makes up a check.
 const FABRICATE: &str = "fabricate";
 
-pub(super) fn materials(
-    definition: &Definition,
-    run: &Provenance,
-    extractions: &[Extraction],
-) -> Result<Vec<ContextMaterial>> {
+pub(super) fn materials<'a>(
+    definition: &'a Definition,
+    run: &'a Provenance,
+    extractions: &'a [Extraction],
+) -> Result<Vec<MakeMaterial<'a>>> {
     if definition.rows.is_some() {
         return Err(Error::invalid(
             "`rows` does not apply to implicit-information runs. Remove it, or set `sample` in the form template.",
@@ -37,7 +37,7 @@ pub(super) fn materials(
     }
     // A model's check may be plausible. One that a run file brings from elsewhere is its author's choice.
     let trusts_fabricated = definition.model_checks || !run.prompts.contains_key(FABRICATE);
-    let material = |extraction: &Extraction| {
+    let material = move |extraction: &Extraction| {
         let id = context_id(&run.name, &extraction.context.id);
         let fabricated = fair_fabricated(extraction).filter(|_| trusts_fabricated).cloned();
         let absurd = || absurd_triplet(extraction, &mut Seeded::new(definition.seed, &format!("check {id}")));
@@ -56,7 +56,7 @@ pub(super) fn materials(
             id,
         }
     };
-    Ok(extractions.iter().map(material).collect())
+    Ok(extractions.iter().map(|extraction| Box::new(move || material(extraction)) as MakeMaterial).collect())
 }
 
 /// Refuses the settings that mean nothing for any other source.

@@ -25,7 +25,7 @@ pub struct ContextReview {
 }
 
 /// A statement that the organiser can leave out.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct ReviewStatement {
     pub id: String,
     /// Unique within its context.

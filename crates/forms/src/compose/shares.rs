@@ -6,65 +6,64 @@ use std::collections::BinaryHeap;
 use tacit_base::error::{Error, Result};
 use tacit_base::text::words::{counted, listed};
 
-use super::{ContextMaterial, ItemSource, SourceContent};
+use super::{ItemSource, SourceContent};
 use crate::definition::Definition;
 use crate::form::{Form, FormKey};
 
 type BuiltForm = (Form, FormKey);
 
-/// As few forms as keep within the study's contexts and minutes. `build` makes a form of some contexts.
-pub(super) fn forms(
+/// The places of each form's contexts, on as few forms as keep within the study's contexts and minutes.
+/// `build` makes a form of some of the `count` contexts.
+pub(super) fn deal(
     definition: &Definition,
     source: &ItemSource,
-    materials: Vec<ContextMaterial>,
-    build: &dyn Fn(&[ContextMaterial]) -> Result<BuiltForm>,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<BuiltForm>> {
+    count: usize,
+    build: &dyn Fn(&[usize]) -> Result<BuiltForm>,
+) -> Result<Vec<Vec<usize>>> {
     if matches!(source.content, SourceContent::None) {
-        return Ok(vec![build(&[])?]);
+        return Ok(vec![Vec::new()]);
     }
-    if materials.is_empty() {
+    if count == 0 {
         return Err(Error::invalid(format!(
             "`{}` has no context to ask about. Put some back, or choose another source.",
             source.name()
         )));
     }
 
-    let in_order =
-        even_shares(&materials, definition.contexts_per_form).map(build).collect::<Result<Vec<_>>>()?;
-    let is_over = |form: &Form, minutes: usize| form.estimated_minutes(&[]) as usize > minutes;
-    let exceeded =
-        definition.minutes_per_form.filter(|&most| in_order.iter().any(|(form, _)| is_over(form, most)));
-    let Some(minutes) = exceeded else { return Ok(in_order) };
+    let places = Vec::from_iter(0..count);
+    let in_order: Vec<_> = even_shares(&places, definition.contexts_per_form).map(<[_]>::to_vec).collect();
+    let Some(minutes) = definition.minutes_per_form else { return Ok(in_order) };
 
     // Instructions take as long however many contexts follow them.
-    let fixed = in_order.iter().map(|(form, _)| form.estimated_seconds(&[]) - seconds_on_contexts(form));
-    let room = (60.0 * minutes as f64 - fixed.fold(0.0, f64::max)) as u64;
-    drop(in_order);
-    let alone =
-        |material| build(std::slice::from_ref(material)).map_or(0.0, |(form, _)| seconds_on_contexts(&form));
-    let seconds: Vec<u64> = materials.iter().map(|material| alone(material).ceil() as u64).collect();
+    let mut fixed = 0.0_f64;
+    let mut is_exceeded = false;
+    for share in &in_order {
+        let (form, _) = build(share)?;
+        is_exceeded |= is_too_long(definition, &form);
+        fixed = fixed.max(form.estimated_seconds(&[]) - seconds_on_contexts(&form));
+    }
+    if !is_exceeded {
+        return Ok(in_order);
+    }
 
-    let mut waiting: Vec<Option<ContextMaterial>> = materials.into_iter().map(Some).collect();
-    let mut forms = Vec::new();
-    let mut too_long = Vec::new();
-    for share in balanced_shares(&seconds, room, definition.contexts_per_form) {
-        let share: Vec<ContextMaterial> =
-            share.into_iter().filter_map(|place| waiting[place].take()).collect();
-        let (form, key) = build(&share)?;
-        if is_over(&form, minutes) {
-            too_long.extend(share.into_iter().map(|material| material.id));
-        }
-        forms.push((form, key));
-    }
-    if !too_long.is_empty() {
-        warnings.push(format!(
-            "Even on a form of its own, {} would take over {}. Drop some of its items, or raise `minutes_per_form`.",
-            if too_long.len() == 1 { listed(too_long) } else { format!("each of {}", listed(too_long)) },
-            counted(minutes, "minute")
-        ));
-    }
-    Ok(forms)
+    let room = (60.0 * minutes as f64 - fixed) as u64;
+    let alone = |place| build(&[place]).map_or(0.0, |(form, _)| seconds_on_contexts(&form));
+    let seconds: Vec<u64> = (0..count).map(|place| alone(place).ceil() as u64).collect();
+    Ok(balanced_shares(&seconds, room, definition.contexts_per_form))
+}
+
+pub(super) fn is_too_long(definition: &Definition, form: &Form) -> bool {
+    definition.minutes_per_form.is_some_and(|most| form.estimated_minutes(&[]) as usize > most)
+}
+
+/// About the contexts whose forms are too long.
+pub(super) fn length_warning(definition: &Definition, ids: Vec<String>) -> Option<String> {
+    let minutes = definition.minutes_per_form.filter(|_| !ids.is_empty())?;
+    Some(format!(
+        "Even on a form of its own, {} would take over {}. Drop some of its items, or raise `minutes_per_form`.",
+        if ids.len() == 1 { listed(ids) } else { format!("each of {}", listed(ids)) },
+        counted(minutes, "minute")
+    ))
 }
 
 /// As few shares of at most `limit` as will do, differing in size by at most one: 11 by 5 is 4, 4 and 3.

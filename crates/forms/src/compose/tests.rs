@@ -33,7 +33,7 @@ fn composed(run: Run, template: &str, change: impl FnOnce(&mut Definition)) -> R
     let mut definition = Definition::parse("s.toml", text).unwrap();
     change(&mut definition);
     let template = Template::parse("iie.toml", template, &BTreeMap::new(), None).unwrap();
-    compose(&definition, &template, &[run.into()]).map_err(|error| error.to_string())
+    compose(&definition, &template, &[run.into()], Ok).map_err(|error| error.to_string())
 }
 
 fn only_form(change: impl FnOnce(&mut Definition)) -> ComposedForm {

@@ -81,7 +81,7 @@ fn publish(study: &str, form: &str, csv: &str) -> (Definition, Composition) {
     );
     let wording = BTreeMap::from([("step".to_owned(), "{number} {count}".to_owned())]);
     let template = Template::parse("form.toml", form, &wording, definition.table.as_ref()).unwrap();
-    let composition = compose(&definition, &template, &[source]).unwrap();
+    let composition = compose(&definition, &template, &[source], Ok).unwrap();
     (definition, composition)
 }
 

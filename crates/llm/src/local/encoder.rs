@@ -25,8 +25,9 @@ struct LoadedEncoder {
 
 impl Encoder {
     pub async fn load(name: &str) -> Result<Self> {
-        let unusable =
-            |error| Error::invalid(format!("cannot embed with {name}: {error}. See docs/reference/relations.md."));
+        let unusable = |error| {
+            Error::invalid(format!("cannot embed with {name}: {error}. See docs/reference/relations.md."))
+        };
         let source = WeightsSource::find(name)?;
         let lock = hub::lock(&source.cache_folder()?).await?;
         // Read before the long download, which a model of another kind would waste.

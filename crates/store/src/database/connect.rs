@@ -16,8 +16,9 @@ use crate::{Backend, Store};
 
 pub(crate) const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 10000; PRAGMA journal_mode = WAL; \
     PRAGMA synchronous = FULL; PRAGMA secure_delete = ON";
-/// A statement that changes many rows would otherwise keep their earlier state in a temporary file.
-pub(crate) const SQLITE_WRITER_SETTINGS: &str = "PRAGMA temp_store = MEMORY";
+/// A statement that changes many rows would otherwise keep their earlier state in a temporary file. The wait is
+/// brief because [`super::turns`] repeats it.
+pub(crate) const SQLITE_WRITER_SETTINGS: &str = "PRAGMA temp_store = MEMORY; PRAGMA busy_timeout = 2";
 /// A process that is frozen or cut off must not hold its locks against all others.
 const POSTGRES_WRITER_SETTINGS: &str = "SET idle_in_transaction_session_timeout = '60s'";
 const LONGEST_PING: Duration = Duration::from_secs(2);

@@ -7,7 +7,7 @@ use tacit_base::error::{Error, Result};
 
 use crate::database::failure;
 use crate::database::failure::db_error;
-use crate::database::migrations::is_busy;
+use crate::database::failure::is_busy;
 use crate::{Backend, DatabaseLocation, Store};
 
 pub const DISK_IS_FULL: &str = "the database's disk is full";

@@ -100,6 +100,8 @@ async fn rewrite(writers: &AnyPool, max_bytes: i64) -> Result<()> {
     if bytes > max_bytes {
         return Ok(());
     }
+    // With the usual wait for the lock.
+    writer.execute(SQLITE_SETTINGS).await.map_err(db_error)?;
     // The working copy of a large file may not fit in memory. It holds nothing that was deleted.
     if bytes > SMALL_FILE_BYTES {
         writer.execute("PRAGMA temp_store = FILE").await.map_err(db_error)?;
@@ -123,6 +125,6 @@ async fn empty_log(writers: &AnyPool) -> Result<bool> {
     writer.execute(SHORT_BUSY_TIMEOUT).await.map_err(db_error)?;
     let checkpoint = sqlx::query_scalar("PRAGMA wal_checkpoint(TRUNCATE)");
     let blocked: sqlx::Result<i64> = checkpoint.fetch_one(&mut *writer).await;
-    writer.execute(SQLITE_SETTINGS).await.map_err(db_error)?;
+    writer.execute(SQLITE_WRITER_SETTINGS).await.map_err(db_error)?;
     Ok(blocked.map_err(db_error)? == 0)
 }

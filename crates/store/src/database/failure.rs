@@ -12,3 +12,9 @@ pub(crate) fn code(error: &Error) -> Option<String> {
     let code = error.cause::<sqlx::Error>()?.as_database_error()?.code()?;
     Some(code.into_owned())
 }
+
+/// Whether SQLite found the database locked by another connection.
+pub(crate) fn is_busy(error: &Error) -> bool {
+    let code = code(error).and_then(|code| code.parse::<i32>().ok());
+    code.is_some_and(|code| code & 0xff == 5)
+}

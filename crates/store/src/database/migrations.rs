@@ -10,7 +10,7 @@ use sqlx::{AssertSqlSafe, SqlSafeStr};
 use tacit_base::error::{Error, Result};
 
 use crate::database::direct::DirectConnection;
-use crate::database::failure;
+use crate::database::failure::is_busy;
 use crate::{Backend, DatabaseLocation};
 
 tacit_base::embed_folder!(MIGRATIONS, "../../migrations");
@@ -113,12 +113,6 @@ impl DirectConnection {
             });
         checked.collect()
     }
-}
-
-/// Whether SQLite found the database locked by another connection.
-pub(crate) fn is_busy(error: &Error) -> bool {
-    let code = failure::code(error).and_then(|code| code.parse::<i32>().ok());
-    code.is_some_and(|code| code & 0xff == 5)
 }
 
 fn failed(error: MigrateError) -> Error {

@@ -63,6 +63,13 @@ impl Db {
         Ok(known)
     }
 
+    /// The sitting that an import last added to the study.
+    pub async fn latest_import(&mut self, study: StudyId) -> Result<Option<SittingId>> {
+        let select =
+            "SELECT sitting_id FROM imported_responses WHERE study_id = $1 ORDER BY sitting_id DESC LIMIT 1";
+        Ok(sqlx::query_scalar(select).bind(study.0).optional(self).await?.map(SittingId))
+    }
+
     /// Whether any of the study's `cohorts` has imported responses.
     pub async fn has_imports(&mut self, study: StudyId, cohorts: &[StoredCohort]) -> Result<bool> {
         let select =

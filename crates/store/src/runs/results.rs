@@ -15,6 +15,9 @@ use super::{RunKind, RunSummary};
 use crate::database::query::{Execute, Fetch};
 use crate::{Db, from_json, to_json};
 
+/// Results that are read at a time, so that a large run is not in memory twice.
+const BATCH: usize = 500;
+
 /// A run of either kind, with its results. As JSON it is the run's file.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
@@ -128,10 +131,16 @@ impl Db {
 
     async fn outcomes<T: ContextResult>(&mut self, run: &RunSummary) -> Result<Vec<T>> {
         run.expect(T::KIND)?;
-        let select =
-            "SELECT result FROM run_contexts WHERE run_id = $1 AND result IS NOT NULL ORDER BY position";
-        let results: Vec<String> = sqlx::query_scalar(select).bind(run.id.0).all(self).await?;
-        results.iter().map(|result| from_json(result)).collect()
+        let select = "SELECT result FROM run_contexts
+            WHERE run_id = $1 AND position >= $2 AND position < $3 AND result IS NOT NULL ORDER BY position";
+        let mut outcomes = Vec::new();
+        for first in (0..run.contexts as i64).step_by(BATCH) {
+            let query = sqlx::query_scalar::<_, String>(select).bind(run.id.0).bind(first);
+            for result in query.bind(first + BATCH as i64).all(self).await? {
+                outcomes.push(from_json(&result)?);
+            }
+        }
+        Ok(outcomes)
     }
 }
 

@@ -1,21 +1,17 @@
-//! Published forms, and those drawn from them for one sitting. Neither changes, so each is read and parsed once.
+//! Published forms, and those drawn from them for one sitting.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use tacit_base::error::{Error, Result};
 use tacit_base::id::{FormId, StudyId};
 use tacit_base::secret;
-use tacit_forms::compose::ComposedForm;
-use tacit_forms::form::{Form, FormKey, Originals, QuestionSubject, Selection, Spliced};
+use tacit_forms::form::{Form, FormKey, Originals, Page, QuestionSubject, Selection, Spliced};
 use tacit_forms::lineage::{Lineage, QuestionMeaning};
 
+use super::packed_form::PackedForm;
 use crate::database::query::{Execute, Fetch};
 use crate::{Db, DbHandle, from_json, to_json};
-
-/// Bounds on memory. Drawn forms are kept apart, so that going through them all pushes out no published one.
-const MAX_PUBLISHED: usize = 4096;
-const MAX_DRAWN: usize = 512;
 
 /// What a drawn form is called, by whom it is for. An expert's keeps the name of the form that it is cut from.
 pub(crate) const DRAWN: &str = "adaptive";
@@ -40,26 +36,33 @@ pub struct FormEntry {
     pub estimated_seconds: f64,
 }
 
-#[derive(Clone, Default)]
-pub(crate) struct FormCache {
-    published: FormMap,
-    drawn: FormMap,
+/// The little of a published form that counts of its sittings refer to.
+pub struct FormLandmarks {
+    pub pages: Vec<PageLandmark>,
+    /// Each attention check's question and item.
+    pub checks: Vec<(String, String)>,
 }
 
-#[derive(Clone, Default)]
-struct FormMap(Arc<Mutex<HashMap<FormId, Arc<PublishedForm>>>>);
+/// They sort in the order of any form of the study.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PageLandmark {
+    section: usize,
+    step: Option<(usize, usize)>,
+    pub name: String,
+}
 
 impl Db {
-    pub async fn insert_form(&mut self, study: StudyId, version: i64, composed: &ComposedForm) -> Result<()> {
+    pub async fn insert_form(&mut self, study: StudyId, version: i64, packed: &PackedForm) -> Result<()> {
+        let (form, key) = packed.json()?;
         let insert = "INSERT INTO forms (study_id, version, name, estimated_seconds, form, answer_key)
             VALUES ($1, $2, $3, $4, $5, $6)";
         sqlx::query(insert)
             .bind(study.0)
             .bind(version)
-            .bind(&composed.name)
-            .bind(composed.form.estimated_seconds(&[]))
-            .bind(to_json(&composed.form)?)
-            .bind(to_json(&composed.key)?)
+            .bind(&packed.outline.name)
+            .bind(packed.estimated_seconds)
+            .bind(form)
+            .bind(key)
             .run(self)
             .await?;
         Ok(())
@@ -99,6 +102,37 @@ impl Db {
         Ok(rows.into_iter().map(entry).collect())
     }
 
+    /// Those of one version, which must not be published by a transaction still open.
+    pub async fn forms_of_version(&mut self, study: StudyId, version: i64) -> Result<Arc<Vec<FormEntry>>> {
+        if let Some(forms) = self.forms.lists.get((study, version)) {
+            return Ok(forms);
+        }
+        let mut forms = self.forms(study).await?;
+        forms.retain(|form| form.version == version);
+        Ok(match forms.len() {
+            0 => Arc::default(),
+            count => self.forms.lists.put((study, version), forms, count),
+        })
+    }
+
+    pub async fn form_landmarks(&mut self, id: FormId) -> Result<Arc<FormLandmarks>> {
+        if let Some(landmarks) = self.forms.landmarks.get(id) {
+            return Ok(landmarks);
+        }
+        let published = self.published_form(id).await?;
+        let page = |(number, page): (usize, &Page)| PageLandmark {
+            section: page.section,
+            step: page.step,
+            name: published.form.page_name(number),
+        };
+        let checks = published.key.subjects.iter().filter(|(_, subject)| subject.is_check());
+        let landmarks = FormLandmarks {
+            pages: published.form.pages.iter().enumerate().map(page).collect(),
+            checks: checks.map(|(question, check)| (question.clone(), check.item.clone())).collect(),
+        };
+        Ok(self.forms.landmarks.put(id, landmarks, 1))
+    }
+
     /// Not for a form published by a transaction still open: after a rollback its id could be used again.
     pub async fn form(&mut self, id: FormId) -> Result<Arc<PublishedForm>> {
         if let Some(form) = self.forms.published.get(id).or_else(|| self.forms.drawn.get(id)) {
@@ -107,12 +141,12 @@ impl Db {
         let select = sqlx::query_as("SELECT form, version FROM forms WHERE id = $1 AND drawn = 1").bind(id.0);
         let drawn: Option<(String, i64)> = select.optional(self).await?;
         let Some((selection, version)) = drawn else { return self.published_form(id).await };
-        let form = Arc::new(self.splice(from_json(&selection)?, version).await?);
-        // This very transaction may have drawn it.
-        if matches!(self.handle, DbHandle::Reading(_)) {
-            self.forms.drawn.put(id, &form, MAX_DRAWN);
-        }
-        Ok(form)
+        let form = self.splice(from_json(&selection)?, version).await?;
+        Ok(match self.handle {
+            DbHandle::Reading(_) => self.forms.drawn.put(id, form, 1),
+            // This very transaction may have drawn it.
+            DbHandle::Writing(_) => Arc::new(form),
+        })
     }
 
     pub async fn published_forms(
@@ -132,10 +166,10 @@ impl Db {
         }
         let select = sqlx::query_as("SELECT name, version, form, answer_key FROM forms WHERE id = $1");
         let (name, version, form, key): (String, i64, String, String) = select.bind(id.0).one(self).await?;
+        let bytes = form.len() + key.len();
         let (form, key) = (from_json(&form)?, from_json(&key)?);
-        let form = Arc::new(PublishedForm { name, version, form, key, origins: HashMap::new() });
-        self.forms.published.put(id, &form, MAX_PUBLISHED);
-        Ok(form)
+        let form = PublishedForm { name, version, form, key, origins: HashMap::new() };
+        Ok(self.forms.published.put(id, form, bytes))
     }
 
     async fn splice(&mut self, selection: Selection, version: i64) -> Result<PublishedForm> {
@@ -184,23 +218,5 @@ impl PublishedForm {
     /// Each question's id and subject, in the form's order.
     pub fn subjects(&self) -> impl Iterator<Item = (&String, &QuestionSubject)> {
         self.form.questions().filter_map(|question| self.key.subjects.get_key_value(&question.id))
-    }
-}
-
-impl FormMap {
-    fn get(&self, id: FormId) -> Option<Arc<PublishedForm>> {
-        self.lock().get(&id).cloned()
-    }
-
-    fn put(&self, id: FormId, form: &Arc<PublishedForm>, limit: usize) {
-        let mut forms = self.lock();
-        if forms.len() >= limit {
-            forms.clear();
-        }
-        forms.insert(id, Arc::clone(form));
-    }
-
-    fn lock(&self) -> MutexGuard<'_, HashMap<FormId, Arc<PublishedForm>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

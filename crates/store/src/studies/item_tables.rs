@@ -64,6 +64,13 @@ impl Db {
         from_json(&self.long_text(TextKey::rest_of(digest), first).await?)
     }
 
+    /// Without reading it. A long table counts only with its first part.
+    pub async fn item_table_bytes(&mut self, digest: &str) -> Result<usize> {
+        let select = "SELECT CAST(octet_length(content) AS BIGINT) FROM item_tables WHERE digest = $1";
+        let bytes: Option<i64> = sqlx::query_scalar(select).bind(digest).optional(self).await?;
+        Ok(bytes.unwrap_or(0) as usize)
+    }
+
     /// One that is stored already stays as it is.
     pub(super) async fn insert_long_text(
         &mut self,

@@ -4,7 +4,7 @@ use actix_web::http::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tacit_app::accounts::{Rank, Role, members};
-use tacit_app::studies::design::catalogue;
+use tacit_app::studies::design::{catalogue, sources};
 use tacit_app::studies::fieldwork::closing::UnderWay;
 use tacit_app::studies::fieldwork::{closing, dashboard};
 use tacit_app::studies::versions::change_impact::ChangeChoices;
@@ -12,7 +12,6 @@ use tacit_app::studies::versions::publishing::PreparedDraft;
 use tacit_app::studies::versions::{change_impact, publishing};
 use tacit_base::error::Error;
 use tacit_base::text::words::first_few;
-use tacit_forms::compose::ComposedForm;
 use tacit_forms::definition::StudyState;
 use tacit_store::studies::Study;
 
@@ -78,13 +77,13 @@ async fn change(mut call: ApiRequest, study: Study) -> ApiResult {
 
 async fn review(call: ApiRequest, study: Study) -> ApiResult {
     let store = call.store().clone();
-    let review = offload::run(async move || {
+    let review = offload::by_size(sources::is_large(&store, &study.draft).await?, async move || {
         let draft = study.draft.clone();
         let choices = ChangeChoices::default();
         let PreparedDraft { composition, impact, has_changes, .. } =
             publishing::prepare(&store, draft, Some(study), &choices).await?;
         Ok(json!({
-            "forms": composition.forms.iter().map(ComposedForm::outline).collect::<Vec<_>>(),
+            "forms": composition.forms.iter().map(|form| &form.outline).collect::<Vec<_>>(),
             "checks": composition.checks,
             "warnings": composition.warnings,
             "unpublished_changes": has_changes,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use serde::Serialize;
 use tacit_app::studies::appendix::Appendix;
@@ -82,8 +83,14 @@ impl<'a> WholeForm<'a> {
 }
 
 fn without_server(template: &str, view: &impl Serialize) -> Result<String> {
+    // Parsing the templates takes far longer than a form does.
+    static PARSED: OnceLock<Templates> = OnceLock::new();
+    if let Some(templates) = PARSED.get() {
+        return templates.html(template, view);
+    }
     let site: Site = "http://localhost".parse().map_err(Error::internal)?;
-    Templates::new(&site, &StaticFiles::new()?)?.html(template, view)
+    let templates = Templates::new(&site, &StaticFiles::new()?)?;
+    PARSED.get_or_init(|| templates).html(template, view)
 }
 
 /// Where the links of a preview that is served a page at a time lead.

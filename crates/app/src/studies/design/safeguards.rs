@@ -15,27 +15,48 @@ use crate::studies::fieldwork::pay_rate::PayRate;
 const MINUTES_FOR_TWO_CHECKS: u32 = 5;
 const ANSWER: &str = "{answer}";
 
-/// Nothing is counted that the consent text does not disclose, since the one setting does both.
-pub fn add(definition: &Definition, composition: &mut Composition) -> Result<()> {
-    let presentation = &composition.forms.first().map(|it| it.form.presentation.clone()).unwrap_or_default();
-    if definition.count_activity {
-        composition.consent =
-            format!("{}\n\n{}", definition.consent.trim_end(), say(presentation, "activity_notice", "")?);
+/// Goes through a study's forms one by one, and then completes their composition.
+pub struct Safeguards<'a> {
+    definition: &'a Definition,
+    presentation: FormPresentation,
+    /// With the minutes of its longest form so far.
+    paid_cohorts: Vec<(&'a Cohort, Option<u32>)>,
+}
+
+impl<'a> Safeguards<'a> {
+    pub fn new(definition: &'a Definition) -> Self {
+        let paid = definition.cohorts.iter().filter(|cohort| cohort.is_paid());
+        let paid_cohorts = paid.map(|cohort| (cohort, None)).collect();
+        Self { definition, presentation: FormPresentation::default(), paid_cohorts }
     }
 
-    let instruction = say(presentation, "instructed_check", ANSWER)?;
-    let count = definition.instructed_checks.unwrap_or(0);
-    for ComposedForm { name, form, key } in composition.forms.iter_mut().filter(|_| count > 0) {
-        let lot = Seeded::new(definition.seed, &format!("instructed checks {name}"));
-        form::add_instructed_checks((form, key), count, lot, |answer| instruction.replace(ANSWER, answer));
+    pub fn add_to(&mut self, ComposedForm { name, form, key }: &mut ComposedForm) -> Result<()> {
+        self.presentation.clone_from(&form.presentation);
+        if let Some(count @ 1..) = self.definition.instructed_checks {
+            let instruction = say(&self.presentation, "instructed_check", ANSWER)?;
+            let lot = Seeded::new(self.definition.seed, &format!("instructed checks {name}"));
+            form::add_instructed_checks((form, key), count, lot, |answer| {
+                instruction.replace(ANSWER, answer)
+            });
+        }
+        for (cohort, minutes) in &mut self.paid_cohorts {
+            *minutes = Some(form.estimated_minutes(&cohort.extras())).max(*minutes);
+        }
+        Ok(())
     }
 
-    for cohort in definition.cohorts.iter().filter(|cohort| cohort.is_paid()) {
-        let minutes = composition.forms.iter().map(|it| it.form.estimated_minutes(&cohort.extras())).max();
-        composition.warnings.extend(warnings(definition, cohort, minutes.unwrap_or(0)));
-        composition.warnings.extend(low_pay(cohort, minutes));
+    /// Nothing is counted that the consent text does not disclose, since the one setting does both.
+    pub fn complete<F>(self, composition: &mut Composition<F>) -> Result<()> {
+        if self.definition.count_activity {
+            let notice = say(&self.presentation, "activity_notice", "")?;
+            composition.consent = format!("{}\n\n{notice}", self.definition.consent.trim_end());
+        }
+        for (cohort, minutes) in self.paid_cohorts {
+            composition.warnings.extend(warnings(self.definition, cohort, minutes.unwrap_or(0)));
+            composition.warnings.extend(low_pay(cohort, minutes));
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 /// What people should know before they take a place, for the study's page on a service.

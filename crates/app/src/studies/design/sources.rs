@@ -36,6 +36,19 @@ pub async fn load(store: &Store, draft: &Draft) -> Result<Vec<ItemSource>> {
     Ok(sources)
 }
 
+/// Whether making the draft's forms takes longer than a page should.
+pub async fn is_large(store: &Store, draft: &Draft) -> Result<bool> {
+    const LARGE_CONTEXTS: usize = 200;
+    const LARGE_TABLE_BYTES: usize = 1 << 20;
+
+    let mut db = store.read().await?;
+    if let Some(digest) = &draft.table {
+        return Ok(db.item_table_bytes(digest).await? > LARGE_TABLE_BYTES);
+    }
+    let runs = db.runs().await?.into_iter().filter(|run| draft.definition.runs.contains(&run.name));
+    Ok(runs.map(|run| run.contexts).sum::<usize>() > LARGE_CONTEXTS)
+}
+
 pub async fn kind(store: &Store, definition: &Definition) -> Result<SourceKind> {
     match definition.own_source() {
         Some(kind) => Ok(kind),

@@ -13,7 +13,7 @@ use tacit_forms::definition::AdaptiveSettings;
 use tacit_forms::lineage::Lineage;
 use tacit_forms::observations::Standing;
 use tacit_store::fieldwork::tallies::StaleSitting;
-use tacit_store::studies::cohorts::{PlaceCounts, StoredCohort};
+use tacit_store::studies::cohorts::StoredCohort;
 use tacit_store::studies::forms::{PublishedForm, originals};
 use tacit_store::{Db, Store};
 
@@ -65,7 +65,7 @@ async fn is_up_to_date(db: &mut Db, cohort: &StoredCohort, now: Timestamp) -> Re
 pub(crate) async fn refusal(
     store: &Store,
     cohort: &StoredCohort,
-    places: &[PlaceCounts],
+    places_held: i64,
     now: Timestamp,
 ) -> Result<Option<EntryRefusal>> {
     refresh(store, cohort, now).await?;
@@ -73,7 +73,7 @@ pub(crate) async fn refusal(
     let group = TallyGroup::load(&mut db, cohort).await?;
     Ok(match next_source(&mut db, &group).await? {
         Ok(_) => None,
-        Err(refusal) => take_over(&mut db, cohort, places, refusal, now).await?.err(),
+        Err(refusal) => take_over(&mut db, cohort, places_held, refusal, now).await?.err(),
     })
 }
 
@@ -82,14 +82,14 @@ pub(crate) async fn refusal(
 async fn take_over(
     db: &mut Db,
     cohort: &StoredCohort,
-    places: &[PlaceCounts],
+    places_held: i64,
     refusal: EntryRefusal,
     now: Timestamp,
 ) -> Result<Result<FormId, EntryRefusal>> {
     if refusal != EntryRefusal::Awaited || !cohort.settings.entry.counts_places() {
         return Ok(Err(refusal));
     }
-    let looks_full = cohort.settings.quota.is_some_and(|quota| PlaceCounts::all_held(places) >= quota.into());
+    let looks_full = cohort.settings.quota.is_some_and(|quota| places_held >= quota.into());
     let seen_by = if looks_full { Timestamp::MAX } else { now.checked_sub(LONG_SILENCE).unwrap_or(now) };
     Ok(db.idlest_form(cohort, seen_by, now).await?.ok_or(refusal))
 }
@@ -99,13 +99,13 @@ pub(crate) async fn draw(
     db: &mut Db,
     cohort: &StoredCohort,
     length: FormLength,
-    places: &[PlaceCounts],
+    places_held: i64,
     now: Timestamp,
 ) -> Result<Result<FormId, EntryRefusal>> {
     let group = update_tally(db, cohort.id, now).await?;
     let source = match next_source(db, &group).await? {
         Ok(source) => source,
-        Err(refusal) => return take_over(db, cohort, places, refusal, now).await,
+        Err(refusal) => return take_over(db, cohort, places_held, refusal, now).await,
     };
     let waiting = db.waiting_items(group.id(), &source, length.items).await?;
     let ids = waiting.iter().flat_map(|(_, item)| item.forms.clone()).collect();
@@ -205,9 +205,8 @@ async fn next_source(db: &mut Db, group: &TallyGroup) -> Result<Result<String, E
 
 async fn items(db: &mut Db, cohort: &StoredCohort) -> Result<Vec<ItemTally>> {
     let Some(published) = db.publications(cohort.study).await?.pop() else { return Ok(Vec::new()) };
-    let entries = db.forms(cohort.study).await?;
-    let ids =
-        entries.iter().filter(|form| form.version == cohort.study_version).map(|form| form.id).collect();
+    let entries = db.forms_of_version(cohort.study, cohort.study_version).await?;
+    let ids = entries.iter().map(|form| form.id).collect();
     let forms = db.published_forms(ids).await?;
     let (forms, plan) = (originals(&forms), drafting::plan(&published.draft)?);
     let mut items = ItemTally::all(&forms, &plan);

@@ -8,7 +8,6 @@ use tacit_forms::definition::{CohortKind, StudyState};
 use tacit_store::studies::Study;
 use tacit_store::{Db, Store};
 
-use super::entry;
 use crate::accounts::{Actor, Role};
 
 const LEAST_GRACE: SignedDuration = SignedDuration::from_hours(1);
@@ -100,7 +99,7 @@ async fn people_under_way(db: &mut Db, study: &Study, now: Timestamp) -> Result<
 }
 
 async fn end_of_grace(db: &mut Db, study: &Study, now: Timestamp) -> Result<Timestamp> {
-    let forms = entry::current_forms(db, study.id, study.version).await?;
+    let forms = db.forms_of_version(study.id, study.version).await?;
     let longest = forms.iter().map(|form| form.estimated_seconds).fold(0.0, f64::max);
     let grace = LEAST_GRACE.max(SignedDuration::from_secs((ESTIMATES_OF_GRACE * longest) as i64));
     now.checked_add(grace).map_err(Error::internal)

@@ -4,31 +4,34 @@ mod adaptive;
 mod sampled;
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::Result;
 use tacit_base::id::FormId;
 use tacit_forms::definition::Cohort;
+use tacit_forms::form::{FormKey, QuestionSubject};
 use tacit_forms::observations::Standing;
 use tacit_stats::median;
-use tacit_store::Store;
 use tacit_store::fieldwork::sitting_queries::SittingGroup;
 use tacit_store::studies::Study;
 use tacit_store::studies::cohorts::StoredCohort;
-use tacit_store::studies::forms::PublishedForm;
+use tacit_store::studies::forms::{FormEntry, FormLandmarks, PageLandmark};
+use tacit_store::{Db, Store};
 
 pub use self::adaptive::AdaptiveProgress;
 pub use self::sampled::SampleProgress;
 use super::panel::organising;
 use super::panel::organising::{ExpertProgress, ExpertStatus};
 use super::pay_rate::PayRate;
-use crate::studies::answers::sheets;
-use crate::studies::answers::sheets::Forms;
 
 /// A check is doubtful when this share, and this many, of the people who passed all their others fail it.
 const DOUBTFUL_SHARE: f64 = 0.2;
 const DOUBTFUL_COUNT: usize = 3;
+
+type Forms = BTreeMap<FormId, FormEntry>;
+type GroupOnForm<'a> = (&'a SittingGroup, Arc<FormLandmarks>);
 
 #[derive(Debug, Serialize)]
 pub struct CohortProgress {
@@ -90,7 +93,8 @@ pub struct DoubtfulCheck {
 }
 
 pub async fn progress(store: &Store, study: &Study, now: Timestamp) -> Result<Vec<CohortProgress>> {
-    let forms = sheets::forms(&mut store.read().await?, study.id, i64::MAX).await?;
+    let forms = store.read().await?.forms(study.id).await?;
+    let forms: Forms = forms.into_iter().map(|form| (form.id, form)).collect();
     let cohorts = store.read().await?.cohorts(study.id).await?;
     let mut progress = Vec::new();
     for cohort in cohorts {
@@ -99,9 +103,16 @@ pub async fn progress(store: &Store, study: &Study, now: Timestamp) -> Result<Ve
         let counted_at = if cohort.takes_answers(now) { now } else { Timestamp::MAX };
         let sittings = db.sitting_groups(&cohort, counted_at).await?;
         let durations = db.durations(cohort.id).await?;
-        drop(db);
         let mut counted = of_cohort(cohort.clone(), &sittings, &durations, &forms, counted_at);
-        adaptive::add(&mut counted, store, &cohort, &forms, now).await?;
+        let mut on_forms = Vec::new();
+        for alike in sittings.iter().filter(|alike| forms.contains_key(&alike.sitting.form)) {
+            on_forms.push((alike, db.form_landmarks(alike.sitting.form).await?));
+        }
+        counted.dropouts = dropouts(&on_forms, &cohort.settings, counted_at);
+        counted.doubtful_checks = doubtful_checks(&mut db, &on_forms).await?;
+        drop(db);
+
+        adaptive::add(&mut counted, store, &cohort, now).await?;
         if cohort.settings.panel.is_some() {
             let experts = organising::experts(store, &cohort).await?;
             counted.total.finished = experts.iter().filter(|it| it.status == ExpertStatus::Finished).count();
@@ -121,14 +132,11 @@ fn of_cohort(
     now: Timestamp,
 ) -> CohortProgress {
     let cohort = stored.settings;
-    let on_forms: Vec<(&SittingGroup, &PublishedForm)> =
-        sittings.iter().filter_map(|alike| Some((alike, forms.get(&alike.sitting.form)?.as_ref()))).collect();
-
     let mut by_name: HashMap<&str, (Vec<&SittingGroup>, Vec<f64>)> = HashMap::new();
     for form in forms.values().filter(|form| form.version == stored.study_version) {
         by_name.entry(&form.name).or_default();
     }
-    for (alike, form) in &on_forms {
+    for (alike, form) in sittings.iter().filter_map(|alike| Some((alike, forms.get(&alike.sitting.form)?))) {
         by_name.entry(&form.name).or_default().0.push(alike);
     }
     for (form, seconds) in durations.iter().filter_map(|(form, seconds)| Some((forms.get(form)?, *seconds))) {
@@ -146,8 +154,8 @@ fn of_cohort(
                 headcount: Headcount::from_groups(sittings, seconds, &cohort, now),
             })
             .collect(),
-        dropouts: dropouts(&on_forms, &cohort, now),
-        doubtful_checks: doubtful_checks(&on_forms),
+        dropouts: Vec::new(),
+        doubtful_checks: Vec::new(),
         adaptive: None,
         sample: None,
         experts: None,
@@ -181,46 +189,50 @@ impl Headcount {
     }
 }
 
-fn dropouts(sittings: &[(&SittingGroup, &PublishedForm)], cohort: &Cohort, now: Timestamp) -> Vec<Dropout> {
+fn dropouts(sittings: &[GroupOnForm<'_>], cohort: &Cohort, now: Timestamp) -> Vec<Dropout> {
     let mut pages: BTreeMap<_, usize> = BTreeMap::new();
-    for (SittingGroup { sitting, count }, published) in sittings {
+    for (SittingGroup { sitting, count }, form) in sittings {
         let may_have_stopped = matches!(sitting.standing(cohort), Standing::Unfinished | Standing::Returned);
         if may_have_stopped && sitting.finished_at.is_none() && !sitting.holds_place(cohort, now) {
-            let place = published.form.pages.get(sitting.page).map(|page| (page.section, page.step));
-            *pages.entry((place, published.form.page_name(sitting.page))).or_default() += count;
+            *pages.entry(form.pages.get(sitting.page)).or_default() += count;
         }
     }
-    pages.into_iter().map(|((_, page), people)| Dropout { page, people }).collect()
+    let name = |page: Option<&PageLandmark>| page.map_or("the end", |page| &page.name).to_owned();
+    pages.into_iter().map(|(page, people)| Dropout { page: name(page), people }).collect()
 }
 
-fn doubtful_checks(sittings: &[(&SittingGroup, &PublishedForm)]) -> Vec<DoubtfulCheck> {
-    let mut checks: BTreeMap<&str, DoubtfulCheck> = BTreeMap::new();
-    // For each form, how many people failed just these questions.
-    let mut by_form: HashMap<FormId, (&PublishedForm, HashMap<&[String], usize>)> = HashMap::new();
+async fn doubtful_checks(db: &mut Db, sittings: &[GroupOnForm<'_>]) -> Result<Vec<DoubtfulCheck>> {
+    // By item: a form and question that ask it, how many failed it alone, and how many failed no other.
+    let mut checks: BTreeMap<&str, ((FormId, &str), usize, usize)> = BTreeMap::new();
     for (SittingGroup { sitting, count }, form) in sittings {
-        if sitting.finished_at.is_some() && sitting.withdrawn_at.is_none() {
-            let (_, failures) = by_form.entry(sitting.form).or_insert((form, HashMap::new()));
-            *failures.entry(&sitting.failed_questions).or_default() += count;
+        if sitting.finished_at.is_none() || sitting.withdrawn_at.is_some() {
+            continue;
+        }
+        for (question, item) in &form.checks {
+            let (_, failed, careful) = checks.entry(item).or_insert(((sitting.form, question), 0, 0));
+            if sitting.failed_questions.iter().all(|other| other == question) {
+                *failed += count * sitting.failed_questions.len();
+                *careful += count;
+            }
         }
     }
 
-    for (form, failures) in by_form.values() {
-        let failing = |questions: &[String]| failures.get(questions).copied().unwrap_or(0);
-        for (id, subject) in form.key.subjects.iter().filter(|(_, subject)| subject.is_check()) {
-            let failed = failing(std::slice::from_ref(id));
-            let faultless = failing(&[]);
-            let check = checks.entry(&subject.item).or_insert_with(|| DoubtfulCheck {
-                item: subject.item.clone(),
-                statement: subject.text.clone(),
-                text: form.key.context_of(subject).map(|context| context.text.clone()).unwrap_or_default(),
-                failed: 0,
-                careful: 0,
-            });
-            check.failed += failed;
-            check.careful += failed + faultless;
+    let mut doubtful = Vec::new();
+    for ((form, question), failed, careful) in checks.into_values() {
+        if is_doubtful(failed, careful) {
+            let key = &db.form(form).await?.key;
+            doubtful
+                .extend(key.subjects.get(question).map(|it| DoubtfulCheck::new(key, it, failed, careful)));
         }
     }
-    checks.into_values().filter(|check| is_doubtful(check.failed, check.careful)).collect()
+    Ok(doubtful)
+}
+
+impl DoubtfulCheck {
+    fn new(key: &FormKey, check: &QuestionSubject, failed: usize, careful: usize) -> Self {
+        let text = key.context_of(check).map(|context| context.text.clone()).unwrap_or_default();
+        Self { item: check.item.clone(), statement: check.text.clone(), text, failed, careful }
+    }
 }
 
 fn is_doubtful(failed: usize, careful: usize) -> bool {

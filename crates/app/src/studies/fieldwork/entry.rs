@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
-use tacit_base::id::{ExpertId, FormId, StudyId};
+use tacit_base::id::{ExpertId, FormId};
 use tacit_base::{digest, secret};
 use tacit_forms::definition::{Cohort, CohortKind, EntryMethod, StudyState};
 use tacit_forms::form;
@@ -16,6 +16,7 @@ use tacit_store::studies::forms::{FormEntry, PublishedForm};
 use tacit_store::{Db, Store};
 
 use super::admission::{Admission, EntryRefusal};
+use super::form_loads::FormLoads;
 use super::panel::shares;
 use super::{adaptive, recruitment};
 
@@ -86,7 +87,7 @@ pub async fn check_admission(
     drop(db);
     let mut refused = refusal(entry_point, entry_point.cohort.study_state, &places, now);
     if refused.is_none() && adaptive::length(&entry_point.cohort, &entry_point.longest_form).is_some() {
-        refused = adaptive::refusal(store, &entry_point.cohort, &places, now).await?;
+        refused = adaptive::refusal(store, &entry_point.cohort, PlaceCounts::all_held(&places), now).await?;
     }
     if refused.is_none() && share(store, entry_point).await?.is_some_and(|share| share.items == 0) {
         refused = Some(EntryRefusal::Settled);
@@ -144,7 +145,10 @@ pub async fn enter(
                 None => Err(EntryRefusal::NeedsInvitation),
             }
         }
-        None => begin(&mut db, cohort, &places, consent, &entry_key, now).await?,
+        None => {
+            let loads = FormLoads::new(&mut db, cohort, &places).await?;
+            begin(&mut db, cohort, &loads, consent, &entry_key, now).await?
+        }
     };
     if let (Ok(sitting), Some(recruit)) = (&begun, recruit) {
         db.insert_recruit(cohort.study, sitting.id, recruit).await?;
@@ -188,25 +192,24 @@ fn stored_key(entry_point: &EntryPoint, recruit: Option<&Recruit>, entry_key: &s
 
 /// Stores a new sitting on a form drawn for it, or in a cohort with fixed forms on the form that has the
 /// fewest places held. The study must be locked.
-pub(crate) async fn begin(
+pub(super) async fn begin(
     db: &mut Db,
     cohort: &StoredCohort,
-    places: &[PlaceCounts],
+    loads: &FormLoads,
     consent_version: String,
     entry_key: &str,
     now: Timestamp,
 ) -> Result<Result<Sitting, EntryRefusal>> {
-    let forms = current_forms(db, cohort.study, cohort.study_version).await?;
-    let length = match longest(&forms).filter(|_| cohort.has_drawn_forms()) {
-        Some(longest) => adaptive::length(cohort, &*db.form(longest.id).await?),
-        None => None,
+    let length = match cohort.has_drawn_forms() {
+        true => longest_form(db, cohort).await?.and_then(|longest| adaptive::length(cohort, &longest)),
+        false => None,
     };
     let form = match length {
-        Some(length) => match adaptive::draw(db, cohort, length, places, now).await? {
+        Some(length) => match adaptive::draw(db, cohort, length, loads.held, now).await? {
             Ok(form) => form,
             Err(refusal) => return Ok(Err(refusal)),
         },
-        None => emptiest(&forms, places)?,
+        None => loads.emptiest()?,
     };
 
     let mut sitting = new_sitting(cohort, form, consent_version, now)?;
@@ -236,18 +239,6 @@ pub(crate) async fn begin_share(
 
 pub(crate) fn longest(forms: &[FormEntry]) -> Option<&FormEntry> {
     forms.iter().max_by(|a, b| a.estimated_seconds.total_cmp(&b.estimated_seconds))
-}
-
-/// Among equals, the form whose holder is likeliest to have left.
-fn emptiest(forms: &[FormEntry], places: &[PlaceCounts]) -> Result<FormId> {
-    let load = |form: &&FormEntry| {
-        places.iter().find(|on| on.form == form.name).map(|on| (on.held, on.finished, on.idle_since))
-    };
-    let form = forms
-        .iter()
-        .min_by_key(load)
-        .ok_or_else(|| Error::invalid("the study is not published. Publish it first."))?;
-    Ok(form.id)
 }
 
 /// A sitting that is not stored yet.
@@ -302,7 +293,7 @@ impl EntryPoint {
 
 /// `None` until the study is published.
 pub(crate) async fn longest_form(db: &mut Db, cohort: &StoredCohort) -> Result<Option<Arc<PublishedForm>>> {
-    let forms = current_forms(db, cohort.study, cohort.study_version).await?;
+    let forms = db.forms_of_version(cohort.study, cohort.study_version).await?;
     let Some(longest) = longest(&forms) else { return Ok(None) };
     db.form(longest.id).await.map(Some)
 }
@@ -316,12 +307,6 @@ pub(crate) fn minutes(cohort: &StoredCohort, longest: &PublishedForm) -> u32 {
 
 pub fn consent_version(consent: &str) -> String {
     digest::sha256_hex(consent).chars().take(12).collect()
-}
-
-pub(crate) async fn current_forms(db: &mut Db, study: StudyId, version: i64) -> Result<Vec<FormEntry>> {
-    let mut forms = db.forms(study).await?;
-    forms.retain(|form| form.version == version);
-    Ok(forms)
 }
 
 /// `None` unless the person already has a sitting, in any cohort of the study.

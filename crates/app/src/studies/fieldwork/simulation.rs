@@ -8,7 +8,7 @@ mod participant;
 mod summary;
 mod truth;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use tacit_base::error::{Error, Result};
@@ -33,8 +33,8 @@ use crate::accounts::{Actor, Role};
 use crate::studies::design::editing;
 
 pub const MAX_PARTICIPANTS: usize = 100_000;
-/// Participants to a transaction, which is all that an interruption loses.
-const BATCH: usize = 25;
+/// How long a transaction goes on. People may be answering meanwhile, and their pages wait for the same lock.
+const BATCH_TIME: Duration = Duration::from_millis(40);
 const USUAL_PARTICIPANTS: usize = 60;
 const USUAL_EXPERTS: usize = 3;
 const USUAL_PARTICIPANTS_PER_FORM: usize = 10;
@@ -118,8 +118,7 @@ pub async fn usual_participants(store: &Store, cohort: &StoredCohort) -> Result<
     if let Some(settings) = cohort.settings.panel {
         return usual_experts(store, cohort, settings).await;
     }
-    let forms =
-        entry::current_forms(&mut store.read().await?, cohort.study, cohort.study_version).await?.len();
+    let forms = store.read().await?.forms_of_version(cohort.study, cohort.study_version).await?.len();
     let usual = match (cohort.settings.quota, cohort.settings.adaptive) {
         (Some(quota), _) => (quota as usize).saturating_mul(MAX_STARTS_PER_PLACE),
         (None, Some(adaptive)) => forms * adaptive.max_votes as usize * MAX_STARTS_PER_PLACE,
@@ -178,20 +177,24 @@ pub(crate) async fn fill(
     }
     let mut truth = GroundTruth::new(crowd.seed, crowd.agreement);
     let mut panel = SimulatedPanel::new(crowd, participants);
+    let mut arrivals = None;
     loop {
         let (mut db, cohort) = lock(store, study, cohort).await?;
-        let began = Instant::now();
-        check_crowd(&mut db, &cohort, crowd).await?;
+        if !is_as_left(&mut db, &cohort, crowd, arrivals.as_ref()).await? {
+            check_crowd(&mut db, &cohort, crowd).await?;
+            arrivals = None;
+        }
         let is_done = match cohort.settings.panel {
             Some(_) => panel.fill_batch(&mut db, &cohort, &mut truth, now).await?,
-            None => fill_batch(&mut db, &cohort, participants, crowd, &mut truth, now).await?,
+            None => {
+                fill_batch(&mut db, (&cohort, &mut arrivals), participants, crowd, &mut truth, now).await?
+            }
         };
         db.commit().await?;
         if is_done {
             return Ok(());
         }
-        // People may be answering meanwhile, and their pages wait for the same lock.
-        tokio::time::sleep(began.elapsed() / 5).await;
+        store.give_way().await;
     }
 }
 
@@ -244,33 +247,53 @@ async fn check_crowd(db: &mut Db, cohort: &StoredCohort, crowd: &SimulatedCrowd)
     Ok(())
 }
 
-/// Tells whether the cohort needs no more.
-async fn fill_batch(
+/// Whether nobody else has filled or cleared the cohort since the last of `arrivals`.
+async fn is_as_left(
     db: &mut Db,
     cohort: &StoredCohort,
+    crowd: &SimulatedCrowd,
+    arrivals: Option<&Arrivals>,
+) -> Result<bool> {
+    let Some(last) = arrivals.and_then(|it| it.started.checked_sub(1)) else { return Ok(false) };
+    Ok(db.sitting_by_entry_key(&crowd.entry_key(cohort, last)).await?.is_some()
+        && db.sitting_by_entry_key(&crowd.entry_key(cohort, last + 1)).await?.is_none())
+}
+
+/// Tells whether the cohort needs no more. `kept` goes from one batch to the next.
+async fn fill_batch(
+    db: &mut Db,
+    (cohort, kept): (&StoredCohort, &mut Option<Arrivals>),
     participants: usize,
     crowd: &SimulatedCrowd,
     truth: &mut GroundTruth,
     now: Timestamp,
 ) -> Result<bool> {
-    let (started, last_start) = db.starts(cohort.id).await?;
-    let mut arrivals = Arrivals::after(db, cohort, last_start, participants, now).await?;
-    for number in started..participants.min(started + BATCH) {
-        let mut participant = SimulatedParticipant::new(crowd, number);
+    let began = Instant::now();
+    while began.elapsed() < BATCH_TIME {
+        let arrivals = match kept.take().filter(|arrivals| arrivals.is_fresh(cohort)) {
+            Some(arrivals) => kept.insert(arrivals),
+            None => kept.insert(Arrivals::load(db, cohort, participants, now).await?),
+        };
+        if arrivals.started >= participants {
+            return Ok(true);
+        }
+
+        let mut participant = SimulatedParticipant::new(crowd, arrivals.started);
         let Some(arrival) = arrivals.next(db, participant.delay()).await? else { return Ok(true) };
-        let key = crowd.entry_key(cohort, number);
-        let mut begun = entry::begin(db, cohort, arrivals.places(), String::new(), &key, arrival).await?;
+        let key = crowd.entry_key(cohort, arrivals.started);
+        let mut begun = entry::begin(db, cohort, &arrivals.loads, String::new(), &key, arrival).await?;
         if begun == Err(EntryRefusal::Awaited) {
             // By now, those who left have timed out.
             super::adaptive::update_tally(db, cohort.id, now).await?;
-            begun = entry::begin(db, cohort, arrivals.places(), String::new(), &key, arrival).await?;
+            begun = entry::begin(db, cohort, &arrivals.loads, String::new(), &key, arrival).await?;
         }
         let Ok(mut sitting) = begun else { return Ok(true) };
+
         db.set_pseudonym(sitting.id, &participant.kind.pseudonym(&secret::letters(10)?)).await?;
         let form = db.form(sitting.form).await?;
         let sheet = participant.sit(&mut sitting, &form, truth)?;
         db.save_sitting(&sitting, &sheet).await?;
-        arrivals.count(&sitting, &form.name);
+        arrivals.count(&sitting);
     }
-    Ok(started + BATCH >= participants)
+    Ok(false)
 }

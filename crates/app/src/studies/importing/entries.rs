@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
 use tacit_base::digest;
+use tacit_base::text::words::first_few;
 use tacit_files::survey::{ResponseState, Survey, SurveyResponse, SurveyTool, Time};
 use tacit_files::tabular::{plain_name, without_point_zero};
 use tacit_forms::definition;
@@ -23,14 +24,14 @@ use crate::studies::fieldwork::recruitment;
 /// What people and tools write where an id is asked for and there is none.
 const NO_ID: [&str; 6] = ["", "anonymous", "na", "none", "no", "null"];
 
+/// Without its sheet, which takes many times the memory of its row. [`ResponseReader::sheet_of`] gives that.
 pub struct ParsedResponse<'a> {
     pub response: &'a SurveyResponse,
     pub recruit: Option<Recruit>,
     pub trace: ResponseFingerprint,
-    pub sheet: Sheet,
     pub finished: bool,
-    /// The required questions that were asked and not answered, with their pages.
-    pub gaps: Vec<(usize, String)>,
+    /// Of the required questions that were asked and not answered: the first one's page, and a few ids.
+    pub gaps: Option<(usize, String)>,
     pub failed_checks: Vec<String>,
     /// Answers to follow-ups whose condition is not met.
     pub hidden: usize,
@@ -125,7 +126,7 @@ impl<'a> ResponseReader<'a> {
         let mut filled = answers.clone();
         let blank_lists = self.untick(&mut filled, true);
         let gaps = self.gaps(&self.sheet(&filled, true, ended));
-        let finished = response.state != ResponseState::Unfinished && (gaps.is_empty() || self.allow_gaps);
+        let finished = response.state != ResponseState::Unfinished && (gaps.is_none() || self.allow_gaps);
         self.untick(&mut answers, finished);
 
         let sheet = self.sheet(&answers, finished, ended);
@@ -139,7 +140,6 @@ impl<'a> ResponseReader<'a> {
             response,
             recruit,
             trace,
-            sheet,
             finished,
             gaps,
             failed_checks,
@@ -147,6 +147,12 @@ impl<'a> ResponseReader<'a> {
             blank_lists,
             ended,
         })
+    }
+
+    pub fn sheet_of(&self, entry: &ParsedResponse<'a>) -> Sheet {
+        let mut answers = self.answers(entry.response);
+        self.untick(&mut answers, entry.finished);
+        self.sheet(&answers, entry.finished, entry.ended)
     }
 
     fn answers(&self, response: &'a SurveyResponse) -> Answers {
@@ -198,7 +204,7 @@ impl<'a> ResponseReader<'a> {
         Sheet::imported(form, self.tool.name(), self.left_out.clone(), answers, pages, ended.as_millisecond())
     }
 
-    fn gaps(&self, sheet: &Sheet) -> Vec<(usize, String)> {
+    fn gaps(&self, sheet: &Sheet) -> Option<(usize, String)> {
         let route = Route::new(&self.form.form, sheet, &self.extras);
         let mut gaps = Vec::new();
         for page in 0..self.form.form.pages.len() {
@@ -211,7 +217,7 @@ impl<'a> ResponseReader<'a> {
                 required.filter(|one| route.given(&one.id).is_none() && !self.left_out.contains(&one.id));
             gaps.extend(missing.map(|question| (page, question.id.clone())));
         }
-        gaps
+        Some((gaps.first()?.0, first_few(gaps.into_iter().map(|(_, id)| id))))
     }
 
     fn hidden(&self, answers: &Answers, route: &Route) -> usize {
@@ -257,7 +263,7 @@ impl ParsedResponse<'_> {
         sitting.last_seen_at = self.ended;
         sitting.finished_at = self.finished.then_some(self.ended);
         sitting.page =
-            self.gaps.first().filter(|_| !self.finished).map_or(form.form.pages.len(), |&(page, _)| page);
+            self.gaps.as_ref().filter(|_| !self.finished).map_or(form.form.pages.len(), |&(page, _)| page);
         sitting.mark(&form.key, self.failed_checks.clone());
     }
 }

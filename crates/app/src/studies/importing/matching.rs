@@ -64,7 +64,7 @@ pub struct ColumnMatching {
 pub fn samples(survey: &Survey) -> Vec<BTreeSet<&str>> {
     let sample = |column: usize| {
         let mut values = BTreeSet::new();
-        for cell in survey.responses.iter().map(|response| response.cells[column].as_str()) {
+        for cell in survey.responses.iter().map(|response| &response.cells[column]) {
             values.extend(Some(cell).filter(|cell| !cell.is_empty() && values.len() < SAMPLE));
         }
         values

@@ -6,7 +6,7 @@ mod rows;
 mod saving;
 mod texts;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -19,7 +19,7 @@ use tacit_store::Store;
 
 use self::deduplication::{ImportedRater, StoredAnswer, StoredAnswers};
 use self::questions::StudyQuestions;
-use self::saving::RatingBatch;
+use self::saving::RatingsImport;
 use self::texts::RowTexts;
 use crate::accounts::{Actor, Role};
 use crate::studies::design::uploads;
@@ -149,6 +149,7 @@ pub async fn import(
     let ignores_case =
         ratings.raters.iter().map(str::to_lowercase).collect::<HashSet<_>>().len() == ratings.raters.len();
     let mut raters = BTreeMap::<_, ImportedRater>::new();
+    let mut answers = HashMap::new();
     let mut traded = 0;
     for (vote, (&item, &rater)) in ratings.item.iter().zip(&ratings.rater).enumerate() {
         let Some(place) = matched.items[item as usize].and_then(|id| questions.place(measure, id)) else {
@@ -172,11 +173,12 @@ pub async fn import(
             || ImportedRater { name, id: name.map(id), source, answers: StoredAnswers::new(), sitting: None };
         // A form is of one source, and a vote with no rater stands alone.
         let key = (if name.is_some() { 0 } else { item }, rater, source);
-        raters.entry(key).or_insert_with(new).answers.extend(StoredAnswer::at(place, code, &questions));
+        let answer = answers.entry((item, code)).or_insert_with(|| StoredAnswer::at(place, code, &questions));
+        raters.entry(key).or_insert_with(new).answers.extend(answer.clone());
     }
 
-    let batch = RatingBatch { study: &study, questions: &questions, request, now };
-    batch.import(store, actor, raters.into_values().collect(), &mut report).await?;
+    let import = RatingsImport { study: &study, questions: &questions, request, now };
+    import.run(store, actor, raters.into_values().collect(), &mut report).await?;
 
     let unmatched = ratings.items.iter().zip(&matched.items).filter(|(_, id)| id.is_none());
     let left_out = report.ratings.left_out;

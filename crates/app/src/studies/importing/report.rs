@@ -341,10 +341,7 @@ impl SurveyImportReport {
     fn note_answers(&mut self, new: &[&ParsedResponse]) {
         let mut gapped = new.to_vec();
         gapped.retain(|entry| !entry.finished && entry.response.state != ResponseState::Unfinished);
-        let lacking = gapped
-            .first()
-            .map(|first| first_few(first.gaps.iter().map(|(_, id)| id.clone())))
-            .unwrap_or_default();
+        let lacking = gapped.first().and_then(|first| first.gaps.as_ref()).map_or("", |(_, ids)| ids);
         let remedy = Message::from(format!(" The first lacks {lacking}.")).with_remedy(Remedy::AllowGaps);
         self.note_places(
             "Submitted responses that lack a required answer, and so count as unfinished",

@@ -1,4 +1,4 @@
-//! Stores responses as sittings, all in one transaction.
+//! Stores responses as sittings.
 
 use std::collections::HashSet;
 
@@ -10,89 +10,101 @@ use tacit_base::text::names;
 use tacit_base::text::words::counted;
 use tacit_files::survey::{ResponseState, Survey};
 use tacit_forms::definition;
-use tacit_forms::definition::{Cohort, CohortKind, ExtraSection};
+use tacit_forms::definition::{Cohort, CohortKind};
+use tacit_forms::form::Sheet;
 use tacit_forms::sitting::Sitting;
 use tacit_store::studies::Study;
 use tacit_store::studies::cohorts::StoredCohort;
 use tacit_store::studies::forms::PublishedForm;
 use tacit_store::{Db, Store};
 
-use super::deduplication;
+use super::batches::ImportWriter;
 use super::deduplication::{Destination, ResponseStatus};
-use super::entries::ParsedResponse;
+use super::entries::{ParsedResponse, ResponseReader};
 use super::report::SurveyImportReport;
+use super::{batches, deduplication};
 use crate::accounts::Actor;
 use crate::studies::design::editing;
 use crate::studies::fieldwork::entry::new_sitting;
 
 /// One file's responses to one form.
-pub struct ResponseBatch<'a> {
+pub struct SurveyImport<'a> {
     pub study: &'a Study,
     pub survey: &'a Survey,
     pub form: &'a PublishedForm,
     pub form_id: FormId,
-    pub extras: &'a [ExtraSection],
+    pub reader: &'a ResponseReader<'a>,
     pub entries: &'a [ParsedResponse<'a>],
     pub now: Timestamp,
 }
 
-impl ResponseBatch<'_> {
+impl SurveyImport<'_> {
     /// Adds to the report what becomes of each response and, if the report says they are stored, stores them.
-    pub async fn import(
-        &self,
-        store: &Store,
-        actor: Actor<'_>,
-        report: &mut SurveyImportReport,
-    ) -> Result<()> {
-        let mut db = if report.stored { store.write().await? } else { store.read().await? };
-        if report.stored {
-            db.lock_study(self.study.id).await?;
-        }
+    pub async fn run(&self, store: &Store, actor: Actor<'_>, report: &mut SurveyImportReport) -> Result<()> {
+        let answers = self.survey.columns.len();
+        let is_small = batches::is_small(self.entries.iter().map(|_| answers));
+        let mut writer = ImportWriter::open(store, self.study, report.stored && is_small).await?;
 
-        let mut cohort = existing_cohort(&mut db, self.study, &report.cohort).await?;
+        let db = writer.db()?;
+        let has_cohort = existing_cohort(db, self.study, &report.cohort).await?.is_some();
         let known = db.imported(self.study.id, self.survey.tool.name()).await?;
+        let people = self.known_people(db).await?;
         let destination =
             Destination { tool: self.survey.tool, form: &self.form.name, cohort: &report.cohort };
-        let statuses = deduplication::classify_responses(
-            self.entries,
-            &known,
-            &destination,
-            self.known_people(&mut db).await?,
-        );
+        let statuses = deduplication::classify_responses(self.entries, &known, &destination, people);
         report.add_responses(self.survey, self.entries, &statuses);
-        report.new_cohort = cohort.is_none() && report.responses.new > 0;
+        report.new_cohort = !has_cohort && report.responses.new > 0;
         report.stored &= report.problems.is_empty();
         if !report.stored {
             return Ok(());
         }
 
-        if report.new_cohort {
-            cohort = Some(create_cohort(&mut db, self.study, &report.cohort).await?);
-        }
-        for (entry, status) in self.entries.iter().zip(statuses) {
-            let sitting = match (status, &cohort) {
-                (ResponseStatus::New, Some(cohort)) => self.insert(&mut db, cohort, entry).await?,
-                (ResponseStatus::Completed(known) | ResponseStatus::RejectedSince(known), _) => {
-                    lock(&mut db, self.study, &known.pseudonym).await?
-                }
-                _ => continue,
-            };
-            self.save(&mut db, sitting, entry).await?;
-        }
+        let count = counted(report.responses.changes(), "response");
+        let work = format!("{count} from {} into {}", self.survey.tool.name(), report.cohort);
+        // Each with the stored response that it brings up to date, if any.
+        let changes = self.entries.iter().zip(statuses).filter_map(|(entry, status)| match status {
+            ResponseStatus::New => Some((entry, None)),
+            ResponseStatus::Completed(known) | ResponseStatus::RejectedSince(known) => {
+                Some((entry, Some(known)))
+            }
+            _ => None,
+        });
+        let mut changes = Vec::from_iter(changes).into_iter();
+        while changes.len() > 0 {
+            let batch = writer.take(&mut changes, |_| answers);
+            let sheets: Vec<Sheet> = batch.iter().map(|(entry, _)| self.reader.sheet_of(entry)).collect();
 
-        if report.responses.changes() > 0 {
-            let count = counted(report.responses.changes(), "response");
-            let action = format!("imported {count} from {} into {}", self.survey.tool.name(), report.cohort);
-            actor.record(&mut db, Some(&self.study.name), &action, self.now).await?;
+            let mut db = writer.begin().await?;
+            let mut cohort = existing_cohort(&mut db, self.study, &report.cohort).await?;
+            for (&(entry, known), sheet) in batch.iter().zip(&sheets) {
+                let sitting = match known {
+                    Some(known) => lock(&mut db, self.study, &known.pseudonym).await?,
+                    None if self.has_taken_part(&mut db, entry).await? => return Err(writer.overtaken()),
+                    None => {
+                        let cohort = match &cohort {
+                            Some(cohort) => cohort,
+                            None => cohort.insert(create_cohort(&mut db, self.study, &report.cohort).await?),
+                        };
+                        self.insert(&mut db, cohort, entry).await?
+                    }
+                };
+                self.save(&mut db, sitting, (entry, sheet)).await?;
+            }
+            writer.commit(db, (batch.len(), changes.len() == 0), (actor, &work), self.now).await?;
         }
-        db.commit().await
+        Ok(())
+    }
+
+    async fn has_taken_part(&self, db: &mut Db, entry: &ParsedResponse<'_>) -> Result<bool> {
+        let Some(recruit) = &entry.recruit else { return Ok(false) };
+        Ok(db.sitting_of_person(self.study.id, &recruit.person).await?.is_some())
     }
 
     async fn known_people(&self, db: &mut Db) -> Result<HashSet<String>> {
         let mut people = HashSet::new();
-        for recruit in self.entries.iter().filter_map(|entry| entry.recruit.as_ref()) {
-            if db.sitting_of_person(self.study.id, &recruit.person).await?.is_some() {
-                people.insert(recruit.person.clone());
+        for entry in self.entries {
+            if self.has_taken_part(db, entry).await? {
+                people.extend(entry.recruit.as_ref().map(|recruit| recruit.person.clone()));
             }
         }
         Ok(people)
@@ -113,13 +125,18 @@ impl ResponseBatch<'_> {
         Ok(sitting)
     }
 
-    async fn save(&self, db: &mut Db, mut sitting: Sitting, entry: &ParsedResponse<'_>) -> Result<()> {
+    async fn save(
+        &self,
+        db: &mut Db,
+        mut sitting: Sitting,
+        (entry, sheet): (&ParsedResponse<'_>, &Sheet),
+    ) -> Result<()> {
         let tool = self.survey.tool.name();
         if sitting.finished_at.is_none() && sitting.withdrawn_at.is_none() {
-            (sitting.form, sitting.extras) = (self.form_id, self.extras.to_vec());
+            (sitting.form, sitting.extras) = (self.form_id, self.reader.extras.clone());
             entry.apply_to(&mut sitting, self.form);
             db.restart_sitting(&sitting).await?;
-            db.save_sitting(&sitting, &entry.sheet).await?;
+            db.save_sitting(&sitting, sheet).await?;
             db.save_trace(self.study.id, sitting.id, tool, &entry.trace, self.now).await?;
         }
 

@@ -41,7 +41,7 @@ impl<'a> ValueMap<'a> {
                 let target = &targets.all[target];
                 let own = corrected.columns.get(&column).map(|correction| &correction.values);
                 let labels = [own, corrected.values.get(target.measure)];
-                let cells = responses.iter().map(|response| response.cells[column].as_str());
+                let cells = responses.iter().map(|response| &response.cells[column]);
                 Some(ColumnValueReader {
                     column,
                     targets,
@@ -85,7 +85,7 @@ impl<'a> ValueMap<'a> {
     /// Each filled cell of a matched column, with its meaning if that is known.
     pub fn read(&self, response: &'a SurveyResponse) -> impl Iterator<Item = (usize, Option<&ValueAnswers>)> {
         let filled = self.meanings.iter().filter(|&(&column, _)| !response.cells[column].is_empty());
-        filled.map(|(&column, meanings)| (column, meanings.get(response.cells[column].as_str())))
+        filled.map(|(&column, meanings)| (column, meanings.get(&response.cells[column])))
     }
 }
 

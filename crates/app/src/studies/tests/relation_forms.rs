@@ -13,8 +13,13 @@ fn composed(run: GraphRun, change: impl FnOnce(&mut Definition)) -> Composition 
     let mut draft =
         built_in::named("relations").unwrap().draft("s", std::slice::from_ref(&run.name)).unwrap();
     change(&mut draft.definition);
-    compose(&draft.definition, &drafting::template(&draft).unwrap(), &[ItemSource::of_graphs(run).unwrap()])
-        .unwrap()
+    compose(
+        &draft.definition,
+        &drafting::template(&draft).unwrap(),
+        &[ItemSource::of_graphs(run).unwrap()],
+        Ok,
+    )
+    .unwrap()
 }
 
 fn story() -> GraphRun {

@@ -10,7 +10,7 @@ fn composed(rules: &Rules, change: impl FnOnce(&mut Definition)) -> Result<Compo
     let mut draft = built_in::named("relation-logic").unwrap().draft("s", &[]).unwrap();
     change(&mut draft.definition);
     let source = ItemSource::of_rules("r".into(), rules.clone());
-    compose(&draft.definition, &drafting::template(&draft).unwrap(), &[source])
+    compose(&draft.definition, &drafting::template(&draft).unwrap(), &[source], Ok)
         .map_err(|error| error.to_string())
 }
 

@@ -8,7 +8,7 @@ use tacit_base::error::{Error, Remedy, Result};
 use tacit_base::id::StudyId;
 use tacit_base::text::names;
 use tacit_base::text::words::{first_few, listed};
-use tacit_forms::compose::Composition;
+use tacit_forms::compose::ComposedForm;
 use tacit_forms::definition::Draft;
 use tacit_forms::lineage::{
     ChangeDecision, ChangeDecisions, Lineage, Recoding, RecordedDecision, VersionChange,
@@ -80,15 +80,15 @@ pub async fn decide(
 }
 
 impl ChangeImpact {
-    /// `next` is the composition of `draft`, if that is to be a new version.
+    /// `next` has the forms of `draft`, if that is to be a new version.
     pub(crate) async fn compute(
         store: &Store,
         study: StudyId,
         history: History,
-        (draft, next): (&Draft, Option<&Composition>),
+        (draft, next): (&Draft, Option<&[ComposedForm]>),
         choices: &ChangeChoices,
     ) -> Result<Self> {
-        let next = next.map(|composition| (&draft.definition, composition));
+        let next = next.map(|forms| (&draft.definition, forms));
         let mut lineage = history.lineage_under(&history.decisions, next);
         let counts = match lineage.has_changes() {
             true => history::answer_counts(store, study, draft).await?,

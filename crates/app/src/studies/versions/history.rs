@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use tacit_base::error::{Error, Result};
 use tacit_base::id::{FormId, StudyId};
 use tacit_forms::adaptive;
-use tacit_forms::compose::Composition;
+use tacit_forms::compose::ComposedForm;
 use tacit_forms::definition::{Definition, Draft};
 use tacit_forms::form::{KeyedAnswer, Route, passes_check};
 use tacit_forms::lineage::{AnswerCounts, ChangeDecisions, Lineage, PublishedVersion};
@@ -61,7 +61,7 @@ impl History {
     pub(crate) fn lineage_under(
         &self,
         decisions: &ChangeDecisions,
-        next: Option<(&Definition, &Composition)>,
+        next: Option<(&Definition, &[ComposedForm])>,
     ) -> Lineage {
         let mut versions = Vec::new();
         for Publication { version, draft, .. } in &self.publications {
@@ -69,9 +69,9 @@ impl History {
             let forms = own.map(|(&id, published)| (id, (&published.form, &published.key))).collect();
             versions.push(PublishedVersion { number: *version, definition: &draft.definition, forms });
         }
-        if let Some((definition, composition)) = next {
+        if let Some((definition, forms)) = next {
             // No stored form has a negative id.
-            let forms = composition.forms.iter().map(|composed| (&composed.form, &composed.key));
+            let forms = forms.iter().map(|composed| (&composed.form, &composed.key));
             let forms = (i64::MIN..).map(FormId).zip(forms).collect();
             versions.push(PublishedVersion { number: self.version() + 1, definition, forms });
         }

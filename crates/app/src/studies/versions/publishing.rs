@@ -2,13 +2,15 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
+use serde_json::json;
+use sha2::{Digest, Sha256};
 use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 use tacit_base::id::StudyId;
 use tacit_forms::compose;
-use tacit_forms::compose::Composition;
-use tacit_forms::definition::{CohortKind, Draft, FileOrigin, StudyState};
+use tacit_forms::definition::{CohortKind, Definition, Draft, FileOrigin, StudyState};
 use tacit_store::studies::cohorts::StoredCohort;
+use tacit_store::studies::packed_form::PackedForm;
 use tacit_store::studies::{Publication, Study};
 use tacit_store::{Db, Store};
 
@@ -16,7 +18,10 @@ use super::change_impact::{ChangeChoices, ChangeImpact};
 use super::history::History;
 use super::{change_impact, sample_changes};
 use crate::accounts::{Actor, Rank, Role};
-use crate::studies::design::{built_in, drafting, editing, languages, safeguards, sampling, sources};
+use crate::studies::design::safeguards::Safeguards;
+use crate::studies::design::{built_in, drafting, editing, languages, sampling, sources};
+
+pub type Composition = compose::Composition<PackedForm>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct PublishResult {
@@ -45,13 +50,18 @@ pub async fn compose(store: &Store, draft: &Draft) -> Result<Composition> {
     }
 
     let template = drafting::template(draft)?;
-    let mut composition =
-        compose::compose(&draft.definition, &template, &sources::load(store, draft).await?)?;
+    let sources = sources::load(store, draft).await?;
+    let mut safeguards = Safeguards::new(&draft.definition);
+    let mut composition = compose::compose(&draft.definition, &template, &sources, |mut form| {
+        safeguards.add_to(&mut form)?;
+        PackedForm::new(&form)
+    })?;
+    drop(sources);
     if let Some(draw) = sampling::draw(store, draft).await? {
         composition.warnings.extend(draw.warnings);
         composition.warnings.extend(sample_changes::panel_warnings(draft, draw.rows.len()));
     }
-    safeguards::add(&draft.definition, &mut composition)?;
+    safeguards.complete(&mut composition)?;
     composition.warnings.extend(languages::warnings(draft, &template)?);
     Ok(composition)
 }
@@ -74,8 +84,8 @@ pub async fn prepare(
         has_changes = !is_current(&mut store.read().await?, study.id, &digest).await?;
         if has_changes && study.version > 0 {
             let history = History::load(&mut store.read().await?, study.id).await?;
-            impact = ChangeImpact::compute(store, study.id, history, (&draft, Some(&composition)), choices)
-                .await?;
+            let forms = composition.forms.iter().map(PackedForm::unpack).collect::<Result<Vec<_>>>()?;
+            impact = ChangeImpact::compute(store, study.id, history, (&draft, Some(&forms)), choices).await?;
         }
     }
     Ok(PreparedDraft { draft, composition, impact, has_changes, digest, stored })
@@ -210,14 +220,34 @@ pub async fn has_unpublished_changes(
     Ok(!is_current(&mut store.read().await?, study.id, &digest).await?)
 }
 
+/// A quick guess at [`has_unpublished_changes`]: whether the draft has been edited in what forms are made from.
+pub async fn is_edited_since_publishing(store: &Store, study: &Study) -> Result<bool> {
+    let Some(published) = store.read().await?.publications(study.id).await?.pop() else { return Ok(true) };
+    let made_from = |draft: &Draft| {
+        let (cohorts, analysis, retention) = Default::default();
+        let definition = Definition { cohorts, analysis, retention, ..draft.definition.clone() };
+        let files = [&draft.template, &draft.rules, &draft.table].map(Clone::clone);
+        (definition, files, sampling::key(draft).map(|key| key.sample))
+    };
+    Ok(made_from(&study.draft) != made_from(&published.draft))
+}
+
 async fn is_current(db: &mut Db, study: StudyId, digest: &str) -> Result<bool> {
     Ok(db.publications(study).await?.last().is_some_and(|current| current.digest == digest))
 }
 
+/// Publications store it, so it must stay the digest of the JSON `[consent, forms]` and what follows here.
 fn digest(draft: &Draft, composition: &Composition) -> Result<String> {
-    let shown =
-        serde_json::to_string(&(&composition.consent, &composition.forms)).map_err(Error::internal)?;
+    let mut hasher = Sha256::new_with_prefix(format!("[{},[", json!(composition.consent)));
+    for (number, packed) in composition.forms.iter().enumerate() {
+        let (form, key) = packed.json()?;
+        let comma = if number > 0 { "," } else { "" };
+        hasher
+            .update(format!(r#"{comma}{{"name":{},"form":{form},"key":{key}}}"#, json!(packed.outline.name)));
+    }
+    hasher.update("]]");
     // The same forms may be drawn from another table, or stop at another width.
-    let sample = sampling::key(draft).map(|key| key.sample).unwrap_or_default();
-    Ok(digest::sha256_hex(&(shown + &sample + draft.definition.debrief.trim())))
+    hasher.update(sampling::key(draft).map(|key| key.sample).unwrap_or_default());
+    hasher.update(draft.definition.debrief.trim());
+    Ok(digest::finish_hex(hasher))
 }

@@ -24,7 +24,7 @@ fn composed(template: &str, settings: &str, choice: &str, csv: &str) -> Result<C
         false,
     );
     Template::parse("form.toml", template, &wording, definition.table.as_ref())
-        .and_then(|template| compose(&definition, &template, &[source]))
+        .and_then(|template| compose(&definition, &template, &[source], Ok))
         .map_err(|error| error.to_string())
 }
 

@@ -8,7 +8,8 @@ use tacit_base::error::{Error, Result};
 use super::{TableSchema, TransferRow, tables_after};
 use crate::database::direct::DirectConnection;
 use crate::database::failure::db_error;
-use crate::database::migrations::{RECORD, is_busy};
+use crate::database::failure::is_busy;
+use crate::database::migrations::RECORD;
 use crate::{Backend, DatabaseLocation};
 
 pub struct TransferSource {

@@ -210,7 +210,7 @@ async fn show(request: &StudyRequest, form: &FormState) -> Result<HttpResponse> 
         "template": file_view(DesignFile::Template, draft),
         "plan": file_view(DesignFile::Plan, draft),
         "rules": file_view(DesignFile::Rules, draft),
-        "readiness": Readiness::load(request).await?,
+        "readiness": Readiness::at_a_glance(request).await?,
     });
     request.form_page("study/design", view, form).await
 }

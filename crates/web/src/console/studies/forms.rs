@@ -3,6 +3,7 @@
 use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::accounts::Role;
+use tacit_app::studies::design::sources;
 use tacit_app::studies::versions::change_impact::{ALL, ChangeChoices, ChangeImpact};
 use tacit_app::studies::versions::publishing;
 use tacit_app::studies::versions::publishing::PreparedDraft;
@@ -10,6 +11,7 @@ use tacit_base::digest;
 use tacit_base::error::{Error, Result};
 use tacit_forms::definition::StudyState;
 use tacit_forms::lineage::VersionChange;
+use tacit_store::studies::packed_form::PackedForm;
 
 use super::readiness::Readiness;
 use super::versions;
@@ -37,12 +39,14 @@ async fn list(request: StudyRequest) -> Result<HttpResponse> {
 
 /// Page 0 is the consent page.
 async fn preview(request: StudyRequest) -> Result<HttpResponse> {
-    let Some(composition) = Readiness::load(&request).await?.composition else {
+    let readiness = Readiness::load(&request).await?;
+    let Some(composition) = &readiness.composition else {
         return Ok(request.redirect("/forms"));
     };
     let name = request.part("form");
     let page = request.number::<usize>("page")?;
-    let composed = composition.forms.iter().find(|it| it.name == name && page <= it.form.pages.len());
+    let composed = composition.forms.iter().find(|it| it.outline.name == name).map(PackedForm::unpack);
+    let composed = composed.transpose()?.filter(|it| page <= it.form.pages.len());
     let form = &composed.ok_or_else(|| Error::not_found("the study has no such form or page."))?.form;
     let exit = format!("{}/forms", request.home());
     let address = |page: usize| format!("{exit}/{name}/{page}");
@@ -110,8 +114,9 @@ async fn publish(request: StudyRequest, mut form: FormState) -> Result<HttpRespo
 async fn prepare(request: &StudyRequest, choices: ChangeChoices) -> Result<PreparedDraft> {
     let store = request.store().clone();
     let study = request.study().clone();
-    offload::run(async move || publishing::prepare(&store, study.draft.clone(), Some(study), &choices).await)
-        .await
+    let is_large = sources::is_large(&store, &study.draft).await?;
+    let work = async move || publishing::prepare(&store, study.draft.clone(), Some(study), &choices).await;
+    offload::by_size(is_large, work).await
 }
 
 fn choices(form: &mut FormState) -> ChangeChoices {
@@ -126,12 +131,12 @@ fn choices(form: &mut FormState) -> ChangeChoices {
 }
 
 async fn show_review(request: &StudyRequest, mut form: FormState) -> Result<HttpResponse> {
-    let mut readiness = Readiness::load(request).await?;
+    let readiness = Readiness::load(request).await?;
     let checks = readiness.composition.iter().flat_map(|composition| &composition.checks);
     let checks: Vec<_> = checks.map(|check| json!({ "about": check, "stimulus": check.stimulus })).collect();
 
     let mut impact = ChangeImpact::default();
-    if readiness.composition.take().is_some() && readiness.unpublished && request.study().version > 0 {
+    if readiness.composition.is_some() && readiness.unpublished && request.study().version > 0 {
         let prepared = form.accept("", prepare(request, ChangeChoices::default()).await)?;
         impact = prepared.map(|prepared| prepared.impact).unwrap_or_default();
     }

@@ -4,6 +4,7 @@ use actix_web::HttpResponse;
 use serde_json::json;
 use tacit_app::accounts::Role;
 use tacit_app::studies::design::editing::DraftChange;
+use tacit_app::studies::design::sources;
 use tacit_base::digest;
 use tacit_base::error::{Error, ErrorKind, Result};
 use tacit_forms::compose;
@@ -46,7 +47,7 @@ async fn list(request: StudyRequest) -> Result<HttpResponse> {
     if let Some(wanted) = contexts.iter().find(|context| context.place.id == query.exact("context")) {
         return Ok(request.redirect(&wanted.place.path));
     }
-    let view = json!({ "contexts": Paged::from_query(contexts, PAGE_SIZE, &query), "readiness": Readiness::load(&request).await? });
+    let view = json!({ "contexts": Paged::from_query(contexts, PAGE_SIZE, &query), "readiness": Readiness::at_a_glance(&request).await? });
     request.page("study/items", view).await
 }
 
@@ -127,7 +128,7 @@ async fn show(request: &StudyRequest, opened: &ContextPage, form: &FormState) ->
         "previous": opened.previous,
         "next": opened.next,
         "answers": contexts::check_answers(&request.study().draft)?,
-        "readiness": Readiness::load(request).await?,
+        "readiness": Readiness::at_a_glance(request).await?,
     });
     request.form_page("study/context", view, form).await
 }
@@ -135,7 +136,8 @@ async fn show(request: &StudyRequest, opened: &ContextPage, form: &FormState) ->
 async fn load_contexts(request: &StudyRequest) -> Result<Vec<ReviewedContext>> {
     let store = request.store().clone();
     let draft = request.study().draft.clone();
-    offload::run(async move || contexts::all(&store, &draft).await).await
+    let is_large = sources::is_large(&store, &draft).await?;
+    offload::by_size(is_large, async move || contexts::all(&store, &draft).await).await
 }
 
 /// A page that is `sent` back names its context and its text, since another may have its address or id by now.

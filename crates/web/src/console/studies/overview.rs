@@ -17,6 +17,8 @@ use crate::console::router::ConsoleRouter;
 use crate::offload;
 
 const SIMULATED_STAMP: &str = "Simulated participants";
+/// In each cohort's table.
+const MAX_FORMS: usize = 50;
 
 pub fn routes(table: &mut ConsoleRouter) {
     table.open_to(Role::Analyst).get("", show);
@@ -30,7 +32,7 @@ async fn show(request: StudyRequest) -> Result<HttpResponse> {
     let progress = offload::run(async move || dashboard::progress(&store, &study, now).await).await?;
     // A refresh replaces only the figures, so it need not compose the forms.
     let readiness =
-        if request.is_refresh() { Readiness::default() } else { Readiness::load(&request).await? };
+        if request.is_refresh() { Default::default() } else { Readiness::at_a_glance(&request).await? };
     let cohorts = progress.iter().map(|progress| cohort(&request, progress)).collect::<Result<Vec<_>>>()?;
     let view = json!({
         "cohorts": cohorts,
@@ -47,7 +49,8 @@ fn cohort(request: &StudyRequest, progress: &CohortProgress) -> Result<Value> {
         "about": cohorts::about(request, &progress.cohort, &progress.link),
         "total": progress.total,
         "pay_rate": progress.pay_rate,
-        "forms": progress.forms,
+        "forms": &progress.forms[..progress.forms.len().min(MAX_FORMS)],
+        "unlisted_forms": progress.forms.len().saturating_sub(MAX_FORMS),
         "adaptive": progress.adaptive.as_ref().map(AdaptiveProgress::figures),
         "sample": progress.sample.as_ref().map(|progress| sample(progress, stamp)).transpose()?,
         "experts": progress.experts,

@@ -1,9 +1,15 @@
 //! Whether a study's draft can be published, and whether participants have it yet.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use serde::Serialize;
+use tacit_app::studies::design::{catalogue, sources};
 use tacit_app::studies::versions::publishing;
+use tacit_app::studies::versions::publishing::Composition;
 use tacit_base::error::Result;
-use tacit_forms::compose::{ComposedForm, Composition, FormOutline};
+use tacit_base::id::{RunId, StudyId};
+use tacit_forms::compose::FormOutline;
+use tacit_forms::definition::Draft;
 use tacit_store::Store;
 use tacit_store::studies::Study;
 
@@ -12,6 +18,9 @@ use super::contexts::ContextAddress;
 use crate::console::remedies;
 use crate::console::request::StudyRequest;
 use crate::offload;
+
+/// That of the large study that was looked at last, so that paging through its forms makes them once.
+static LATEST: Mutex<Option<(Basis, Arc<Readiness>)>> = Mutex::new(None);
 
 /// What `study.readiness` shows.
 #[derive(Default, Serialize)]
@@ -27,18 +36,54 @@ pub struct Readiness {
     pub unpublished: bool,
 }
 
+/// All that a readiness follows from.
+#[derive(PartialEq)]
+struct Basis {
+    study: StudyId,
+    version: i64,
+    draft: Draft,
+    /// A run's name may pass to another.
+    runs: Vec<RunId>,
+}
+
 impl Readiness {
-    pub async fn load(request: &StudyRequest) -> Result<Self> {
+    /// For a page that shows the forms.
+    pub async fn load(request: &StudyRequest) -> Result<Arc<Self>> {
         let store = request.store().clone();
         let study = request.study().clone();
-        offload::run(async move || Self::work_out(&store, &study).await).await
+        let basis = Basis::if_large(&store, &study).await?;
+        let work = |basis: Option<Basis>| {
+            async move || {
+                if let Some(known) = basis.as_ref().and_then(Basis::known) {
+                    return Ok(known);
+                }
+                let readiness = Arc::new(Self::work_out(&store, &study).await?);
+                if let Some(basis) = basis {
+                    *LATEST.lock().unwrap_or_else(PoisonError::into_inner) =
+                        Some((basis, Arc::clone(&readiness)));
+                }
+                Ok(readiness)
+            }
+        };
+        offload::by_size(basis.is_some(), work(basis)).await
+    }
+
+    /// For the notice above any other page, which does not wait for a large study's forms to be made.
+    pub async fn at_a_glance(request: &StudyRequest) -> Result<Arc<Self>> {
+        let (store, study) = (request.store(), request.study());
+        let Some(basis) = Basis::if_large(store, study).await? else { return Self::load(request).await };
+        if let Some(known) = basis.known() {
+            return Ok(known);
+        }
+        let unpublished = publishing::is_edited_since_publishing(store, study).await?;
+        Ok(Arc::new(Self { unpublished, ..Self::default() }))
     }
 
     async fn work_out(store: &Store, study: &Study) -> Result<Self> {
         match publishing::compose(store, &study.draft).await {
             Ok(composition) => Ok(Self {
                 unpublished: publishing::has_unpublished_changes(store, study, &composition).await?,
-                forms: composition.forms.iter().map(ComposedForm::outline).collect(),
+                forms: composition.forms.iter().map(|form| form.outline.clone()).collect(),
                 warnings: composition.warnings.clone(),
                 composition: Some(composition),
                 ..Self::default()
@@ -55,5 +100,22 @@ impl Readiness {
             }
             Err(other) => Err(other),
         }
+    }
+}
+
+impl Basis {
+    async fn if_large(store: &Store, study: &Study) -> Result<Option<Self>> {
+        if !sources::is_large(store, &study.draft).await? {
+            return Ok(None);
+        }
+        let runs = catalogue::finished_runs(store).await?.into_iter();
+        let runs =
+            runs.filter(|run| study.draft.definition.runs.contains(&run.name)).map(|run| run.id).collect();
+        Ok(Some(Self { study: study.id, version: study.version, draft: study.draft.clone(), runs }))
+    }
+
+    fn known(&self) -> Option<Arc<Readiness>> {
+        let latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+        latest.as_ref().filter(|(basis, _)| basis == self).map(|(_, readiness)| Arc::clone(readiness))
     }
 }

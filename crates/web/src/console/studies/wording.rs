@@ -97,7 +97,7 @@ async fn show(request: &StudyRequest, form: &FormState) -> Result<HttpResponse> 
         "has_languages": languages::can_choose(draft) || language.is_some(),
         "form_language": template.language.get_ref(),
         "language_warnings": languages::warnings(draft, &template)?,
-        "readiness": Readiness::load(request).await?,
+        "readiness": Readiness::at_a_glance(request).await?,
     });
     request.form_page("study/wording", view, form).await
 }

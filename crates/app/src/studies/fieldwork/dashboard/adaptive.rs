@@ -6,12 +6,11 @@ use tacit_base::error::Result;
 use tacit_base::text::words::grouped;
 use tacit_forms::adaptive::{ItemKey, ItemTally};
 use tacit_stats::Z_95;
-use tacit_store::Store;
 use tacit_store::fieldwork::tallies::ContextGroup;
 use tacit_store::studies::cohorts::StoredCohort;
+use tacit_store::{Db, Store};
 
 use super::{CohortProgress, DoubtfulCheck, Dropout, is_doubtful, sampled};
-use crate::studies::answers::sheets::Forms;
 use crate::studies::fieldwork::adaptive;
 use crate::studies::fieldwork::tally_group::TallyGroup;
 use crate::studies::versions::history::History;
@@ -77,7 +76,6 @@ pub(super) async fn add(
     progress: &mut CohortProgress,
     store: &Store,
     cohort: &StoredCohort,
-    forms: &Forms,
     now: Timestamp,
 ) -> Result<()> {
     if !cohort.has_drawn_forms() {
@@ -96,7 +94,8 @@ pub(super) async fn add(
     progress.forms.retain(|form| form.headcount.started > 0);
     let stopped = db.stopped_in_sections(owner, cohort.id).await?;
     progress.dropouts = stopped.into_iter().map(|(page, people)| Dropout { page, people }).collect();
-    progress.doubtful_checks = doubtful_checks(&db.check_tallies(cohort.id).await?, forms);
+    let checks = db.check_tallies(cohort.id).await?;
+    progress.doubtful_checks = doubtful_checks(&mut db, &checks).await?;
 
     if cohort.is_sampled() && cohort.id == owner {
         progress.sample = Some(sampled::progress(&mut db, &group, &totals).await?);
@@ -133,18 +132,14 @@ fn headline(alike: &[ContextGroup]) -> HeadlineAgreement {
     HeadlineAgreement { source: alike[0].source.clone(), mha, interval_width }
 }
 
-fn doubtful_checks(tallies: &[ItemTally], forms: &Forms) -> Vec<DoubtfulCheck> {
-    let doubtful = tallies.iter().filter(|it| is_doubtful(it.failures() as usize, it.votes() as usize));
-    let described = doubtful.filter_map(|tally| {
-        let key = &forms.get(tally.forms.first()?)?.key;
-        let check = key.subjects.values().find(|subject| ItemKey::from_subject(subject) == tally.key)?;
-        Some(DoubtfulCheck {
-            item: check.item.clone(),
-            statement: check.text.clone(),
-            text: key.context_of(check).map(|context| context.text.clone()).unwrap_or_default(),
-            failed: tally.failures() as usize,
-            careful: tally.votes() as usize,
-        })
-    });
-    described.collect()
+async fn doubtful_checks(db: &mut Db, tallies: &[ItemTally]) -> Result<Vec<DoubtfulCheck>> {
+    let mut doubtful = Vec::new();
+    for tally in tallies {
+        let (failed, careful) = (tally.failures() as usize, tally.votes() as usize);
+        let Some(&form) = tally.forms.first().filter(|_| is_doubtful(failed, careful)) else { continue };
+        let key = &db.form(form).await?.key;
+        let check = key.subjects.values().find(|subject| ItemKey::from_subject(subject) == tally.key);
+        doubtful.extend(check.map(|check| DoubtfulCheck::new(key, check, failed, careful)));
+    }
+    Ok(doubtful)
 }

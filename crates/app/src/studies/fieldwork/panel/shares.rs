@@ -47,8 +47,8 @@ pub async fn refresh(store: &Store, cohort: &StoredCohort) -> Result<()> {
     if are_dealt(&experts, &terms(cohort, settings, &experts)) && !db.has_new_invitations(cohort.id).await? {
         return Ok(());
     }
-    // Forms are read once, and that is better done while nobody waits for the lock.
-    History::load(&mut db, cohort.study).await?;
+    // Forms are better read while nobody waits for the lock. While they are held, none is read again.
+    let _held = History::load(&mut db, cohort.study).await?;
     drop(db);
 
     let mut db = store.write().await?;

@@ -1,6 +1,7 @@
 //! Tells which of a table's ratings the study has already, under whatever version they came.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use tacit_base::digest;
 use tacit_base::error::ambiguity::TableSetting;
@@ -15,12 +16,10 @@ use tacit_store::studies::Study;
 
 use super::questions::{QuestionLocation, StudyQuestions};
 use super::{RatingsImportReport, RatingsImportRequest, TOOL};
-use crate::studies::importing::saving::lock;
 
-/// By the item's index in the study's lineage.
-pub type StoredAnswers = BTreeMap<usize, StoredAnswer>;
+/// By the item's index in the study's lineage. Raters who gave the same answer share it.
+pub type StoredAnswers = BTreeMap<usize, Arc<StoredAnswer>>;
 
-#[derive(Clone)]
 pub struct StoredAnswer {
     /// The published form and its question.
     pub origin: (FormId, String),
@@ -40,7 +39,11 @@ pub struct ImportedRater<'a> {
 }
 
 impl StoredAnswer {
-    pub fn at(place: &QuestionLocation, code: &str, questions: &StudyQuestions) -> Option<(usize, Self)> {
+    pub fn at(
+        place: &QuestionLocation,
+        code: &str,
+        questions: &StudyQuestions,
+    ) -> Option<(usize, Arc<Self>)> {
         Self::from_stored((place.form, &place.question), code, questions)
     }
 
@@ -48,11 +51,11 @@ impl StoredAnswer {
         (form, question): (FormId, &str),
         code: &str,
         questions: &StudyQuestions,
-    ) -> Option<(usize, Self)> {
+    ) -> Option<(usize, Arc<Self>)> {
         let meaning = questions.lineage.meaning(form, question)?;
         let origin = (form, question.to_owned());
         let latest_code = meaning.code(code).into_owned();
-        Some((meaning.index, Self { origin, code: code.to_owned(), latest_code }))
+        Some((meaning.index, Arc::new(Self { origin, code: code.to_owned(), latest_code })))
     }
 }
 
@@ -107,8 +110,8 @@ impl RatingDeduplicator<'_> {
                 continue;
             }
 
-            let (sitting, source, stored) = self.stored(known, is_here && self.request.confirmed).await?;
-            let is_equal = |(item, answer): (&usize, &StoredAnswer)| {
+            let (sitting, source, stored) = self.stored(known).await?;
+            let is_equal = |(item, answer): (&usize, &Arc<StoredAnswer>)| {
                 Some(stored.get(item)?.latest_code == answer.latest_code)
             };
             let shared: Vec<bool> = rater.answers.iter().filter_map(is_equal).collect();
@@ -158,14 +161,14 @@ impl RatingDeduplicator<'_> {
     ) -> Result<Vec<ImportedRater<'r>>> {
         let mut stored: HashMap<usize, Vec<String>> = HashMap::new();
         for known in earlier.iter().filter(|known| !known.withdrawn) {
-            for (item, answer) in self.stored(known, false).await?.2 {
-                stored.entry(item).or_default().push(answer.latest_code);
+            for (item, answer) in self.stored(known).await?.2 {
+                stored.entry(item).or_default().push(answer.latest_code.clone());
             }
         }
 
         let each = || votes.iter().flat_map(|vote| &vote.answers);
         let on_known_items = each().filter(|(item, _)| stored.contains_key(item)).count();
-        let mut take = |(item, answer): (&usize, &StoredAnswer)| {
+        let mut take = |(item, answer): (&usize, &Arc<StoredAnswer>)| {
             let codes = stored.get_mut(item)?;
             Some(codes.swap_remove(codes.iter().position(|code| *code == answer.latest_code)?))
         };
@@ -208,14 +211,7 @@ impl RatingDeduplicator<'_> {
     }
 
     /// A sitting, its source and its answers.
-    async fn stored(
-        &mut self,
-        known: &ImportedResponse,
-        may_change: bool,
-    ) -> Result<(Sitting, String, StoredAnswers)> {
-        if may_change {
-            lock(self.db, self.study, &known.pseudonym).await?;
-        }
+    async fn stored(&mut self, known: &ImportedResponse) -> Result<(Sitting, String, StoredAnswers)> {
         let (sitting, sheet) = self.db.sitting_by_pseudonym(self.study.id, &known.pseudonym).await?;
         if sitting.withdrawn_at.is_some() {
             return Err(Error::invalid("a rater has just withdrawn. Import again."));

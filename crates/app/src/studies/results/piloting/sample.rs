@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use tacit_base::error::{Error, Result};
 use tacit_base::text::names;
-use tacit_forms::compose::Composition;
 use tacit_forms::definition::SampleSettings;
 use tacit_forms::observations::ObservedSample;
 use tacit_forms::observations::population::Population;
@@ -45,7 +44,7 @@ pub async fn sample_basis(store: &Store, study: &Study, choice: &PilotSelection)
         table: Some(shape(&population, &measure)),
         range: (draw.range != 1.0).then_some(draw.range),
         measures: Some(draw.measures.len()),
-        effort: longest_form(&publishing::compose(store, &study.draft).await?, &measure),
+        effort: longest_form(&publishing::compose(store, &study.draft).await?, &measure)?,
         ..SampleBasis::default()
     };
     if study.version == 0 {
@@ -77,15 +76,17 @@ fn shape(population: &Population, measure: &str) -> TableShape {
     }
 }
 
-fn longest_form(composition: &Composition, measure: &str) -> ParticipantEffort {
-    let lengths = composition.forms.iter().map(|composed| {
-        let asked = composed.key.subjects.values().filter(|it| it.measure == measure && it.context.is_some());
-        (asked.map(|subject| &subject.item).collect::<HashSet<_>>().len(), composed.outline().minutes)
-    });
-    let longest = lengths.max().filter(|&(rows, _)| rows > 0);
-    ParticipantEffort {
+fn longest_form(composition: &publishing::Composition, measure: &str) -> Result<ParticipantEffort> {
+    let mut longest = None;
+    for packed in &composition.forms {
+        let key = packed.unpack()?.key;
+        let asked = key.subjects.values().filter(|it| it.measure == measure && it.context.is_some());
+        let rows = asked.map(|subject| &subject.item).collect::<HashSet<_>>().len();
+        longest = longest.max((rows > 0).then_some((rows, packed.outline.minutes)));
+    }
+    Ok(ParticipantEffort {
         items: longest.map(|(rows, _)| rows as f64),
         minutes: longest.map(|(_, minutes)| minutes.into()),
         excluded: None,
-    }
+    })
 }

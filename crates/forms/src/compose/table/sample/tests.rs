@@ -114,7 +114,7 @@ fn a_row_without_an_id_keeps_its_number_in_the_whole_table() {
     let study = study("", "", "judgments = 30");
     let (draw, _) = try_draw(&study, &table(300, 1)).unwrap();
     let source = ItemSource::of_table(draw.table.clone(), false);
-    let forms = compose(&study.0, &study.1, &[source]).unwrap().forms;
+    let forms = compose(&study.0, &study.1, &[source], Ok).unwrap().forms;
     let subjects = forms.iter().flat_map(|form| form.key.subjects.values());
     let asked = subjects.filter(|it| it.measure == draw.measures[0]).map(|it| it.item.as_str());
     assert_eq!(BTreeSet::from_iter(asked), BTreeSet::from_iter(ids(&draw)));
