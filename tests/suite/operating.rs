@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod backups;
+mod daemons;
 mod doctor;
 mod full_disk;
 mod monitoring;
@@ -10,6 +11,7 @@ mod nginx;
 mod private_files;
 mod servers;
 pub mod sql;
+mod tls;
 mod versions;
 mod workers;
 

@@ -1,7 +1,7 @@
 //! A browser without JavaScript, and unless given one, without cookies.
 
 use reqwest::header::{COOKIE, HeaderMap, LOCATION, ORIGIN, SET_COOKIE};
-use reqwest::{Client, RequestBuilder, Url, redirect};
+use reqwest::{Certificate, Client, RequestBuilder, Url, redirect};
 use scraper::{ElementRef, Html, Selector};
 
 pub type PostedFields = Vec<(String, String)>;
@@ -27,11 +27,18 @@ pub struct HtmlPage {
 
 impl HttpClient {
     pub fn new() -> Self {
+        Self::trusting([])
+    }
+
+    /// Over HTTPS it accepts these alone.
+    pub fn trusting(certificates: impl IntoIterator<Item = Certificate>) -> Self {
+        #[allow(deprecated, reason = "the provider that Tacit itself uses")]
+        rustls::crypto::ring::default_provider().install_default().ok();
         // No connection is kept, since some tests restart the server.
         let client = Client::builder()
             .pool_max_idle_per_host(0)
             .no_proxy()
-            .tls_certs_only([])
+            .tls_certs_only(certificates)
             .redirect(redirect::Policy::none());
         Self { client: client.build().unwrap(), cookie: None }
     }

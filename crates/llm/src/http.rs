@@ -7,6 +7,9 @@ use reqwest::{Client, ClientBuilder, Url};
 /// A client for `url`. It obeys the environment's proxy, unless the address is on this machine: a proxy
 /// could not reach that, and would see the key and the texts.
 pub fn client_for(url: &str) -> ClientBuilder {
+    // reqwest has no provider of its own. Only the first call installs one.
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but is much quicker to build")]
+    rustls::crypto::ring::default_provider().install_default().ok();
     let is_local = Url::parse(url).is_ok_and(|url| url.host_str().is_some_and(is_this_machine));
     if is_local { Client::builder().no_proxy() } else { Client::builder() }
 }

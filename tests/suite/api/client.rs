@@ -2,6 +2,7 @@
 
 use reqwest::Method;
 use serde_json::Value;
+use tacit_harness::visitor::HttpClient;
 
 pub struct Client {
     pub root: String,
@@ -12,7 +13,7 @@ pub struct Client {
 impl Client {
     pub async fn new(server: &str, token: &str) -> Self {
         let root = format!("{}/api/v1", server.trim_end_matches('/'));
-        let description = reqwest::get(format!("{root}/openapi.json")).await.unwrap().json().await.unwrap();
+        let description = HttpClient::new().get(format!("{root}/openapi.json")).await.body.parse().unwrap();
         Self { root, token: token.trim().to_owned(), description }
     }
 
@@ -21,7 +22,7 @@ impl Client {
         let (method, path) = request.split_once(' ').unwrap();
         let method: Method = method.parse().unwrap();
         let body = if method == Method::GET { String::new() } else { body.to_string() };
-        let request = reqwest::Client::new().request(method, format!("{}{path}", self.root));
+        let request = HttpClient::new().client.request(method, format!("{}{path}", self.root));
         request.bearer_auth(&self.token).body(body).send().await.unwrap()
     }
 

@@ -3,7 +3,7 @@
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command};
 
-use reqwest::{Certificate, Client, redirect};
+use reqwest::Certificate;
 use tacit_harness::console_client::{ADMINISTRATOR, PASSWORD};
 use tacit_harness::process::Process;
 use tacit_harness::tacit::Tacit;
@@ -61,10 +61,7 @@ fn trusting_visitor(tacit: &Tacit) -> HttpClient {
     let made =
         Command::new("openssl").args(arguments.split(' ')).current_dir(tacit.folder()).output().unwrap();
     assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
-    let certificate = Certificate::from_pem(tacit.read("fullchain.pem").as_bytes()).unwrap();
-    let client =
-        Client::builder().no_proxy().tls_certs_only([certificate]).redirect(redirect::Policy::none());
-    HttpClient { client: client.build().unwrap(), cookie: None }
+    HttpClient::trusting([Certificate::from_pem(tacit.read("fullchain.pem").as_bytes()).unwrap()])
 }
 
 /// Every link and form stays under the prefix, and every style sheet and script is there.

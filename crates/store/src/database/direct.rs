@@ -58,7 +58,14 @@ impl DirectConnection {
             Err(_) => Err("no answer in 15 seconds".to_owned()),
         };
         connected.map_err(|cause| {
-            Error::invalid(format!("cannot reach PostgreSQL ({cause}). Check its URL and the server."))
+            // sqlx passes on only the words of a TLS error.
+            let remedy = if cause.contains("UnknownIssuer") {
+                "No authority that this machine trusts has signed its certificate. Add the authority's \
+                 certificate to the system's store, or name its file in the URL with sslrootcert=FILE."
+            } else {
+                "Check its URL and the server."
+            };
+            Error::invalid(format!("cannot reach PostgreSQL ({cause}). {remedy}"))
         })
     }
 
