@@ -69,7 +69,7 @@ async fn measure(participants: usize) -> Vec<f64> {
     for page in PAGES {
         let mut loads = Vec::new();
         for _ in 0..LOADS {
-            loads.push(load(&console, page).await);
+            loads.push(load(&console, &format!("/study/large{page}")).await);
         }
         loads.sort_by(f64::total_cmp);
         let (seconds, peak) = (loads[LOADS / 2], peak_mebibytes(server.id()).unwrap_or(f64::NAN));
@@ -88,8 +88,8 @@ fn name(work: &str) -> String {
 }
 
 /// Seconds from sending the request to the reply's last byte.
-async fn load(console: &ConsoleClient, page: &str) -> f64 {
-    let request = console.visitor.client.get(format!("{}/study/large{page}", console.console));
+pub async fn load(console: &ConsoleClient, page: &str) -> f64 {
+    let request = console.visitor.client.get(format!("{}{page}", console.console));
     let start = Instant::now();
     let mut response = request.header(COOKIE, console.visitor.cookie.as_ref().unwrap()).send().await.unwrap();
     assert_eq!(response.status(), 200, "{page}");

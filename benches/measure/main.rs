@@ -6,6 +6,7 @@ mod adaptive;
 mod agree;
 mod concurrency;
 mod estimate;
+mod large_inputs;
 mod large_study;
 mod rank;
 mod reasoner;
@@ -21,6 +22,9 @@ fn main() {
         ("agree", agree::run),
         ("concurrency", concurrency::run),
         ("estimate", estimate::run),
+        ("many-contexts", large_inputs::many_contexts),
+        ("long-rows", large_inputs::long_rows),
+        ("import", large_inputs::import),
         ("large-study", large_study::run),
         ("rank", rank::run),
         ("reasoner", reasoner::run),

@@ -175,13 +175,13 @@ impl LoadProfile {
     }
 }
 
-async fn timed(step: impl Future<Output = std::io::Result<()>>) -> f64 {
+pub async fn timed(step: impl Future<Output = std::io::Result<()>>) -> f64 {
     let start = Instant::now();
     step.await.unwrap();
     start.elapsed().as_secs_f64() * 1000.0
 }
 
-fn print_waits(what: &str, mut waits: Vec<f64>) {
+pub fn print_waits(what: &str, mut waits: Vec<f64>) {
     waits.sort_by(f64::total_cmp);
     let [median, high, most] = [50, 99, 100].map(|percent| waits[(waits.len() - 1) * percent / 100]);
     println!(

@@ -128,7 +128,8 @@ pub async fn run(Command::Import(arguments): Command, global: &GlobalArgs) -> Re
         allow_gaps: arguments.allow_gaps,
         confirmed: arguments.yes,
     };
-    let mut report = importing::import(store, Actor::CommandLine, &request, Timestamp::now()).await?;
+    let import = importing::import(store, Actor::CommandLine, &request, Timestamp::now());
+    let mut report = with_progress(store, (study, cohort), read.value.responses.len(), import).await?;
     report.notes.splice(..0, read.notes);
     remedies::word_in_place(report.notes.iter_mut().chain(&mut report.problems));
     if let Some(path) = &arguments.write_map {
@@ -143,6 +144,26 @@ pub async fn run(Command::Import(arguments): Command, global: &GlobalArgs) -> Re
             counted(report.problems.len(), "problem")
         ))),
         _ => Ok(()),
+    }
+}
+
+/// Shows how many of the file's `people` the `import` has stored.
+async fn with_progress<T>(
+    store: &Store,
+    (study, cohort): (&str, &str),
+    people: usize,
+    import: impl Future<Output = Result<T>>,
+) -> Result<T> {
+    // The import itself reports a name that is wrong.
+    let count = async || importing::participants(store, study, cohort).await.ok();
+    let before = count().await.unwrap_or(0);
+    let look = async || {
+        let stored = count().await?.checked_sub(before).filter(|&stored| stored > 0)?;
+        Some((stored, format!("{} stored", counted(stored, "participant"))))
+    };
+    tokio::select! {
+        outcome = import => outcome,
+        never = super::progress::show(people, look) => match never {},
     }
 }
 

@@ -7,6 +7,7 @@ mod downloads;
 mod drafting;
 mod exporting;
 mod fieldwork;
+mod large_study;
 mod rating_files;
 mod team;
 mod unsent;

@@ -2,6 +2,7 @@
 
 mod links;
 mod model;
+mod tutorials;
 
 use std::path::{Path, PathBuf};
 
@@ -44,6 +45,10 @@ impl DocPage {
         })
     }
 
+    fn is_tutorial(&self) -> bool {
+        self.path.parent().is_some_and(|folder| folder.ends_with("tutorials"))
+    }
+
     fn commands(&self) -> Vec<&str> {
         let shell = self.lines().filter(|(block, _)| *block == Some("sh"));
         shell.map(|(_, line)| line).filter(|line| line.starts_with("tacit ")).collect()
@@ -56,7 +61,8 @@ fn is_only_parsed(arguments: &[&str]) -> bool {
         || arguments.iter().any(|word| ["local", "FOLDER"].contains(word))
 }
 
-fn run(tacit: &Tacit, line: &str) -> Result<(), String> {
+/// Gives all that the command printed.
+fn run(tacit: &Tacit, line: &str) -> Result<String, String> {
     let words = shlex::split(line).ok_or("its quotation marks do not pair up")?;
     let words: Vec<&str> = words.iter().skip(1).map(String::as_str).filter(|word| *word != "&").collect();
     let mut parts = words.split(|word| *word == ">");
@@ -71,15 +77,15 @@ fn run(tacit: &Tacit, line: &str) -> Result<(), String> {
         // By its name alone, so that nothing is written outside the test's folder.
         tacit.write(target.rsplit('/').next().unwrap(), &output.stdout);
     }
-    if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stderr).into_owned()) }
+    let [printed, noted] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    if output.status.success() { Ok(format!("{noted}{printed}")) } else { Err(noted.into_owned()) }
 }
 
 #[tokio::test]
 async fn each_pages_commands_work_in_the_order_shown() {
     let models = ModelServer::answering(|_, body| model::reply(body)).await;
     let (mut faults, mut shown) = (Vec::new(), 0);
-    // `tasks` follows that page itself, and checks its figures too.
-    for page in DocPage::all().iter().filter(|page| !page.path.ends_with("docs/guides/table-studies.md")) {
+    for page in DocPage::all().iter().filter(|page| !page.is_tutorial()) {
         let commands = page.commands();
         if commands.is_empty() {
             continue;
@@ -92,5 +98,5 @@ async fn each_pages_commands_work_in_the_order_shown() {
         }));
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
-    assert!(shown > 80, "only {shown} commands were found");
+    assert!(shown > 60, "only {shown} commands were found");
 }

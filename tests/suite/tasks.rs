@@ -37,8 +37,8 @@ fn each(list: &Value, key: &str) -> Value {
 
 #[tokio::test]
 async fn the_manuals_commands_lead_from_the_file_to_the_figure() {
-    let tacit = with_examples().await;
-    for line in include_str!("../../docs/guides/table-studies.md")
+    let tacit = Tacit::new().await;
+    for line in include_str!("../../docs/tutorials/check-a-judge.md")
         .lines()
         .filter_map(|line| line.strip_prefix("tacit "))
     {

@@ -152,9 +152,7 @@ pub fn size(request: &SizingRequest, basis: &SizingBasis) -> Result<Sizing> {
     let cheapest = wanted.min_by(|a, b| a.0.spending.minutes.total_cmp(&b.0.spending.minutes));
     let fallback = candidates.last().filter(|_| request.raters.is_none());
     let (chosen, moments, contexts) = cheapest.or(fallback).ok_or_else(|| {
-        Error::invalid(
-            "the pilot shows no variation to plan from. Add contexts to it, or plan from assumptions.",
-        )
+        Error::invalid("the pilot shows no variation to go by. Add contexts to it, or work from assumptions.")
     })?;
 
     let range = pilot.and_then(|_| deviation_range(goal, contexts, chosen.precision.per_context));

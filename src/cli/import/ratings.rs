@@ -9,7 +9,7 @@ use tacit_files::tabular;
 use tacit_files::tabular::{InputFile, WithNotes};
 use tacit_store::Store;
 
-use super::Arguments;
+use super::{Arguments, with_progress};
 use crate::cli::{GlobalArgs, output};
 
 pub async fn run(
@@ -25,7 +25,8 @@ pub async fn run(
     output::notes(&notes);
 
     let request = RatingsImportRequest { study, cohort, ratings: &table, options, confirmed: arguments.yes };
-    let report = ratings::import(store, Actor::CommandLine, &request, Timestamp::now()).await?;
+    let import = ratings::import(store, Actor::CommandLine, &request, Timestamp::now());
+    let report = with_progress(store, (study, cohort), ratings::people(&table), import).await?;
     output::notes(&report.notes);
 
     let next = match report.stored {

@@ -42,6 +42,24 @@ fn figures(result: &Value) -> [Value; 5] {
 }
 
 #[tokio::test]
+async fn more_raters_than_one_transaction_takes_are_stored_and_added_to() {
+    let tacit = with_study().await;
+    let table = |items: usize| {
+        let votes = (0..120).flat_map(|rater| (0..items).map(move |item| (item, rater)));
+        let rows: String =
+            votes.map(|(item, rater)| format!("q{item},r{rater},{}\n", vote(item, rater))).collect();
+        format!("item,rater,label\n{rows}")
+    };
+    tacit.write("first.csv", table(3));
+    tacit.write("all.csv", table(5));
+    assert_eq!(import(&tacit, "first.csv", &["--yes"])["responses"]["new"], 120);
+    assert_eq!(import(&tacit, "all.csv", &["--yes"])["responses"]["extended"], 120);
+
+    let direct = tacit.json(&["agree", "all.csv"]);
+    assert_eq!(figures(&tacit.json(&["report", "s"])["results"][0]), figures(&direct));
+}
+
+#[tokio::test]
 async fn a_report_on_imported_ratings_and_agree_on_its_export_give_what_agree_gives() {
     let tacit = with_study().await;
     let direct = tacit.json(&["agree", "wide.csv", "--against", "t.csv", "--against-column", "judge"]);

@@ -94,6 +94,16 @@ pub async fn import(
     Ok(report)
 }
 
+/// How many have started in the cohort, which need not exist yet.
+pub async fn participants(store: &Store, study: &str, cohort: &str) -> Result<usize> {
+    let mut db = store.read().await?;
+    let study = db.study(study).await?;
+    match saving::existing_cohort(&mut db, &study, cohort).await? {
+        Some(cohort) => Ok(db.starts(cohort.id).await?.0),
+        None => Ok(0),
+    }
+}
+
 /// The questions of a study's form, which must be named if it has several.
 pub async fn questionnaire(
     store: &Store,

@@ -77,7 +77,7 @@ impl Pilot {
         if items.iter().all(|(_, item)| item.votes.len() < 2) {
             return Err(Error::invalid(
                 "the pilot has no item with a model's label and two people's, so it cannot show how far raters \
-                 agree. Collect more answers, plan from assumptions, or plan a sample.",
+                 agree. Collect more answers, work from assumptions, or size a sample.",
             ));
         }
 
@@ -87,7 +87,7 @@ impl Pilot {
         }
         if contexts.len() < LEAST_CONTEXTS {
             return Err(Error::invalid(format!(
-                "the pilot has {}, and it takes {LEAST_CONTEXTS} to see how they differ. Add some, or plan from \
+                "the pilot has {}, and it takes {LEAST_CONTEXTS} to see how they differ. Add some, or work from \
                  assumptions.",
                 counted(contexts.len(), "context")
             )));
@@ -115,7 +115,7 @@ impl Pilot {
         let models = &panel.items.models;
         if models.iter().any(|model| model.own_scores.is_some()) {
             return Err(Error::invalid(
-                "a plan is for agreement on labels, and needs a model that gives people's labels.",
+                "a size is worked out for agreement on labels, and needs a model that gives people's labels.",
             ));
         }
 

@@ -131,7 +131,7 @@ pub(super) fn warnings(sizing: &Sizing) -> Vec<String> {
 
     if pilot.contexts < ENOUGH_CLUSTERS {
         warnings.push(
-            "The pilot is small. Budget for the upper end of the range, or plan again midway.".to_owned(),
+            "The pilot is small. Budget for the upper end of the range, or check the size midway.".to_owned(),
         );
     }
 
@@ -147,7 +147,7 @@ pub(super) fn warnings(sizing: &Sizing) -> Vec<String> {
     if pilot.contexts == pilot.items {
         warnings.push(
             "Each item is taken as a context of its own. If several come from one text, say which in a column \
-             `cluster`, or the plan is too small."
+             `cluster`, or the study will be too small."
                 .to_owned(),
         );
     }

@@ -167,7 +167,7 @@ pub fn size_sample(request: &SampleRequest, basis: &SampleBasis) -> Result<Sampl
         .collect();
     let [chosen @ PlannedSample { fixed_votes: None, .. }, alone, ..] = designs[..] else {
         return Err(Error::invalid(
-            "this is too little for a sample of two contexts. Allow more, or plan shorter forms.",
+            "this is too little for a sample of two contexts. Allow more, or assume shorter forms.",
         ));
     };
 

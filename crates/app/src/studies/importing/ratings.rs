@@ -111,8 +111,7 @@ pub async fn import(
         return Err(frame.error(format!("only people's ratings can join a cohort. {stamp}.")));
     }
 
-    let people = if ratings.is_anonymous() { ratings.item.len() } else { ratings.raters.len() };
-    if people > MAX_RATERS || ratings.item.len() > MAX_RATINGS {
+    if people(ratings) > MAX_RATERS || ratings.item.len() > MAX_RATINGS {
         let raters = grouped(MAX_RATERS);
         let most = grouped(MAX_RATINGS);
         return Err(frame.error(format!(
@@ -211,6 +210,11 @@ pub async fn import(
 
     report.notes.extend(notes.into_iter().flatten().map(|note| Message::from(note).at(&frame.file_name)));
     Ok(report)
+}
+
+/// A vote with no rater counts as one.
+pub fn people(ratings: &ParsedRatings) -> usize {
+    if ratings.is_anonymous() { ratings.item.len() } else { ratings.raters.len() }
 }
 
 impl RatingsImportReport {

@@ -1,5 +1,6 @@
 //! The tests use the demo's form `example-a-1`, whose first text is about Zoë's cake.
 
+mod batches;
 mod layouts;
 mod matching;
 mod round_trips;

@@ -101,7 +101,7 @@ fn chosen_sides<'a>(
 
     if sides.len() < goal.models() {
         return Err(Error::invalid(format!(
-            "telling two models apart takes a pilot of both, and this has only {}. Plan from assumptions.",
+            "telling two models apart takes a pilot of both, and this has only {}. Work from assumptions.",
             listed(known)
         )));
     }

@@ -251,3 +251,19 @@ fn digest(draft: &Draft, composition: &Composition) -> Result<String> {
     hasher.update(draft.definition.debrief.trim());
     Ok(digest::finish_hex(hasher))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn the_digest_is_that_of_the_whole_json_as_earlier_publications_have_it() {
+        let (store, _scratch) = Store::for_test().await;
+        let draft = built_in::named("relation-logic").unwrap().draft("logic", &[]).unwrap();
+        let composition = compose(&store, &draft).await.unwrap();
+        let forms: Vec<_> = composition.forms.iter().map(|form| form.unpack().unwrap()).collect();
+        assert!(forms.len() > 1);
+        let whole = serde_json::to_string(&(&composition.consent, forms)).unwrap();
+        assert_eq!(digest(&draft, &composition).unwrap(), digest::sha256_hex(&whole));
+    }
+}

@@ -22,11 +22,14 @@ pub fn finding(results: &Results) -> Option<String> {
             Finding::NotBelowCeiling => "it would be clearly below the human ceiling".to_owned(),
             _ => format!("the data would no longer show that it {}", weakest.finding_in_words()),
         };
-        return Some(format!("If {:.0}% {copies}, then without them {outcome}.", share * 100.0));
+        return Some(format!(
+            "Participants may ask a model. If {:.0}% {copies}, then without them {outcome}.",
+            share * 100.0
+        ));
     }
     let held = own.iter().find(|it| it.outcome == TippingOutcome::HoldsToLimit)?;
     Some(format!(
-        "Even if {MOST_PERCENT}% {copies}, the rest would show that it {}.",
+        "Participants may ask a model. Even if {MOST_PERCENT}% {copies}, the rest would show that it {}.",
         held.finding_in_words()
     ))
 }

@@ -29,7 +29,7 @@ pub fn view(sizing: &SampleSizing) -> Result<impl Serialize + use<>> {
 
 fn report(sizing: &SampleSizing) -> PlanReport<'_> {
     let title = match sizing.goal {
-        SampleGoal::Money(money) => format!("A sample for {money}"),
+        SampleGoal::Money(money) => format!("A sample for a budget of {money}"),
         SampleGoal::Judgments(judgments) => format!("A sample of {} judgments", grouped(judgments)),
         SampleGoal::Width(width) => format!("A sample for a width of {}", sizing.show(width)),
     };

@@ -92,7 +92,7 @@ pub(super) fn warnings(sizing: &SampleSizing) -> Vec<String> {
             percent((100.0 * Z_95 / (2.0 * (contexts as f64 - 1.0)).sqrt()).ceil() / 100.0)
         )),
         None => warnings.push(
-            "These widths are from assumptions that err wide, and not from votes. Plan again once there are votes on a few \
+            "These widths are from assumptions that err wide, and not from votes. Ask again once there are votes on a few \
              dozen contexts."
                 .to_owned(),
         ),

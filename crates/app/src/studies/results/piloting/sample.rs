@@ -27,7 +27,7 @@ pub async fn sample_basis(store: &Store, study: &Study, choice: &PilotSelection)
     let drawn = sampling::draw(store, &draft).await?.zip(sampling::population(store, &draft).await?);
     let Some((draw, mut population)) = drawn else {
         return Err(Error::invalid(
-            "a sample is drawn from a table, and this study has none. Plan from assumptions.",
+            "a sample is drawn from a table, and this study has none. Work from assumptions.",
         ));
     };
 
