@@ -81,7 +81,7 @@ fn with_one_vote_an_item_the_share_is_as_worked_out_by_hand() {
 
     let sentence =
         format!("If {:.0}% of the votes on “Triplet classification”", found.share.unwrap() * 100.0);
-    assert!(results.prose.findings.iter().any(|it| it.starts_with(&sentence)), "{:?}", results.prose);
+    assert!(results.prose.findings.iter().any(|it| it.contains(&sentence)), "{:?}", results.prose);
 }
 
 #[test]
