@@ -2,6 +2,7 @@
 
 pub(crate) mod columns;
 pub(crate) mod connect;
+pub(crate) mod connection;
 pub(crate) mod direct;
 pub mod disk;
 pub(crate) mod erasing;
@@ -9,6 +10,9 @@ pub(crate) mod failure;
 pub mod health;
 pub(crate) mod location;
 pub(crate) mod migrations;
+pub(crate) mod pools;
+pub(crate) mod postgres;
+mod postgres_url;
 pub(crate) mod query;
 pub mod transfer;
 pub(crate) mod turns;

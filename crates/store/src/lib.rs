@@ -18,24 +18,18 @@ pub use database::location::DatabaseLocation;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sqlx::pool::PoolConnection;
-use sqlx::{Any, AnyConnection, AnyPool, Transaction};
 use tacit_base::error::{Error, Result};
 use tacit_base::format_version;
-use tacit_base::process::background;
 use tokio::runtime::Handle as Runtime;
-use tokio::task::JoinSet;
 
+use crate::database::connection::DbConnection;
 use crate::database::failure::db_error;
+use crate::database::pools::Pools;
 
 #[derive(Clone)]
 pub struct Store {
     backend: Backend,
-    readers: AnyPool,
-    /// So that reports and jobs cannot take every reader from participants.
-    background_readers: AnyPool,
-    /// On SQLite a single connection, so that writers queue here and not on the file's lock.
-    writers: AnyPool,
+    pools: Pools,
     forms: studies::form_cache::FormCache,
     page_batcher: fieldwork::page_batcher::PageBatcher,
     /// The runtime that opened the store. It outlives a stopping server's request threads.
@@ -50,76 +44,39 @@ enum Backend {
 
 /// A connection to read from, or a transaction, which is rolled back unless committed.
 pub struct Db {
-    handle: DbHandle,
+    connection: DbConnection,
+    is_writing: bool,
     backend: Backend,
     forms: studies::form_cache::FormCache,
 }
 
-enum DbHandle {
-    Reading(PoolConnection<Any>),
-    Writing(Transaction<'static, Any>),
-}
-
 impl Store {
     pub async fn read(&self) -> Result<Db> {
-        let readers = if background::is_current() { &self.background_readers } else { &self.readers };
-        Ok(Db {
-            handle: DbHandle::Reading(self.connecting(readers.acquire()).await?),
-            backend: self.backend,
-            forms: self.forms.clone(),
-        })
+        let connection = self.pools.reader(&self.home).await?;
+        Ok(Db { connection, is_writing: false, backend: self.backend, forms: self.forms.clone() })
     }
 
     /// Begins a transaction. PostgreSQL runs several at once, so one that reads before it writes must
     /// first lock the row that owns the data. Never wait for a model or a second transaction inside one.
     pub async fn write(&self) -> Result<Db> {
-        let transaction = match self.backend {
-            Backend::Sqlite => database::turns::begin(&self.writers).await?,
-            Backend::Postgres => {
-                let writers = self.writers.clone();
-                self.connecting(async move { writers.begin_with("BEGIN").await }).await?
-            }
-        };
-        Ok(Db { handle: DbHandle::Writing(transaction), backend: self.backend, forms: self.forms.clone() })
-    }
-
-    /// A socket stops working with the runtime that opened it, so PostgreSQL's are all opened at home.
-    async fn connecting<T: Send + 'static>(
-        &self,
-        connect: impl Future<Output = sqlx::Result<T>> + Send + 'static,
-    ) -> Result<T> {
-        if self.backend == Backend::Sqlite {
-            return connect.await.map_err(db_error);
-        }
-        // Unlike a lone task, a set gives up with its caller.
-        let mut task = JoinSet::new();
-        task.spawn_on(connect, &self.home);
-        let connected = task.join_next().await.ok_or_else(Error::database_timeout)?;
-        connected.map_err(Error::internal)?.map_err(db_error)
+        let connection = self.pools.writer(&self.home).await?;
+        Ok(Db { connection, is_writing: true, backend: self.backend, forms: self.forms.clone() })
     }
 
     /// Waits for open connections, so that SQLite folds its log into the database file.
     pub async fn close(&self) {
-        self.readers.close().await;
-        self.background_readers.close().await;
-        self.writers.close().await;
+        self.pools.close().await;
     }
 }
 
 impl Db {
     /// Once this returns, what was written survives a crash.
     pub async fn commit(self) -> Result<()> {
-        match self.handle {
-            DbHandle::Reading(_) => Ok(()),
-            DbHandle::Writing(transaction) => transaction.commit().await.map_err(db_error),
-        }
+        self.connection.finish().await.map_err(db_error)
     }
 
-    fn connection(&mut self) -> &mut AnyConnection {
-        match &mut self.handle {
-            DbHandle::Reading(connection) => connection,
-            DbHandle::Writing(transaction) => transaction,
-        }
+    fn connection(&mut self) -> &mut DbConnection {
+        &mut self.connection
     }
 }
 

@@ -2,9 +2,9 @@
 
 use jiff::Timestamp;
 use serde::Serialize;
-use sqlx::AnyConnection;
 use tacit_base::error::Result;
 
+use crate::database::connection::DbConnection;
 use crate::database::direct::DirectConnection;
 use crate::database::failure::db_error;
 use crate::database::query::{Execute, Fetch};
@@ -59,14 +59,16 @@ impl DatabaseLocation {
     /// Without opening the store, which would migrate an older database.
     pub async fn insert_audit(&self, actor: &str, action: &str, now: Timestamp) -> Result<()> {
         let mut direct = DirectConnection::open_existing(self).await?;
-        let inserted = insert(&mut direct.connection, actor, None, action, now).await;
+        let inserted = direct
+            .transaction(async |direct| insert(&mut direct.connection, actor, None, action, now).await)
+            .await;
         direct.close().await;
         inserted
     }
 }
 
 async fn insert(
-    connection: &mut AnyConnection,
+    connection: &mut DbConnection,
     actor: &str,
     study: Option<&str>,
     action: &str,

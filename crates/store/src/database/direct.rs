@@ -2,18 +2,21 @@
 
 use std::path::Path;
 
-use sqlx::any::AnyConnectOptions;
-use sqlx::{AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Executor};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{AssertSqlSafe, ConnectOptions, Executor, PgConnection};
 use tacit_base::disk::sqlite_files::SQLITE_FILE;
-use tacit_base::error::{Error, Remedy, Result};
+use tacit_base::error::{Error, Result};
 
+use crate::database::connection::{DbConnection, Held};
 use crate::database::failure::db_error;
 use crate::database::location::sqlite_url;
+use crate::database::postgres;
 use crate::{Backend, DatabaseLocation};
 
-/// Closed or dropped, it rolls back a transaction that is still open.
+/// Closed or dropped, it rolls back a transaction that is still open. On PostgreSQL every query must be in
+/// one, for the sake of a pooler.
 pub(crate) struct DirectConnection {
-    pub connection: AnyConnection,
+    pub connection: DbConnection,
     pub backend: Backend,
 }
 
@@ -21,7 +24,7 @@ impl DirectConnection {
     pub async fn open(location: &DatabaseLocation) -> Result<Self> {
         match location {
             DatabaseLocation::Folder(folder) => Self::sqlite(&folder.join(SQLITE_FILE)).await,
-            DatabaseLocation::Postgres { url } => Self::postgres(url).await,
+            DatabaseLocation::Postgres { url } => Ok(Self::postgres(postgres::reach(url).await?.0)),
         }
     }
 
@@ -33,7 +36,7 @@ impl DirectConnection {
     pub async fn sqlite(file: &Path) -> Result<Self> {
         let url = sqlite_url(file)?;
         survive_file_size_limit();
-        let mut direct = Self::connect(&url, Backend::Sqlite).await.map_err(|error| {
+        let mut direct = Self::connect_sqlite(&url).await.map_err(|error| {
             Error::invalid(format!("cannot open {} ({error}). Check who may write there.", file.display()))
         })?;
         // Another process may be migrating a large database.
@@ -43,37 +46,30 @@ impl DirectConnection {
 
     /// An SQLite database without a name, which is gone when it is closed.
     pub async fn temporary() -> Result<Self> {
-        Self::connect("sqlite:?mode=rwc", Backend::Sqlite).await.map_err(db_error)
+        Self::connect_sqlite("sqlite:?mode=rwc").await.map_err(db_error)
     }
 
-    async fn postgres(url: &str) -> Result<Self> {
-        // The URL may hold a password, so no message repeats it.
-        if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
-            return Err(Error::invalid("a database's URL must start with postgres://.")
-                .with_remedy(Remedy::UseFolderForSqlite));
+    pub fn postgres(connection: PgConnection) -> Self {
+        Self {
+            connection: DbConnection::Postgres(Held::Alone(connection.into())),
+            backend: Backend::Postgres,
         }
-        let connecting = Self::connect(url, Backend::Postgres);
-        let connected = match tokio::time::timeout(std::time::Duration::from_secs(15), connecting).await {
-            Ok(connected) => connected.map_err(|error| error.to_string()),
-            Err(_) => Err("no answer in 15 seconds".to_owned()),
-        };
-        connected.map_err(|cause| {
-            // sqlx passes on only the words of a TLS error.
-            let remedy = if cause.contains("UnknownIssuer") {
-                "No authority that this machine trusts has signed its certificate. Add the authority's \
-                 certificate to the system's store, or name its file in the URL with sslrootcert=FILE."
-            } else {
-                "Check its URL and the server."
-            };
-            Error::invalid(format!("cannot reach PostgreSQL ({cause}). {remedy}"))
+    }
+
+    async fn connect_sqlite(url: &str) -> sqlx::Result<Self> {
+        // Reading a whole table is meant to take long, and needs no warning.
+        let connection = url.parse::<SqliteConnectOptions>()?.disable_statement_logging().connect().await?;
+        Ok(Self {
+            connection: DbConnection::Sqlite(Held::Alone(connection.into())),
+            backend: Backend::Sqlite,
         })
     }
 
-    async fn connect(url: &str, backend: Backend) -> sqlx::Result<Self> {
-        sqlx::any::install_default_drivers();
-        // Reading a whole table is meant to take long, and needs no warning.
-        let options = url.parse::<AnyConnectOptions>()?.disable_statement_logging();
-        Ok(Self { connection: AnyConnection::connect_with(&options).await?, backend })
+    /// Does `work` in a transaction, which it commits if all went well.
+    pub async fn transaction<T>(&mut self, work: impl AsyncFnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.run("BEGIN").await?;
+        let done = work(self).await?;
+        self.run("COMMIT").await.map(|()| done)
     }
 
     /// `statements` hold nothing from outside.
@@ -99,7 +95,7 @@ impl DirectConnection {
     }
 
     pub async fn close(self) {
-        self.connection.close().await.ok();
+        self.connection.finish().await.ok();
     }
 }
 

@@ -6,14 +6,14 @@
 use std::time::{Duration, Instant};
 
 use serde::{Serialize, Serializer};
-use sqlx::{AnyPool, Executor};
+use sqlx::{Executor, SqlitePool};
 use tacit_base::error::{Error, Result};
 use tokio::sync::Mutex;
 use tokio::time::{sleep, timeout};
 
-use crate::database::connect::{SQLITE_SETTINGS, SQLITE_WRITER_SETTINGS};
+use crate::Store;
 use crate::database::failure::db_error;
-use crate::{Backend, Store};
+use crate::database::pools::{Pools, SQLITE_SETTINGS, SQLITE_WRITER_SETTINGS};
 
 /// Nobody can write while a try waits for readers, so it waits briefly and tries take turns.
 const SHORT_BUSY_TIMEOUT: &str = "PRAGMA busy_timeout = 100";
@@ -46,11 +46,9 @@ impl Store {
     }
 
     async fn vacuum_up_to(&self, max_bytes: i64) -> DeletionTraces {
-        if self.backend != Backend::Sqlite {
-            return DeletionTraces::None;
-        }
+        let Pools::Sqlite(pools) = &self.pools else { return DeletionTraces::None };
         // A task of its own, so that it goes on if the visitor leaves.
-        match self.home.spawn(overwrite(self.writers.clone(), max_bytes)).await {
+        match self.home.spawn(overwrite(pools.writers.clone(), max_bytes)).await {
             Ok(Ok(traces)) => traces,
             Ok(Err(error)) => DeletionTraces::Failed(error),
             Err(error) => DeletionTraces::Failed(Error::internal(error)),
@@ -81,7 +79,7 @@ impl Serialize for DeletionTraces {
     }
 }
 
-async fn overwrite(writers: AnyPool, max_bytes: i64) -> Result<DeletionTraces> {
+async fn overwrite(writers: SqlitePool, max_bytes: i64) -> Result<DeletionTraces> {
     let start = Instant::now();
     let rewritten = rewrite(&writers, max_bytes).await;
     // Emptying the log copies the rewritten pages once more.
@@ -93,7 +91,7 @@ async fn overwrite(writers: AnyPool, max_bytes: i64) -> Result<DeletionTraces> {
     }
 }
 
-async fn rewrite(writers: &AnyPool, max_bytes: i64) -> Result<()> {
+async fn rewrite(writers: &SqlitePool, max_bytes: i64) -> Result<()> {
     let mut writer = writers.acquire().await.map_err(db_error)?;
     let size = sqlx::query_scalar("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size");
     let bytes: i64 = size.fetch_one(&mut *writer).await.map_err(db_error)?;
@@ -111,7 +109,7 @@ async fn rewrite(writers: &AnyPool, max_bytes: i64) -> Result<()> {
     vacuumed.map(drop).map_err(db_error)
 }
 
-async fn keep_trying(writers: AnyPool) -> Result<()> {
+async fn keep_trying(writers: SqlitePool) -> Result<()> {
     let _turn = CHECKPOINT_LOCK.lock().await;
     while !empty_log(&writers).await? {
         sleep(RETRY_INTERVAL).await;
@@ -120,7 +118,7 @@ async fn keep_trying(writers: AnyPool) -> Result<()> {
 }
 
 /// `false` if a reader was in the way.
-async fn empty_log(writers: &AnyPool) -> Result<bool> {
+async fn empty_log(writers: &SqlitePool) -> Result<bool> {
     let mut writer = writers.acquire().await.map_err(db_error)?;
     writer.execute(SHORT_BUSY_TIMEOUT).await.map_err(db_error)?;
     let checkpoint = sqlx::query_scalar("PRAGMA wal_checkpoint(TRUNCATE)");

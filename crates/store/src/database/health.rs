@@ -24,7 +24,7 @@ pub struct DatabaseHealth {
 /// Creates nothing and migrates nothing. A damaged SQLite file is an error.
 pub async fn examine(location: &DatabaseLocation) -> Result<DatabaseHealth> {
     let mut direct = DirectConnection::open_existing(location).await?;
-    let examination = direct.examine().await;
+    let examination = direct.transaction(DirectConnection::examine).await;
     direct.close().await;
     examination
 }

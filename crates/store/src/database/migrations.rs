@@ -9,9 +9,9 @@ use sqlx::migrate::{Migrate, MigrateError, Migration, MigrationType};
 use sqlx::{AssertSqlSafe, SqlSafeStr};
 use tacit_base::error::{Error, Result};
 
+use crate::Backend;
 use crate::database::direct::DirectConnection;
-use crate::database::failure::is_busy;
-use crate::{Backend, DatabaseLocation};
+use crate::database::failure::{db_error, is_busy};
 
 tacit_base::embed_folder!(MIGRATIONS, "../../migrations");
 
@@ -22,8 +22,7 @@ const SQLITE_KEY: &str = "INTEGER PRIMARY KEY AUTOINCREMENT";
 
 /// All that is missing, or nothing. Of processes that start at once, one migrates and the others wait.
 /// A database from a newer Tacit is only read.
-pub(crate) async fn apply(location: &DatabaseLocation) -> Result<()> {
-    let mut direct = DirectConnection::open(location).await?;
+pub(crate) async fn apply(mut direct: DirectConnection) -> Result<()> {
     let outcome = direct.bring_up_to_date().await;
     direct.close().await;
     outcome
@@ -40,7 +39,7 @@ pub(crate) fn newer() -> Error {
 
 impl DirectConnection {
     async fn bring_up_to_date(&mut self) -> Result<()> {
-        let applied = self.applied().await?;
+        let applied = self.transaction(Self::applied).await?;
         let known = known()?;
         if self.backend == Backend::Sqlite {
             self.use_write_ahead_log().await?;
@@ -84,13 +83,13 @@ impl DirectConnection {
         let applied = self.applied().await?;
         let mut missing = built_in(self.backend)?;
         missing.retain(|it| wanted.contains(&it.version) && !applied.contains(&it.version));
-        self.connection.ensure_migrations_table(RECORD).await.map_err(failed)?;
+        self.migrator()?.ensure_migrations_table(RECORD).await.map_err(failed)?;
         for migration in &missing {
             self.run(migration.sql.as_str()).await.map_err(|error| {
                 Error::internal(format!("cannot apply migration {}: {error}", migration.version))
             })?;
             // Only records it. `apply` would commit each by itself.
-            self.connection.skip(RECORD, migration).await.map_err(failed)?;
+            self.migrator()?.skip(RECORD, migration).await.map_err(failed)?;
         }
         Ok(missing.len())
     }
@@ -100,7 +99,7 @@ impl DirectConnection {
         if !self.table_names().await?.iter().any(|name| name == RECORD) {
             return Ok(Vec::new());
         }
-        let applied = self.connection.list_applied_migrations(RECORD).await.map_err(failed)?;
+        let applied = self.migrator()?.list_applied_migrations(RECORD).await.map_err(failed)?;
         let ours = built_in(self.backend)?;
         let checked =
             applied.iter().map(|theirs| match ours.iter().find(|it| it.version == theirs.version) {
@@ -112,6 +111,10 @@ impl DirectConnection {
                 ))),
             });
         checked.collect()
+    }
+
+    fn migrator(&mut self) -> Result<&mut (dyn Migrate + Send + 'static)> {
+        self.connection.driver().as_migrate().map_err(db_error)
     }
 }
 

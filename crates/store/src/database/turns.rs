@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use sqlx::{Any, AnyPool, Transaction};
+use sqlx::{Sqlite, SqlitePool, Transaction};
 use tacit_base::error::Result;
 
 use crate::Store;
@@ -15,7 +15,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(10);
 const GAP: Duration = Duration::from_millis(4);
 
 /// Each try takes as long as the writer's own `busy_timeout`.
-pub(crate) async fn begin(writers: &AnyPool) -> Result<Transaction<'static, Any>> {
+pub(crate) async fn begin(writers: &SqlitePool) -> Result<Transaction<'static, Sqlite>> {
     let start = Instant::now();
     loop {
         match writers.begin_with("BEGIN IMMEDIATE").await.map_err(db_error) {

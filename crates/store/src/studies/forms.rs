@@ -11,7 +11,7 @@ use tacit_forms::lineage::{Lineage, QuestionMeaning};
 
 use super::packed_form::PackedForm;
 use crate::database::query::{Execute, Fetch};
-use crate::{Db, DbHandle, from_json, to_json};
+use crate::{Db, from_json, to_json};
 
 /// What a drawn form is called, by whom it is for. An expert's keeps the name of the form that it is cut from.
 pub(crate) const DRAWN: &str = "adaptive";
@@ -142,11 +142,8 @@ impl Db {
         let drawn: Option<(String, i64)> = select.optional(self).await?;
         let Some((selection, version)) = drawn else { return self.published_form(id).await };
         let form = self.splice(from_json(&selection)?, version).await?;
-        Ok(match self.handle {
-            DbHandle::Reading(_) => self.forms.drawn.put(id, form, 1),
-            // This very transaction may have drawn it.
-            DbHandle::Writing(_) => Arc::new(form),
-        })
+        // This very transaction may have drawn it.
+        Ok(if self.is_writing { Arc::new(form) } else { self.forms.drawn.put(id, form, 1) })
     }
 
     pub async fn published_forms(
