@@ -13,6 +13,7 @@ mod doctor;
 mod erasing;
 mod estimate;
 mod export;
+mod headings;
 mod iie;
 mod import;
 mod init;
@@ -51,28 +52,20 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 use tacit_base::disk::private_file;
 use tacit_base::error::{Error, Result};
 use tacit_llm::config::Config;
 use tacit_store::{DatabaseLocation, Store};
 use tacit_web::Site;
 
-/// It follows the order of [`Command`], as clap has no headings for commands.
-const GUIDE: &str = "\
-The commands are in the order of the work:
-  demo ... models          Getting started
-  iie ... compare          Having a model make items
-  plan ... judge           Gathering answers
-  report ... reproduce     Results
-  workbench ... rules      Character graphs and their logic
-  account ... completions  Administration
-
-Start with `tacit demo`. Every command's --help has an example.";
-
 /// Does this model read a text the way people do?
 #[derive(Parser)]
-#[command(name = "tacit", version, after_help = GUIDE)]
+#[command(
+    name = "tacit",
+    version,
+    after_help = "Start with `tacit demo`. Every command's --help has an example."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -173,8 +166,15 @@ struct GlobalArgs {
     logging: logging::LogArgs,
 }
 
+/// Ends the process if the arguments are wrong, or ask for help.
+fn parse() -> Cli {
+    let mut parser = headings::applied_to(Cli::command());
+    Cli::from_arg_matches_mut(&mut parser.get_matches_mut())
+        .unwrap_or_else(|error| error.format(&mut parser).exit())
+}
+
 pub fn main() -> ExitCode {
-    let Cli { command, global } = Cli::parse();
+    let Cli { command, global } = parse();
     global.logging.start();
     if command.prints_private_data() {
         private_file::restrict_standard_output();

@@ -14,7 +14,7 @@ use super::model_args::model_help;
 use super::run::ExecutionArgs;
 use super::{GlobalArgs, output};
 
-/// Have a model extract what each text states and implies
+/// Implicit information extraction: have a model extract what each text states and implies
 ///
 /// The run is stored as it goes. If it is interrupted, the same command continues it.
 #[derive(clap::Args)]

@@ -13,7 +13,7 @@ use super::{Cli, GlobalArgs};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Write an example study, with forms, prompts and plans to edit
+    /// Write an example study, with forms, prompts and analysis plans to edit
     ///
     /// Files that are there already are left alone. The example's run is stored in the database that
     /// commands use when they are run in that folder.

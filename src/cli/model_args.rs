@@ -69,7 +69,7 @@ pub struct ReplyArgs {
 pub struct ModelCallArgs {
     #[command(flatten)]
     pub limits: LimitArgs,
-    /// How many tokens the model takes, prompt and reply together [default: by its name, or 8192]
+    /// The model's token window: how many tokens it takes, prompt and reply together [default: by its name, or 8192]
     #[arg(long, value_name = "N", help_heading = HEADING, value_parser = between(*CONTEXT_TOKENS.start(), *CONTEXT_TOKENS.end()))]
     context_tokens: Option<usize>,
     /// Ask the model again, and do not use replies cached by earlier work

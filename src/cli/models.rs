@@ -120,7 +120,7 @@ fn list(config: &Config, global: &GlobalArgs) -> Result<()> {
     let models: Vec<_> = config.models.iter().map(ListedModel::new).collect();
     global.print(&json!({ "providers": providers, "models": models }), || {
         let providers = output::table(&["Provider", "Address", "State"], providers.iter().map(ListedProvider::row));
-        let header = ["Model", "Label", "Context", "At once", "Prices", "Settings", "State"];
+        let header = ["Model", "Label", "Token window", "At once", "Prices", "Settings", "State"];
         let models = match models.is_empty() {
             true => "No models are listed in tacit.toml, so the console offers none.\n".to_owned(),
             false => output::table(&header, models.iter().map(ListedModel::row)),

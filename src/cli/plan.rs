@@ -27,7 +27,7 @@ const SHARE_ADVICE: &str = "write a share as 0.1 or 10%";
 #[command(
     after_help = "Shares are written as 0.1 or 10%.\n\nExample:\n  tacit plan --width 10% --mha 0.8 --rate 15\n  \
     tacit plan --money 300 --rate 15 --rows 20000\n  \
-    tacit plan demo --cohort simulated --difference 5%\n  tacit plan ratings.csv --against judge.csv --out plan"
+    tacit plan demo --cohort simulated --difference 5%\n  tacit plan ratings.csv --against judge.csv --out sizes"
 )]
 // Here --raters is a number.
 #[command(mut_arg("rater_columns", |option| option.long("rater-columns")))]

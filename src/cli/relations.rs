@@ -54,7 +54,7 @@ pub struct Arguments {
     /// How many of those samples must agree [default: 2]
     #[arg(long, value_name = "N")]
     threshold: Option<u32>,
-    /// How much text the model is shown at once [default: 600 to 3000, by its context]
+    /// How much text the model is shown at once [default: 600 to 3000, by its token window]
     #[arg(long, value_name = "N")]
     piece_tokens: Option<usize>,
     /// The most conflicts of a document that are put to the model [default: 200; 10 for the embedded model]

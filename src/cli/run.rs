@@ -98,7 +98,7 @@ pub enum Command {
     /// Delete a run that no study uses, with its texts and calls
     #[command(after_help = "Example:\n  tacit run delete pilot --yes")]
     Delete(erasing::RunArguments),
-    /// Write the built-in prompts to a folder, to edit them for `tacit iie --prompts`
+    /// Write the built-in prompts to a folder, to edit them for implicit information extraction (`tacit iie --prompts`)
     #[command(after_help = "Example:\n  tacit run prompts my-prompts")]
     Prompts {
         /// The folder to write into

@@ -2,7 +2,7 @@
 
 use clap::{Command, CommandFactory};
 
-use super::Cli;
+use super::{Cli, headings};
 
 /// Every command that does something itself, with the words that name it.
 fn commands(parent: &Command, path: &[&str]) -> Vec<(Vec<String>, Command)> {
@@ -66,4 +66,18 @@ fn every_command_and_argument_is_explained() {
         bare.extend(unexplained.map(|what| format!("{}: {what}", path.join(" "))));
     }
     assert!(bare.is_empty(), "{}", bare.join("\n"));
+}
+
+#[test]
+fn every_command_is_listed_once_under_a_heading_with_its_own_description() {
+    let help = headings::applied_to(Cli::command()).render_help().to_string();
+    let mut listed = Vec::new();
+    for block in help.split("\n\n").skip(2).take_while(|block| !block.starts_with("Options")) {
+        let (_heading, lines) = block.split_once(":\n").unwrap();
+        // A line that goes on from the one before is indented further.
+        let entries = lines.replace("\n   ", " ");
+        listed.extend(entries.lines().map(|entry| entry.split_whitespace().collect::<Vec<_>>().join(" ")));
+    }
+    let described = |command: &Command| format!("{} {}", command.get_name(), command.get_about().unwrap());
+    assert_eq!(listed, Cli::command().get_subcommands().map(described).collect::<Vec<_>>());
 }

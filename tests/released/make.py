@@ -137,7 +137,8 @@ def lines(block: str) -> list[str]:
 def options(command: str = "") -> dict[str, list[str]]:
     text = tacit(f"{command} --help")
     found = {command: sorted(set(re.findall(r"^\s+(?:-\w, )?(--[\w-]+)", text, re.M)))}
-    listed = re.search(r"^Commands:\n(.*?)\n\n", text, re.M | re.S)
+    heading = "Commands:" if command else "Usage:"
+    listed = re.search(rf"^{heading}(.*?)^Options", text, re.M | re.S)
     for name in re.findall(r"^  (?!help)([a-z][\w-]*)", listed[1] if listed else "", re.M):
         found |= options(f"{command} {name}".strip())
     return found

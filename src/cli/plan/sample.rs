@@ -22,7 +22,7 @@ use crate::cli::{GlobalArgs, output};
 #[command(next_help_heading = "A sample of a table")]
 #[group(conflicts_with_all = ["difference", "first_four", "model"])]
 pub struct SampleArgs {
-    /// Plan a sample, from which a whole table is estimated. The options below, or a study's [sample], imply it
+    /// Work out the size of a sample, from which a whole table is estimated. The options below, or a study's [sample], imply it
     #[arg(long)]
     sample: bool,
     /// What there is to spend, with the fee and the pay of the excluded

@@ -28,8 +28,8 @@ pub struct Arguments {
     /// A run whose items it asks about; repeat for each
     #[arg(long = "run", value_name = "RUN", group = "asked", conflicts_with_all = ["rules", "relations"])]
     runs: Vec<String>,
-    /// For a table: choice, scale, several, slider, number, comparison or a TOML file. Otherwise iie, relations,
-    /// relation-logic or usability [default: the one that fits]
+    /// For a table: choice, scale, several, slider, number, comparison or a TOML file. Otherwise iie (implicit
+    /// information extraction), relations, relation-logic or usability [default: the one that fits]
     #[arg(long, value_name = "NAME", group = "asked")]
     form: Option<String>,
     /// For relation-logic: a rule base of your own [default: the built-in one]
