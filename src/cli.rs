@@ -40,6 +40,7 @@ mod serve;
 mod simulate;
 mod sit;
 mod sitting;
+mod stray_url;
 mod study;
 mod table_report;
 #[cfg(test)]
@@ -169,6 +170,9 @@ struct GlobalArgs {
 /// Ends the process if the arguments are wrong, or ask for help.
 fn parse() -> Cli {
     let mut parser = headings::applied_to(Cli::command());
+    if let Some(problem) = stray_url::find(&parser) {
+        parser.error(clap::error::ErrorKind::InvalidValue, problem).exit();
+    }
     Cli::from_arg_matches_mut(&mut parser.get_matches_mut())
         .unwrap_or_else(|error| error.format(&mut parser).exit())
 }

@@ -69,6 +69,10 @@ impl<S: Subscriber> Layer<S> for LogFormat {
     fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
         let mut fields = LogFields::default();
         event.record(&mut fields);
+        // sqlx quotes a malformed line of the password file.
+        if event.metadata().target().ends_with("::pgpass") {
+            fields.0.shift_remove("line");
+        }
         let line = self.line(Timestamp::now(), event.metadata().level().as_str(), fields.0);
         // One write, so that processes which share a log do not mix their lines.
         std::io::stderr().write_all(line.as_bytes()).ok();

@@ -8,6 +8,7 @@ mod full_disk;
 mod monitoring;
 mod moving;
 mod nginx;
+mod passwords;
 mod pooler;
 mod private_files;
 mod servers;
