@@ -46,6 +46,7 @@ mod table_report;
 #[cfg(test)]
 mod tests;
 mod token;
+mod trusted_proxy;
 mod workbench;
 mod worker;
 

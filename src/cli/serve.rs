@@ -12,6 +12,7 @@ use tacit_store::Store;
 use tacit_web::AppState;
 
 use super::GlobalArgs;
+use super::trusted_proxy::TrustedProxy;
 use super::worker::{MetricsArgs, MetricsPort};
 
 pub const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
@@ -29,9 +30,10 @@ pub struct Arguments {
     /// The address to listen on; 0.0.0.0 lets other machines in
     #[arg(long, env = "TACIT_HOST", default_value_t = LOOPBACK)]
     host: IpAddr,
-    /// A reverse proxy whose X-Forwarded-For tells visitors apart, for the limit on entries
+    /// A reverse proxy whose X-Forwarded-For tells visitors apart, for the limit on entries. In a container,
+    /// `gateway` stands for the address from which the host's requests come
     #[arg(long, env = "TACIT_TRUSTED_PROXY", value_name = "IP", value_delimiter = ',')]
-    trusted_proxy: Vec<IpAddr>,
+    trusted_proxy: Vec<TrustedProxy>,
     /// Leave background jobs to `tacit worker` or to other servers
     #[arg(long, env = "TACIT_NO_JOBS", value_parser = clap::builder::FalseyValueParser::new())]
     no_jobs: bool,
@@ -131,7 +133,7 @@ impl Arguments {
             metrics: self.monitoring.listen()?,
             config,
             does_jobs: !self.no_jobs,
-            proxies: self.trusted_proxy.clone(),
+            proxies: self.trusted_proxy.iter().filter_map(TrustedProxy::address).collect(),
         })
     }
 }
