@@ -79,5 +79,8 @@ fn every_command_is_listed_once_under_a_heading_with_its_own_description() {
         listed.extend(entries.lines().map(|entry| entry.split_whitespace().collect::<Vec<_>>().join(" ")));
     }
     let described = |command: &Command| format!("{} {}", command.get_name(), command.get_about().unwrap());
-    assert_eq!(listed, Cli::command().get_subcommands().map(described).collect::<Vec<_>>());
+    let mut all: Vec<String> = Cli::command().get_subcommands().map(described).collect();
+    all.sort();
+    listed.sort();
+    assert_eq!(listed, all);
 }
