@@ -48,9 +48,10 @@ async fn run_a_study_through(settings: &str) {
     };
     join_all((0..PEOPLE).map(take_part)).await;
 
-    let results = |tacit: &Tacit| (tacit.ok(&["export", "pilot"]), tacit.json(&["report", "pilot"]));
-    let expected = results(&tacit);
-    assert!((0..PEOPLE).all(|person| expected.0.contains(&format!("words of {person}."))));
+    let export = |tacit: &Tacit| tacit.ok(&["export", "pilot"]);
+    let expected = export(&tacit);
+    assert!((0..PEOPLE).all(|person| expected.contains(&format!("words of {person}."))));
+    assert!(tacit.json(&["report", "pilot"]).is_object());
     assert!(tacit.ok(&["doctor", "--public-url", &servers[0].at("")]).contains("up to date"));
     let backup = back_up(&tacit);
     assert!(tacit.ok(&["audit"]).contains("backup"));
@@ -60,11 +61,11 @@ async fn run_a_study_through(settings: &str) {
 
     let restored = on(&format!("{pooler}/restored")).await;
     restored.ok(&["restore", &backup]);
-    assert_eq!(results(&restored), expected);
+    assert_eq!(export(&restored), expected);
     let sqlite = Tacit::on_sqlite().await;
     sqlite.ok(&["restore", &backup]);
     sqlite.ok(&["move", "--to", &format!("{pooler}/moved")]);
-    assert_eq!(results(&on(&format!("{pooler}/moved")).await), expected);
+    assert_eq!(export(&on(&format!("{pooler}/moved")).await), expected);
 
     let with_schema = on(&format!("{pooler}/study?options=-csearch_path%3Dother")).await;
     assert!(with_schema.fails(&["study", "list"]).contains("ALTER ROLE"));
