@@ -31,6 +31,8 @@ fn in_variables(command: &Command) -> Option<String> {
     stray.map(str::to_owned).or_else(|| command.get_subcommands().find_map(in_variables))
 }
 
+/// Other tools write `postgresql+psycopg://` or `jdbc:postgresql://`.
 fn is_secret(value: &str) -> bool {
-    ["postgres://", "postgresql://", "password="].iter().any(|start| value.trim_start().starts_with(start))
+    let scheme = value.trim_start().split_once("://").map_or("", |(scheme, _)| scheme);
+    (scheme.contains("postgres") && !scheme.contains(' ')) || value.starts_with("password=")
 }

@@ -58,6 +58,7 @@ async fn a_url_in_the_wrong_place_is_refused_and_not_repeated() {
         &[url][..],
         &["move", url],
         &["restore", url],
+        &["move", "postgresql+psycopg://me:hush@localhost/x"],
         &["doctor", "--data", url],
         &["doctor", &joined],
         &["doctor", "--database-url", "host=localhost", "password=hush"],
