@@ -62,14 +62,17 @@ impl FormKey {
         route.answers().filter_map(reading)
     }
 
-    /// The ids of the attention checks that were answered wrongly.
+    /// The ids of the attention checks that were answered wrongly, in the form's order.
     pub fn failed_checks(&self, route: &Route<'_>, corrected: &CorrectedChecks) -> Vec<String> {
-        let is_failed = |KeyedAnswer { question, subject, answer, .. }: &KeyedAnswer<'_>| {
-            let right = corrected.get(*question).unwrap_or(&subject.expected).as_deref();
-            answer.given().zip(right).is_some_and(|(given, right)| !passes_check(given, right))
+        let is_failed = |&(question, check): &(&String, &QuestionSubject)| {
+            let right = corrected.get(question).unwrap_or(&check.expected).as_deref();
+            route.given(question).zip(right).is_some_and(|(given, right)| !passes_check(given, right))
         };
-        let checks = self.read(route).filter(|reading| reading.subject.is_check());
-        checks.filter(is_failed).map(|reading| reading.question.to_owned()).collect()
+        let checks = self.subjects.iter().filter(|(_, subject)| subject.is_check());
+        let mut failed: Vec<String> =
+            checks.filter(is_failed).map(|(question, _)| question.clone()).collect();
+        failed.sort_by_key(|question| route.position(question));
+        failed
     }
 
     pub(crate) fn source_of(&self, subject: &QuestionSubject) -> &str {

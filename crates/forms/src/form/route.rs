@@ -46,7 +46,10 @@ impl<'a> Route<'a> {
         }
         let Some(saved) = self.sheet.saved(number) else { return false };
         let mut complete = !saved.reopened;
-        for block in self.blocks(number) {
+        for block in &self.form.pages[number].blocks {
+            if !self.meets(block) {
+                continue;
+            }
             for question in &block.questions {
                 match saved.answers.get(&question.id) {
                     Some(answer) => drop(self.given.insert(&question.id, answer)),
@@ -139,6 +142,11 @@ impl<'a> Route<'a> {
     pub fn includes(&self, section: usize) -> bool {
         let section = self.form.sections.get(section);
         section.is_some_and(|section| section.extra.is_none_or(|extra| self.extras.contains(&extra)))
+    }
+
+    /// Among all the form's questions.
+    pub(super) fn position(&self, question: &str) -> Option<usize> {
+        self.form.questions().position(|other| other.id == question)
     }
 
     pub fn given(&self, question: &str) -> Option<&'a str> {

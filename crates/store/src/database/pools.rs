@@ -79,7 +79,9 @@ impl Pools {
 
     pub async fn writer(&self, home: &Runtime) -> Result<DbConnection> {
         match self {
-            Self::Sqlite(set) => Ok(DbConnection::Sqlite(Held::Transaction(turns::begin(&set.writers).await?))),
+            Self::Sqlite(set) => {
+                Ok(DbConnection::Sqlite(Held::Transaction(turns::begin(&set.writers).await?)))
+            }
             Self::Postgres { set, .. } => begin(home, &set.writers, POSTGRES_BEGIN).await,
         }
     }
