@@ -16,9 +16,9 @@ pub fn is_token(text: &str) -> bool {
 }
 
 pub fn letters(count: usize) -> Result<String> {
-    let letter = |_| {
-        let draw = getrandom::u64().map_err(Error::internal)?;
-        Ok(char::from(ALPHABET[(draw % ALPHABET.len() as u64) as usize]))
-    };
-    (0..count).map(letter).collect()
+    // Of 64 bits each, so that the remainder favours no letter to speak of.
+    let mut draws = vec![[0; 8]; count];
+    getrandom::fill(draws.as_flattened_mut()).map_err(Error::internal)?;
+    let letter = |draw| char::from(ALPHABET[(u64::from_le_bytes(draw) % ALPHABET.len() as u64) as usize]);
+    Ok(draws.into_iter().map(letter).collect())
 }

@@ -7,6 +7,7 @@ mod duration;
 mod input;
 mod instructed;
 mod key;
+mod landmarks;
 mod posted;
 mod route;
 mod screen;
@@ -26,6 +27,7 @@ pub use instructed::{MAX_INSTRUCTED_CHECKS, add_instructed_checks};
 pub use key::{
     ATTENTION, CorrectedChecks, FormKey, IN_PRACTICE, KeyedAnswer, ON_CHECKS, QuestionSubject, passes_check,
 };
+pub use landmarks::FormLandmarks;
 pub use posted::{AnswerError, AnswerErrorKind, MAX_TEXT_CHARS};
 pub use route::{AnswerState, Route};
 pub use screen::Triggers;
@@ -151,17 +153,6 @@ impl Form {
     pub fn repeats_document(&self, number: usize) -> bool {
         let document = |number: Option<usize>| self.pages.get(number?)?.document();
         document(Some(number)).is_some_and(|own| document(number.checked_sub(1)) == Some(own))
-    }
-
-    /// A page as an organiser would name it, such as "Event or state? (text 2 of 5)".
-    pub fn page_name(&self, number: usize) -> String {
-        let Some(page) = self.pages.get(number) else { return "the end".to_owned() };
-        let title = self.sections.get(page.section).map_or("", |section| &section.title);
-        match page.step {
-            Some((step, steps)) => format!("{title} (text {step} of {steps})"),
-            None if page.is_introduction() => format!("{title} (instructions)"),
-            None => title.to_owned(),
-        }
     }
 }
 

@@ -28,7 +28,7 @@ async fn its_pages_follow_each_edit_and_publication() {
     let console = ConsoleClient::set_up(&server).await;
     let is_unpublished = async || console.get("/study/s").await.says("Unpublished changes");
     let consent = async || console.get("/study/s/forms/example-a-52/0").await.heading();
-    assert!(console.get("/study/s").await.says("And 2 more forms"));
+    assert!(console.get("/study/s").await.says("more forms. tacit study status lists them all"));
     assert!(!is_unpublished().await);
     assert_ne!(consent().await, "Another title");
 

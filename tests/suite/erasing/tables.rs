@@ -22,7 +22,7 @@ const OF_THE_SERVER: &str =
 /// These outlive a participant.
 const OF_A_STUDY: &str = "studies publications forms cohorts members account_links tallies item_tallies jobs
     model_cohorts model_sittings model_sitting_calls replies erased_responses change_decisions
-    corrected_checks draft_revisions bonus_payments";
+    corrected_checks form_landmarks draft_revisions bonus_payments";
 
 /// A study to which everything has been done.
 async fn busy_study() -> (PilotFixture, ModelServer) {

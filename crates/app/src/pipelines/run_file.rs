@@ -3,13 +3,13 @@
 #[cfg(test)]
 mod tests;
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::{Map, Value, json};
 use tacit_base::error::{Error, Result};
 use tacit_base::format_version;
 use tacit_base::text::json_text;
-use tacit_items::extraction::{FORMAT, Run};
+use tacit_items::extraction::{Extraction, FORMAT, Run};
 use tacit_items::graph;
 use tacit_items::graph::GraphRun;
 use tacit_store::Store;
@@ -110,32 +110,65 @@ async fn store_finished(
 
 fn parse(text: &str) -> Result<AnyRun, String> {
     json_text::check(text)?;
-    let written: Value = serde_json::from_str(text)
-        .map_err(|error| format!("this is not JSON: {}. {REMEDY}", json_text::explained(&error)))?;
+    let not_json = |error| format!("this is not JSON: {}. {REMEDY}", json_text::explained(&error));
+    serde_json::from_str::<IgnoredAny>(text).map_err(not_json)?;
+    let is_object = text.trim_start().starts_with('{');
+    let written = is_object.then(|| serde_json::from_str::<WrittenRun>(text)).transpose();
+    let WrittenRun { contexts, rest } =
+        written.map_err(|error| format!("{error}. {REMEDY}"))?.unwrap_or_default();
+    let written = Value::Object(rest);
     match written["format"].as_u64() {
         None => return Err(format!("a run file is a JSON object with \"format\": {FORMAT}. {REMEDY}")),
         Some(format) => format_version::check("it", format, FORMAT).map_err(|error| error.to_string())?,
     }
+
+    let refuse_unread = |path: Option<String>| match path {
+        Some(path) => Err(format!("the key {path} means nothing there. Correct or remove it. {REMEDY}")),
+        None => Ok(()),
+    };
     if written.get("documents").is_some() {
-        let run: GraphRun = understand(text, &written)?;
-        run.check().map(|()| run.into())
-    } else {
-        let run: Run = understand(text, &written)?;
-        run.check().map(|()| run.into())
+        let run: GraphRun = understand(text)?;
+        let stray = (!contexts.is_empty()).then(|| ".contexts".to_owned());
+        refuse_unread(unread_key(&written, &json!(run)).or(stray))?;
+        return run.check().map(|()| run.into());
     }
+
+    let mut run: Run = understand(text)?;
+    let extractions = std::mem::take(&mut run.contexts);
+    let in_context = |(index, UnreadKey(path))| Some(format!(".contexts[{index}]{}", path?));
+    refuse_unread(
+        unread_key(&written, &json!(run)).or(contexts.into_iter().enumerate().find_map(in_context)),
+    )?;
+    run.contexts = extractions;
+    run.check().map(|()| run.into())
 }
 
-fn understand<T: Serialize + DeserializeOwned>(text: &str, written: &Value) -> Result<T, String> {
-    let run: T = serde_json::from_str(text).map_err(|error| {
+fn understand<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    serde_json::from_str(text).map_err(|error| {
         let error =
             error.to_string().replace("data did not match any variant of untagged enum Object", OBJECT);
         format!("{error}. {REMEDY}")
-    })?;
-    let understood = serde_json::to_value(&run).map_err(|error| error.to_string())?;
-    if let Some(path) = unread_key(written, &understood) {
-        return Err(format!("the key {path} means nothing there. Correct or remove it. {REMEDY}"));
+    })
+}
+
+/// A file as it is written, but for its contexts, which as plain values would take thirty times its size in memory.
+#[derive(Default, Deserialize)]
+struct WrittenRun {
+    #[serde(default)]
+    contexts: Vec<UnreadKey>,
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+/// That of one context. A context that cannot be read has none, since reading the run says what is wrong with it.
+#[derive(Deserialize)]
+#[serde(from = "Value")]
+struct UnreadKey(Option<String>);
+
+impl From<Value> for UnreadKey {
+    fn from(written: Value) -> Self {
+        Self(Extraction::deserialize(&written).ok().and_then(|read| unread_key(&written, &json!(read))))
     }
-    Ok(run)
 }
 
 const OBJECT: &str = "a triplet's object must be a string, null or another triplet";

@@ -31,6 +31,9 @@ fn words(text: &str) -> f64 {
 }
 
 fn words_between_spaces(piece: &str) -> f64 {
+    if piece.is_ascii() {
+        return 1.0;
+    }
     let by_character: f64 = piece.chars().filter_map(share_of_a_word).sum();
     if by_character == 0.0 {
         return 1.0;

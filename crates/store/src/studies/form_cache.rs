@@ -6,11 +6,12 @@ use std::mem;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use tacit_base::id::{FormId, StudyId};
+use tacit_forms::form::FormLandmarks;
 
-use super::forms::{FormEntry, FormLandmarks, PublishedForm};
+use super::forms::{FormEntry, PublishedForm};
 
-/// Published forms weigh the bytes of their JSON, and take about three times that in memory.
-const MAX_PUBLISHED_BYTES: usize = 24 << 20;
+/// Published forms weigh the bytes of their JSON, and take about four times that in memory.
+const MAX_PUBLISHED_BYTES: usize = 16 << 20;
 /// Drawn forms are kept apart, so that going through them all pushes out no published one.
 const MAX_DRAWN: usize = 512;
 const MAX_LANDMARKS: usize = 20_000;

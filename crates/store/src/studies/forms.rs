@@ -1,12 +1,13 @@
 //! Published forms, and those drawn from them for one sitting.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use tacit_base::error::{Error, Result};
 use tacit_base::id::{FormId, StudyId};
 use tacit_base::secret;
-use tacit_forms::form::{Form, FormKey, Originals, Page, QuestionSubject, Selection, Spliced};
+use tacit_forms::form::{Form, FormKey, FormLandmarks, Originals, QuestionSubject, Selection, Spliced};
 use tacit_forms::lineage::{Lineage, QuestionMeaning};
 
 use super::packed_form::PackedForm;
@@ -36,36 +37,22 @@ pub struct FormEntry {
     pub estimated_seconds: f64,
 }
 
-/// The little of a published form that counts of its sittings refer to.
-pub struct FormLandmarks {
-    pub pages: Vec<PageLandmark>,
-    /// Each attention check's question and item.
-    pub checks: Vec<(String, String)>,
-}
-
-/// They sort in the order of any form of the study.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct PageLandmark {
-    section: usize,
-    step: Option<(usize, usize)>,
-    pub name: String,
-}
-
 impl Db {
     pub async fn insert_form(&mut self, study: StudyId, version: i64, packed: &PackedForm) -> Result<()> {
         let (form, key) = packed.json()?;
         let insert = "INSERT INTO forms (study_id, version, name, estimated_seconds, form, answer_key)
-            VALUES ($1, $2, $3, $4, $5, $6)";
-        sqlx::query(insert)
+            VALUES ($1, $2, $3, $4, $5, $6) RETURNING id";
+        let id: i64 = sqlx::query_scalar(insert)
             .bind(study.0)
             .bind(version)
             .bind(&packed.outline.name)
             .bind(packed.estimated_seconds)
             .bind(form)
             .bind(key)
-            .run(self)
+            .one(self)
             .await?;
-        Ok(())
+        let insert = sqlx::query("INSERT INTO form_landmarks (form_id, landmarks) VALUES ($1, $2)");
+        insert.bind(id).bind(&packed.landmarks).run(self).await.map(drop)
     }
 
     pub async fn insert_drawn_form(
@@ -115,22 +102,31 @@ impl Db {
         })
     }
 
-    pub async fn form_landmarks(&mut self, id: FormId) -> Result<Arc<FormLandmarks>> {
-        if let Some(landmarks) = self.forms.landmarks.get(id) {
-            return Ok(landmarks);
+    /// Of the study's published forms with these `ids`.
+    pub async fn form_landmarks(
+        &mut self,
+        study: StudyId,
+        ids: BTreeSet<FormId>,
+    ) -> Result<HashMap<FormId, Arc<FormLandmarks>>> {
+        let mut found: HashMap<_, _> =
+            ids.iter().filter_map(|&id| Some((id, self.forms.landmarks.get(id)?))).collect();
+        if found.len() == ids.len() {
+            return Ok(found);
         }
-        let published = self.published_form(id).await?;
-        let page = |(number, page): (usize, &Page)| PageLandmark {
-            section: page.section,
-            step: page.step,
-            name: published.form.page_name(number),
-        };
-        let checks = published.key.subjects.iter().filter(|(_, subject)| subject.is_check());
-        let landmarks = FormLandmarks {
-            pages: published.form.pages.iter().enumerate().map(page).collect(),
-            checks: checks.map(|(question, check)| (question.clone(), check.item.clone())).collect(),
-        };
-        Ok(self.forms.landmarks.put(id, landmarks, 1))
+
+        let select = "SELECT form_id, landmarks FROM form_landmarks JOIN forms ON forms.id = form_id
+            WHERE study_id = $1 AND drawn = 0";
+        let stored: HashMap<i64, String> =
+            sqlx::query_as(select).bind(study.0).all(self).await?.into_iter().collect();
+        for id in ids {
+            let Entry::Vacant(entry) = found.entry(id) else { continue };
+            let landmarks = match stored.get(&id.0) {
+                Some(stored) => from_json(stored)?,
+                None => self.published_form(id).await?.landmarks(),
+            };
+            entry.insert(self.forms.landmarks.put(id, landmarks, 1));
+        }
+        Ok(found)
     }
 
     /// Not for a form published by a transaction still open: after a rollback its id could be used again.
@@ -210,6 +206,10 @@ impl PublishedForm {
             |subject: &QuestionSubject| !subject.is_on_check() && subject.context.is_some() == has_items;
         let judged = self.key.subjects.iter().filter(|(_, subject)| is_judged(subject));
         !judged.filter_map(|(id, _)| self.meaning(own, id, lineage)).any(|meaning| meaning.is_counted())
+    }
+
+    pub fn landmarks(&self) -> FormLandmarks {
+        FormLandmarks::new(&self.form, &self.key)
     }
 
     /// Each question's id and subject, in the form's order.

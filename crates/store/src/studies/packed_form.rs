@@ -2,6 +2,7 @@
 
 use tacit_base::error::{Error, Result};
 use tacit_forms::compose::{ComposedForm, FormOutline};
+use tacit_forms::form::FormLandmarks;
 
 use crate::{from_json, to_json};
 
@@ -11,6 +12,8 @@ pub struct PackedForm {
     pub outline: FormOutline,
     /// Without the extras.
     pub estimated_seconds: f64,
+    /// As JSON.
+    pub(super) landmarks: String,
     /// The form's JSON and then the key's, compressed.
     packed: Box<[u8]>,
     form_bytes: usize,
@@ -25,6 +28,7 @@ impl PackedForm {
         Ok(Self {
             outline: composed.outline(),
             estimated_seconds: composed.form.estimated_seconds(&[]),
+            landmarks: to_json(&FormLandmarks::new(&composed.form, &composed.key))?,
             packed: zstd::bulk::compress(both.as_bytes(), QUICKEST_LEVEL).map_err(Error::internal)?[..]
                 .into(),
             form_bytes,

@@ -38,8 +38,8 @@ pub async fn load(store: &Store, draft: &Draft) -> Result<Vec<ItemSource>> {
 
 /// Whether making the draft's forms takes longer than a page should.
 pub async fn is_large(store: &Store, draft: &Draft) -> Result<bool> {
-    const LARGE_CONTEXTS: usize = 200;
-    const LARGE_TABLE_BYTES: usize = 1 << 20;
+    const LARGE_CONTEXTS: usize = 100;
+    const LARGE_TABLE_BYTES: usize = 512 << 10;
 
     let mut db = store.read().await?;
     if let Some(digest) = &draft.table {

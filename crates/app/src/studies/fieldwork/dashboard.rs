@@ -4,20 +4,19 @@ mod adaptive;
 mod sampled;
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::Serialize;
 use tacit_base::error::Result;
 use tacit_base::id::FormId;
 use tacit_forms::definition::Cohort;
-use tacit_forms::form::{FormKey, QuestionSubject};
+use tacit_forms::form::{FormKey, FormLandmarks, QuestionSubject};
 use tacit_forms::observations::Standing;
 use tacit_stats::median;
 use tacit_store::fieldwork::sitting_queries::SittingGroup;
 use tacit_store::studies::Study;
 use tacit_store::studies::cohorts::StoredCohort;
-use tacit_store::studies::forms::{FormEntry, FormLandmarks, PageLandmark};
+use tacit_store::studies::forms::FormEntry;
 use tacit_store::{Db, Store};
 
 pub use self::adaptive::AdaptiveProgress;
@@ -31,7 +30,7 @@ const DOUBTFUL_SHARE: f64 = 0.2;
 const DOUBTFUL_COUNT: usize = 3;
 
 type Forms = BTreeMap<FormId, FormEntry>;
-type GroupOnForm<'a> = (&'a SittingGroup, Arc<FormLandmarks>);
+type GroupOnForm<'a> = (&'a SittingGroup, &'a FormLandmarks);
 
 #[derive(Debug, Serialize)]
 pub struct CohortProgress {
@@ -104,10 +103,12 @@ pub async fn progress(store: &Store, study: &Study, now: Timestamp) -> Result<Ve
         let sittings = db.sitting_groups(&cohort, counted_at).await?;
         let durations = db.durations(cohort.id).await?;
         let mut counted = of_cohort(cohort.clone(), &sittings, &durations, &forms, counted_at);
-        let mut on_forms = Vec::new();
-        for alike in sittings.iter().filter(|alike| forms.contains_key(&alike.sitting.form)) {
-            on_forms.push((alike, db.form_landmarks(alike.sitting.form).await?));
-        }
+        let used = sittings.iter().map(|alike| alike.sitting.form).filter(|form| forms.contains_key(form));
+        let landmarks = db.form_landmarks(study.id, used.collect()).await?;
+        let on_forms: Vec<GroupOnForm> = sittings
+            .iter()
+            .filter_map(|alike| Some((alike, &**landmarks.get(&alike.sitting.form)?)))
+            .collect();
         counted.dropouts = dropouts(&on_forms, &cohort.settings, counted_at);
         counted.doubtful_checks = doubtful_checks(&mut db, &on_forms).await?;
         drop(db);
@@ -194,11 +195,10 @@ fn dropouts(sittings: &[GroupOnForm<'_>], cohort: &Cohort, now: Timestamp) -> Ve
     for (SittingGroup { sitting, count }, form) in sittings {
         let may_have_stopped = matches!(sitting.standing(cohort), Standing::Unfinished | Standing::Returned);
         if may_have_stopped && sitting.finished_at.is_none() && !sitting.holds_place(cohort, now) {
-            *pages.entry(form.pages.get(sitting.page)).or_default() += count;
+            *pages.entry((form.pages.get(sitting.page), form.page_name(sitting.page))).or_default() += count;
         }
     }
-    let name = |page: Option<&PageLandmark>| page.map_or("the end", |page| &page.name).to_owned();
-    pages.into_iter().map(|(page, people)| Dropout { page: name(page), people }).collect()
+    pages.into_iter().map(|((_, page), people)| Dropout { page, people }).collect()
 }
 
 async fn doubtful_checks(db: &mut Db, sittings: &[GroupOnForm<'_>]) -> Result<Vec<DoubtfulCheck>> {

@@ -135,7 +135,7 @@ pub async fn calls(store: &Store, actor: Actor<'_>, study: &str, name: &str) -> 
     for sitting in db.model_sittings(cohort.id).await? {
         let published = db.form(sitting.form).await?;
         for (page, Exchange { request, reply }) in db.model_sitting_calls(sitting.id).await? {
-            let step = published.form.page_name(page);
+            let step = published.landmarks().page_name(page);
             calls.push(RunCall { context: published.name.clone(), step, request, reply });
         }
     }

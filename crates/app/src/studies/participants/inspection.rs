@@ -214,7 +214,7 @@ fn summary(
     let latest = participant.sittings(stored).last();
     let place = |latest: &AnsweredSitting<'_>| match sitting.expert {
         Some(_) => format!("form {} of their share", latest.sitting.part),
-        None => latest.form.form.page_name(sitting.page),
+        None => latest.form.landmarks().page_name(sitting.page),
     };
     SittingSummary {
         participant: sitting.pseudonym.clone(),
