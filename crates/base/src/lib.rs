@@ -10,6 +10,7 @@ pub mod disk;
 pub mod error;
 pub mod format_version;
 pub mod id;
+pub mod parallel;
 #[cfg(feature = "io")]
 pub mod process;
 #[cfg(feature = "io")]

@@ -14,6 +14,7 @@ impl Seeded {
     }
 
     /// An index in `0..bound`, or 0 if `bound` is 0. The bias is below `bound` in 2^64.
+    #[inline]
     pub fn below(&mut self, bound: usize) -> usize {
         ((u128::from(self.0.next_u64()) * bound as u128) >> 64) as usize
     }

@@ -14,7 +14,6 @@ pub mod judges;
 pub mod leaderboard;
 mod metric;
 pub mod model_votes;
-mod parallel;
 mod people;
 pub mod probe;
 mod prose;

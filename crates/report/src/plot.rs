@@ -28,7 +28,7 @@ use tacit_base::error::Result;
 pub use self::axis::RowLabel;
 pub use self::canvas::{Canvas, Medium};
 
-pub trait Chart {
+pub trait Chart: Sync {
     /// Draws from the top of the canvas, and leaves its cursor at the bottom of the drawing.
     fn draw(&self, canvas: &mut Canvas);
 }

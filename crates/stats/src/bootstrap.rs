@@ -3,13 +3,12 @@
 #[cfg(test)]
 mod tests;
 
-use tacit_base::seeded::Seeded;
-
-use crate::clusters::{ClusterSums, Clusters, LANES};
+use crate::clusters::{ClusterSums, Clusters};
+use crate::draws::{DrawPlan, KeptDraws, LANES};
 use crate::interval::Variance;
 use crate::people::{Linearised, People};
 use crate::statistic::{COEFFICIENT, SHARE};
-use crate::{Interval, Ratings, Statistic, Z_95, quantile};
+use crate::{Estimate, Interval, Kinds, Ratings, Statistic, Z_95, quantile};
 
 /// 95% intervals from resampling whole clusters, such as the items of one text. [`Self::with_people`] makes them
 /// count that the raters are a sample too.
@@ -27,6 +26,8 @@ pub struct Bootstrap<'a> {
     pub seed: u64,
     people: Option<&'a Ratings>,
     polarity: Option<&'a [f64]>,
+    kinds: &'a Kinds,
+    draws: Option<&'a KeptDraws>,
 }
 
 /// With fewer clusters than this, intervals are rough.
@@ -54,7 +55,7 @@ struct Spread {
 impl<'a> Bootstrap<'a> {
     /// `clusters` has a number for each item of the statistics. Any item past its end is left out.
     pub const fn new(clusters: &'a [u32], resamples: usize, seed: u64) -> Self {
-        Self { clusters, resamples, seed, people: None, polarity: None }
+        Self { clusters, resamples, seed, people: None, polarity: None, kinds: Kinds::NONE, draws: None }
     }
 
     /// Widens the intervals for the chance that other people would have voted otherwise. `ratings` are the votes
@@ -69,12 +70,30 @@ impl<'a> Bootstrap<'a> {
         Self { polarity: Some(scores), ..self }
     }
 
+    /// Saves time. Items of one kind must have one tally among the people, and be alike to every statistic.
+    #[doc(hidden)]
+    pub const fn with_kinds(self, kinds: &'a Kinds) -> Self {
+        Self { kinds, ..self }
+    }
+
+    /// Saves time where many calls have the same clusters.
+    #[doc(hidden)]
+    pub const fn with_draws(self, draws: &'a KeptDraws) -> Self {
+        Self { draws: Some(draws), ..self }
+    }
+
+    /// As [`Statistic::estimate`], and quicker if the kinds are known.
+    #[doc(hidden)]
+    pub fn estimate(&self, statistic: &dyn Statistic) -> Estimate {
+        self.kinds.sums(statistic).map_or_else(|| statistic.estimate(), |sums| statistic.value(&sums))
+    }
+
     /// An interval for each statistic, all from the same resamples. There is none with fewer than two
     /// clusters, or where the statistic is undefined in over a tenth of the resamples. A cluster that
     /// adds nothing to any of the statistics is not drawn.
     pub fn intervals(&self, statistics: &[&dyn Statistic]) -> Vec<Option<Interval>> {
         let clusters = Clusters::new(if self.resamples > 0 { self.clusters } else { &[] });
-        let mut sums = ClusterSums::new(&clusters, statistics);
+        let mut sums = ClusterSums::new(&clusters, self.kinds, statistics);
         if sums.clusters() < 2 {
             return vec![None; statistics.len()];
         }
@@ -95,7 +114,7 @@ impl<'a> Bootstrap<'a> {
         let people = self.people.map(People::new);
         let parts = people
             .as_ref()
-            .map(|people| (people.variances(&clusters, &figures, self.polarity), people.freedom));
+            .map(|people| (people.variances(&clusters, self.kinds, &figures, self.polarity), people.freedom));
         let interval = |index: usize| {
             let count = Some(sums.counts[index] as f64).filter(|&count| count >= 2.0)?;
             let spread = spreads[index]?;
@@ -111,12 +130,13 @@ impl<'a> Bootstrap<'a> {
     }
 
     fn resample(&self, rows: &ClusterSums, statistics: &[&dyn Statistic]) -> Vec<Option<Spread>> {
-        let mut random = Seeded::new(self.seed, "bootstrap");
+        let plan = DrawPlan { seed: self.seed, clusters: rows.clusters(), resamples: self.resamples };
         let mut draws = vec![Vec::with_capacity(self.resamples); statistics.len()];
         let mut sums = Vec::new();
-        for done in (0..self.resamples).step_by(LANES) {
-            let totals = rows.resample(&mut random);
-            for lane in 0..LANES.min(self.resamples - done) {
+        let mut resamples = 0..self.resamples;
+        plan.for_each(self.draws, |drawn| {
+            let totals = rows.resample(drawn);
+            for (lane, _) in (0..LANES).zip(&mut resamples) {
                 let mut columns = totals.iter().map(|column| column[lane]);
                 for (statistic, draws) in statistics.iter().zip(&mut draws) {
                     sums.clear();
@@ -124,7 +144,7 @@ impl<'a> Bootstrap<'a> {
                     draws.extend(statistic.value(&sums));
                 }
             }
-        }
+        });
 
         let fewest = self.resamples as f64 * (1.0 - MAX_UNDEFINED);
         draws.into_iter().map(|draws| Spread::of_draws(draws, fewest)).collect()

@@ -12,7 +12,7 @@ use crate::{Estimate, Label, LeftOut, Ratings, Statistic, Tally, Undefined};
 #[derive(Clone)]
 pub struct HeldOut {
     /// For each item: the matches, and the votes scored.
-    scores: Vec<(f64, f64)>,
+    scores: Arc<[(f64, f64)]>,
     credit: Arc<Credit>,
 }
 
@@ -44,7 +44,7 @@ impl HeldOut {
     }
 }
 
-fn score(item: usize, tally: Tally, credit: &Credit) -> (f64, f64) {
+fn score(item: usize, tally: Tally, credit: impl Fn(usize, Label, Label) -> Option<f64>) -> (f64, f64) {
     let top = tally.top_count();
     let (mut matches, mut scored) = (0.0, 0.0);
     // Without any one vote, three labels that lead still tie.

@@ -2,6 +2,10 @@
 
 mod weighted;
 
+use std::ops::Range;
+
+use tacit_base::parallel::in_parallel;
+
 pub use self::weighted::WeightedConsensus;
 use crate::consensus::sole_leader;
 use crate::{Estimate, Label, Ratings, Tally, Undefined, Vote};
@@ -25,6 +29,11 @@ const MAX_ROUNDS: usize = 2000;
 const MAX_PARAMETERS: usize = 20_000_000;
 /// Keeps an error that a rater has not yet made from being impossible.
 const FLOOR: f64 = 1e-10;
+/// Enough work to be worth a thread.
+const POSTERIORS_IN_PART: usize = 16_384;
+const PARTS_AT_ONCE: usize = 64;
+/// For a number of labels that is not known at compile time.
+const ANY_LABELS: usize = 0;
 
 /// Expected counts, or their logarithms once normalised.
 #[derive(Clone)]
@@ -59,10 +68,11 @@ impl DawidSkene {
             let logs = std::mem::replace(&mut counts, Parameters::zero(ratings)).into_logarithms();
             // A length known at compile time unrolls the inner loops, for the commonest scales.
             let likelihood = match labels {
-                2 => logs.round(ratings, &mut counts, &mut [0.0; 2]),
-                3 => logs.round(ratings, &mut counts, &mut [0.0; 3]),
-                4 => logs.round(ratings, &mut counts, &mut [0.0; 4]),
-                _ => logs.round(ratings, &mut counts, &mut posterior),
+                2 => logs.round::<2>(ratings, &mut counts),
+                3 => logs.round::<3>(ratings, &mut counts),
+                4 => logs.round::<4>(ratings, &mut counts),
+                5 => logs.round::<5>(ratings, &mut counts),
+                _ => logs.round::<ANY_LABELS>(ratings, &mut counts),
             };
             let converged = likelihood - previous < TOLERANCE * ratings.all_votes().len() as f64;
             (previous, rounds) = (likelihood, rounds + 1);
@@ -87,12 +97,29 @@ impl Parameters {
     }
 
     /// Adds every item's expected counts to `counts`, and returns the log-likelihood of all votes.
-    #[inline(always)]
-    fn round(&self, ratings: &Ratings, counts: &mut Self, posterior: &mut [f64]) -> f64 {
+    fn round<const LABELS: usize>(&self, ratings: &Ratings, counts: &mut Self) -> f64 {
+        let labels = || if LABELS == ANY_LABELS { self.priors.len() } else { LABELS };
+        let rated = |items: &Range<usize>| {
+            items.clone().map(|item| ratings.votes(item)).filter(|votes| !votes.is_empty())
+        };
+        let infer = |items: &Range<usize>| {
+            let mut posteriors = vec![0.0; items.len() * labels()];
+            let each = rated(items).zip(posteriors.chunks_exact_mut(labels()));
+            let likelihood: f64 = each.map(|(votes, posterior)| self.infer(votes, posterior)).sum();
+            (posteriors, likelihood)
+        };
+
+        // The parts are the same on every machine, and are added in order, so that the cores change no digit.
+        let size = POSTERIORS_IN_PART.div_ceil(labels());
+        let part = |start: usize| start..ratings.items().min(start + size);
+        let parts = Vec::from_iter((0..ratings.items()).step_by(size).map(part));
         let mut likelihood = 0.0;
-        for votes in (0..ratings.items()).map(|item| ratings.votes(item)).filter(|votes| !votes.is_empty()) {
-            likelihood += self.infer(votes, posterior);
-            counts.add(votes, posterior);
+        for parts in parts.chunks(PARTS_AT_ONCE) {
+            for (items, (posteriors, own)) in parts.iter().zip(in_parallel(parts, infer)) {
+                let each = rated(items).zip(posteriors.chunks_exact(labels()));
+                each.for_each(|(votes, posterior)| counts.add(votes, posterior));
+                likelihood += own;
+            }
         }
         likelihood
     }
@@ -156,7 +183,7 @@ fn likeliest(posterior: &[f64]) -> Option<Label> {
 }
 
 /// Where the true labels of this rater's answer lie among the errors.
-fn row(vote: &Vote, labels: usize) -> std::ops::Range<usize> {
+fn row(vote: &Vote, labels: usize) -> Range<usize> {
     let start = (vote.rater as usize * labels + usize::from(vote.label)) * labels;
     start..start + labels
 }
@@ -192,6 +219,20 @@ mod tests {
         for (reliability, skill) in fit.reliability.iter().zip(skill) {
             assert!((reliability.unwrap() - skill).abs() < 0.07, "{reliability:?} for {skill}");
         }
+    }
+
+    #[test]
+    fn many_copies_of_some_items_are_fitted_as_those_items_are() {
+        let mut random = Seeded::new(2, "test");
+        let row = |item: usize| {
+            let vote = |_| if random.chance(0.7) { item % 3 } else { random.below(3) } as Label;
+            Vec::from_iter((0..item % 7).map(vote))
+        };
+        let rows = Vec::from_iter((0..200).map(row));
+        let copies = Vec::from_iter(rows.iter().cycle().take(100 * rows.len()));
+        let [few, many] = [Ratings::from_rows(3, &rows), Ratings::from_rows(3, &copies)]
+            .map(|ratings| DawidSkene::fit(&ratings).unwrap());
+        assert_eq!(many.consensus, few.consensus.repeat(100));
     }
 
     #[test]

@@ -40,9 +40,11 @@ mod copies;
 mod coverage;
 mod dawid_skene;
 mod descriptive;
+mod draws;
 mod fleiss;
 mod interval;
 mod k_means;
+mod kinds;
 mod majority;
 mod marginals;
 mod matrix;
@@ -75,12 +77,16 @@ pub use copies::Copies;
 pub use dawid_skene::{DawidSkene, WeightedConsensus};
 #[doc(hidden)]
 pub use descriptive::{Z_95, extremes, mean, median, quantile, share};
+#[doc(hidden)]
+pub use draws::KeptDraws;
 pub use fleiss::{FleissKappa, GwetAc1};
 pub use interval::Interval;
 #[doc(hidden)]
 pub use interval::Variance;
 #[doc(hidden)]
 pub use k_means::Clustering;
+#[doc(hidden)]
+pub use kinds::Kinds;
 #[doc(hidden)]
 pub use majority::AgainstChance;
 #[doc(hidden)]

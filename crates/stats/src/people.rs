@@ -7,7 +7,7 @@
 mod jackknife;
 
 pub(crate) use self::jackknife::Linearised;
-use crate::Ratings;
+use crate::{Kinds, Ratings};
 
 /// The raters of some votes, as a sample.
 #[derive(Clone, Debug)]
@@ -20,7 +20,7 @@ pub(crate) struct People<'a> {
 
 impl<'a> People<'a> {
     pub fn new(ratings: &'a Ratings) -> Self {
-        let panel_of = panels(ratings);
+        let panel_of = ratings.panels();
         let mut sizes = vec![0.0; ratings.raters()];
         panel_of.iter().for_each(|&panel| sizes[panel] += 1.0);
         let weights: Vec<f64> = panel_of.iter().map(|&panel| 1.0 - 1.0 / sizes[panel]).collect();
@@ -40,42 +40,14 @@ impl<'a> People<'a> {
     }
 }
 
-/// For each rater, one of their panel: those linked by items that they share. People who rated an item alone can only
-/// be compared with everyone else who did, so they are linked too.
-fn panels(ratings: &Ratings) -> Vec<usize> {
-    let mut parents: Vec<usize> = (0..ratings.raters()).collect();
-    let mut alone = None;
-    for item in 0..ratings.items() {
-        let votes = ratings.votes(item);
-        let first = match votes {
-            [] => continue,
-            [only] => *alone.get_or_insert(only.rater),
-            [first, ..] => first.rater,
-        };
-        let panel = root(&mut parents, first as usize);
-        for vote in votes {
-            let own = root(&mut parents, vote.rater as usize);
-            parents[own] = panel;
-        }
-    }
-    (0..ratings.raters()).map(|rater| root(&mut parents, rater)).collect()
-}
-
-fn root(parents: &mut [usize], mut rater: usize) -> usize {
-    while parents[rater] != rater {
-        parents[rater] = parents[parents[rater]];
-        rater = parents[rater];
-    }
-    rater
-}
-
 /// The people's part of a figure's variance, times the number of people behind it: what one person adds.
 #[doc(hidden)]
 pub fn variance_of_one_person(ratings: &Ratings, clusters: &[u32], statistic: &dyn crate::Statistic) -> f64 {
     let people = People::new(ratings);
     let by_cluster = crate::clusters::Clusters::new(clusters);
-    let sums = crate::clusters::ClusterSums::new(&by_cluster, &[statistic]);
-    let variance = people.variances(&by_cluster, &[Linearised::new(statistic, &sums, 0)], None)[0];
+    let sums = crate::clusters::ClusterSums::new(&by_cluster, Kinds::NONE, &[statistic]);
+    let variance =
+        people.variances(&by_cluster, Kinds::NONE, &[Linearised::new(statistic, &sums, 0)], None)[0];
 
     let work = ratings.rater_totals().into_iter().map(|votes| (votes as f64).powi(2)).sum::<f64>();
     variance * (ratings.all_votes().len() as f64).powi(2) / work.max(1.0)

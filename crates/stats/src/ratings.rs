@@ -1,5 +1,9 @@
 //! People's votes, grouped by item.
 
+mod panels;
+
+use std::sync::OnceLock;
+
 /// A label's position on its scale.
 pub type Label = u16;
 
@@ -19,12 +23,14 @@ pub struct Vote {
 #[derive(Clone, Debug)]
 pub struct Ratings {
     labels: usize,
-    raters: usize,
+    rater_totals: Vec<usize>,
     votes: Vec<Vote>,
     vote_starts: Vec<usize>,
     counts: Vec<(Label, u32)>,
     count_starts: Vec<usize>,
     scores: Scores,
+    /// Every interval needs them, and finding them takes a pass over the votes.
+    panels: OnceLock<Vec<usize>>,
 }
 
 /// What the votes are worth on a scale.
@@ -49,17 +55,23 @@ impl Ratings {
     /// Groups `(item, vote)` pairs, which may come in any order. There are at least `items` items and
     /// `labels` labels, and more if the votes name them. A rater should vote once on an item.
     pub fn new(items: usize, labels: usize, votes: impl Iterator<Item = (u32, Vote)> + Clone) -> Self {
-        let (mut labels, mut raters) = (labels, 0);
+        let (mut labels, mut latest, mut is_in_order) = (labels, 0, true);
+        let (mut grouped, mut rater_totals) = (Vec::new(), Vec::new());
         let mut vote_starts = vec![0; items + 1];
-        for (item, vote) in votes.clone() {
-            let after = item as usize + 1;
-            if after >= vote_starts.len() {
-                vote_starts.resize(after + 1, 0);
+        let add_one = |counts: &mut Vec<usize>, at: usize| {
+            if at >= counts.len() {
+                counts.resize(at + 1, 0);
             }
-            vote_starts[after] += 1;
+            counts[at] += 1;
+        };
+        for (item, vote) in votes.clone() {
+            add_one(&mut vote_starts, item as usize + 1);
+            add_one(&mut rater_totals, vote.rater as usize);
             labels = labels.max(usize::from(vote.label) + 1);
-            raters = raters.max(vote.rater as usize + 1);
+            is_in_order &= std::mem::replace(&mut latest, item) <= item;
+            grouped.push(vote);
         }
+        grouped.shrink_to_fit();
 
         let mut total = 0;
         for start in &mut vote_starts {
@@ -67,15 +79,17 @@ impl Ratings {
             *start = total;
         }
 
-        let mut grouped = vec![Vote { rater: 0, label: 0 }; total];
-        let mut next = vote_starts.clone();
-        for (item, vote) in votes {
-            grouped[next[item as usize]] = vote;
-            next[item as usize] += 1;
+        if !is_in_order {
+            let mut next = vote_starts.clone();
+            for (item, vote) in votes {
+                grouped[next[item as usize]] = vote;
+                next[item as usize] += 1;
+            }
         }
         let (counts, count_starts) = count(labels, &grouped, &vote_starts);
         let scores = Scores::ByLabel(Vec::new());
-        Self { labels, raters, votes: grouped, vote_starts, counts, count_starts, scores }
+        let panels = OnceLock::new();
+        Self { labels, rater_totals, votes: grouped, vote_starts, counts, count_starts, scores, panels }
     }
 
     /// From `(item, rater, score)` in any order, for scores that need not be steps of a scale. Every vote has
@@ -206,7 +220,7 @@ impl Ratings {
 
     /// One more than the highest rater's number.
     pub fn raters(&self) -> usize {
-        self.raters
+        self.rater_totals.len()
     }
 
     /// Every vote, item after item.
@@ -216,11 +230,13 @@ impl Ratings {
     }
 
     /// The votes on one item, in the order given.
+    #[inline]
     pub fn votes(&self, item: usize) -> &[Vote] {
         &self.votes[self.vote_starts[item]..self.vote_starts[item + 1]]
     }
 
     /// The votes on one item, counted by label.
+    #[inline]
     pub fn tally(&self, item: usize) -> Tally<'_> {
         let counts = &self.counts[self.count_starts[item]..self.count_starts[item + 1]];
         Tally { counts, total: self.votes(item).len() as u32 }
@@ -244,11 +260,12 @@ impl Ratings {
     /// How many votes each rater gave.
     #[doc(hidden)]
     pub fn rater_totals(&self) -> Vec<usize> {
-        let mut totals = vec![0; self.raters];
-        for vote in &self.votes {
-            totals[vote.rater as usize] += 1;
-        }
-        totals
+        self.rater_totals.clone()
+    }
+
+    /// For each rater, one of their panel.
+    pub(crate) fn panels(&self) -> &[usize] {
+        self.panels.get_or_init(|| panels::find(self))
     }
 }
 
@@ -269,22 +286,26 @@ fn count(labels: usize, votes: &[Vote], starts: &[usize]) -> (Vec<(Label, u32)>,
 
 impl Tally<'_> {
     /// The votes that `label` got.
+    #[inline]
     pub fn count(self, label: Label) -> u32 {
         self.counts.iter().find(|(counted, _)| *counted == label).map_or(0, |&(_, count)| count)
     }
 
     /// The share of the votes that `label` got; 0 if there are none.
+    #[inline]
     pub fn share(self, label: Label) -> f64 {
         f64::from(self.count(label)) / f64::from(self.total.max(1))
     }
 
     /// The votes of the label with most.
     #[doc(hidden)]
+    #[inline]
     pub fn top_count(self) -> u32 {
         self.counts.iter().map(|&(_, count)| count).max().unwrap_or(0)
     }
 
     /// The share of the label with most votes; 0 if there are none.
+    #[inline]
     pub fn top_share(self) -> f64 {
         f64::from(self.top_count()) / f64::from(self.total.max(1))
     }
@@ -298,6 +319,7 @@ impl Tally<'_> {
     }
 
     /// With one vote fewer for `label`. The counts are written to `buffer`.
+    #[inline]
     pub(super) fn without(self, label: Label, buffer: &mut Vec<(Label, u32)>) -> Tally<'_> {
         let fewer = self.counts.iter().map(|&(own, count)| (own, count - u32::from(own == label)));
         buffer.clear();

@@ -96,7 +96,7 @@ type Recount = Arc<dyn Fn(&LeftOut) -> Option<f64> + Send + Sync>;
 /// The mean of a value that some items have.
 #[derive(Clone)]
 pub struct ItemMean {
-    values: Vec<Option<f64>>,
+    values: Arc<Vec<Option<f64>>>,
     if_empty: Undefined,
     bounds: (f64, f64),
     recount: Option<Recount>,
@@ -105,7 +105,7 @@ pub struct ItemMean {
 impl ItemMean {
     /// From a value for each item, or `None` for one that does not count.
     pub fn new(values: Vec<Option<f64>>) -> Self {
-        Self { values, if_empty: Undefined::NoData, bounds: UNBOUNDED, recount: None }
+        Self { values: Arc::new(values), if_empty: Undefined::NoData, bounds: UNBOUNDED, recount: None }
     }
 
     /// Says that every value lies between two bounds, such as 0 and 1 for a share.

@@ -36,7 +36,7 @@ pub fn analyse(mut contests: Contests, request: TableRequest) -> Results {
     let judges: Vec<JudgeVotes> = contests.judges.iter().map(of_judge).collect();
 
     let people = contests.names_raters.then_some(&votes);
-    let sampling = Sampling { settings, clusters: &clusters, people, polarity: None };
+    let sampling = Sampling { settings, clusters: &clusters, people, polarity: None, draws: None };
     let systems =
         Systems { measure: MEASURE.to_owned(), ..Systems::compute(&outputs, &votes, &judges, &sampling) };
 

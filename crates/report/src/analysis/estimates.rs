@@ -94,7 +94,7 @@ impl<'a> BootstrapBatch<'a> {
 
         let mut estimate = |(metric, statistic): &(Metric, Box<dyn Statistic + 'a>)| MetricEstimate {
             metric: *metric,
-            value: statistic.estimate(),
+            value: bootstrap.estimate(&**statistic),
             // An interval of no width would claim a certainty that no sample gives.
             interval: intervals.next().flatten().filter(|interval| interval.low < interval.high),
         };

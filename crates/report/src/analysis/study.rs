@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use tacit_base::error::{Error, Result};
+use tacit_base::parallel::in_parallel;
+use tacit_files::tabular::Interner;
 use tacit_forms::adaptive;
 use tacit_forms::definition::CohortKind;
 use tacit_forms::judge::Part;
@@ -18,7 +20,6 @@ use super::agreement::{disagreements, sensitivity};
 use super::judges::{JudgeResults, JudgeReview, JudgedPanel};
 use super::leaderboard::Leaderboard;
 use super::model_votes::{Tipping, WithoutFlagged};
-use super::parallel::in_parallel;
 use super::people::clusters;
 use super::people::participants::Participants;
 use super::questions::MeasureData;
@@ -182,15 +183,15 @@ fn panel(
 ) -> Panel {
     let items = || own.iter().map(|&index| &observations.items[index]);
 
-    let model = |name: &str, answer: &dyn Fn(&Item) -> Option<&String>| {
-        let labels: Vec<_> = items().map(|item| measure_data.scale.label(answer(item)?)).collect();
+    let model = |name: &str, answers: &[Option<&String>]| {
+        let labels: Vec<_> = answers.iter().map(|&answer| measure_data.scale.label(answer?)).collect();
         // A pipeline leaves some questions to people alone.
         let failed = (0..labels.len()).filter(|&item| labels[item].is_none() && observations.is_of_table());
         ModelLabels { name: name.to_owned(), failed: failed.collect(), own_scores: None, labels }
     };
-    let with_own_scores = |tag: &String| {
+    let with_own_scores = |tag: &str, answers: &[Option<&String>]| {
         let name = tag.strip_prefix(SCORE_TAG).filter(|_| measure_data.scale.has_scores())?;
-        let scores: Vec<Option<f64>> = items().map(|item| item.tags.get(tag)?.parse().ok()).collect();
+        let scores: Vec<Option<f64>> = answers.iter().map(|&answer| answer?.parse().ok()).collect();
         let failed = (0..scores.len()).filter(|&item| scores[item].is_none()).collect();
         Some(ModelLabels {
             name: name.to_owned(),
@@ -200,19 +201,19 @@ fn panel(
         })
     };
     let models = if observations.is_of_table() {
-        let tags: BTreeSet<&String> = items().flat_map(|item| item.tags.keys()).collect();
-        let of_tag = |tag: &String| Some(model(tag.strip_prefix(LABEL_TAG)?, &|item| item.tags.get(tag)));
+        let of_tag = |tag: &str, answers| Some(model(tag.strip_prefix(LABEL_TAG)?, answers));
+        let columns = answers_by_tag(items());
         let is_wanted = |model: &ModelLabels| {
             let measure = &measure_data.scale.measure.name;
             with_judges
                 || observations.judges.iter().all(|judges| judges.find(measure, &model.name).is_none())
         };
-        tags.into_iter()
-            .filter_map(|tag| of_tag(tag).or_else(|| with_own_scores(tag)))
+        (columns.iter())
+            .filter_map(|(tag, answers)| of_tag(tag, answers).or_else(|| with_own_scores(tag, answers)))
             .filter(is_wanted)
             .collect()
     } else {
-        vec![model(source, &|item| item.model_answer.as_ref())]
+        vec![model(source, &Vec::from_iter(items().map(|item| item.model_answer.as_ref())))]
     };
 
     let clusters =
@@ -234,6 +235,23 @@ fn panel(
         ratings: ratings(measure_data, own),
         adaptive: Arc::new(stopped_votes(observations, &measure_data.scale.measure.name, own)),
     }
+}
+
+/// For each tag that holds a model's labels or scores, what each item has in it.
+fn answers_by_tag<'a>(
+    items: impl ExactSizeIterator<Item = &'a Item>,
+) -> BTreeMap<String, Vec<Option<&'a String>>> {
+    let (count, mut tags, mut columns) = (items.len(), Interner::default(), Vec::new());
+    for (place, item) in items.enumerate() {
+        for (tag, answer) in
+            item.tags.iter().filter(|(tag, _)| tag.starts_with(LABEL_TAG) || tag.starts_with(SCORE_TAG))
+        {
+            let column = tags.intern(tag) as usize;
+            columns.resize_with(tags.len(), || vec![None; count]);
+            columns[column][place] = Some(answer);
+        }
+    }
+    tags.iter().map(str::to_owned).zip(columns).collect()
 }
 
 fn stopped_votes(observations: &Observations, measure: &str, own: &[usize]) -> StoppedVotes {

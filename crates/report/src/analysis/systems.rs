@@ -5,13 +5,13 @@ mod leanings;
 mod tests;
 
 use serde::Serialize;
+use tacit_base::parallel::{both, in_parallel};
 use tacit_files::tabular::ratings::contests::Winner;
 use tacit_stats::{Label, Ratings, Standings, SystemVotes, Vote, mean};
 
 use super::agreement::differences::EVERY_PAIR_UP_TO;
 use super::agreement::panel::{AnalysisSettings, Panel, Sampling};
 use super::estimates::OrderedMap;
-use super::parallel::{both, in_parallel};
 use super::{Estimates, Metric};
 
 /// Of one measure.

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 use tacit_base::disk::out_file;
 use tacit_base::error::{Error, Result};
+use tacit_base::parallel::in_parallel;
 
 use super::sections::{Figure, ReportBlock};
 use super::{Report, csv, latex, page};
@@ -24,22 +25,26 @@ pub fn files(report: &Report, data: &impl Serialize) -> Result<Vec<(String, Vec<
     ];
 
     let overview = report.overview.iter().flat_map(|overview| &overview.blocks);
-    for block in overview.chain(report.sections.iter().flat_map(|section| &section.blocks)) {
-        match block {
-            ReportBlock::Table(table) => {
-                files.push((format!("tables/{}.csv", table.name), csv::write(table, report.stamp)?));
-                if table.shown() > 0 {
-                    files.push((
-                        format!("tables/{}.tex", table.name),
-                        latex::write(table, report.stamp).into_bytes(),
-                    ));
-                }
-            }
-            ReportBlock::Figure(figure) => files.extend(figure_files(figure, report.stamp)?),
-            ReportBlock::Remark(_) => {}
-        }
+    let blocks = Vec::from_iter(overview.chain(report.sections.iter().flat_map(|section| &section.blocks)));
+    let stamp = report.stamp;
+    for of_block in in_parallel(&blocks, |block| block_files(block, stamp)) {
+        files.extend(of_block?);
     }
     Ok(files)
+}
+
+fn block_files(block: &ReportBlock, stamp: Option<&str>) -> Result<Vec<(String, Vec<u8>)>> {
+    match block {
+        ReportBlock::Table(table) => {
+            let mut files = vec![(format!("tables/{}.csv", table.name), csv::write(table, stamp)?)];
+            if table.shown() > 0 {
+                files.push((format!("tables/{}.tex", table.name), latex::write(table, stamp).into_bytes()));
+            }
+            Ok(files)
+        }
+        ReportBlock::Figure(figure) => Ok(figure_files(figure, stamp)?.into()),
+        ReportBlock::Remark(_) => Ok(Vec::new()),
+    }
 }
 
 /// Tables and figures that an earlier report left in `dir` are removed, so that none is taken for part

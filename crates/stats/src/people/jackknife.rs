@@ -3,7 +3,7 @@
 use super::People;
 use crate::clusters::{ClusterSums, Clusters};
 use crate::consensus::{EVEN, poles};
-use crate::{Label, LeftOut, Statistic, Tally};
+use crate::{Kinds, Label, LeftOut, Statistic, Tally, Vote};
 
 /// A statistic, and how its figure changes with each of its sums.
 pub(crate) struct Linearised<'a> {
@@ -44,6 +44,9 @@ impl<'a> Linearised<'a> {
     }
 }
 
+/// So many figures share a pass over the votes.
+const MOST_IN_PASS: usize = 12;
+
 /// Buffers that serve one item after another.
 struct Jackknife<'a> {
     people: &'a People<'a>,
@@ -51,18 +54,30 @@ struct Jackknife<'a> {
     polarity: Option<&'a [f64]>,
     /// Whether votes with one label must still be left out one by one.
     is_by_vote: bool,
+    /// Of a row of `shifts`, which may have room for more figures than there are.
+    width: usize,
     zeros: Vec<f64>,
     rest: Vec<(Label, u32)>,
     leaders: Vec<Label>,
-    /// For each of the item's votes, its row in `shifts`. Equal votes share one.
-    row_of_vote: Vec<usize>,
-    row_of_label: Vec<Option<usize>>,
+    /// A row for each of the item's votes if it `is_by_vote`, and otherwise for each label in its tally. A row has,
+    /// for each figure, how far it moves when such a vote is left out.
+    shifts: Vec<f64>,
+    /// Of each label, the item's first vote.
+    first_of_label: Vec<usize>,
     /// How many votes each row stands for.
     row_sizes: Vec<f64>,
-    /// A row has, for each figure, how far it moves when a vote is left out.
-    shifts: Vec<f64>,
     /// For each figure, whether the item counts in it without some vote.
     survives: Vec<bool>,
+}
+
+/// One person's shifts in each figure, summed.
+#[derive(Clone, Copy)]
+struct Leaning<const N: usize> {
+    so_far: [f64; N],
+    before_cluster: [f64; N],
+    /// That of their latest vote.
+    cluster: u32,
+    weight: f64,
 }
 
 impl People<'_> {
@@ -70,86 +85,135 @@ impl People<'_> {
     pub fn variances(
         &self,
         clusters: &Clusters,
+        kinds: &Kinds,
         figures: &[Linearised],
         polarity: Option<&[f64]>,
     ) -> Vec<f64> {
-        let count = figures.len();
-        let mut variances = vec![0.0; count];
-        if self.freedom == 0.0 || count == 0 {
-            return variances;
+        if self.freedom == 0.0 {
+            return vec![0.0; figures.len()];
         }
+        // A length known at compile time keeps a vote's arithmetic in vector registers.
+        let of_some = |figures: &[Linearised]| match figures.len() {
+            ..=2 => self.in_one_pass::<2>(clusters, kinds, figures, polarity),
+            3..=6 => self.in_one_pass::<6>(clusters, kinds, figures, polarity),
+            7..=8 => self.in_one_pass::<8>(clusters, kinds, figures, polarity),
+            _ => self.in_one_pass::<MOST_IN_PASS>(clusters, kinds, figures, polarity),
+        };
+        figures.chunks(MOST_IN_PASS).flat_map(of_some).collect()
+    }
 
-        let mut jackknife = Jackknife::new(self, figures, polarity);
-        let mut overall = vec![0.0; self.weights.len() * count];
-        let mut in_cluster = overall.clone();
-        let mut raters = Vec::new();
-        for items in clusters.iter() {
-            for &item in items.iter().filter(|&&item| item < self.ratings.items()) {
-                jackknife.leave_out_each(item);
-                for (vote, &row) in self.ratings.votes(item).iter().zip(&jackknife.row_of_vote) {
-                    let own = &mut in_cluster[vote.rater as usize * count..][..count];
-                    own.iter_mut()
-                        .zip(&jackknife.shifts[row * count..])
-                        .for_each(|(sum, shift)| *sum += shift);
-                    raters.push(vote.rater as usize);
-                }
-            }
+    /// For up to `N` figures.
+    fn in_one_pass<const N: usize>(
+        &self,
+        clusters: &Clusters,
+        kinds: &Kinds,
+        figures: &[Linearised],
+        polarity: Option<&[f64]>,
+    ) -> Vec<f64> {
+        let mut jackknife = Jackknife::new(self, figures, polarity, N);
+        let is_by_vote = jackknife.is_by_vote;
+        let mut shifts_of_kind = vec![None; kinds.count()];
+        let mut row_of_label = vec![0; self.ratings.labels()];
+        let unseen = |&weight| Leaning { so_far: [0.0; N], before_cluster: [0.0; N], cluster: 0, weight };
+        let mut leanings = Vec::from_iter(self.weights.iter().map(unseen));
+        let mut halves = [0.0; N];
 
-            // This cluster's shifts, times those of the same person in all the clusters before it.
-            for rater in raters.drain(..) {
-                let own = in_cluster[rater * count..].iter_mut().zip(&mut overall[rater * count..]);
-                for (variance, (here, before)) in variances.iter_mut().zip(own) {
-                    *variance += 2.0 * self.weights[rater] * *here * *before;
-                    *before += std::mem::take(here);
+        for &item in clusters.items.iter().filter(|&&item| item < self.ratings.items()) {
+            let votes = self.ratings.votes(item);
+            // What an only vote does depends on who gave it.
+            let shifts: &[f64] = match kinds.of(item).filter(|_| !is_by_vote && votes.len() > 1) {
+                Some(kind) => {
+                    shifts_of_kind[kind].get_or_insert_with(|| jackknife.leave_out_each(item).to_vec())
                 }
+                None => jackknife.leave_out_each(item),
+            };
+            for (row, &(label, _)) in self.ratings.tally(item).counts.iter().enumerate() {
+                row_of_label[usize::from(label)] = row;
             }
+            let rows = (!is_by_vote).then_some(&row_of_label[..]);
+            add_votes(votes, clusters.of_item[item], shifts.as_chunks().0, rows, &mut leanings, &mut halves);
         }
-        variances.into_iter().map(|variance| variance.max(0.0)).collect()
+        halves[..figures.len()].iter().map(|half| (2.0 * half).max(0.0)).collect()
     }
 }
 
+/// Adds to `products` each vote's shifts, times those of the same person in all the clusters before this one.
+/// Without `row_of_label`, each vote has a row of its own.
+#[inline(never)]
+fn add_votes<const N: usize>(
+    votes: &[Vote],
+    cluster: u32,
+    shifts: &[[f64; N]],
+    row_of_label: Option<&[usize]>,
+    leanings: &mut [Leaning<N>],
+    products: &mut [f64; N],
+) {
+    let mut sums = *products;
+    for (position, vote) in votes.iter().enumerate() {
+        let shifts = &shifts[row_of_label.map_or(position, |rows| rows[usize::from(vote.label)])];
+        let leaning = &mut leanings[vote.rater as usize];
+        if std::mem::replace(&mut leaning.cluster, cluster) != cluster {
+            leaning.before_cluster = leaning.so_far;
+        }
+        for figure in 0..N {
+            sums[figure] += leaning.weight * shifts[figure] * leaning.before_cluster[figure];
+            leaning.so_far[figure] += shifts[figure];
+        }
+    }
+    *products = sums;
+}
+
 impl<'a> Jackknife<'a> {
-    fn new(people: &'a People, figures: &'a [Linearised], polarity: Option<&'a [f64]>) -> Self {
+    fn new(people: &'a People, figures: &'a [Linearised], polarity: Option<&'a [f64]>, width: usize) -> Self {
         Self {
             people,
             figures,
             polarity,
             is_by_vote: people.ratings.is_continuous()
                 || figures.iter().any(|figure| figure.statistic.tells_raters_apart()),
+            width,
             zeros: vec![0.0; figures.iter().map(|figure| figure.slopes.len()).max().unwrap_or(0)],
             rest: Vec::new(),
             leaders: Vec::new(),
-            row_of_vote: Vec::new(),
-            row_of_label: vec![None; people.ratings.labels()],
+            first_of_label: vec![0; people.ratings.labels()],
             row_sizes: Vec::new(),
             shifts: Vec::new(),
             survives: vec![false; figures.len()],
         }
     }
 
-    /// Fills `row_of_vote` and `shifts`.
-    fn leave_out_each(&mut self, item: usize) {
+    /// Fills `shifts`, and gives them.
+    fn leave_out_each(&mut self, item: usize) -> &[f64] {
         let ratings = self.people.ratings;
         let votes = ratings.votes(item);
-        self.row_of_vote.clear();
         self.row_sizes.clear();
         self.shifts.clear();
         self.survives.fill(false);
-        votes.iter().for_each(|vote| self.row_of_label[usize::from(vote.label)] = None);
+        for (position, vote) in votes.iter().enumerate().rev() {
+            self.first_of_label[usize::from(vote.label)] = position;
+        }
 
         let total: f64 = ratings.scores(item).sum();
-        for (position, (vote, score)) in votes.iter().zip(ratings.scores(item)).enumerate() {
-            let first_row = self.row_of_label[usize::from(vote.label)];
-            let row = first_row.filter(|_| !self.is_by_vote).unwrap_or(self.row_sizes.len());
-            if row == self.row_sizes.len() {
-                let rest_mean = (votes.len() > 1).then(|| (total - score) / (votes.len() - 1) as f64);
-                self.add_row(item, position, rest_mean, first_row);
-                self.row_of_label[usize::from(vote.label)] = Some(row);
+        let rest_mean = |position: usize| {
+            let score = ratings.score_of(ratings.first_vote(item) + position);
+            (votes.len() > 1).then(|| (total - score) / (votes.len() - 1) as f64)
+        };
+        if self.is_by_vote {
+            for (position, vote) in votes.iter().enumerate() {
+                let twin =
+                    Some(self.first_of_label[usize::from(vote.label)]).filter(|&first| first < position);
+                self.add_row(item, position, rest_mean(position), twin);
+                self.row_sizes.push(1.0);
             }
-            self.row_sizes[row] += 1.0;
-            self.row_of_vote.push(row);
+        } else {
+            for &(label, count) in ratings.tally(item).counts {
+                let position = self.first_of_label[usize::from(label)];
+                self.add_row(item, position, rest_mean(position), None);
+                self.row_sizes.push(count.into());
+            }
         }
         self.centre(item);
+        &self.shifts
     }
 
     /// `twin` is an earlier row of a vote with the same label.
@@ -163,9 +227,7 @@ impl<'a> Jackknife<'a> {
         let twin = twin.filter(|_| !ratings.is_continuous());
         for (index, figure) in self.figures.iter().enumerate() {
             let shift = match twin {
-                Some(row) if !figure.statistic.tells_raters_apart() => {
-                    self.shifts[row * self.figures.len() + index]
-                }
+                Some(row) if !figure.statistic.tells_raters_apart() => self.shifts[row * self.width + index],
                 _ if rest.total == 0 || item >= figure.statistic.items() => 0.0,
                 _ => {
                     let influence =
@@ -176,16 +238,15 @@ impl<'a> Jackknife<'a> {
             };
             self.shifts.push(shift);
         }
-        self.row_sizes.push(0.0);
+        self.shifts.resize(self.shifts.len() + self.width - self.figures.len(), 0.0);
     }
 
     /// Measures each shift from the item's mean shift. If the item cannot spare a vote, it is all its raters' doing.
     fn centre(&mut self, item: usize) {
         let votes = self.people.ratings.votes(item);
-        let count = self.figures.len();
         for (index, figure) in self.figures.iter().enumerate().filter(|_| !votes.is_empty()) {
             let offset = if self.survives[index] {
-                let shifts = self.shifts[index..].iter().step_by(count).zip(&self.row_sizes);
+                let shifts = self.shifts[index..].iter().step_by(self.width).zip(&self.row_sizes);
                 -shifts.map(|(shift, size)| shift * size).sum::<f64>() / votes.len() as f64
             } else if item < figure.statistic.items() {
                 let influence = figure.influence(&mut self.zeros, |sums| figure.statistic.add(item, sums));
@@ -196,7 +257,7 @@ impl<'a> Jackknife<'a> {
             } else {
                 0.0
             };
-            self.shifts[index..].iter_mut().step_by(count).for_each(|shift| *shift += offset);
+            self.shifts[index..].iter_mut().step_by(self.width).for_each(|shift| *shift += offset);
         }
     }
 }

@@ -1,16 +1,18 @@
 //! What one panel shows: its consensus, agreement among its people, and each model against them.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
+use tacit_base::parallel::{both, in_parallel};
 use tacit_forms::plan::{Consensus, ExtraStatistic, Measure};
 use tacit_stats::{
-    AgainstChance, DawidSkene, FleissKappa, GwetAc1, HeldOut, Label, MasiAlpha, NominalAlpha, OrdinalAlpha,
-    Pairs, Ratings, Undefined, WeightedConsensus, consensus,
+    AgainstChance, DawidSkene, FleissKappa, GwetAc1, HeldOut, KeptDraws, Kinds, Label, MasiAlpha,
+    NominalAlpha, OrdinalAlpha, Pairs, Ratings, Undefined, WeightedConsensus, consensus,
 };
 
-use super::panel::{AnalysisSettings, Panel};
+use super::panel::{AnalysisSettings, Panel, Sampling};
 use super::{classes, scores};
 use crate::analysis::estimates::{BootstrapBatch, Estimates, OrderedMap};
-use crate::analysis::parallel::{both, in_parallel};
 use crate::analysis::{Comparison, Metric};
 
 #[derive(Clone, Debug)]
@@ -18,6 +20,8 @@ pub struct Assessment {
     pub panel: Panel,
     pub counts: PanelCounts,
     pub consensus: Vec<Option<Label>>,
+    /// Items with the same tallies and consensus. No figure of labels tells them apart, but by a model's answer.
+    pub(super) kinds: Kinds,
     /// Fitted only if the plan has a use for it.
     pub dawid_skene: Option<Result<DawidSkene, Undefined>>,
     pub people: Estimates,
@@ -65,18 +69,27 @@ impl Assessment {
         };
 
         let votes = panel.first_votes();
-        let sampling = panel.sampling(&votes, settings);
+        let draws = KeptDraws::default();
+        let sampling = Sampling { draws: Some(&draws), ..panel.sampling(&votes, settings) };
         let reliability_votes = panel.reliability_votes();
-        let compare =
-            |model| Comparison::compute(&panel, &votes, &reliability_votes, model, &consensus, &sampling);
+        let mut kinds = Kinds::new(&panel.ratings).and_labels(&consensus);
+        for some_votes in [&votes, &reliability_votes] {
+            if let Cow::Owned(some_votes) = some_votes {
+                kinds = kinds.and_tallies(some_votes);
+            }
+        }
+
+        let compare = |model| {
+            Comparison::compute(&panel, &votes, &reliability_votes, model, &consensus, &kinds, &sampling)
+        };
         let (people, models) = both(
-            || among_people(&panel, &reliability_votes, &consensus, settings),
+            || among_people(&panel, &reliability_votes, &consensus, &kinds, settings),
             || in_parallel(&panel.items.models, compare),
         );
         let members = classes::members_among_people(&panel, &votes, settings);
 
         drop((votes, reliability_votes));
-        Self { panel, counts, consensus, dawid_skene, people, members, models }
+        Self { panel, counts, consensus, kinds, dawid_skene, people, members, models }
     }
 
     /// Those of each measure, which stand together.
@@ -117,6 +130,7 @@ fn among_people(
     panel: &Panel,
     ratings: &Ratings,
     consensus: &[Option<Label>],
+    kinds: &Kinds,
     settings: AnalysisSettings,
 ) -> Estimates {
     let (scale, sampling) = (&*panel.scale, &panel.sampling(ratings, settings));
@@ -146,7 +160,7 @@ fn among_people(
     }
 
     add_review(&mut batch, panel, ratings, consensus);
-    let mut estimates = batch.estimate(sampling.bootstrap()).and(&on_scale);
+    let mut estimates = batch.estimate(sampling.bootstrap().with_kinds(kinds)).and(&on_scale);
 
     let AgainstChance { chance, test } = AgainstChance::new(ratings, panel.scale.options);
     estimates.set(Metric::MajorityChance, chance);

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 use tacit_stats::{
-    ClassMeasure, ClassScore, Label, NominalAlpha, Pairs, Ratings, Statistic, Vote, consensus,
+    Bootstrap, ClassMeasure, ClassScore, Label, NominalAlpha, Pairs, Ratings, Statistic, Vote, consensus,
 };
 
-use super::panel::{AnalysisSettings, Panel, Sampling};
+use super::panel::{AnalysisSettings, Panel};
 use crate::analysis::Metric;
 use crate::analysis::estimates::{BootstrapBatch, Estimates, OrderedMap};
 
@@ -30,7 +30,7 @@ const MEASURES: [(Metric, ClassMeasure); 3] = [
 ];
 
 /// For the labels that the model or the consensus gives.
-pub fn of_labels(panel: &Panel, pairs: &Pairs, sampling: &Sampling) -> Classes {
+pub fn of_labels(panel: &Panel, pairs: &Pairs, bootstrap: Bootstrap) -> Classes {
     let confusion = pairs.confusion();
     let (by_model, by_people) = (confusion.model_totals(), confusion.consensus_totals());
     let is_used = |&label: &Label| by_model[usize::from(label)] + by_people[usize::from(label)] > 0;
@@ -43,8 +43,8 @@ pub fn of_labels(panel: &Panel, pairs: &Pairs, sampling: &Sampling) -> Classes {
     let without_intervals =
         batches.split_off(if used.len() > MOST_WITH_INTERVALS { 1 } else { batches.len() });
 
-    let mut estimates = BootstrapBatch::estimate_together(batches, sampling.bootstrap());
-    estimates.extend(BootstrapBatch::estimate_together(without_intervals, sampling.settings.bootstrap(&[])));
+    let mut estimates = BootstrapBatch::estimate_together(batches, bootstrap);
+    estimates.extend(BootstrapBatch::estimate_together(without_intervals, Bootstrap::new(&[], 0, 0)));
     let mean = estimates.remove(0);
     let class = |(&label, estimates): (&Label, Estimates)| {
         (

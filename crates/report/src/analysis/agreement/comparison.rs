@@ -1,10 +1,11 @@
 //! One model against one panel's consensus.
 
 use serde::Serialize;
+use tacit_base::parallel::both;
 use tacit_files::tabular::ratings::MAX_LABELS;
 use tacit_forms::plan::ExtraStatistic;
 use tacit_stats::{
-    AltTest, ChiSquared, CohenKappa, Confusion, Difference, HeldOut, Label, Pairs, Ratings, Statistic,
+    AltTest, ChiSquared, CohenKappa, Confusion, Difference, HeldOut, Kinds, Label, Pairs, Ratings, Statistic,
     Strictness, Undefined, WeightedKappa,
 };
 
@@ -55,13 +56,15 @@ pub struct AltOutcome {
 }
 
 impl Comparison {
-    /// `votes` and `reliability_votes` are the panel's first votes, and its reliability votes.
+    /// `votes` and `reliability_votes` are the panel's first votes, and its reliability votes. `kinds` are its
+    /// assessment's.
     pub fn compute(
         panel: &Panel,
         votes: &Ratings,
         reliability_votes: &Ratings,
         model: &ModelLabels,
         consensus: &[Option<Label>],
+        kinds: &Kinds,
         sampling: &Sampling,
     ) -> Self {
         let scale = &*panel.scale;
@@ -105,7 +108,8 @@ impl Comparison {
         };
 
         if model.own_scores.is_none() {
-            comparison.add_label_figures(panel, reliability_votes, &model.labels, &pairs, sampling);
+            let kinds = kinds.and_labels(&model.labels);
+            comparison.add_label_figures(panel, reliability_votes, &model.labels, &pairs, &kinds, sampling);
         } else if scale.has_labels() {
             comparison.estimates.set(Metric::Mha, Err(Undefined::ContinuousModel));
         }
@@ -127,12 +131,22 @@ impl Comparison {
         votes: &Ratings,
         model: &[Option<Label>],
         pairs: &Pairs,
+        kinds: &Kinds,
         sampling: &Sampling,
     ) {
         let measure = &panel.scale.measure;
         let confusion = pairs.confusion();
 
-        let mut estimates = resampled(panel, votes, model, pairs).estimate(sampling.bootstrap());
+        let bootstrap = sampling.bootstrap().with_kinds(kinds);
+        let is_part_of_study = panel.group.is_some() && !panel.source.is_empty();
+        let is_detailed = !is_part_of_study || pairs.labels() <= MOST_LABELS_IN_PARTS;
+        let classes = || match panel.scale.sets {
+            _ if measure.is_review() || !is_detailed => None,
+            Some(_) => Some(classes::of_members(panel, model, sampling.settings)),
+            None => Some(classes::of_labels(panel, pairs, bootstrap)),
+        };
+        let (classes, mut estimates) =
+            both(classes, || resampled(panel, votes, model, pairs).estimate(bootstrap));
         if measure.is_review() {
             estimates.set(Metric::CohenKappa, Err(Undefined::ConstantModel));
         } else {
@@ -149,18 +163,13 @@ impl Comparison {
         self.kappa_band = estimates.value(Metric::CohenKappa).map(tacit_stats::kappa_band);
         self.estimates = estimates;
 
-        let is_part_of_study = panel.group.is_some() && !panel.source.is_empty();
-        if is_part_of_study && pairs.labels() > MOST_LABELS_IN_PARTS {
-            return;
+        if is_detailed {
+            self.confusion = confusion;
         }
-        self.confusion = confusion;
-        let (classes, mean) = match panel.scale.sets {
-            _ if measure.is_review() => return,
-            Some(_) => classes::of_members(panel, model, sampling.settings),
-            None => classes::of_labels(panel, pairs, sampling),
-        };
-        self.classes = classes;
-        self.estimates = self.estimates.and(&mean);
+        if let Some((classes, mean)) = classes {
+            self.classes = classes;
+            self.estimates = self.estimates.and(&mean);
+        }
     }
 }
 
@@ -177,11 +186,12 @@ fn resampled<'a>(
 ) -> BootstrapBatch<'a> {
     let measure = &panel.scale.measure;
     let mut batch = BootstrapBatch::default();
-    batch.add(Metric::Mha, pairs.agreement());
-    batch.add(Metric::ConstantBaseline, pairs.constant_baseline());
+    let (agreement, baseline) = (pairs.agreement(), pairs.constant_baseline());
+    batch.add(Metric::Mha, agreement.clone());
+    batch.add(Metric::ConstantBaseline, baseline.clone());
 
     if !measure.is_review() {
-        batch.add(Metric::MhaOverBaseline, Difference(pairs.agreement(), pairs.constant_baseline()));
+        batch.add(Metric::MhaOverBaseline, Difference(agreement, baseline));
         batch.add(Metric::CohenKappa, CohenKappa(pairs));
         if panel.scale.has_even_steps() {
             batch.add(Metric::WeightedKappa, WeightedKappa(pairs));

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use serde::Serialize;
-use tacit_stats::{CohenKappa, Difference, Pairs, Ratings, ScorePairs};
+use tacit_base::parallel::in_parallel;
+use tacit_stats::{CohenKappa, Difference, KeptDraws, Pairs, Ratings, ScorePairs};
 
 use super::panel::{AnalysisSettings, Sampling};
 use super::scale::Reading;
 use super::scores;
 use crate::analysis::estimates::{BootstrapBatch, Estimates};
-use crate::analysis::parallel::in_parallel;
 use crate::analysis::{Assessment, Metric};
 
 /// The first model's figures minus the second's.
@@ -65,10 +65,19 @@ pub fn between_models(assessments: &[Assessment], settings: AnalysisSettings) ->
             pairs.extend(models[position + 1..].iter().map(|&second| [first, second]));
         }
     }
-    in_parallel(&pairs, |&pair| difference(pair, settings))
+    let draws = KeptDraws::default();
+    in_parallel(&pairs, |&pair| resampled(pair, settings, Some(&draws)))
 }
 
 pub(crate) fn difference(sides: [AssessedModel; 2], settings: AnalysisSettings) -> ModelDifference {
+    resampled(sides, settings, None)
+}
+
+fn resampled(
+    sides: [AssessedModel; 2],
+    settings: AnalysisSettings,
+    draws: Option<&KeptDraws>,
+) -> ModelDifference {
     let [(own, _), (other, _)] = sides;
     let scale = &*own.panel.scale;
     let is_one_panel = std::ptr::eq(own, other);
@@ -97,7 +106,7 @@ pub(crate) fn difference(sides: [AssessedModel; 2], settings: AnalysisSettings) 
         consensus.to_mut().extend(&other.consensus);
         clusters.to_mut().extend(&other.panel.items.clusters);
     }
-    let sampling = Sampling { clusters: &clusters, ..own.panel.sampling(&votes, settings) };
+    let sampling = Sampling { clusters: &clusters, draws, ..own.panel.sampling(&votes, settings) };
 
     let models = sides.map(|(assessment, model)| &assessment.panel.items.models[model]);
     let [ours, theirs] = layout.arrange(models.map(|model| model.labels.clone()));
@@ -111,7 +120,9 @@ pub(crate) fn difference(sides: [AssessedModel; 2], settings: AnalysisSettings) 
     }
 
     let mut compared = [ours.compared(), theirs.compared()];
-    let mut estimates = batch.estimate(sampling.bootstrap());
+    let kinds = is_one_panel.then(|| own.kinds.and_labels(&models[0].labels).and_labels(&models[1].labels));
+    let bootstrap = sampling.bootstrap();
+    let mut estimates = batch.estimate(kinds.as_ref().map_or(bootstrap, |kinds| bootstrap.with_kinds(kinds)));
     if scale.has_scores() {
         let [ours, theirs] = layout.arrange(models.map(|model| model.scores(scale).into_owned()));
         estimates = estimates.and(&scores::differences(&votes, [&ours, &theirs], &sampling));

@@ -1,5 +1,7 @@
 //! The items on which people most clearly reject a model's answer.
 
+use std::cmp::Ordering;
+
 use serde::Serialize;
 use tacit_stats::{Label, extremes};
 
@@ -45,22 +47,25 @@ pub fn sharpest(assessments: &[Assessment]) -> Vec<Disagreement> {
     let mut found = Vec::new();
     for assessment in assessments {
         for (model, comparison) in assessment.panel.items.models.iter().zip(&assessment.models) {
-            if assessment.panel.scale.is_read_as(Reading::Labels) {
-                found.extend(by_votes(assessment, model));
+            let mut own = if assessment.panel.scale.is_read_as(Reading::Labels) {
+                by_votes(assessment, model).collect()
             } else {
-                found.extend(by_distance(assessment, model, comparison.is_off_scale));
+                by_distance(assessment, model, comparison.is_off_scale)
+            };
+            if own.len() > LISTED {
+                own.select_nth_unstable_by(LISTED, sharpest_first);
             }
-
-            // Equals go by their votes and then by item, or the first model would fill the list.
-            let votes =
-                |it: &Candidate| it.distance.map(|_| it.assessment.panel.ratings.votes(it.item).len());
-            found.sort_by(|a, b| {
-                b.sharpness.total_cmp(&a.sharpness).then(votes(b).cmp(&votes(a))).then(a.item.cmp(&b.item))
-            });
-            found.truncate(LISTED);
+            found.extend(own.into_iter().take(LISTED));
         }
     }
-    found.iter().map(described).collect()
+    found.sort_by(sharpest_first);
+    found.iter().take(LISTED).map(described).collect()
+}
+
+/// Equals go by their votes and then by item, or the first model would fill the list.
+fn sharpest_first(a: &Candidate, b: &Candidate) -> Ordering {
+    let votes = |it: &Candidate| it.distance.map(|_| it.assessment.panel.ratings.votes(it.item).len());
+    b.sharpness.total_cmp(&a.sharpness).then_with(|| votes(b).cmp(&votes(a))).then(a.item.cmp(&b.item))
 }
 
 fn by_votes<'a>(assessment: &'a Assessment, model: &'a ModelLabels) -> impl Iterator<Item = Candidate<'a>> {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use tacit_forms::plan::AnalysisPlan;
 use tacit_items::extraction::Context;
-use tacit_stats::{Bootstrap, Label, Ratings};
+use tacit_stats::{Bootstrap, KeptDraws, Label, Ratings};
 
 use super::scale::Scale;
 use super::stopped::StoppedVotes;
@@ -61,6 +61,8 @@ pub struct Sampling<'a> {
     pub people: Option<&'a Ratings>,
     /// Each label's score, if the polarity rule gives the consensus.
     pub polarity: Option<Vec<f64>>,
+    /// Where many models are to be resampled alike.
+    pub draws: Option<&'a KeptDraws>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -128,6 +130,7 @@ impl Panel {
             clusters: &self.items.clusters,
             people: (!self.is_anonymous).then_some(first_votes),
             polarity: self.scale.measure.is_review().then(|| self.scale.scores()),
+            draws: None,
         }
     }
 
@@ -163,11 +166,11 @@ impl PanelItems {
 
     /// The different clusters of the items that `counts` accepts, in ascending order.
     pub(crate) fn clusters_of(&self, counts: impl Fn(usize) -> bool) -> Vec<u32> {
-        let counted = self.clusters.iter().enumerate().filter(|&(item, _)| counts(item));
-        let mut clusters: Vec<u32> = counted.map(|(_, &cluster)| cluster).collect();
-        clusters.sort_unstable();
-        clusters.dedup();
-        clusters
+        let mut is_counted = vec![false; self.clusters.iter().max().map_or(0, |&last| last as usize + 1)];
+        for (item, &cluster) in self.clusters.iter().enumerate() {
+            is_counted[cluster as usize] |= counts(item);
+        }
+        (0..).zip(is_counted).filter_map(|(cluster, is_counted)| is_counted.then_some(cluster)).collect()
     }
 }
 
@@ -191,6 +194,7 @@ impl Sampling<'_> {
     pub fn bootstrap(&self) -> Bootstrap<'_> {
         let bootstrap = self.settings.bootstrap(self.clusters);
         let bootstrap = self.people.map_or(bootstrap, |people| bootstrap.with_people(people));
+        let bootstrap = self.draws.map_or(bootstrap, |draws| bootstrap.with_draws(draws));
         self.polarity.as_ref().map_or(bootstrap, |scores| bootstrap.with_polarity(scores))
     }
 }

@@ -1,6 +1,7 @@
 //! How the results move under other rules for exclusion and for ties.
 
 use serde::Serialize;
+use tacit_base::parallel::in_parallel;
 use tacit_forms::observations::{Rater, Standing};
 use tacit_forms::plan::Consensus;
 use tacit_stats::{CohenKappa, Label, Pairs, ScorePairs, Spearman, Statistic, consensus};
@@ -85,12 +86,10 @@ impl Variant {
 
 /// `everyone` holds the votes of all raters, whatever their standing.
 pub fn under_exclusion_rules(everyone: &Panel, raters: &[Rater], straight_liners: &[bool]) -> Vec<Variation> {
-    let mut variations = Vec::new();
-    for rule in Variant::EXCLUSION {
-        // An unchanged figure would read as a check that was passed, where perhaps nothing was counted.
-        if rule == Variant::NoFlagged && !has_flagged(raters) {
-            continue;
-        }
+    // An unchanged figure would read as a check that was passed, where perhaps nothing was counted.
+    let applies = |&rule: &Variant| rule != Variant::NoFlagged || has_flagged(raters);
+    let under = |&rule: &Variant| {
+        let mut variations = Vec::new();
         let kept: Vec<bool> =
             raters.iter().zip(straight_liners).map(|(rater, &flat)| rule.includes(rater, flat)).collect();
         let panel = everyone.only(|_, rater| kept[rater as usize]);
@@ -104,8 +103,9 @@ pub fn under_exclusion_rules(everyone: &Panel, raters: &[Rater], straight_liners
             }
             variations.push(variation);
         }
-    }
-    variations
+        variations
+    };
+    in_parallel(&Vec::from_iter(Variant::EXCLUSION.into_iter().filter(applies)), under).concat()
 }
 
 /// Among the included.
@@ -115,15 +115,13 @@ pub fn has_flagged(raters: &[Rater]) -> bool {
 
 pub fn under_consensus_rules(assessment: &Assessment) -> Vec<Variation> {
     let panel = &assessment.panel;
-    let mut variations = Vec::new();
-    for model in panel.items.models.iter().filter(|model| model.own_scores.is_none()) {
-        for rule in Variant::CONSENSUS {
-            let consensus = consensus_under(rule, assessment, &model.labels);
-            variations
-                .extend(consensus.map(|labels| vary(panel, model, rule, assessment.counts.raters, &labels)));
-        }
-    }
-    variations
+    let models = panel.items.models.iter().filter(|model| model.own_scores.is_none());
+    let cases = Vec::from_iter(models.flat_map(|model| Variant::CONSENSUS.map(|rule| (model, rule))));
+    let variations = in_parallel(&cases, |&(model, rule)| {
+        let consensus = consensus_under(rule, assessment, &model.labels)?;
+        Some(vary(panel, model, rule, assessment.counts.raters, &consensus))
+    });
+    variations.into_iter().flatten().collect()
 }
 
 /// `None` where the rule is the measure's own, or does not apply to it.

@@ -95,6 +95,7 @@ impl MeasureLeaderboard {
             clusters: &humans.clusters,
             people: Some(&humans.first_votes),
             polarity: None,
+            draws: None,
         };
         let readings = humans.scale.readings();
 

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use tacit_base::parallel::in_parallel;
 use tacit_forms::definition::{CohortKind, SourceKind};
 use tacit_forms::observations::Observations;
 use tacit_stats::{Copies, Ratings, consensus, mean};
 
 use super::claims::{self, Claim, Finding};
-use crate::analysis::parallel::in_parallel;
 use crate::analysis::{Assessment, Reading, Results};
 
 /// The search goes in whole percents, up to this.

@@ -17,7 +17,8 @@ fn compared(judge: impl Fn(u32) -> Vec<(u32, Winner)>) -> Systems {
 
     let clusters = Vec::from_iter(0..10);
     let settings = AnalysisSettings::USUAL;
-    let sampling = Sampling { settings, clusters: &clusters, people: Some(&votes), polarity: None };
+    let sampling =
+        Sampling { settings, clusters: &clusters, people: Some(&votes), polarity: None, draws: None };
     Systems::compute(&outputs, &votes, &judges, &sampling)
 }
 

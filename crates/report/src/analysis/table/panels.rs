@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use tacit_base::error::ambiguity::TableSetting;
 use tacit_base::error::{Error, Remedy, Result};
+use tacit_base::parallel::both;
 use tacit_base::text::spelling;
 use tacit_base::text::words::{first_few, quoted};
 use tacit_files::tabular::ratings::contests::MAX_SYSTEMS;
@@ -131,7 +132,7 @@ impl<'a> Part<'a> {
         let models =
             models.map(|(model, &has_own_scores)| self.model(model, &found, has_own_scores)).collect();
         let gold = gold.as_ref().map(|gold| self.labels(gold, &found.places));
-        let ratings = self.ratings(&found);
+        let (ratings, items) = both(|| self.ratings(&found), || self.panel_items(models));
 
         let cohort_of_rater = if request.was_stopped && weighed.is_empty() {
             vec![Some(0); ratings.raters()]
@@ -142,7 +143,7 @@ impl<'a> Part<'a> {
             scale: Arc::new(found.scale),
             source: String::new(),
             group,
-            items: Arc::new(self.panel_items(models)),
+            items: Arc::new(items),
             ratings,
             adaptive: Arc::new(StoppedVotes { cohort_of_rater, weighed, consensus_of_whole: None }),
             is_anonymous: table.is_anonymous(),
@@ -251,16 +252,14 @@ fn by_name<'a>(
     mut clusters: Vec<u32>,
     name: impl Fn(u32) -> &'a str,
 ) -> (Vec<u32>, impl Iterator<Item = &'a str>) {
-    let mut different = clusters.clone();
-    different.sort_unstable();
-    different.dedup();
+    let mut numbers = vec![None; clusters.iter().max().map_or(0, |&last| last as usize + 1)];
+    let is_new = |cluster: &u32| numbers[*cluster as usize].replace(0).is_none();
+    let mut order: Vec<(&str, u32)> =
+        clusters.iter().copied().filter(is_new).map(|it| (name(it), it)).collect();
+    // This sort gains from the long runs in names that count up.
+    order.sort();
 
-    let mut order: Vec<usize> = (0..different.len()).collect();
-    order.sort_unstable_by_key(|&at| name(different[at]));
-    let mut numbers = vec![0; order.len()];
-    order.iter().zip(0..).for_each(|(&at, number)| numbers[at] = number);
-    clusters
-        .iter_mut()
-        .for_each(|cluster| *cluster = numbers[different.partition_point(|other| other < cluster)]);
-    (clusters, order.into_iter().map(move |at| name(different[at])))
+    order.iter().zip(0..).for_each(|(&(_, cluster), number)| numbers[cluster as usize] = Some(number));
+    clusters.iter_mut().for_each(|cluster| *cluster = numbers[*cluster as usize].unwrap_or(0));
+    (clusters, order.into_iter().map(|(name, _)| name))
 }

@@ -56,7 +56,7 @@ fn blocks(results: &Results) -> Vec<ReportBlock> {
     vec![sharpest.into(), every_item(results).into()]
 }
 
-fn every_item(results: &Results) -> ReportTable {
+fn every_item<'a>(results: &'a Results) -> ReportTable {
     let code = |assessment: &Assessment, label: Option<Label>| {
         label.map_or("", |l| assessment.panel.scale.code(l)).to_owned()
     };
@@ -69,8 +69,8 @@ fn every_item(results: &Results) -> ReportTable {
             .join("; ")
     };
 
-    let parts = results.assessments.iter().skip(usize::from(results.has_groups()));
-    let rows = parts.flat_map(|a| (0..a.consensus.len()).map(move |item| (a, item)));
+    let parts = &results.assessments[usize::from(results.has_groups())..];
+    let rows = parts.iter().flat_map(|a| (0..a.consensus.len()).map(move |item| (a, item)));
     let mut table = ReportTable::builder("items", "Every item", rows)
         .text("Measure", ColumnStyle::Name, |(a, _)| {
             if results.study.is_some() { a.measure().name.clone() } else { a.measure().title.clone() }
@@ -90,18 +90,21 @@ fn every_item(results: &Results) -> ReportTable {
         });
 
     // A run's answers are those of the item's source, and share one column.
-    let column = |a: &Assessment, model: &str| {
-        if model == a.panel.source { "model_answer".to_owned() } else { model.to_owned() }
-    };
-    let mut names: Vec<String> = Vec::new();
+    fn column<'a>(a: &Assessment, model: &'a str) -> &'a str {
+        if model == a.panel.source { "model_answer" } else { model }
+    }
+    let mut names: Vec<&str> = Vec::new();
     for name in results.comparisons().map(|(a, model)| column(a, &model.model)) {
         if !names.contains(&name) {
             names.push(name);
         }
     }
     for name in &names {
+        let of_part =
+            |a: &'a Assessment| a.panel.items.models.iter().find(|model| column(a, &model.name) == *name);
+        let models = Vec::from_iter(parts.iter().map(of_part));
         table = table.named(name, ColumnStyle::Name, |&(a, item)| {
-            let model = a.panel.items.models.iter().find(|model| column(a, &model.name) == *name);
+            let model = models[parts.element_offset(a).unwrap_or(0)];
             match model.and_then(|model| model.own_scores.as_ref()) {
                 Some(scores) => ReportCell::optional(scores[item], NumberFormat::Decimal),
                 None => ReportCell::text(code(a, model.and_then(|model| model.labels[item]))),
