@@ -1,10 +1,7 @@
-//! CSV and its relatives. The `csv` crate splits the text, and takes any quoting without a word. So each record
-//! with a quotation mark is compared with what was written, lest a stray one swallow rows unseen.
+//! CSV and its relatives. Most readers take any quoting without a word, so that a stray quotation mark swallows rows
+//! unseen. Here that is a fault.
 
-use std::io::{Cursor, SeekFrom};
-
-use csv::{Position, Reader, ReaderBuilder, StringRecord};
-use memchr::memchr;
+use memchr::{memchr, memchr2, memchr3};
 
 use super::row::{Grid, Row};
 use super::{line_ends, split_line, with_line_feeds};
@@ -18,13 +15,11 @@ pub const NO_SEPARATOR: u8 = 0;
 
 pub struct Splitter<'a> {
     text: &'a str,
-    separator: char,
-    reader: Reader<Cursor<&'a [u8]>>,
-    record: StringRecord,
-    /// The byte up to which lines are counted, and its line.
-    counted: (usize, usize),
-    /// The byte of the next quotation mark that may open a cell.
-    next_quote: Option<usize>,
+    separator: u8,
+    has_quotes: bool,
+    /// The next byte to read, and its line.
+    at: usize,
+    line: usize,
     /// Whether every line has as many separators as the first, once that was needed.
     is_even: Option<bool>,
 }
@@ -38,100 +33,103 @@ pub enum CsvFault {
 
 impl<'a> Splitter<'a> {
     pub fn new(text: &'a str, separator: u8, has_quotes: bool) -> Self {
-        let mut builder = ReaderBuilder::new();
-        builder.has_headers(false).flexible(true).delimiter(separator).quoting(has_quotes);
-        Self {
-            text,
-            separator: separator.into(),
-            reader: builder.from_reader(Cursor::new(text.as_bytes())),
-            record: StringRecord::new(),
-            counted: (0, 1),
-            next_quote: memchr(b'"', text.as_bytes()).filter(|_| has_quotes),
-            is_even: None,
-        }
+        let at = text.len() - text.trim_start_matches('\u{feff}').len();
+        let declaration = declared_separator(text).map_or(0, |_| split_line(text).0.len());
+        Self { text, separator, has_quotes, at: at + declaration, line: 1, is_even: None }
     }
 
     /// Fills `row` with the next row, if there is one. A fault is on that row's line.
     pub fn read(&mut self, row: &mut Row) -> Result<bool, CsvFault> {
-        while let Some((start, written)) = self.next_record() {
-            let (counted, line) = self.counted;
-            row.restart(line + line_ends(&self.text.as_bytes()[counted..start]));
-            self.counted = (start + written.len(), row.line());
-            if is_markdown_rule(written) || (start == 0 && declared_separator(written).is_some()) {
-                continue;
-            }
-
-            if self.next_quote.is_some_and(|quote| quote < start + written.len()) {
-                self.read_quoted(start, written, row)?;
+        while self.skip_line_ends() {
+            row.restart(self.line);
+            let rest = &self.text[self.at..];
+            let quote = if self.has_quotes { b'"' } else { b'\n' };
+            let length = memchr3(b'\n', b'\r', quote, rest.as_bytes()).unwrap_or(rest.len());
+            if rest[length..].starts_with('"') {
+                self.read_quoted(row)?;
             } else {
-                self.record.iter().take(Grid::MAX_COLUMNS + 1).for_each(|cell| row.push(cell));
+                self.at += length;
+                if is_markdown_rule(&rest[..length]) {
+                    continue;
+                }
+                row.split(rest, length, self.separator);
             }
             return if row.len() > Grid::MAX_COLUMNS { Err(CsvFault::TooWide) } else { Ok(true) };
         }
         Ok(false)
     }
 
-    /// The next record's first byte, and the record as it was written.
-    fn next_record(&mut self) -> Option<(usize, &'a str)> {
-        let from = self.reader.position().byte() as usize;
-        // Reading valid text from memory cannot fail.
-        self.reader.read_record(&mut self.record).ok().filter(|&found| found)?;
-        let to = self.reader.position().byte() as usize;
-        let written = self.text[from..to].trim_start_matches(LINE_ENDS);
-        Some((to - written.len(), written.trim_end_matches(LINE_ENDS)))
+    /// Whether anything follows them.
+    fn skip_line_ends(&mut self) -> bool {
+        loop {
+            match self.text.as_bytes()[self.at..] {
+                [b'\r', b'\n', ..] => self.at += 2,
+                [b'\r' | b'\n', ..] => self.at += 1,
+                ref rest => return !rest.is_empty(),
+            }
+            self.line += 1;
+        }
     }
 
-    fn read_quoted(&mut self, start: usize, written: &'a str, row: &mut Row) -> Result<(), CsvFault> {
-        let mut part = (start, written);
-        // People put a space before an opening quote, which the crate does not allow. It goes on from the quote.
-        while let Some(skipped) = self.push_cells(part.1, row)? {
-            let quote = (part.0 + skipped) as u64;
-            let mut position = Position::new();
-            position.set_byte(quote);
-            self.reader.seek_raw(SeekFrom::Start(quote), position).map_err(|_| CsvFault::UnclosedQuote)?;
-            part = self.next_record().ok_or(CsvFault::UnclosedQuote)?;
+    /// A record with a quotation mark in it, which may run over several lines.
+    fn read_quoted(&mut self, row: &mut Row) -> Result<(), CsvFault> {
+        let start = self.at;
+        self.read_cell(row)?;
+        while self.text.as_bytes().get(self.at) == Some(&self.separator) {
+            if row.len() > Grid::MAX_COLUMNS {
+                return Err(CsvFault::TooWide);
+            }
+            self.at += 1;
+            self.read_cell(row)?;
         }
 
-        let end = part.0 + part.1.len();
-        let written = &self.text[start..end];
-        let last_line = row.line() + line_ends(written.as_bytes());
-        self.counted = (end, last_line);
-        self.next_quote = self.text[end..].find('"').map(|at| end + at);
-        if last_line > row.line() && self.could_be_rows(written, row.len()) {
-            return Err(CsvFault::QuoteOverRows(last_line));
+        if self.line > row.line() && self.could_be_rows(&self.text[start..self.at], row.len()) {
+            return Err(CsvFault::QuoteOverRows(self.line));
         }
         Ok(())
     }
 
-    /// Stops at a quotation mark that follows a space, and gives its place in `written`.
-    fn push_cells(&self, written: &str, row: &mut Row) -> Result<Option<usize>, CsvFault> {
-        let mut start = 0;
-        for cell in &self.record {
-            if row.len() > Grid::MAX_COLUMNS {
-                return Err(CsvFault::TooWide);
-            }
-            let rest = written.get(start..).unwrap_or_default();
-            let next_separator = rest.match_indices(self.separator).nth(cell.matches(self.separator).count());
-            let typed = &rest[..next_separator.map_or(rest.len(), |(at, _)| at)];
-            match typed.trim_start_matches(' ') {
-                opened if !opened.starts_with('"') => row.push(cell),
-                opened if opened.len() < typed.len() => return Ok(Some(start + typed.len() - opened.len())),
-                _ if is_wholly_quoted(typed) && cell.contains('\r') => {
-                    row.push(&with_line_feeds(cell));
-                }
-                _ if is_wholly_quoted(typed) => row.push(cell),
-                // It only begins with a quotation, as in `"Red" Ana`.
-                _ if typed[1..].contains('"') && !cell.contains(LINE_ENDS) => row.push(typed),
-                _ => return Err(CsvFault::UnclosedQuote),
-            }
-            start += typed.len() + 1;
+    fn read_cell(&mut self, row: &mut Row) -> Result<(), CsvFault> {
+        let (text, start) = (self.text, self.at);
+        let bytes = text.as_bytes();
+        // People put a space before an opening quote.
+        let spaces = bytes[start..].iter().take_while(|&&byte| byte == b' ' && byte != self.separator);
+        let opening = start + spaces.count();
+        if bytes.get(opening) != Some(&b'"') {
+            self.at = self.end_of_cell(opening);
+            row.push(&text[start..self.at]);
+            return Ok(());
         }
-        Ok(None)
+
+        let (closing, has_doubled) = closing_quote(bytes, opening);
+        self.at = closing.map_or(text.len(), |closing| self.end_of_cell(closing + 1));
+        let typed = &text[opening..self.at];
+        let has_lines = memchr2(b'\n', b'\r', typed.as_bytes()).is_some();
+        match closing.map(|closing| (&text[opening + 1..closing], &text[closing + 1..self.at])) {
+            Some((inside, "")) if !has_doubled && !has_lines => row.push(inside),
+            Some((inside, after)) if after.bytes().all(|byte| byte == b' ') => {
+                row.push(&(with_line_feeds(inside).replace("\"\"", "\"") + after));
+                self.line += line_ends(inside.as_bytes());
+            }
+            // It only begins with a quotation, as in `"Red" Ana`.
+            _ if typed[1..].contains('"') && !has_lines => row.push(typed),
+            _ => return Err(CsvFault::UnclosedQuote),
+        }
+        Ok(())
+    }
+
+    /// The first separator or line end at or after `from`.
+    fn end_of_cell(&self, from: usize) -> usize {
+        match &self.text.as_bytes()[from..] {
+            // As after most closing quotes.
+            &[next, ..] if [self.separator, b'\n', b'\r'].contains(&next) => from,
+            rest => from + memchr3(self.separator, b'\n', b'\r', rest).unwrap_or(rest.len()),
+        }
     }
 
     /// Whether each line of a record is itself a row of `width` cells, as when texts begin or end with a quotation.
     fn could_be_rows(&mut self, written: &str, width: usize) -> bool {
-        let separator = self.separator;
+        let separator = char::from(self.separator);
         let has_width = |line: &str| line.split(separator).count() == width;
         let is_row = |line: &str| {
             has_width(line) && !line.starts_with(separator) && !line.contains(&format!("{separator} "))
@@ -148,9 +146,15 @@ fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
     text.split(LINE_ENDS).filter(|line| !line.is_empty())
 }
 
-fn is_wholly_quoted(typed: &str) -> bool {
-    let inside = typed.trim_end_matches(' ')[1..].strip_suffix('"');
-    inside.is_some_and(|inside| inside.split("\"\"").all(|part| !part.contains('"')))
+/// The quotation mark that closes the one at `opening`, if any does, and whether doubled ones come before it.
+fn closing_quote(bytes: &[u8], opening: usize) -> (Option<usize>, bool) {
+    let mut from = opening + 1;
+    loop {
+        match memchr(b'"', &bytes[from..]).map(|at| from + at) {
+            Some(quote) if bytes.get(quote + 1) == Some(&b'"') => from = quote + 2,
+            closing => return (closing, from > opening + 1),
+        }
+    }
 }
 
 /// Whether `line` is only a code fence, or the rule under a Markdown table's header.
@@ -199,4 +203,29 @@ fn regularity(mut splitter: Splitter) -> Option<(usize, usize)> {
     }
     widths.sort_unstable();
     widths.chunk_by(usize::eq).map(|same| (same.len(), same[0])).max()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(tacit_test_support::property_config())]
+
+        #[test]
+        fn sound_text_is_split_as_the_csv_crate_splits_it(
+            text in "(([ab é;]{0,20}|\"([a,é]|\"\"){0,9}\" ?|a\"b)(,|,|\n|\r\n|\r|\n\n)){0,12}b?",
+        ) {
+            let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
+            let (mut splitter, mut row) = (Splitter::new(&text, b',', true), Row::default());
+            for record in reader.records() {
+                prop_assert!(matches!(splitter.read(&mut row), Ok(true)));
+                let record = record.unwrap();
+                prop_assert_eq!(Vec::from_iter((0..row.len()).map(|at| row.as_typed(at))), Vec::from_iter(&record));
+            }
+            prop_assert!(matches!(splitter.read(&mut row), Ok(false)));
+        }
+    }
 }

@@ -263,7 +263,7 @@ enum RowSource<'a> {
 impl RowReader<'_> {
     pub(crate) fn next_row(&mut self) -> Result<Option<&Row>> {
         while self.advance()? {
-            if self.row.filled().next().is_some() {
+            if !self.row.is_blank() {
                 return Ok(Some(&self.row));
             }
         }

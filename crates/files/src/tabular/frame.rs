@@ -2,6 +2,7 @@
 
 mod filling;
 mod nesting;
+mod recent_cells;
 
 use std::fmt::Display;
 
@@ -99,14 +100,14 @@ impl DataFrame {
                 if place == whole.columns.len() {
                     whole.columns.push(FrameColumn::empty(&column.name, start));
                 }
-                column.cells().for_each(|cell| whole.columns[place].push(cell));
+                whole.columns[place].extend(column.cells());
             }
 
             let first_source = whole.sources.len() as u32;
             whole.places.extend(part.places.iter().map(|&(source, line)| (first_source + source, line)));
             whole.sources.extend(part.sources);
             whole.columns.iter_mut().for_each(|column| column.codes.resize(whole.places.len(), 0));
-            (start..whole.rows()).for_each(|_| origin.push(&name));
+            origin.extend((start..whole.rows()).map(|_| &name));
         }
 
         whole.columns.push(origin);
@@ -269,7 +270,7 @@ impl FrameColumn {
 
     pub(crate) fn from_cells(name: &str, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut column = Self::named(name);
-        cells.into_iter().for_each(|cell| column.push(cell.as_ref()));
+        column.extend(cells);
         column
     }
 
@@ -299,8 +300,8 @@ impl FrameColumn {
         column
     }
 
-    fn push(&mut self, cell: &str) {
-        self.codes.push(if cell.is_empty() { Self::EMPTY } else { self.values.intern(cell) });
+    fn extend(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) {
+        self.codes.extend(cells.into_iter().map(|cell| self.values.intern(cell.as_ref())));
     }
 
     pub fn cell(&self, row: usize) -> &str {

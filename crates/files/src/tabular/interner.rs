@@ -18,10 +18,6 @@ pub struct Interner {
 }
 
 impl Interner {
-    pub fn with_capacity(names: usize) -> Self {
-        Self { spans: Vec::with_capacity(names), indices: HashTable::with_capacity(names), ..Self::default() }
-    }
-
     pub fn len(&self) -> usize {
         self.spans.len()
     }
@@ -37,6 +33,16 @@ impl Interner {
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         self.spans.iter().map(|&(start, end)| &self.text[start..end])
+    }
+
+    /// Only these names, numbered in this order. No index may come twice.
+    pub(super) fn only(&self, kept: &[u32]) -> Self {
+        let mut numbers = vec![None; self.len()];
+        kept.iter().zip(0..).for_each(|(&index, number)| numbers[index as usize] = Some(number));
+        let mut indices = self.indices.clone();
+        indices.retain(|index| numbers[*index as usize].map(|number| *index = number).is_some());
+        let spans = kept.iter().map(|&index| self.spans[index as usize]).collect();
+        Self { text: self.text.clone(), spans, indices, hasher: self.hasher.clone(), last: 0 }
     }
 
     pub fn intern(&mut self, name: &str) -> u32 {
@@ -55,10 +61,28 @@ impl Interner {
         let index = spans.len() as u32;
         spans.push((text.len(), text.len() + name.len()));
         text.push_str(name);
-        let hash = |&index: &u32| {
+        let rehash = |&index: &u32| {
             let (start, end) = spans[index as usize];
             hasher.hash_one(&text[start..end])
         };
-        *indices.insert_unique(hash(&index), index, hash).get()
+        // Growing hashes every name again, so it is done seldom.
+        if indices.len() == indices.capacity() {
+            indices.reserve(3 * indices.len(), rehash);
+        }
+        *indices.insert_unique(hasher.hash_one(name), index, rehash).get()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_are_kept_are_found_by_their_new_numbers() {
+        let mut names = Interner::default();
+        let [a, _, c] = ["a", "b", "c"].map(|name| names.intern(name));
+        let mut kept = names.only(&[c, a]);
+        assert_eq!(["a", "b", "c"].map(|name| kept.find(name)), [Some(1), None, Some(0)]);
+        assert_eq!((kept.intern("b"), Vec::from_iter(kept.iter())), (2, vec!["c", "a", "b"]));
     }
 }

@@ -164,7 +164,7 @@ impl<'a> Table<'a> {
     /// Visits each row under the header. Repeats of the header, as in files that were joined, are left out.
     pub fn for_each_row(&self, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
         let mut rows = self.sheet.rows();
-        let has_header = self.sheet.has_header();
+        let (has_header, first_name) = (self.sheet.has_header(), self.header.cell(0));
         for _ in 0..self.titles + usize::from(has_header) {
             rows.next_row()?;
         }
@@ -172,7 +172,8 @@ impl<'a> Table<'a> {
             if row.len() > self.header.len() {
                 self.refuse_extra_cells(row)?;
             }
-            if !has_header || !row.cells().eq(self.header.cells()) {
+            let is_header = has_header && row.cell(0) == first_name && row.cells().eq(self.header.cells());
+            if !is_header {
                 visit(row)?;
             }
         }

@@ -1,21 +1,23 @@
 //! Fills a frame from a table. One thread splits the rows, while another looks up their cells.
 
+use std::ops::Range;
 use std::sync::mpsc::{SyncSender, sync_channel};
 
 use tacit_base::error::{Error, Result};
 
+use super::recent_cells::RecentCells;
 use super::{DataFrame, FrameColumn, FrameSource, check_size};
 use crate::tabular::Table;
 use crate::tabular::row::Row;
 
-const CELLS_IN_BATCH: usize = 16_384;
+const CELLS_IN_BATCH: usize = 8192;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct CellBatch {
     /// Of all its rows, end to end.
     cells: Row,
-    /// Each row's line, and how many cells it has.
-    rows: Vec<(usize, usize)>,
+    /// Each row's line, and its cells.
+    rows: Vec<(usize, Range<usize>)>,
 }
 
 impl DataFrame {
@@ -33,29 +35,41 @@ impl DataFrame {
             places: Vec::new(),
         };
 
-        let (sender, batches) = sync_channel(4);
+        let mut recent = RecentCells::new();
+        let (sender, batches) = sync_channel(8);
         std::thread::scope(|scope| {
             let splitting = scope.spawn(move || split(table, &sender));
-            batches.into_iter().try_for_each(|batch| frame.add(&batch, read))?;
+            batches.into_iter().try_for_each(|batch| frame.add(&batch, &mut recent, read))?;
             splitting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
         Ok(frame)
     }
 
-    fn add(&mut self, batch: &CellBatch, read: impl Fn(&Row, usize) -> &str) -> Result<()> {
-        let mut start = 0;
-        for &(line, length) in &batch.rows {
-            let cell = |at: usize| if at < length { read(&batch.cells, start + at) } else { "" };
-            let last_extra = (self.columns.len()..length).rfind(|&at| !cell(at).is_empty());
-            let width = last_extra.map_or(self.columns.len(), |at| at + 1);
-            check_size(&self.file_name, width, self.rows() + 1)?;
-            while self.columns.len() < width {
-                self.columns.push(FrameColumn::empty("", self.rows()));
-            }
-            self.columns.iter_mut().enumerate().for_each(|(at, column)| column.push(cell(at)));
-            self.places.push((0, line as u32));
-            start += length;
+    fn add(
+        &mut self,
+        batch: &CellBatch,
+        recent: &mut RecentCells,
+        read: impl Fn(&Row, usize) -> &str,
+    ) -> Result<()> {
+        let cell = |cells: &Range<usize>, at: usize| {
+            if at < cells.len() { read(&batch.cells, cells.start + at) } else { "" }
+        };
+        let (known, rows) = (self.columns.len(), self.rows());
+        let width_of = |(_, cells): &(usize, Range<usize>)| {
+            Some((known..cells.len()).rfind(|&at| !cell(cells, at).is_empty())? + 1)
+        };
+        let width = batch.rows.iter().filter_map(width_of).max().unwrap_or(known);
+        check_size(&self.file_name, width, rows + batch.rows.len())?;
+        self.columns.resize_with(width, || FrameColumn::empty("", rows));
+
+        // Column by column, since a column's cells are alike and the processor learns what to expect.
+        for (at, FrameColumn { values, codes, .. }) in self.columns.iter_mut().enumerate() {
+            codes.extend(batch.rows.iter().map(|(_, cells)| {
+                let number = if at < cells.len() { batch.cells.as_number(cells.start + at) } else { None };
+                recent.code(at as u32, number, || values.intern(cell(cells, at)))
+            }));
         }
+        self.places.extend(batch.rows.iter().map(|&(line, _)| (0, line as u32)));
         Ok(())
     }
 }
@@ -66,8 +80,15 @@ fn split(table: &Table, sender: &SyncSender<CellBatch>) -> Result<()> {
     let mut batch = CellBatch::default();
     table.for_each_row(|row| {
         batch.cells.append(row);
-        batch.rows.push((row.line(), row.len()));
-        if batch.cells.len() < CELLS_IN_BATCH { Ok(()) } else { send(std::mem::take(&mut batch)) }
+        batch.rows.push((row.line(), batch.cells.len() - row.len()..batch.cells.len()));
+        if batch.cells.len() < CELLS_IN_BATCH {
+            return Ok(());
+        }
+        // A copy is allocated once, where a new batch would grow bit by bit.
+        send(batch.clone())?;
+        batch.cells.restart(0);
+        batch.rows.clear();
+        Ok(())
     })?;
     send(batch)
 }

@@ -10,21 +10,21 @@ use crate::tabular::frame::{DataFrame, FrameColumn};
 use crate::tabular::{Interner, without_point_zero};
 
 /// What each row is of. Rows with nothing in the columns are of [`RowIds::NONE`].
-pub struct RowIds {
-    pub names: Interner,
-    pub of_row: Vec<u32>,
+pub struct RowIds<'a> {
+    pub names: Cow<'a, Interner>,
+    pub of_row: Cow<'a, [u32]>,
 }
 
-impl RowIds {
+impl<'a> RowIds<'a> {
     pub const NONE: u32 = 0;
 
     /// With no columns, the rows are numbered from 1.
-    pub fn from_columns(frame: &DataFrame, columns: &[usize]) -> Self {
+    pub fn from_columns(frame: &'a DataFrame, columns: &[usize]) -> Self {
         if let [only] = *columns
             && frame.columns[only].values().all(|cell| canonical(cell).len() == cell.len() && cell.is_ascii())
         {
             let column = &frame.columns[only];
-            return Self { names: column.names().clone(), of_row: column.codes().to_vec() };
+            return Self { names: Cow::Borrowed(column.names()), of_row: column.codes().into() };
         }
 
         let mut names = Interner::default();
@@ -38,7 +38,7 @@ impl RowIds {
             }
             several => (0..frame.rows()).map(|row| names.intern(&joined(frame, several, row))).collect(),
         };
-        Self { names, of_row }
+        Self { names: Cow::Owned(names), of_row }
     }
 
     pub fn len(&self) -> usize {
@@ -84,12 +84,17 @@ impl RowIds {
 /// The first entry that has the same pair of numbers as an earlier one, after that earlier one.
 /// Sorting takes a fraction of the time and memory that a set of pairs would.
 pub fn repeated_pair(outer: &[u32], inner: &[u32]) -> Option<(usize, usize)> {
-    let mut order: Vec<u32> = (0..outer.len() as u32).collect();
-    order.sort_by_key(|&entry| outer[entry as usize]);
+    // Most tables come in order, and then there is nothing to sort or to hold.
+    let order = (!outer.is_sorted()).then(|| {
+        let mut order: Vec<u32> = (0..outer.len() as u32).collect();
+        order.sort_by_key(|&entry| outer[entry as usize]);
+        order
+    });
+    let entries = (0..outer.len()).map(|at| order.as_ref().map_or(at, |order| order[at] as usize));
     let mut latest = vec![None; inner.iter().max().map_or(0, |&most| most as usize + 1)];
-    let repeats = order.into_iter().map(|entry| entry as usize).filter_map(|entry| {
-        let earlier = latest[inner[entry] as usize].replace(entry)?;
-        (outer[earlier] == outer[entry]).then_some((earlier, entry))
+    let repeats = entries.filter_map(|entry| {
+        let (earlier, its_outer) = latest[inner[entry] as usize].replace((entry, outer[entry]))?;
+        (its_outer == outer[entry]).then_some((earlier, entry))
     });
     repeats.min_by_key(|&(_, entry)| entry)
 }

@@ -9,6 +9,7 @@ mod whole;
 use std::collections::HashSet;
 
 use tacit_base::error::{Error, Message, Remedy, Result};
+use tacit_base::parallel::in_parallel;
 use tacit_base::text::words::{counted, first_few, quoted};
 use tacit_items::item_table::ItemTable;
 use tacit_items::table_interpretation::TableInterpretation;
@@ -126,9 +127,18 @@ fn read_into(
     }
 
     let WithNotes { value: RatingSources { frame, options: mut own }, mut notes } = people;
-    let mut open = |source: &JudgeSource| source.open(options, &mut notes);
-    let tables = against.iter().map(&mut open).collect::<Result<Vec<_>>>()?;
-    let gold_table = gold.as_ref().map(open).transpose()?;
+    let sources = Vec::from_iter(against.iter().chain(&gold));
+    let open = |source: &&JudgeSource| {
+        let mut notes = Vec::new();
+        source.open(options, &mut notes).map(|value| WithNotes { value, notes })
+    };
+    let mut tables = Vec::new();
+    for opened in in_parallel(&sources, open) {
+        let opened = opened?;
+        tables.push(opened.value);
+        notes.extend(opened.notes);
+    }
+    let gold_table = gold.and_then(|_| tables.pop());
 
     // A column is looked for in the models' files first.
     let is_elsewhere = |name: &str| tables.iter().any(|table| table.find(name).is_some());

@@ -3,9 +3,11 @@
 mod cells;
 mod faults;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use tacit_base::error::{Message, Result};
+use tacit_base::parallel::both;
 use tacit_base::text::words::{first_few, quoted};
 use tacit_items::table_interpretation::TableInterpretation;
 
@@ -37,28 +39,37 @@ pub fn gather(
     }
     faults::refuse_nameless(&frame, &votes)?;
 
-    let (items, item) = merged(&votes.items, &votes.item, votes.raters.is_some().then_some(&votes.rater));
-    let (raters, rater) = match &votes.raters {
-        Some(names) => merged(names, &votes.rater, Some(&item)),
-        None => (Interner::default(), places(&item, items.len())),
+    let items = merge(&votes.items, &mut votes.item, votes.raters.is_some().then_some(&votes.rater));
+    let raters = match &votes.raters {
+        Some(names) => merge(names, &mut votes.rater, Some(&votes.item)),
+        None => {
+            votes.rater = places(&votes.item, items.len());
+            Interner::default()
+        }
     };
-    faults::refuse_repeats(&frame, &roles, &votes, [&item, &rater])?;
+    votes.items = Cow::Borrowed(&items);
+    votes.raters = votes.raters.map(|_| Cow::Borrowed(&raters));
 
-    let label: Vec<u32> = votes.cell.iter().filter_map(|&cell| label_of_cell[cell as usize]).collect();
-    let mut row_of_item = vec![0; items.len()];
-    item.iter().zip(&votes.row).rev().for_each(|(&item, &row)| row_of_item[item as usize] = row);
-    let (clusters, cluster_of_item) = match roles.cluster {
-        Some(column) => clusters(&frame, column, &votes, &item, &row_of_item)?,
-        None => Default::default(),
+    let of_items = || {
+        let mut row_of_item = vec![0; items.len()];
+        votes.item.iter().zip(&votes.row).rev().for_each(|(&item, &row)| row_of_item[item as usize] = row);
+        let clusters = roles.cluster.map(|column| clusters(&frame, column, &votes, &row_of_item));
+        (row_of_item, clusters)
     };
+    let (repeats, (row_of_item, clusters)) =
+        both(|| faults::refuse_repeats(&frame, &roles, &votes), of_items);
+    repeats?;
+    let (clusters, cluster_of_item) = clusters.transpose()?.unwrap_or_default();
 
     notes.extend(
         alike_raters(&raters).map(|alike| about(format!("these count as different raters: {alike}.").into())),
     );
 
+    let RawVotes { item, rater, cell: mut label, row, empty, .. } = votes;
+    label.iter_mut().for_each(|cell| *cell = label_of_cell[*cell as usize].unwrap_or_default());
     let mut reading = TableInterpretation {
         layout: roles.layout.name(),
-        missing: missing + votes.empty,
+        missing: missing + empty,
         ..reading(&frame, roles.named())
     };
     labels.describe(label.iter().copied(), &mut reading);
@@ -67,7 +78,7 @@ pub fn gather(
         item,
         rater,
         label,
-        row: votes.row,
+        row,
         cluster_of_item,
         items,
         raters,
@@ -102,35 +113,34 @@ pub fn reading(frame: &DataFrame, roles: Vec<(&'static str, Vec<usize>)>) -> Tab
     }
 }
 
-/// The names in use, in order of first use. `001` and `1` are one, unless both go with one of `beside`.
-fn merged(names: &Interner, used: &[u32], beside: Option<&Vec<u32>>) -> (Interner, Vec<u32>) {
-    let renumbered = |is_loose: bool| {
-        let mut kept = Interner::with_capacity(names.len());
-        let mut by_name = Interner::default();
-        let mut places = vec![None; names.len()];
-        let mut place = |name: &str| {
-            if !is_loose {
-                return kept.intern(name);
-            }
-            let place = by_name.intern(&loose(name));
-            if place as usize == kept.len() { kept.intern(name) } else { place }
-        };
-        let used: Vec<u32> = used
-            .iter()
-            .map(|&id| *places[id as usize].get_or_insert_with(|| place(names.name(id))))
-            .collect();
-        (kept, used)
-    };
-
-    let exact = renumbered(false);
-    if !exact.0.iter().any(|name| loose(name) != name) {
+/// Gives the names in use, in order of first use, and numbers `used` by them. `001` and `1` are one, unless both go
+/// with one of `beside`.
+fn merge(names: &Interner, used: &mut [u32], beside: Option<&Vec<u32>>) -> Interner {
+    let mut numbers = vec![None; names.len()];
+    let mut firsts = Vec::new();
+    for id in used.iter_mut() {
+        *id = *numbers[*id as usize].get_or_insert_with(|| {
+            firsts.push(*id);
+            firsts.len() as u32 - 1
+        });
+    }
+    let exact = names.only(&firsts);
+    if !exact.iter().any(|name| loose(name) != name) {
         return exact;
     }
 
-    let (kept, used) = renumbered(true);
-    let is_sound =
-        kept.len() < exact.0.len() && beside.is_none_or(|beside| repeated_pair(&used, beside).is_none());
-    if is_sound { (kept, used) } else { exact }
+    let (mut by_name, mut kept) = (Interner::default(), Interner::default());
+    let place = |name: &str| {
+        let place = by_name.intern(&loose(name));
+        if place as usize == kept.len() { kept.intern(name) } else { place }
+    };
+    let places: Vec<u32> = exact.iter().map(place).collect();
+    let merged: Vec<u32> = used.iter().map(|&id| places[id as usize]).collect();
+    if kept.len() == exact.len() || beside.is_some_and(|beside| repeated_pair(&merged, beside).is_some()) {
+        return exact;
+    }
+    used.copy_from_slice(&merged);
+    kept
 }
 
 /// Each vote's place among those of its item.
@@ -147,13 +157,12 @@ fn clusters(
     frame: &DataFrame,
     column: usize,
     votes: &RawVotes,
-    item: &[u32],
     row_of_item: &[u32],
 ) -> Result<(Interner, Option<Vec<u32>>)> {
     let ids = RowIds::from_columns(frame, &[column]);
     let name = |row: u32| ids.names.name(ids.of_row[row as usize]);
     for (vote, &row) in votes.row.iter().enumerate() {
-        let first = row_of_item[item[vote] as usize];
+        let first = row_of_item[votes.item[vote] as usize];
         if ids.of_row[row as usize] != ids.of_row[first as usize] {
             return Err(faults::two_clusters(
                 frame,

@@ -179,7 +179,12 @@ fn item_columns(frame: &DataFrame, ratings: &ParsedRatings, rated: &NamedItems) 
     let is_vague = names.first().is_some_and(|name| ITEM.rank(name) > Some(1));
     named.insert(if is_vague { named.len() } else { 0 }, same.unwrap_or(usize::MAX));
     named.retain(|&at| at < frame.columns.len());
-    if let Some(&found) = named.iter().rev().max_by_key(|&&at| hits(at)).filter(|&&at| hits(at) > 0) {
+    named.dedup();
+    let has_hit = |&at: &usize| frame.columns[at].values().any(|cell| rated.find(&canonical(cell)).is_some());
+    let mut found = Vec::from_iter(named.iter().copied().filter(has_hit));
+    // A lone column's hits are not counted.
+    found.sort_by_cached_key(|&at| std::cmp::Reverse(hits(at)));
+    if let Some(&found) = found.first() {
         return Ok(vec![found]);
     }
 

@@ -1,6 +1,8 @@
 //! The votes of each layout, while their cells are not yet labels.
 
-use tacit_base::error::Result;
+use std::borrow::Cow;
+
+use tacit_base::error::{Error, Result};
 use tacit_base::text::spelling;
 use tacit_base::text::spelling::{key, lists};
 use tacit_base::text::words::{grouped, quoted};
@@ -16,21 +18,21 @@ const MAX_RATINGS: usize = 20_000_000;
 
 /// One entry of `item`, `rater`, `cell` and `row` for each vote. The name at [`RowIds::NONE`] is empty.
 #[derive(Default)]
-pub struct RawVotes {
+pub struct RawVotes<'a> {
     pub item: Vec<u32>,
     pub rater: Vec<u32>,
     pub cell: Vec<u32>,
     pub row: Vec<u32>,
-    pub items: Interner,
+    pub items: Cow<'a, Interner>,
     /// `None` where the table names no raters.
-    pub raters: Option<Interner>,
+    pub raters: Option<Cow<'a, Interner>>,
     pub cells: Interner,
     /// Cells with nothing in them, which are no votes.
     pub empty: usize,
 }
 
-impl RawVotes {
-    pub fn from_frame(frame: &DataFrame, roles: &ColumnRoles, options: &RatingsOptions) -> Result<Self> {
+impl<'a> RawVotes<'a> {
+    pub fn from_frame(frame: &'a DataFrame, roles: &ColumnRoles, options: &RatingsOptions) -> Result<Self> {
         let mut votes = Self::default();
         let items = RowIds::from_columns(frame, &roles.item);
         match roles.layout {
@@ -64,7 +66,7 @@ impl RawVotes {
         frame: &DataFrame,
         columns: &[usize],
         whose: impl Fn(usize, u32) -> (u32, u32),
-    ) -> Result<Interner> {
+    ) -> Result<Cow<'a, Interner>> {
         let mut names = Interner::default();
         names.intern("");
 
@@ -74,6 +76,10 @@ impl RawVotes {
             grid.push((names.intern(&canonical(&column.name)), column.codes(), cells));
         }
 
+        let votes = columns.iter().map(|&at| frame.columns[at].filled()).sum::<usize>().min(MAX_RATINGS);
+        for entries in [&mut self.item, &mut self.rater, &mut self.cell, &mut self.row] {
+            entries.reserve(votes);
+        }
         for row in 0..frame.rows() {
             for (name, codes, cells) in &grid {
                 match codes[row] {
@@ -82,7 +88,7 @@ impl RawVotes {
                 }
             }
         }
-        Ok(names)
+        Ok(Cow::Owned(names))
     }
 
     fn add_counts(&mut self, frame: &DataFrame, roles: &ColumnRoles, items: &RowIds) -> Result<()> {
@@ -152,16 +158,14 @@ impl RawVotes {
             }
         }
 
-        self.raters = who.map(|_| raters);
+        self.raters = who.map(|_| Cow::Owned(raters));
         Ok(())
     }
 
+    #[inline(always)]
     fn add(&mut self, frame: &DataFrame, row: usize, (item, rater): (u32, u32), cell: u32) -> Result<()> {
         if self.row.len() == MAX_RATINGS {
-            return Err(frame.row_error(
-                row,
-                format!("there are more than {} ratings. Split the table.", grouped(MAX_RATINGS)),
-            ));
+            return Err(too_many(frame, row));
         }
         self.item.push(item);
         self.rater.push(rater);
@@ -196,6 +200,9 @@ impl RawVotes {
 
     /// Keeps the votes whose cell `keep` accepts, and counts the others.
     pub fn retain(&mut self, keep: impl Fn(u32) -> bool) -> usize {
+        if self.cell.iter().all(|&cell| keep(cell)) {
+            return 0;
+        }
         let flags: Vec<bool> = self.cell.iter().map(|&cell| keep(cell)).collect();
         for entries in [&mut self.item, &mut self.rater, &mut self.cell, &mut self.row] {
             let mut flags = flags.iter();
@@ -203,4 +210,9 @@ impl RawVotes {
         }
         flags.len() - self.row.len()
     }
+}
+
+#[cold]
+fn too_many(frame: &DataFrame, row: usize) -> Error {
+    frame.row_error(row, format!("there are more than {} ratings. Split the table.", grouped(MAX_RATINGS)))
 }

@@ -154,12 +154,8 @@ pub fn refuse_nameless(frame: &DataFrame, votes: &RawVotes) -> Result<()> {
     Err(frame.row_error(votes.row[vote] as usize, problem))
 }
 
-pub fn refuse_repeats(
-    frame: &DataFrame,
-    roles: &ColumnRoles,
-    votes: &RawVotes,
-    [item, rater]: [&[u32]; 2],
-) -> Result<()> {
+pub fn refuse_repeats(frame: &DataFrame, roles: &ColumnRoles, votes: &RawVotes) -> Result<()> {
+    let RawVotes { item, rater, .. } = votes;
     let has_row_each = matches!(roles.layout, RatingsLayout::Wide | RatingsLayout::VoteLists);
     let mut first_votes = vec![None; if has_row_each { votes.items.len() } else { 0 }];
     let in_second_row = |vote: usize| {
