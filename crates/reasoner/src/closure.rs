@@ -145,6 +145,27 @@ impl<'r> Closure<'r> {
         self.asserted_behind(self.table.id(fact).as_slice())
     }
 
+    /// Each asserted fact that is in the [support](Self::support) of any of `facts`, and of how many.
+    #[doc(hidden)]
+    pub fn dependants(&self, facts: impl Iterator<Item = Fact>) -> Vec<(Fact, usize)> {
+        let rows = &self.table.rows;
+        let mut counts = vec![0; rows.len()];
+        let mut last_seen_for = vec![usize::MAX; rows.len()];
+        let mut stack = Vec::new();
+        for (goal, fact) in facts.enumerate() {
+            stack.extend(self.table.id(fact));
+            while let Some(id) = stack.pop() {
+                if std::mem::replace(&mut last_seen_for[id as usize], goal) != goal {
+                    counts[id as usize] += 1;
+                    stack.extend(self.table.row(id).premises());
+                }
+            }
+        }
+        let asserted =
+            rows.iter().zip(counts).filter(|&(row, count)| row.reason == Reason::Asserted && count > 0);
+        asserted.map(|(row, count)| (row.fact, count)).collect()
+    }
+
     fn asserted_behind(&self, goals: &[FactId]) -> Vec<Fact> {
         let rows = proof::lines(&self.table, goals).into_iter().map(|id| self.table.row(id));
         let mut facts: Vec<Fact> =
@@ -155,24 +176,29 @@ impl<'r> Closure<'r> {
 
     fn most_specific(&self, rows: &[DerivedFact]) -> Vec<Fact> {
         let rules = self.table.rules;
-        let mut rows: Vec<&DerivedFact> = rows.iter().collect();
-        rows.sort_unstable_by_key(|row| (row.fact.subject, row.fact.object, row.length, row.fact.relation));
+        // One number is quicker to sort by than several fields.
+        let pair_of = |fact: Fact| u64::from(fact.subject) << 32 | u64::from(fact.object);
+        let mut by_pair = Vec::from_iter(rows.iter().map(|row| (pair_of(row.fact), row)));
+        by_pair.sort_unstable_by_key(|&(pair, _)| pair);
 
         let mut kept = Vec::new();
-        for pair in rows.chunk_by(|a, b| (a.fact.subject, a.fact.object) == (b.fact.subject, b.fact.object)) {
-            for (place, row) in pair.iter().enumerate() {
-                // Of two names for the same thing, the first stays.
-                let hides = |(other_place, other): (usize, &&DerivedFact)| {
-                    let (own, other) = (row.fact.relation, other.fact.relation);
-                    rules.implies(other, own) && (other_place < place || !rules.implies(own, other))
+        for pair in by_pair.chunk_by(|a, b| a.0 == b.0) {
+            for (_, row) in pair {
+                let rank = |row: &DerivedFact| (row.length, row.fact.relation);
+                // Of two names for the same thing, that with the shorter proof stays.
+                let hides = |(_, other): &(u64, &DerivedFact)| {
+                    let (own, theirs) = (row.fact.relation, other.fact.relation);
+                    own != theirs
+                        && rules.implies(theirs, own)
+                        && (rank(other) < rank(row) || !rules.implies(own, theirs))
                 };
-                if row.reason == Reason::Asserted || !pair.iter().enumerate().any(hides) {
+                if row.reason == Reason::Asserted || !pair.iter().any(hides) {
                     kept.push(row.fact);
                 }
             }
         }
 
-        kept.sort_unstable();
+        kept.chunk_by_mut(|a, b| a.subject == b.subject).for_each(<[Fact]>::sort_unstable);
         kept
     }
 

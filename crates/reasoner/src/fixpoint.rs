@@ -257,7 +257,7 @@ impl<'r> FactTable<'r> {
 }
 
 impl DerivedFact {
-    pub fn premises(&self) -> impl Iterator<Item = FactId> + use<> {
+    pub fn premises(&self) -> impl DoubleEndedIterator<Item = FactId> + use<> {
         self.from.into_iter().filter(|&id| id != NO_PREMISE)
     }
 }

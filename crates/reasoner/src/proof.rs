@@ -29,8 +29,7 @@ pub(super) fn lines(table: &FactTable, goals: &[FactId]) -> Vec<FactId> {
             ordered.push(id);
         } else if seen.insert(id) {
             stack.push((id, true));
-            let premises: Vec<FactId> = table.row(id).premises().collect();
-            stack.extend(premises.into_iter().rev().map(|premise| (premise, false)));
+            stack.extend(table.row(id).premises().rev().map(|premise| (premise, false)));
         }
     }
     ordered

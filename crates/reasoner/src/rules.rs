@@ -179,7 +179,8 @@ impl Rules {
         fact: Fact,
         sex_of: impl Fn(super::Person) -> Option<Sex>,
     ) -> Vec<Fact> {
-        let mut found = vec![fact];
+        let mut found = Vec::with_capacity(8);
+        found.push(fact);
         let mut next = 0;
         while let Some(&fact) = found.get(next) {
             let form = sex_of(fact.subject).and_then(|sex| self.info(fact.relation).forms[sex as usize]);

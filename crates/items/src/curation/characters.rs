@@ -28,7 +28,8 @@ pub struct CharacterRegistry {
     records: Vec<Option<CharacterRecord>>,
     names: Vec<NameRecord>,
     by_key: foldhash::HashMap<Arc<str>, NameId>,
-    mentions: BTreeMap<Span, Mention>,
+    /// Shared between revisions, since a novel has many thousands and few edits change any.
+    mentions: Arc<BTreeMap<Span, Mention>>,
     /// How many readings there have been.
     readings: u32,
 }
@@ -191,7 +192,8 @@ impl CharacterRegistry {
         for &span in mentions {
             let is_taken = |mention: &Mention| mention.verdict.is_some() || self.is_shown(mention);
             if !self.mentions.get(&span).is_some_and(is_taken) {
-                self.mentions.insert(span, Mention { name: id, reading: self.readings, verdict: None });
+                Arc::make_mut(&mut self.mentions)
+                    .insert(span, Mention { name: id, reading: self.readings, verdict: None });
             }
         }
         Ok(id)
@@ -255,11 +257,14 @@ impl CharacterRegistry {
         let Some(name) = self.record(person).map(|record| record.name) else { return };
         let kept = self.mentions.get(&span).map(|it| it.name).filter(|&name| self.owner(name) == person);
         let verdict = Some(CuratorVerdict::Confirmed);
-        self.mentions.insert(span, Mention { name: kept.unwrap_or(name), reading: self.readings, verdict });
+        Arc::make_mut(&mut self.mentions)
+            .insert(span, Mention { name: kept.unwrap_or(name), reading: self.readings, verdict });
     }
 
     pub fn unmark(&mut self, span: Span) {
-        self.mentions.entry(span).and_modify(|mention| mention.verdict = Some(CuratorVerdict::Rejected));
+        Arc::make_mut(&mut self.mentions)
+            .entry(span)
+            .and_modify(|mention| mention.verdict = Some(CuratorVerdict::Rejected));
     }
 
     /// Forgets the people on whom nobody has decided.
@@ -271,11 +276,16 @@ impl CharacterRegistry {
         }
         let is_kept = |name: &NameRecord| records[name.person as usize].is_some();
         by_key.retain(|_, &mut id| is_kept(&names[id]));
-        mentions.retain(|_, mention| mention.verdict.is_some() || is_kept(&names[mention.name]));
+        Arc::make_mut(mentions)
+            .retain(|_, mention| mention.verdict.is_some() || is_kept(&names[mention.name]));
     }
 
     pub fn propose_mention(&mut self, span: Span, name: NameId) {
-        self.mentions.entry(span).or_insert(Mention { name, reading: self.readings, verdict: None });
+        Arc::make_mut(&mut self.mentions).entry(span).or_insert(Mention {
+            name,
+            reading: self.readings,
+            verdict: None,
+        });
     }
 
     pub fn propose_sex(&mut self, person: Person, sex: Option<Sex>) {

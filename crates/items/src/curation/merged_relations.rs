@@ -1,6 +1,7 @@
 //! Relations as a person counts them. "Ann is the mother of Bo" and "Bo is the son of Ann" are one:
 //! one row, one line in the picture, and one decision.
 
+use foldhash::HashMapExt;
 use serde::Serialize;
 
 use super::reasoned_graph::{ReasonedGraph, RelationStanding};
@@ -42,8 +43,8 @@ pub fn gather(reasoned: &mut ReasonedGraph) -> (Vec<MergedRelation>, foldhash::H
     links.extend(reasoned.stated.iter().map(|(link, stated)| (link.clone(), stated.standing)));
     links.sort_by_key(|(link, standing)| (link.pair(), *standing, link.relation.known, link.subject));
 
-    let mut relations = Vec::<MergedRelation>::new();
-    let mut places = foldhash::HashMap::default();
+    let mut relations = Vec::<MergedRelation>::with_capacity(links.len() / 2);
+    let mut places = foldhash::HashMap::with_capacity(links.len());
     for of_pair in links.chunk_by(|a, b| a.0.pair() == b.0.pair()) {
         let first = relations.len();
         for (link, standing) in of_pair {
@@ -59,7 +60,9 @@ pub fn gather(reasoned: &mut ReasonedGraph) -> (Vec<MergedRelation>, foldhash::H
                 relations.len() - 1
             });
 
-            if let Some(stated) = reasoned.stated.get(link).filter(|stated| stated.standing == *standing) {
+            if !matches!(standing, RelationStanding::Inferred | RelationStanding::Likely)
+                && let Some(stated) = reasoned.stated.get(link)
+            {
                 let merged = &mut relations[place];
                 merged.votes = merged.votes.max(stated.backing.votes);
                 merged.proposed |= stated.is_proposed;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use tacit_reasoner::{Closure, Person, Premises, Rules};
+use tacit_reasoner::{Closure, Fact, Person, Premises, Rules};
 
 use super::characters::{CharacterRegistry, CuratorVerdict};
 use super::evidence::ClaimEvidence;
@@ -162,6 +162,8 @@ impl<'a> ReasonedGraph<'a> {
             rejected.entry(link.pair()).or_default().push(link);
         }
 
+        let stated = self.stated.iter().filter(|(_, stated)| stated.standing != RelationStanding::Dropped);
+        let stated: foldhash::HashSet<Fact> = stated.filter_map(|(link, _)| link.fact()).collect();
         let mut derived = Vec::new();
         for (fact, standing) in inferred.chain(likely) {
             let link = self.vocabulary.link(fact);
@@ -170,9 +172,7 @@ impl<'a> ReasonedGraph<'a> {
                 && rivals.any(|rival| {
                     self.vocabulary.entails(rival, &link) || self.vocabulary.entails(&link, rival)
                 });
-            let is_stated =
-                self.stated.get(&link).is_some_and(|stated| stated.standing != RelationStanding::Dropped);
-            if !is_ruled_out && !is_stated {
+            if !is_ruled_out && !stated.contains(&fact) {
                 derived.push((link, standing));
             }
         }

@@ -201,9 +201,9 @@ fn suggestions(
         let derived = relations.iter().filter(|merged| {
             matches!(merged.standing, RelationStanding::Inferred | RelationStanding::Likely)
         });
-        for fact in derived.filter_map(|merged| merged.link.fact()).flat_map(|fact| closure.support(fact)) {
+        for (fact, count) in closure.dependants(derived.filter_map(|merged| merged.link.fact())) {
             if let Some(&place) = places.get(&reasoned.vocabulary.link(fact)) {
-                dependants[place] += 1;
+                dependants[place] += count;
             }
         }
     }

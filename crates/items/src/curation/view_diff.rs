@@ -1,5 +1,7 @@
 //! What a page that shows one view needs in order to show another.
 
+use std::iter::from_fn;
+
 use serde::Serialize;
 use tacit_reasoner::Person;
 
@@ -22,21 +24,28 @@ pub struct ViewDiff<'a> {
 
 impl<'a> ViewDiff<'a> {
     pub fn between(old: Option<&'a EditorView>, new: &'a EditorView) -> Self {
-        let find = |view: &'a EditorView, link: &RelationLink| {
-            view.ties.binary_search_by(|merged| merged.link.cmp(link)).ok().map(|place| &view.ties[place])
-        };
+        // Both are sorted, so one walk finds what differs.
+        let mut old_ties = old.iter().flat_map(|old| &old.ties).peekable();
+        let (mut ties, mut gone_ties) = (Vec::new(), Vec::new());
+        for tie in &new.ties {
+            gone_ties.extend(from_fn(|| old_ties.next_if(|old| old.link < tie.link)).map(|old| &old.link));
+            if old_ties.next_if(|old| old.link == tie.link) != Some(tie) {
+                ties.push(tie);
+            }
+        }
+        gone_ties.extend(old_ties.map(|old| &old.link));
+
         let characters =
             new.characters.values().filter(|it| old.and_then(|old| old.characters.get(&it.id)) != Some(it));
         let old_characters = old.iter().flat_map(|old| old.characters.keys().copied());
-        let old_links = old.iter().flat_map(|old| &old.ties).map(|merged| &merged.link);
 
         Self {
             since: old.map(|old| old.outline.revision),
             outline: &new.outline,
             characters: characters.collect(),
-            ties: new.ties.iter().filter(|it| old.and_then(|old| find(old, &it.link)) != Some(it)).collect(),
+            ties,
             gone_characters: old_characters.filter(|id| !new.characters.contains_key(id)).collect(),
-            gone_ties: old_links.filter(|link| find(new, link).is_none()).collect(),
+            gone_ties,
         }
     }
 }
