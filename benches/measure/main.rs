@@ -20,6 +20,7 @@ fn main() {
         ("adaptive", adaptive::run),
         ("weighing", adaptive::weighing),
         ("agree", agree::run),
+        ("many-models", agree::many_models),
         ("concurrency", concurrency::run),
         ("estimate", estimate::run),
         ("many-contexts", large_inputs::many_contexts),
