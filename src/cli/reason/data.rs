@@ -1,9 +1,11 @@
 //! A closure for programs to read. It can have millions of facts, so it is written as it is walked.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::io::Write;
 
-use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde::ser::{Serialize, Serializer};
+use serde_json::json;
 use tacit_base::error::Result;
 use tacit_files::tabular::write::{OutputCell, TableFormat, TableWriter};
 use tacit_reasoner::{Conflict, ConflictKind, Dispute, Fact, Reason, Step};
@@ -36,8 +38,7 @@ struct NamedDispute<'a> {
 struct LazyJsonList<'a, T, F>(&'a [T], F);
 
 pub fn json(outcome: &NamedClosure, proofs: bool, asked: Option<Fact>, out: &mut impl Write) -> Result<()> {
-    let written = entries(outcome, proofs, asked, &mut serde_json::Serializer::new(&mut *out));
-    written.map_err(std::io::Error::from).and_then(|()| writeln!(out)).map_err(super::output::failed)
+    entries(outcome, proofs, asked, out).map_err(super::output::failed)
 }
 
 pub fn csv(outcome: &NamedClosure, out: &mut impl Write) -> Result<()> {
@@ -54,12 +55,12 @@ pub fn csv(outcome: &NamedClosure, out: &mut impl Write) -> Result<()> {
     writer.finish().map(drop)
 }
 
-fn entries<S: Serializer>(
+fn entries(
     outcome: &NamedClosure,
     proofs: bool,
     asked: Option<Fact>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
+    out: &mut impl Write,
+) -> io::Result<()> {
     let NamedClosure { rules, given, closure } = outcome;
     let named = |&fact: &Fact| outcome.names(fact);
     let conflict =
@@ -77,13 +78,14 @@ fn entries<S: Serializer>(
         .collect();
     let facts = sorted(outcome);
 
-    let mut map = serializer.serialize_map(None)?;
-    map.serialize_entry("closure", &LazyJsonList(&facts, named))?;
-    map.serialize_entry("suggestions", &LazyJsonList(closure.suggestions(), named))?;
-    map.serialize_entry("conflicts", &LazyJsonList(closure.conflicts(), conflict))?;
-    map.serialize_entry("warnings", &LazyJsonList(closure.warnings(), conflict))?;
-    map.serialize_entry("names", &names)?;
-    map.serialize_entry("sexes", &sexes)?;
+    out.write_all(br#"{"closure":"#)?;
+    write_facts(outcome, &facts, out)?;
+    out.write_all(br#","suggestions":"#)?;
+    write_facts(outcome, closure.suggestions(), out)?;
+    write_entry(out, "conflicts", &LazyJsonList(closure.conflicts(), conflict))?;
+    write_entry(out, "warnings", &LazyJsonList(closure.warnings(), conflict))?;
+    write_entry(out, "names", &names)?;
+    write_entry(out, "sexes", &sexes)?;
     if proofs {
         let proved = [&facts, closure.suggestions()].concat();
         let last_step = |&fact: &Fact| closure.last_step(fact).as_ref().map(step);
@@ -91,14 +93,37 @@ fn entries<S: Serializer>(
             given: asserted.iter().map(named).collect(),
             conflicts: conflicts.iter().map(conflict).collect(),
         };
-        map.serialize_entry("proofs", &LazyJsonList(&proved, last_step))?;
-        map.serialize_entry("disputes", &LazyJsonList(&closure.disputes(), dispute))?;
+        write_entry(out, "proofs", &LazyJsonList(&proved, last_step))?;
+        write_entry(out, "disputes", &LazyJsonList(&closure.disputes(), dispute))?;
     }
 
     if let Some(fact) = asked {
-        map.serialize_entry("why", &closure.proof(fact).as_deref().map(|steps| LazyJsonList(steps, step)))?;
+        write_entry(out, "why", &closure.proof(fact).as_deref().map(|steps| LazyJsonList(steps, step)))?;
     }
-    map.end()
+    writeln!(out, "}}")
+}
+
+fn write_entry(out: &mut impl Write, key: &str, value: &impl Serialize) -> io::Result<()> {
+    write!(out, r#","{key}":"#)?;
+    Ok(serde_json::to_writer(out, value)?)
+}
+
+/// A name is in many facts, and is put in quotation marks only once.
+fn write_facts(outcome: &NamedClosure, facts: &[Fact], out: &mut impl Write) -> io::Result<()> {
+    let quoted = |name: &str| json!(name).to_string();
+    let mut people = foldhash::HashMap::default();
+    let mut relations = foldhash::HashMap::default();
+    out.write_all(b"[")?;
+    for (number, &Fact { subject, relation, object }) in facts.iter().enumerate() {
+        out.write_all(if number == 0 { b"[" } else { b",[" })?;
+        let person = |person| move || quoted(outcome.people().name(person));
+        out.write_all(people.entry(subject).or_insert_with(person(subject)).as_bytes())?;
+        let between = || format!(",{},", quoted(outcome.rules.name(relation)));
+        out.write_all(relations.entry(relation).or_insert_with(between).as_bytes())?;
+        out.write_all(people.entry(object).or_insert_with(person(object)).as_bytes())?;
+        out.write_all(b"]")?;
+    }
+    out.write_all(b"]")
 }
 
 fn sorted(outcome: &NamedClosure) -> Vec<Fact> {
