@@ -155,16 +155,19 @@ async fn with_progress<T>(
     import: impl Future<Output = Result<T>>,
 ) -> Result<T> {
     // The import itself reports a name that is wrong.
-    let count = async || importing::participants(store, study, cohort).await.ok();
-    let before = count().await.unwrap_or(0);
-    let look = async || {
-        let stored = count().await?.checked_sub(before).filter(|&stored| stored > 0)?;
+    let before = importing::participants(store, study, cohort).await.unwrap_or(0);
+    let (store, study, cohort) = (store.clone(), study.to_owned(), cohort.to_owned());
+    let look = async move || {
+        let now = importing::participants(&store, &study, &cohort).await.ok()?;
+        let stored = now.checked_sub(before).filter(|&stored| stored > 0)?;
         Some((stored, format!("{} stored", counted(stored, "participant"))))
     };
-    tokio::select! {
-        outcome = import => outcome,
-        never = super::progress::show(people, look) => match never {},
-    }
+    // In a task of its own, since the import computes for seconds without a pause.
+    let mut shown = tokio::task::JoinSet::new();
+    shown.spawn(super::progress::show(people, look));
+    let outcome = import.await;
+    shown.shutdown().await;
+    outcome
 }
 
 /// An option of either kind of import settles it. Otherwise ratings are expected only for a study of a table.
