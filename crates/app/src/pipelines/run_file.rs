@@ -4,7 +4,7 @@
 mod tests;
 
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use tacit_base::error::{Error, Result};
 use tacit_base::format_version;
@@ -110,12 +110,15 @@ async fn store_finished(
 
 fn parse(text: &str) -> Result<AnyRun, String> {
     json_text::check(text)?;
-    let not_json = |error| format!("this is not JSON: {}. {REMEDY}", json_text::explained(&error));
-    serde_json::from_str::<IgnoredAny>(text).map_err(not_json)?;
-    let is_object = text.trim_start().starts_with('{');
-    let written = is_object.then(|| serde_json::from_str::<WrittenRun>(text)).transpose();
-    let WrittenRun { contexts, rest } =
-        written.map_err(|error| format!("{error}. {REMEDY}"))?.unwrap_or_default();
+    let WrittenRun { contexts, rest } = match serde_json::from_str(text) {
+        Ok(written) => written,
+        Err(error) if !error.is_data() => {
+            return Err(format!("this is not JSON: {}. {REMEDY}", json_text::explained(&error)));
+        }
+        Err(error) if text.trim_start().starts_with('{') => return Err(format!("{error}. {REMEDY}")),
+        // It is no object, and so has no format.
+        Err(_) => WrittenRun::default(),
+    };
     let written = Value::Object(rest);
     match written["format"].as_u64() {
         None => return Err(format!("a run file is a JSON object with \"format\": {FORMAT}. {REMEDY}")),
