@@ -16,7 +16,8 @@ const NOBODY: u32 = 65534;
 pub const DATABASE_PASSWORD: &str = "hush-hush";
 
 pub struct Daemons {
-    running: Vec<Child>,
+    /// Each with the signal that ends it.
+    running: Vec<(Child, &'static str)>,
     folder: TempDir,
     user: Option<u32>,
 }
@@ -57,7 +58,9 @@ impl Daemons {
     pub async fn start(&mut self, line: &str, ready: &str) {
         let log = PathBuf::from(self.path(&format!("{}.log", self.running.len())));
         let child = self.command(line).stderr(File::create(&log).unwrap()).spawn();
-        self.running.push(child.unwrap_or_else(|error| panic!("{line}: {error}")));
+        // Killed outright, PostgreSQL would leave its shared memory behind. Others ignore QUIT in a background job.
+        let signal = if line.starts_with("postgres ") { "QUIT" } else { "KILL" };
+        self.running.push((child.unwrap_or_else(|error| panic!("{line}: {error}")), signal));
         eventually(line, async || {
             let said = std::fs::read_to_string(&log).unwrap();
             assert!(!said.contains("FATAL"), "{said}");
@@ -79,9 +82,8 @@ impl Daemons {
 
 impl Drop for Daemons {
     fn drop(&mut self) {
-        for child in self.running.iter_mut().rev() {
-            // Killed outright, PostgreSQL would leave its shared memory behind.
-            Command::new("sh").args(["-c", &format!("kill -s QUIT {}", child.id())]).status().ok();
+        for (child, signal) in self.running.iter_mut().rev() {
+            Command::new("sh").args(["-c", &format!("kill -s {signal} {}", child.id())]).status().ok();
             child.wait().ok();
         }
     }
