@@ -107,28 +107,13 @@ pub fn compose<F>(
     sources: &[ItemSource],
     mut keep: impl FnMut(ComposedForm) -> Result<F>,
 ) -> Result<Composition<F>> {
-    let mut forms = Vec::new();
-    let Composition { consent, checks, warnings, .. } =
-        compose_into(definition, template, sources, &mut |form| {
-            forms.push(keep(form)?);
-            Ok(())
-        })?;
-    Ok(Composition { consent, forms, checks, warnings })
-}
-
-fn compose_into(
-    definition: &Definition,
-    template: &Template,
-    sources: &[ItemSource],
-    take: &mut dyn FnMut(ComposedForm) -> Result<()>,
-) -> Result<Composition<()>> {
     check_names(definition, template)?;
     if sources.iter().any(|source| !matches!(source.content, SourceContent::Iie(_))) {
         iie::refuse_own_settings(definition)?;
     }
     let presentation = presentation(definition, template, sources);
     if let [source @ ItemSource { content: SourceContent::Table(rows), .. }] = sources {
-        return table::compose(definition, template, (source, rows), &presentation, take);
+        return table::compose(definition, template, (source, rows), &presentation, keep);
     }
 
     let (mut checks, mut warnings) = (Vec::new(), Vec::new());
@@ -151,6 +136,7 @@ fn compose_into(
     }
     check_references(definition, context_ids, item_ids)?;
 
+    let mut forms = Vec::new();
     for (source, asked) in sources.iter().zip(asked_by_source) {
         let build = |share: &[usize]| {
             let materials: Vec<ContextMaterial> = share.iter().map(|&place| asked[place]()).collect();
@@ -163,11 +149,11 @@ fn compose_into(
             if shares::is_too_long(definition, &form) {
                 too_long.extend(share.iter().map(|&place| asked[place]().id));
             }
-            take(ComposedForm { name: format!("{name}-{number}"), form, key })?;
+            forms.push(keep(ComposedForm { name: format!("{name}-{number}"), form, key })?);
         }
         warnings.extend(shares::length_warning(definition, too_long));
     }
-    Ok(Composition { consent: definition.consent.clone(), forms: Vec::new(), checks, warnings })
+    Ok(Composition { consent: definition.consent.clone(), forms, checks, warnings })
 }
 
 /// Every context of `source`, dropped or not. Unlike composing, this does not fail on a bad check.

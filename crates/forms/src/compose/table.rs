@@ -52,13 +52,13 @@ pub fn identities(
     Ok((rows::ids(&columns)?, columns.shown.iter().map(|&(_, column)| column).collect()))
 }
 
-pub(super) fn compose(
+pub(super) fn compose<F>(
     definition: &Definition,
     template: &Template,
     (source, table): (&ItemSource, &ItemTable),
     presentation: &FormPresentation,
-    take: &mut dyn FnMut(ComposedForm) -> Result<()>,
-) -> Result<Composition<()>> {
+    mut keep: impl FnMut(ComposedForm) -> Result<F>,
+) -> Result<Composition<F>> {
     let columns = ItemColumns::find(definition, template, table)?;
     check_size(&columns)?;
     let mut warnings = Vec::new();
@@ -91,6 +91,7 @@ pub(super) fn compose(
 
     // Twin forms show each pair in both orders, and participants get them in turn.
     let twins: &[_] = if columns.has_sides() { &[("a", false), ("b", true)] } else { &[("", false)] };
+    let mut forms = Vec::new();
     for (number, hand) in (1..).zip(&hands) {
         let elsewhere = items.iter().find(|row| hand.iter().all(|own| own.row.id != row.id));
         let practice = own_practice.or(spare.first().or(elsewhere).copied()).unwrap_or(items[0]);
@@ -99,15 +100,15 @@ pub(super) fn compose(
                 hand.iter().map(|it| AssignedRow { swapped: it.swapped != flipped, ..*it }).collect();
             let mut builder = FormBuilder::new(definition, template, presentation.clone(), source);
             pages::fill(&mut builder, &columns, &own, practice)?;
-            take(ComposedForm {
+            forms.push(keep(ComposedForm {
                 name: format!("form-{number}{suffix}"),
                 form: builder.form,
                 key: builder.key,
-            })?;
+            })?);
         }
     }
     let checks = gold.iter().flat_map(|row| check_reviews(&columns, row)).collect();
-    Ok(Composition { consent: definition.consent.clone(), forms: Vec::new(), checks, warnings })
+    Ok(Composition { consent: definition.consent.clone(), forms, checks, warnings })
 }
 
 fn check_size(columns: &ItemColumns) -> Result<()> {

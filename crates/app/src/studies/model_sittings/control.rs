@@ -134,8 +134,9 @@ pub async fn calls(store: &Store, actor: Actor<'_>, study: &str, name: &str) -> 
     let mut calls = Vec::new();
     for sitting in db.model_sittings(cohort.id).await? {
         let published = db.form(sitting.form).await?;
+        let landmarks = published.landmarks();
         for (page, Exchange { request, reply }) in db.model_sitting_calls(sitting.id).await? {
-            let step = published.landmarks().page_name(page);
+            let step = landmarks.page_name(page);
             calls.push(RunCall { context: published.name.clone(), step, request, reply });
         }
     }

@@ -49,29 +49,33 @@ struct Basis {
 impl Readiness {
     /// For a page that shows the forms.
     pub async fn load(request: &StudyRequest) -> Result<Arc<Self>> {
+        Self::load_on(request, Basis::if_large(request.store(), request.study()).await?).await
+    }
+
+    /// Only a large study has a `basis`, under which its readiness is kept.
+    async fn load_on(request: &StudyRequest, basis: Option<Basis>) -> Result<Arc<Self>> {
         let store = request.store().clone();
         let study = request.study().clone();
-        let basis = Basis::if_large(&store, &study).await?;
-        let work = |basis: Option<Basis>| {
-            async move || {
-                if let Some(known) = basis.as_ref().and_then(Basis::known) {
-                    return Ok(known);
-                }
-                let readiness = Arc::new(Self::work_out(&store, &study).await?);
-                if let Some(basis) = basis {
-                    *LATEST.lock().unwrap_or_else(PoisonError::into_inner) =
-                        Some((basis, Arc::clone(&readiness)));
-                }
-                Ok(readiness)
+        offload::by_size(basis.is_some(), async move || {
+            if let Some(known) = basis.as_ref().and_then(Basis::known) {
+                return Ok(known);
             }
-        };
-        offload::by_size(basis.is_some(), work(basis)).await
+            let readiness = Arc::new(Self::work_out(&store, &study).await?);
+            if let Some(basis) = basis {
+                *LATEST.lock().unwrap_or_else(PoisonError::into_inner) =
+                    Some((basis, Arc::clone(&readiness)));
+            }
+            Ok(readiness)
+        })
+        .await
     }
 
     /// For the notice above any other page, which does not wait for a large study's forms to be made.
     pub async fn at_a_glance(request: &StudyRequest) -> Result<Arc<Self>> {
         let (store, study) = (request.store(), request.study());
-        let Some(basis) = Basis::if_large(store, study).await? else { return Self::load(request).await };
+        let Some(basis) = Basis::if_large(store, study).await? else {
+            return Self::load_on(request, None).await;
+        };
         if let Some(known) = basis.known() {
             return Ok(known);
         }
